@@ -1,0 +1,28 @@
+# R copies a function's code into every file that holds it: a saved model, or a dependent package
+# at install time. So that such copies outlive our internal names, every function that can leave
+# the package is a stub, `.External2(.torch_entry, "<public name>")`, and the installed package
+# runs the current code for that name in the stub's frame. `.torch_entry` and the names are
+# frozen; see docs/architecture.md.
+
+package_env <- environment()
+
+entry_points <- new.env(parent = emptyenv())
+
+entry_stub <- function(name, formals, env = package_env) {
+  as.function(c(formals, call(".External2", quote(.torch_entry), name)), envir = env)
+}
+
+# Registers `fn` under `name` and returns its stub. Call it at top level only.
+entry_point <- function(name, fn) {
+  if (!is.null(entry_points[[name]])) stop("Two entry points are named ", name, ".")
+  entry_points[[name]] <- fn
+  entry_stub(name, formals(fn))
+}
+
+# Called from C the first time that a name is used: an R function or an operator's description.
+resolve_entry <- function(name) {
+  entry_points[[name]] %||% operator_binding(name) %||% runtime_error(
+    "This object needs `", name, "`, which this version of torch does not have. ",
+    "It was saved by a later version: update torch."
+  )
+}

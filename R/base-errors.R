@@ -1,0 +1,63 @@
+# Every error has the root class `torch_error` and one class for its kind.
+raise_error <- function(kind, ..., class = NULL) {
+  stop(errorCondition(paste0(...), class = c(class, kind, "torch_error"), call = user_call()))
+}
+
+value_error <- function(..., class = NULL) raise_error("value_error", ..., class = class)
+
+type_error <- function(..., class = NULL) raise_error("type_error", ..., class = class)
+
+runtime_error <- function(..., class = NULL) raise_error("runtime_error", ..., class = class)
+
+index_error <- function(...) raise_error("value_error", ..., class = "index_error")
+
+not_implemented_error <- function(...) raise_error("not_implemented_error", ...)
+
+raise_warning <- function(..., class = NULL) {
+  warning(warningCondition(paste0(...), class = c(class, "torch_warning"), call = user_call()))
+}
+
+# The call by which the user's code entered the package.
+user_call <- function() {
+  frames <- sys.frames()
+  parents <- sys.parents()
+  entry <- sys.nframe()
+  frame <- entry
+  while (frame > 0L) {
+    home <- topenv(frames[[frame]])
+    if (identical(home, package_env)) {
+      entry <- frame
+    } else if (!identical(home, .BaseNamespaceEnv)) {
+      break
+    }
+    frame <- if (parents[[frame]] < frame) parents[[frame]] else 0L
+  }
+  call <- sys.call(entry)
+  # do.call() puts the whole function in the call, which would bury the message.
+  if (is.function(call[[1L]])) NULL else call
+}
+
+# A short phrase for a value that an argument must not have.
+describe <- function(x) {
+  if (is.null(x)) {
+    "NULL"
+  } else if (inherits(x, "torch_tensor")) {
+    "a tensor"
+  } else if (is.object(x)) {
+    paste0("an object of class <", class(x)[[1L]], ">")
+  } else if (is.function(x)) {
+    "a function"
+  } else if (is.list(x)) {
+    paste0("a list of length ", length(x))
+  } else if (!is.atomic(x)) {
+    paste0("an object of type ", typeof(x))
+  } else if (length(x) != 1L) {
+    paste0(if (is.integer(x)) "an " else "a ", typeof(x), " vector of length ", length(x))
+  } else if (is.character(x) && !is.na(x)) {
+    paste0("the character string ", encodeString(x, quote = "\""))
+  } else {
+    format(x)
+  }
+}
+
+`%||%` <- function(x, y) if (is.null(x)) y else x # nolint: object_name_linter.
