@@ -26,3 +26,17 @@ resolve_entry <- function(name) {
     "It was saved by a later version: update torch."
   )
 }
+
+is_entry_stub <- function(fn) {
+  is.call(body(fn)) && length(body(fn)) == 3L && identical(body(fn)[[2L]], quote(.torch_entry))
+}
+
+# `x$name` is one of these with `self` bound to the tensor.
+tensor_methods <- new.env(parent = emptyenv())
+
+tensor_method <- function(name, fn) {
+  if (!is.null(tensor_methods[[name]])) stop("Two tensor methods are named ", name, ".")
+  tensor_methods[[name]] <- if (is_entry_stub(fn)) fn else entry_point(paste0("$", name), fn)
+}
+
+utils::globalVariables(c("self", "private", "super", ".class"))
