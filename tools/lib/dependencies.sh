@@ -6,7 +6,7 @@ build_programs=(r-base-dev cmake ninja-build ccache catch2)
 build_r_packages=(
   bit64 cli jsonlite magrittr R6 Rcpp rlang withr
   callr codetools processx testthat waldo
-  fs generics glue prettyunits progress purrr zeallot
+  dplyr fs generics glue prettyunits progress purrr zeallot
 )
 lint_programs=(clang-format clang-tidy shellcheck)
 lint_r_packages=(lintr roxygen2)

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # The linters. Each reads the lists that select_files makes, and fails if it finds anything.
 
-linters=(lint_r lint_format lint_shell)
+linters=(lintr clang-format clang-tidy shellcheck)
 
 select_files() {
   local file files=()
@@ -30,14 +30,71 @@ select_files() {
   done
 }
 
-lint_r() {
-  ((${#r_files[@]} == 0)) || Rscript tools/lib/lint.R "${r_files[@]}"
+# Runs a command on each line of standard input, on all cores.
+in_parallel() {
+  xargs --no-run-if-empty --delimiter='\n' --max-procs="$jobs" "$@"
 }
 
-lint_format() {
+# unchecked KEY FILE...: prints those that differ from the copy kept when they last passed.
+unchecked() {
+  local folder=$build/linted/$1 file
+  shift
+  mkdir -p "$folder"
+  for file; do
+    cmp --silent "$file" "$folder/${file//\//%}" || printf '%s\n' "$file"
+  done
+}
+
+run_lintr() {
+  local key
+  key=lintr-$(hash_text "$(r_identity)" "$(hash_files .lintr tools/lib/lint.R)")
+  unchecked "$key" "${r_files[@]}" |
+    in_parallel --max-args=20 Rscript tools/lib/lint.R "$build/linted/$key"
+}
+
+run_clang_format() {
   ((${#cpp_files[@]} == 0)) || clang-format --dry-run --Werror "${cpp_files[@]}"
 }
 
-lint_shell() {
+binding_system_includes() {
+  Rscript -e 'folders <- c(R.home("include"), system.file("include", package = "Rcpp"))' \
+    -e 'writeLines(paste0("-isystem", folders))'
+}
+
+# Headers are checked through the files that include them, so any header's change counts for all.
+run_clang_tidy() {
+  local file key headers sources=()
+  for file in "${cpp_files[@]}"; do
+    [[ $file == *.h || $file == *.hpp ]] || sources+=("$file")
+  done
+  ((${#sources[@]})) || return 0
+  need_libtorch
+  locked "$build/lock" configure_lantern
+  mapfile -t headers < <(find lantern src tests -name '*.h' -o -name '*.hpp')
+  key=clang-tidy-$(hash_text "$libtorch" "$(clang-tidy --version)" \
+    "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt "${headers[@]}")")
+  export -f tidy_file
+  # shellcheck disable=SC2016
+  unchecked "$key" "${sources[@]}" | BINDING_INCLUDES=$(binding_system_includes) \
+    in_parallel --max-args=1 bash -c 'tidy_file "$@"' tidy "$build" "$build/linted/$key"
+}
+
+# tidy_file BUILD PASSED_FOLDER FILE. CMake knows lantern's flags; the rest is compiled by R.
+tidy_file() {
+  local file=$3 flags=(-p "$1/cmake") includes output
+  if ! grep -qF "\"$PWD/$file\"" "$1/cmake/compile_commands.json"; then
+    mapfile -t includes <<<"$BINDING_INCLUDES"
+    flags=(-- -Ilantern/include "${includes[@]}")
+    [[ $file == *.c ]] || flags+=(-std=c++17)
+  fi
+  if output=$(clang-tidy --quiet "$file" "${flags[@]}" 2>&1); then
+    cp "$file" "$2/${file//\//%}"
+  else
+    printf '%s\n' "$output"
+    return 1
+  fi
+}
+
+run_shellcheck() {
   ((${#shell_files[@]} == 0)) || shellcheck --external-sources "${shell_files[@]}"
 }
