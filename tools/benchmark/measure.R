@@ -1,0 +1,37 @@
+# Usage: measure.R WORKLOADS_FILE WORKLOAD
+# Prints the seconds that one call takes and the process's peak resident bytes.
+# measure.py is its twin: change the two together.
+
+library(torch)
+
+stretch_seconds <- 0.4
+stretches <- 5L
+
+now <- function() as.double(Sys.time())
+
+# Reads the clock once every `chunk` calls, so that reading it costs next to nothing.
+time_stretch <- function(work, chunk) {
+  calls <- 0
+  start <- now()
+  repeat {
+    for (i in seq_len(chunk)) work()
+    calls <- calls + chunk
+    elapsed <- now() - start
+    if (elapsed >= stretch_seconds) return(elapsed / calls)
+  }
+}
+
+peak_bytes <- function() {
+  1024 * as.double(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)))
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+source(arguments[[1L]])
+torch_set_num_threads(2L)
+torch_manual_seed(1L)
+work <- workloads[[arguments[[2L]]]]()
+
+for (i in 1:3) work()
+chunk <- ceiling(0.02 / time_stretch(work, 1L))
+seconds <- replicate(stretches, time_stretch(work, chunk))
+cat(sprintf("%.6g\t%.0f\n", median(seconds), peak_bytes()))

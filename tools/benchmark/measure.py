@@ -1,0 +1,45 @@
+"""Usage: measure.py WORKLOAD
+
+Prints the seconds that one call takes and the process's peak resident bytes.
+measure.R is its twin: change the two together.
+"""
+
+import math
+import statistics
+import sys
+import time
+
+import torch
+
+import workloads
+
+STRETCH_SECONDS = 0.4
+STRETCHES = 5
+
+
+def time_stretch(work, chunk):
+    calls = 0
+    start = time.perf_counter()
+    while True:
+        for _ in range(chunk):
+            work()
+        calls += chunk
+        elapsed = time.perf_counter() - start
+        if elapsed >= STRETCH_SECONDS:
+            return elapsed / calls
+
+
+def peak_bytes():
+    with open("/proc/self/status") as status:
+        return next(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+
+
+torch.set_num_threads(2)
+torch.manual_seed(1)
+work = getattr(workloads, sys.argv[1])()
+
+for _ in range(3):
+    work()
+chunk = math.ceil(0.02 / time_stretch(work, 1))
+seconds = [time_stretch(work, chunk) for _ in range(STRETCHES)]
+print(f"{statistics.median(seconds):.6g}\t{peak_bytes()}")
