@@ -1,0 +1,184 @@
+# The R6 class at the root of every module. Its private fields are a saved format, and dependents
+# read them. Methods are fetched with .subset2(), as a child of the same name would hide them.
+
+nn_Module <- define_class( # nolint: object_name_linter.
+  "nn_Module",
+  inherit = NULL,
+  cloneable = FALSE,
+  private = list(
+    parameters_ = list(),
+    buffers_ = list(),
+    modules_ = list(),
+    non_persistent_buffers_ = character(),
+    training_ = TRUE
+  ),
+  active = list(
+    training = function(value) {
+      if (missing(value)) private$training_ else private$training_ <- check_flag(value, "training")
+    },
+    parameters = function(value) read_only(module_tensors(self, "parameters_"), value, "parameters"),
+    buffers = function(value) read_only(module_tensors(self, "buffers_"), value, "buffers"),
+    modules = function(value) read_only(module_tree(as_callable(self)), value, "modules"),
+    children = function(value) read_only(private$modules_, value, "children")
+  ),
+  public = list(
+    .classes = "nn_module",
+    initialize = function() NULL,
+    forward = function(...) {
+      not_implemented_error(
+        "This module has no `forward` method, so it cannot be called. Give `nn_module()` one."
+      )
+    },
+    train = function(mode = TRUE) {
+      private$training_ <- check_flag(mode, "mode")
+      for (child in private$modules_) module_method(child, "train")(mode)
+      invisible(as_callable(self))
+    },
+    eval = function() {
+      .subset2(self, "train")(FALSE)
+      invisible(as_callable(self))
+    },
+    to = function(dtype = NULL, device = NULL, tensor = NULL, non_blocking = FALSE, copy = FALSE,
+                  memory_format = NULL) {
+      target <- conversion_target(dtype, device, tensor)
+      convert_module(self, target$dtype, target$device, non_blocking, copy, memory_format)
+    },
+    cpu = function() convert_module(self, device = torch_device("cpu")),
+    cuda = function(device = NULL) convert_module(self, device = as_cuda_target(device)),
+    .apply = function(fn) {
+      check_function(fn)
+      for (child in private$modules_) module_method(child, ".apply")(fn)
+      convert_own_tensors(private, fn)
+      invisible(as_callable(self))
+    },
+    apply = function(fn) {
+      check_function(fn)
+      for (child in private$modules_) module_method(child, "apply")(fn)
+      fn(self)
+      invisible(as_callable(self))
+    },
+    zero_grad = function(set_to_none = FALSE) {
+      check_flag(set_to_none)
+      zero_grads(as.list(registered_tensors(self, "parameters_")), set_to_none)
+      invisible(NULL)
+    },
+    add_module = function(name, module) register_child(self, name, module),
+    register_module = function(name, module) register_child(self, name, module),
+    register_parameter = function(name, param) {
+      if (!is.null(param)) check_tensor(param)
+      register_member(self, "parameters_", member_name(name), param)
+    },
+    register_buffer = function(name, tensor, persistent = TRUE) {
+      if (!is.null(tensor)) check_tensor(tensor)
+      register_member(self, "buffers_", member_name(name), tensor, check_flag(persistent))
+    },
+    named_parameters = function(recursive = TRUE) {
+      if (check_flag(recursive)) module_tensors(self, "parameters_") else private$parameters_
+    },
+    named_buffers = function(recursive = TRUE) {
+      if (check_flag(recursive)) module_tensors(self, "buffers_") else private$buffers_
+    },
+    state_dict = function(prefix = "", keepvars = FALSE) {
+      module_state(private, check_string(prefix), check_flag(keepvars))
+    },
+    load_state_dict = function(state_dict, ..., .refer_to_state_dict = FALSE) {
+      load_module_state(self, state_dict, check_flag(.refer_to_state_dict))
+      invisible(as_callable(self))
+    },
+    .load_from_state_dict = function(state_dict, prefix, ...) {
+      refer <- isTRUE(private$refer_to_state_dict_)
+      commit_own_state(private, checked_own_state(private, state_dict, prefix, refer), refer)
+    },
+    print = function(...) print_module(self)
+  )
+)
+
+# R6Class() reserves this name for its own method, which would add 70 kB to every saved module.
+nn_Module$set("public", "clone", entry_point(
+  "nn_Module$clone",
+  function(deep = FALSE, ..., replace_values = TRUE) {
+    clone_module(self, deep = deep, replace_values = replace_values)
+  }
+))
+
+# `m$parameters$weight[1] <- 0` changes a tensor in place and then assigns the same list back.
+read_only <- function(current, value, name) {
+  if (!missing(value) && !is_same_object(current, value)) {
+    value_error("A module's `", name, "` is read-only. Assign to the member itself, by its name.")
+  }
+  current
+}
+
+is_same_object <- function(x, y) identical(x, y, extptr.as.ref = TRUE)
+
+# A module has two forms: the R6 object, which is `self`, and its `forward` method with that
+# object as an attribute, which is what users hold.
+as_callable <- function(module) {
+  if (is.function(module)) {
+    return(module)
+  }
+  callable <- .subset2(module, "forward")
+  class(callable) <- .subset2(module, ".classes")
+  attr(callable, "module") <- module
+  callable
+}
+
+module_object <- function(module) if (is.function(module)) attr(module, "module") else module
+
+module_method <- function(module, name) .subset2(module_object(module), name)
+
+module_private <- function(module) .subset2(module_object(module), ".__enclos_env__")$private
+
+module_address <- function(module) rlang::obj_address(module_object(module))
+
+# One flat list from a named list of lists, with dotted names. A "" name takes its parent's.
+join_dotted <- function(groups) {
+  items <- unlist(groups, recursive = FALSE, use.names = FALSE)
+  if (length(items) == 0L) {
+    return(list())
+  }
+  inner <- unlist(lapply(groups, names), use.names = FALSE)
+  outer <- rep(names(groups), lengths(groups))
+  names(items) <- paste0(outer, c("", ".")[nzchar(inner) + 1L], inner)
+  items
+}
+
+# Every entry of `registry` in the tree, children first, with repeats and without names.
+registered_tensors <- function(module, registry) {
+  private <- module_private(module)
+  if (length(private$modules_) == 0L) {
+    return(private[[registry]])
+  }
+  inner <- lapply(private$modules_, registered_tensors, registry)
+  unlist(c(inner, list(private[[registry]])), recursive = FALSE, use.names = FALSE)
+}
+
+named_tensors <- function(module, registry) {
+  private <- module_private(module)
+  if (length(private$modules_) == 0L) {
+    return(private[[registry]])
+  }
+  c(join_dotted(lapply(private$modules_, named_tensors, registry)), private[[registry]])
+}
+
+module_tensors <- function(module, registry) {
+  tensors <- named_tensors(module, registry)
+  if (length(tensors) > 0L) tensors[!duplicated(vapply(tensors, tensor_address, ""))]
+}
+
+# The module, named "", and then its descendants depth-first, under every path to them.
+module_paths <- function(module) {
+  itself <- list(module)
+  names(itself) <- ""
+  children <- module_private(module)$modules_
+  if (length(children) == 0L) itself else c(itself, join_dotted(lapply(children, module_paths)))
+}
+
+module_tree <- function(module) {
+  modules <- module_paths(module)
+  modules[!duplicated(vapply(modules, module_address, ""))]
+}
+
+get_parameter_count <- function(module) {
+  sum(vapply(module_tensors(module, "parameters_"), function(x) prod(x$shape), 0))
+}

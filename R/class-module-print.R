@@ -1,0 +1,38 @@
+#' @export
+print.nn_module <- function(x, ...) {
+  if (is_nn_module(x)) module_method(x, "print")(...) else print_module_generator(x)
+  invisible(x)
+}
+
+print_module_generator <- function(generator) {
+  cli::cat_line("<", class(generator)[[1L]], "> object generator")
+  cli::cat_line(trimws(utils::head(deparse(args(generator)), -1L), "right"))
+}
+
+print_module <- function(object) {
+  private <- module_private(object)
+  cli::cat_line("An `nn_module` containing ", parameter_count_label(object), ".")
+  print_members("Modules", private$modules_, function(child) {
+    paste0("<", class(child)[[1L]], "> #", parameter_count_label(child))
+  })
+  print_members("Parameters", private$parameters_, dtype_and_extents)
+  print_members("Buffers", private$buffers_, dtype_and_extents)
+  invisible(as_callable(object))
+}
+
+print_members <- function(title, members, label) {
+  if (length(members) > 0L) {
+    cli::cat_line()
+    cli::cat_rule(left = title)
+    cli::cat_bullet(paste0(names(members), ": ", vapply(members, label, "")))
+  }
+}
+
+parameter_count_label <- function(module) {
+  count <- get_parameter_count(module)
+  paste(formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = "."), "parameters")
+}
+
+dtype_and_extents <- function(x) {
+  paste0(as.character(x$dtype), " [", toString(sprintf("1:%.0f", x$shape)), "]")
+}
