@@ -46,7 +46,7 @@
 #' @export
 names.nn_module <- function(x) names(module_object(x))
 
-#' @exportS3Method utils::.DollarNames
+#' @rawNamespace S3method(utils::.DollarNames, nn_module)
 .DollarNames.nn_module <- function(x, pattern = "") { # nolint: object_name_linter.
   private <- module_private(x)
   registered <- unlist(lapply(module_registries, function(registry) names(private[[registry]])))
