@@ -1,0 +1,41 @@
+include(cmake/libtorch.cmake)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_library(lantern SHARED
+  src/allocator.cpp
+  src/api.cpp
+  src/autograd.cpp
+  src/error.cpp
+  src/index.cpp
+  src/operator.cpp
+  src/optimizer.cpp
+  src/runtime.cpp
+  src/tensor.cpp
+  src/value.cpp)
+target_include_directories(lantern PUBLIC include)
+target_link_libraries(lantern PRIVATE libtorch)
+target_compile_definitions(lantern PRIVATE LANTERN_BUILDING AT_PER_OPERATOR_HEADERS)
+set_target_properties(lantern PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  INSTALL_RPATH "$ORIGIN;${LIBTORCH_PREFIX}/lib")
+
+if(NOT MSVC)
+  target_compile_options(lantern PRIVATE -Wall -Wextra $<$<BOOL:${LANTERN_WERROR}>:-Werror>)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Hidden visibility leaves the standard library's templates exported; the script hides those too.
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
+  target_link_options(lantern PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,defs")
+  set_target_properties(lantern PROPERTIES LINK_DEPENDS "${exports}")
+endif()
+
+install(TARGETS lantern LIBRARY DESTINATION lib RUNTIME DESTINATION lib)
+install(FILES include/lantern.h DESTINATION include)
+
+if(LANTERN_BUILD_TESTS)
+  include(tests/tests.cmake)
+endif()

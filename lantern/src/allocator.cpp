@@ -1,0 +1,160 @@
+// The CPU allocator. It counts live bytes, which tell the host when to collect garbage, and reuses
+// large blocks, which the C library would hand back to the system and fault in again at each step.
+
+#include <c10/core/CPUAllocator.h>
+#include <c10/core/alignment.h>
+#include <c10/core/impl/alloc_cpu.h>
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+#include <mutex>
+#include <vector>
+
+#include "entries.h"
+#include "error.h"
+
+namespace lantern {
+namespace {
+
+constexpr size_t kMebibyte = size_t{1} << 20;
+constexpr size_t kSmallestCachedBlock = size_t{64} << 10;
+constexpr size_t kMostCachedBlocks = 512;
+
+// Precedes the data, so that the data pointer alone can free a block, as oneDNN requires.
+struct alignas(c10::gAlignment) Block {
+  size_t bytes;
+};
+
+class BlockPool {
+ public:
+  BlockPool() { cache_.reserve(kMostCachedBlocks + 1); }
+
+  Block* take(size_t bytes) {
+    Block* block = bytes >= kSmallestCachedBlock ? reuse(bytes) : nullptr;
+    if (!block) block = try_allocate(bytes);
+    if (!block) {
+      trim(0);
+      block = try_allocate(bytes);
+    }
+    if (!block) {
+      fail(LANTERN_ERROR_OUT_OF_MEMORY, "cannot allocate ", bytes, " bytes on the CPU");
+    }
+    live_ += bytes;
+    return block;
+  }
+
+  void give(Block* block) {
+    const size_t live_before = live_.fetch_sub(block->bytes);
+    if (block->bytes < kSmallestCachedBlock || block->bytes > limit_) {
+      c10::free_cpu(block);
+      return;
+    }
+    const std::lock_guard<std::mutex> lock(mutex_);
+    peak_ = std::max(peak_, live_before);
+    cache_.push_back(block);
+    cached_ += block->bytes;
+    evict_down_to(limit_);
+  }
+
+  void set_limit(size_t bytes) {
+    limit_ = bytes;
+    trim(bytes);
+  }
+
+  size_t limit() const { return limit_; }
+  size_t live() const { return live_; }
+  size_t cached() const { return cached_; }
+
+ private:
+  static Block* try_allocate(size_t bytes) {
+    if (bytes > std::numeric_limits<size_t>::max() / 2) return nullptr;
+    try {
+      return new (c10::alloc_cpu(sizeof(Block) + bytes)) Block{bytes};
+    } catch (const c10::Error&) {
+      return nullptr;
+    }
+  }
+
+  // The newest block first, as it is the likeliest to be in the processor's cache.
+  Block* reuse(size_t bytes) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto found = std::find_if(cache_.rbegin(), cache_.rend(),
+                                    [bytes](const Block* block) { return block->bytes == bytes; });
+    if (found != cache_.rend()) {
+      Block* block = *found;
+      cache_.erase(std::next(found).base());
+      cached_ -= bytes;
+      return block;
+    }
+    // Make room for the new block, so that the cache adds little to the peak of live memory.
+    const size_t ceiling = peak_ + peak_ / 4 + 16 * kMebibyte;
+    evict_down_to(ceiling - std::min(ceiling, live_ + bytes));
+    return nullptr;
+  }
+
+  void trim(size_t bytes) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    evict_down_to(bytes);
+  }
+
+  void evict_down_to(size_t bytes) {
+    while (cached_ > bytes || cache_.size() > kMostCachedBlocks) {
+      cached_ -= cache_.front()->bytes;
+      c10::free_cpu(cache_.front());
+      cache_.erase(cache_.begin());
+    }
+  }
+
+  std::atomic<size_t> live_{0};
+  std::atomic<size_t> cached_{0};
+  std::atomic<size_t> limit_{256 * kMebibyte};
+  std::mutex mutex_;
+  size_t peak_ = 0;
+  std::vector<Block*> cache_;  // oldest first
+};
+
+// Never destroyed: tensors may be freed while the process exits.
+BlockPool& pool() {
+  static auto* const instance = new BlockPool;
+  return *instance;
+}
+
+class PooledAllocator final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(size_t bytes) override {
+    void* data = bytes == 0 ? nullptr : pool().take(bytes) + 1;
+    return {data, data, &release, c10::Device(c10::DeviceType::CPU)};
+  }
+
+  c10::DeleterFnPtr raw_deleter() const override { return &release; }
+
+  void copy_data(void* target, const void* source, size_t bytes) const override {
+    default_copy_data(target, source, bytes);
+  }
+
+ private:
+  static void release(void* data) {
+    if (data) pool().give(static_cast<Block*>(data) - 1);
+  }
+};
+
+}  // namespace
+
+void install_cpu_allocator() {
+  static auto* const allocator = new PooledAllocator;
+  c10::SetCPUAllocator(allocator, /*priority=*/1);
+}
+
+int64_t cpu_bytes_live() { return static_cast<int64_t>(pool().live()); }
+
+int64_t cpu_bytes_cached() { return static_cast<int64_t>(pool().cached()); }
+
+int64_t cpu_cache_limit() { return static_cast<int64_t>(pool().limit()); }
+
+void set_cpu_cache_limit(int64_t bytes) {
+  if (bytes < 0) fail(LANTERN_ERROR_VALUE, "the cache limit cannot be negative");
+  pool().set_limit(static_cast<size_t>(bytes));
+}
+
+}  // namespace lantern

@@ -1,0 +1,84 @@
+// The exported symbol and its table.
+
+#include "entries.h"
+
+namespace lantern {
+namespace {
+
+template <auto Function>
+struct Guarded;
+
+template <typename... Arguments, void (*Function)(Arguments...)>
+struct Guarded<Function> {
+  static lantern_status call(Arguments... arguments) noexcept {
+    try {
+      Function(arguments...);
+      return nullptr;
+    } catch (...) {
+      return status_of_current_exception();
+    }
+  }
+};
+
+lantern_api start() {
+  install_cpu_allocator();
+  capture_warnings();
+
+  lantern_api api{};
+  api.version = LANTERN_VERSION;
+  api.libtorch_version = libtorch_version();
+
+  api.error_free = error_free;
+  api.warning_take = warning_take;
+  api.value_release = value_release;
+  api.tensor_retain = tensor_retain;
+  api.tensor_release = tensor_release;
+  api.tensor_footprint = tensor_footprint;
+  api.node_release = node_release;
+  api.generator_release = generator_release;
+
+  api.setting_get = Guarded<setting_get>::call;
+  api.setting_set = Guarded<setting_set>::call;
+  api.device_count = Guarded<device_count>::call;
+  api.operator_names = Guarded<operator_names>::call;
+  api.operator_find = Guarded<operator_find>::call;
+  api.operator_call = Guarded<operator_call>::call;
+  api.tensor_info = Guarded<tensor_info>::call;
+  api.tensor_property = Guarded<tensor_property>::call;
+  api.tensor_from_host = Guarded<tensor_from_host>::call;
+  api.tensor_to_host = Guarded<tensor_to_host>::call;
+  api.tensor_from_one_based = Guarded<tensor_from_one_based>::call;
+  api.tensor_index = Guarded<tensor_index>::call;
+  api.tensor_index_put = Guarded<tensor_index_put>::call;
+  api.grad_set = Guarded<grad_set>::call;
+  api.grad_zero = Guarded<grad_zero>::call;
+  api.backward = Guarded<backward>::call;
+  api.hook_add = Guarded<hook_add>::call;
+  api.hook_remove = Guarded<hook_remove>::call;
+  api.function_record = Guarded<function_record>::call;
+  api.node_of = Guarded<node_of>::call;
+  api.node_describe = Guarded<node_describe>::call;
+  api.node_next = Guarded<node_next>::call;
+  api.optimizer_step = Guarded<optimizer_step>::call;
+  api.seed_all = Guarded<seed_all>::call;
+  api.generator_new = Guarded<generator_new>::call;
+  api.generator_default = Guarded<generator_default>::call;
+  api.generator_seed_get = Guarded<generator_seed_get>::call;
+  api.generator_seed_set = Guarded<generator_seed_set>::call;
+  api.generator_state_get = Guarded<generator_state_get>::call;
+  api.generator_state_set = Guarded<generator_state_set>::call;
+  return api;
+}
+
+}  // namespace
+}  // namespace lantern
+
+const lantern_api* lantern_get_api(uint32_t version) {
+  if (version > LANTERN_VERSION) return nullptr;
+  try {
+    static const lantern_api api = lantern::start();
+    return &api;
+  } catch (...) {
+    return nullptr;
+  }
+}

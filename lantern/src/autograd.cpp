@@ -1,0 +1,217 @@
+// Gradients, the backward pass, and hooks and functions written by the host.
+
+#include <c10/core/AutogradState.h>
+#include <torch/csrc/autograd/autograd.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include <algorithm>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "entries.h"
+#include "handles.h"
+#include "value.h"
+
+struct lantern_node_s {
+  std::decay_t<decltype(std::declval<at::Tensor>().grad_fn())> function;
+};
+
+namespace lantern {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+variable_list list_of(lantern_tensors tensors, at::Tensor (*convert)(lantern_tensor) = tensor_of) {
+  variable_list list;
+  list.reserve(tensors.size);
+  for (size_t i = 0; i < tensors.size; ++i) list.push_back(convert(tensors.items[i]));
+  return list;
+}
+
+void hand_over_all(variable_list tensors, lantern_tensor* results) {
+  for (size_t i = 0; i < tensors.size(); ++i) results[i] = hand_over(std::move(tensors[i]));
+}
+
+class HostCallback : public torch::CustomClassHolder {
+ public:
+  explicit HostCallback(lantern_callback callback) : callback_(callback) {}
+  HostCallback(const HostCallback&) = delete;
+  HostCallback& operator=(const HostCallback&) = delete;
+  ~HostCallback() override { callback_.release(callback_.payload); }
+
+  variable_list call(const variable_list& inputs, size_t output_count) const {
+    std::vector<lantern_tensor> lent(inputs.size());
+    std::transform(inputs.begin(), inputs.end(), lent.begin(), lend);
+    std::vector<lantern_tensor> given(output_count, nullptr);
+    variable_list outputs(output_count);
+    const int32_t status =
+        callback_.call(callback_.payload, lent.data(), lent.size(), given.data(), given.size());
+    std::transform(given.begin(), given.end(), outputs.begin(), take_over);
+    if (status != 0) fail(LANTERN_ERROR_CALLBACK, "a callback failed");
+    return outputs;
+  }
+
+ private:
+  lantern_callback callback_;
+};
+
+// Keeps the engine off its device threads, so that callbacks run where the host can serve them.
+class OnCallingThread {
+ public:
+  OnCallingThread() : before_(state().get_multithreading_enabled()) {
+    state().set_multithreading_enabled(false);
+  }
+  OnCallingThread(const OnCallingThread&) = delete;
+  OnCallingThread& operator=(const OnCallingThread&) = delete;
+  ~OnCallingThread() { state().set_multithreading_enabled(before_); }
+
+ private:
+  static c10::AutogradState& state() { return c10::AutogradState::get_tls_state(); }
+  bool before_;
+};
+
+// Past 60 nested passes the engine moves to a thread of its own.
+class NestingLimit {
+ public:
+  NestingLimit() {
+    if (depth() == kDeepest) {
+      fail(LANTERN_ERROR_RUNTIME, "backward passes can nest only ", kDeepest, " deep");
+    }
+    ++depth();
+  }
+  NestingLimit(const NestingLimit&) = delete;
+  NestingLimit& operator=(const NestingLimit&) = delete;
+  ~NestingLimit() { --depth(); }
+
+ private:
+  static constexpr int kDeepest = 50;
+  static int& depth() {
+    thread_local int value = 0;
+    return value;
+  }
+};
+
+// Kernels trust that a gradient matches its tensor.
+void check_matches(const at::Tensor& grad, const at::Tensor& like) {
+  if (grad.sizes() != like.sizes() || grad.scalar_type() != like.scalar_type() ||
+      grad.device() != like.device()) {
+    fail(LANTERN_ERROR_VALUE, "the gradient must be ", like.scalar_type(), like.sizes(), " on ",
+         like.device(), ", not ", grad.scalar_type(), grad.sizes(), " on ", grad.device());
+  }
+}
+
+lantern_node handle_of(const decltype(lantern_node_s::function)& function) {
+  return function ? new lantern_node_s{function} : nullptr;
+}
+
+torch::autograd::Node& function_of(lantern_node node) {
+  if (!node) fail(LANTERN_ERROR_VALUE, "the node is null");
+  return *node->function;
+}
+
+}  // namespace
+
+// The host has already run the forward pass; this only records it. Its name shows in `grad_fn`.
+struct HostFunction : torch::autograd::Function<HostFunction> {
+  static variable_list forward(AutogradContext* context, at::TensorList inputs,
+                               const lantern_function_record* record,
+                               const c10::intrusive_ptr<HostCallback>* callback) {
+    context->saved_data["callback"] = c10::IValue::make_capsule(*callback);
+    context->saved_data["input_count"] = static_cast<int64_t>(inputs.size());
+    context->save_for_backward(list_of(record->saved));
+    context->mark_dirty(list_of(record->dirty));
+    context->mark_non_differentiable(list_of(record->non_differentiable));
+    return list_of(record->outputs);
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list gradients) {
+    const variable_list saved = context->get_saved_variables();
+    gradients.insert(gradients.end(), saved.begin(), saved.end());
+    const auto callback = c10::static_intrusive_pointer_cast<HostCallback>(
+        context->saved_data["callback"].toCapsule());
+    variable_list results = callback->call(gradients, context->saved_data["input_count"].toInt());
+    results.resize(results.size() + 2);  // for `record` and `callback`
+    return results;
+  }
+};
+
+void grad_set(lantern_tensor tensor, lantern_tensor grad) {
+  const at::Tensor self = tensor_of(tensor);
+  const at::Tensor value = optional_tensor_of(grad);
+  if (value.is_same(self)) fail(LANTERN_ERROR_VALUE, "a tensor cannot be its own gradient");
+  if (value.defined()) check_matches(value, self);
+  self.mutable_grad() = value;
+}
+
+void grad_zero(lantern_tensors tensors, int32_t drop) {
+  for (const at::Tensor& tensor : list_of(tensors)) {
+    at::Tensor& grad = tensor.mutable_grad();
+    if (!grad.defined()) continue;
+    if (drop) {
+      grad.reset();
+      continue;
+    }
+    if (grad.requires_grad()) grad = grad.detach();
+    grad.zero_();
+  }
+}
+
+void backward(lantern_tensors roots, lantern_tensors gradients, lantern_tensors inputs,
+              uint32_t flags, lantern_tensor* results) {
+  const NestingLimit nesting;
+  const OnCallingThread on_calling_thread;
+  const variable_list outputs = list_of(roots);
+  const variable_list seeds = list_of(gradients, optional_tensor_of);
+  const bool retain = flags & LANTERN_BACKWARD_RETAIN_GRAPH;
+  const bool create = flags & LANTERN_BACKWARD_CREATE_GRAPH;
+  if (outputs.empty()) fail(LANTERN_ERROR_VALUE, "there is no tensor to differentiate");
+  if (!results) {
+    torch::autograd::backward(outputs, seeds, retain, create, list_of(inputs));
+    return;
+  }
+  if (inputs.size == 0) fail(LANTERN_ERROR_VALUE, "there is no input to differentiate by");
+  const bool allow_unused = flags & LANTERN_BACKWARD_ALLOW_UNUSED;
+  hand_over_all(
+      torch::autograd::grad(outputs, list_of(inputs), seeds, retain, create, allow_unused),
+      results);
+}
+
+void hook_add(lantern_tensor tensor, lantern_callback hook, int64_t* id) {
+  const auto callback = c10::make_intrusive<HostCallback>(hook);
+  *id = tensor_of(tensor).register_hook([callback](const at::Tensor& grad) {
+    if (!grad.defined()) return grad;
+    at::Tensor replacement = std::move(callback->call({grad}, 1).front());
+    if (replacement.defined()) check_matches(replacement, grad);
+    return replacement;
+  });
+}
+
+void hook_remove(lantern_tensor tensor, int64_t id) {
+  tensor_of(tensor).remove_hook(static_cast<unsigned>(id));
+}
+
+void function_record(const lantern_function_record* record, lantern_callback backward,
+                     lantern_tensor* results) {
+  const auto callback = c10::make_intrusive<HostCallback>(backward);
+  const variable_list inputs = list_of(record->inputs);
+  hand_over_all(HostFunction::apply(at::TensorList(inputs), record, &callback), results);
+}
+
+void node_of(lantern_tensor tensor, lantern_node* node) {
+  *node = handle_of(tensor_of(tensor).grad_fn());
+}
+
+void node_describe(lantern_node node, size_t* input_count, lantern_value* name) {
+  *input_count = function_of(node).next_edges().size();
+  *name = unbox(function_of(node).name());
+}
+
+void node_next(lantern_node node, size_t input, lantern_node* next) {
+  *next = handle_of(function_of(node).next_edges().at(input).function);
+}
+
+void node_release(lantern_node node) noexcept { delete node; }
+
+}  // namespace lantern

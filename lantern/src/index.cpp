@@ -1,0 +1,233 @@
+// Reading and writing a tensor through a list of indices.
+
+#include <ATen/ExpandUtils.h>
+#include <ATen/core/List.h>
+#include <ATen/ops/aminmax.h>
+#include <c10/util/SmallVector.h>
+
+#include <optional>
+
+#include "entries.h"
+#include "handles.h"
+
+namespace lantern {
+namespace {
+
+using Indices = c10::ArrayRef<lantern_index>;
+
+// A tensor index, and the first dimension of the view that it applies to.
+struct Selector {
+  int64_t dim;
+  at::Tensor index;
+  bool has_negatives;
+};
+
+// Positions and slices give a view; tensor indices are left for the caller.
+struct Selection {
+  at::Tensor view;
+  c10::SmallVector<Selector, 2> selectors;
+};
+
+bool is_mask(const at::Tensor& index) { return index.scalar_type() == at::kBool; }
+
+int64_t dimensions_used(const lantern_index& index) {
+  if (index.kind == LANTERN_INDEX_ELLIPSIS || index.kind == LANTERN_INDEX_NEW_AXIS) return 0;
+  if (index.kind != LANTERN_INDEX_TENSOR) return 1;
+  const at::Tensor tensor = tensor_of(index.tensor);
+  return is_mask(tensor) ? tensor.dim() : 1;
+}
+
+int64_t dimensions_left(const at::Tensor& self, Indices indices) {
+  int64_t used = 0;
+  int ellipses = 0;
+  for (const lantern_index& index : indices) {
+    used += dimensions_used(index);
+    ellipses += index.kind == LANTERN_INDEX_ELLIPSIS;
+  }
+  if (ellipses > 1) fail(LANTERN_ERROR_INDEX, "an index can have only one ellipsis");
+  if (used > self.dim()) {
+    fail(LANTERN_ERROR_INDEX, "too many indices: they cover ", used,
+         " dimensions, but the tensor has ", self.dim());
+  }
+  return self.dim() - used;
+}
+
+void check_position(const at::Tensor& self, int64_t dim, int64_t position) {
+  if (position < -self.size(dim) || position >= self.size(dim)) {
+    fail(LANTERN_ERROR_INDEX, "index ", position, " is out of bounds for dimension ", dim,
+         " with size ", self.size(dim));
+  }
+}
+
+// Checked here because a GPU kernel that meets a bad position ruins the whole CUDA context.
+// Returns whether any position is negative.
+bool check_positions(const at::Tensor& self, int64_t dim, const at::Tensor& positions) {
+  if (positions.numel() == 0 || positions.is_meta()) return false;
+  const auto [low, high] = at::aminmax(positions);
+  const auto lowest = low.item<int64_t>();
+  check_position(self, dim, lowest);
+  check_position(self, dim, high.item<int64_t>());
+  return lowest < 0;
+}
+
+void check_mask(const at::Tensor& self, int64_t dim, const at::Tensor& mask) {
+  const at::IntArrayRef covered = self.sizes().slice(dim, mask.dim());
+  if (mask.sizes() != covered) {
+    fail(LANTERN_ERROR_INDEX, "a mask of shape ", mask.sizes(),
+         " cannot index dimensions of shape ", covered);
+  }
+}
+
+class Selecting {
+ public:
+  Selecting(const at::Tensor& self, Indices indices)
+      : self_(self), ellipsis_size_(dimensions_left(self, indices)), result_{self, {}} {
+    for (const lantern_index& index : indices) apply(index);
+  }
+
+  Selection result() && { return std::move(result_); }
+
+ private:
+  void apply(const lantern_index& index) {
+    at::Tensor& view = result_.view;
+    switch (index.kind) {
+      case LANTERN_INDEX_POSITION:
+        return drop(index.start);
+      case LANTERN_INDEX_SINGLE:
+        check_position(self_, source_dim_, index.start);
+        view = view.narrow(view_dim_, index.start, 1);
+        return advance(1);
+      case LANTERN_INDEX_SLICE:
+        if (index.start != 0 || index.step != 1 || index.stop < view.size(view_dim_)) {
+          view = view.slice(view_dim_, index.start, index.stop, index.step);
+        }
+        return advance(1);
+      case LANTERN_INDEX_ELLIPSIS:
+        return advance(ellipsis_size_);
+      case LANTERN_INDEX_NEW_AXIS:
+        view = view.unsqueeze(view_dim_++);
+        return;
+      case LANTERN_INDEX_TENSOR:
+        return apply(tensor_of(index.tensor));
+      default:
+        fail(LANTERN_ERROR_VALUE, "there is no kind of index with code ", index.kind);
+    }
+  }
+
+  void apply(const at::Tensor& index) {
+    if (is_mask(index) && index.dim() == 0) {
+      result_.view = result_.view.unsqueeze(view_dim_);
+      result_.selectors.push_back({view_dim_++, index.reshape({1}), false});
+    } else if (is_mask(index)) {
+      check_mask(self_, source_dim_, index);
+      result_.selectors.push_back({view_dim_, index, false});
+      advance(index.dim());
+    } else if (index.scalar_type() != at::kLong) {
+      fail(LANTERN_ERROR_TYPE, "an index tensor must be int64 or bool, not ", index.scalar_type());
+    } else if (index.dim() == 0) {
+      drop(index.item<int64_t>());
+    } else {
+      result_.selectors.push_back({view_dim_, index, check_positions(self_, source_dim_, index)});
+      advance(1);
+    }
+  }
+
+  void drop(int64_t position) {
+    check_position(self_, source_dim_++, position);
+    result_.view = result_.view.select(view_dim_, position);
+  }
+
+  void advance(int64_t dimensions) {
+    source_dim_ += dimensions;
+    view_dim_ += dimensions;
+  }
+
+  const at::Tensor& self_;
+  int64_t ellipsis_size_;
+  Selection result_;
+  int64_t source_dim_ = 0;
+  int64_t view_dim_ = 0;
+};
+
+// The list that at::index() takes: one item for each dimension, but only one for a whole mask.
+c10::List<std::optional<at::Tensor>> index_list(c10::ArrayRef<Selector> selectors) {
+  c10::List<std::optional<at::Tensor>> list;
+  int64_t dim = 0;
+  for (const Selector& selector : selectors) {
+    for (; dim < selector.dim; ++dim) list.push_back(std::nullopt);
+    list.push_back(selector.index);
+    dim += is_mask(selector.index) ? selector.index.dim() : 1;
+  }
+  return list;
+}
+
+at::Tensor gather(const at::Tensor& source, const Selector& selector) {
+  const at::Tensor& index = selector.index;
+  if (is_mask(index) || index.dim() != 1 || selector.has_negatives) {
+    return source.index(index_list(selector));
+  }
+  return source.index_select(selector.dim, index.to(source.device()));
+}
+
+}  // namespace
+
+void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
+  const at::Tensor self = tensor_of(positions);
+  if (!c10::isIntegralType(self.scalar_type(), /*includeBool=*/false)) {
+    fail(LANTERN_ERROR_TYPE, "positions must be integers, not ", self.scalar_type());
+  }
+  bool has_zero = false;
+  at::Tensor result;
+  if (self.is_cpu() && self.scalar_type() == at::kLong && self.layout() == at::kStrided) {
+    result = self.clone(at::MemoryFormat::Contiguous);
+    auto* data = result.data_ptr<int64_t>();
+    for (int64_t i = 0, count = result.numel(); i < count; ++i) {
+      has_zero |= data[i] == 0;
+      data[i] -= data[i] > 0;
+    }
+  } else {
+    has_zero = !self.is_meta() && !self.all().item<bool>();
+    result = self.sub(self.gt(0).to(self.scalar_type()));
+  }
+  if (has_zero) fail(LANTERN_ERROR_INDEX, "a position is 0");
+  *shifted = hand_over(std::move(result));
+}
+
+void tensor_index(lantern_tensor tensor, const lantern_index* indices, size_t count,
+                  lantern_tensor* result) {
+  const at::Tensor self = tensor_of(tensor);
+  auto [view, selectors] = Selecting(self, {indices, count}).result();
+  // From the last to the first, so that the dimensions of those still to come stay put.
+  for (auto selector = selectors.rbegin(); selector != selectors.rend(); ++selector) {
+    view = gather(view, *selector);
+  }
+  *result = hand_over(view.is_same(self) ? self.alias() : std::move(view));
+}
+
+void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_t count,
+                      lantern_tensor value) {
+  const at::Tensor self = tensor_of(tensor);
+  auto [view, selectors] = Selecting(self, {indices, count}).result();
+
+  at::Tensor source = tensor_of(value);
+  if (source.is_complex() && !self.is_complex()) {
+    fail(LANTERN_ERROR_TYPE, "cannot assign complex values to a ", self.scalar_type(), " tensor");
+  }
+  // libtorch detects only some overlaps, and the others give wrong values.
+  if (source.has_storage() && self.has_storage() && source.is_alias_of(self)) {
+    source = source.clone();
+  }
+  // As in PyTorch, leading dimensions of size 1 do not count against the target's.
+  while (source.dim() > 0 && source.size(0) == 1) source = source.squeeze(0);
+
+  if (!selectors.empty()) {
+    view.index_put_(index_list(selectors), source.to(self.device(), self.scalar_type()));
+  } else if (at::is_expandable_to(source.sizes(), view.sizes())) {
+    view.copy_(source);
+  } else {
+    fail(LANTERN_ERROR_VALUE, "a value of shape ", tensor_of(value).sizes(),
+         " does not fit a selection of shape ", view.sizes());
+  }
+}
+
+}  // namespace lantern
