@@ -64,3 +64,7 @@ bounds <- function(min, max) {
     paste0(" of at most ", max)
   }
 }
+
+check_no_dots <- function(...) {
+  if (...length() > 0L) type_error("`...` must be empty. Name the arguments that follow it.")
+}

@@ -31,6 +31,16 @@ is_entry_stub <- function(fn) {
   is.call(body(fn)) && length(body(fn)) == 3L && identical(body(fn)[[2L]], quote(.torch_entry))
 }
 
+# `a = a`, and `...`, for passing on the arguments that a stub was given. Those left out stay
+# missing, so that the callee applies its own defaults in its own scope.
+given_arguments <- function(names, frame) {
+  given <- vapply(names, function(name) {
+    name == "..." || !eval(as.call(list(missing, as.name(name))), frame)
+  }, NA)
+  names <- as.character(names[given])
+  stats::setNames(lapply(names, as.name), replace(names, names == "...", ""))
+}
+
 # `x$name` is one of these with `self` bound to the tensor.
 tensor_methods <- new.env(parent = emptyenv())
 
@@ -39,4 +49,4 @@ tensor_method <- function(name, fn) {
   tensor_methods[[name]] <- if (is_entry_stub(fn)) fn else entry_point(paste0("$", name), fn)
 }
 
-utils::globalVariables(c("self", "private", "super", ".class"))
+utils::globalVariables(c("self", "private", "super", ".class", ".Generic"))

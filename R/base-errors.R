@@ -30,11 +30,17 @@ user_call <- function() {
     } else if (!identical(home, .BaseNamespaceEnv)) {
       break
     }
-    frame <- if (parents[[frame]] < frame) parents[[frame]] else 0L
+    # A call made from C has no parent frame of its own.
+    frame <- min(parents[[frame]], frame - 1L)
   }
   call <- sys.call(entry)
   # do.call() puts the whole function in the call, which would bury the message.
-  if (is.function(call[[1L]])) NULL else call
+  if (is.function(call[[1L]])) {
+    return(NULL)
+  }
+  # `x[3, 1]`, as it was written, rather than the method that it reached.
+  if (is.name(call[[1L]])) call[[1L]] <- as.name(sub("\\.torch_tensor$", "", call[[1L]]))
+  call
 }
 
 # A short phrase for a value that an argument must not have.

@@ -66,18 +66,11 @@ class_constructor <- function(class, entry = "R6$new") {
   entry_stub(entry, formals, list2env(list(.class = class), parent = package_env))
 }
 
-# Calls `.class$new()` with the arguments of the constructor whose frame is `frame`. Those left
-# out stay missing, so that `initialize` applies its own defaults.
+# Calls `.class$new()` with the arguments of the constructor whose frame is `frame`.
 instantiate <- function(frame) {
-  class <- parent.env(frame)$.class
-  initialize <- find_method(class, "initialize")
+  initialize <- find_method(parent.env(frame)$.class, "initialize")
   names <- if (!is.null(initialize)) names(formals(initialize))
-  given <- vapply(names, function(name) {
-    name == "..." || !eval(call("missing", as.name(name)), frame)
-  }, NA)
-  arguments <- lapply(names[given], as.name)
-  names(arguments) <- sub("...", "", names[given], fixed = TRUE)
-  eval(as.call(c(quote(.class$new), arguments)), frame)
+  eval(as.call(c(quote(.class$new), given_arguments(names, frame))), frame)
 }
 
 entry_point("R6$new", function() instantiate(environment()))

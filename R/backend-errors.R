@@ -1,0 +1,77 @@
+# Native failures as R conditions, and libtorch's messages in R's terms.
+
+# In the order of LANTERN_ERROR_*. The last class of each is its kind.
+native_error_classes <- list(
+  "runtime_error",
+  "value_error",
+  "type_error",
+  c("index_error", "value_error"),
+  "not_implemented_error",
+  c("torch_memory_error", "runtime_error"),
+  c("torch_device_error", "runtime_error"),
+  c("torch_callback_error", "runtime_error")
+)
+
+raise_native <- function(kind, message, from_lantern) {
+  classes <- if (kind %in% seq_along(native_error_classes)) native_error_classes[[kind]]
+  if (from_lantern) message <- in_r_terms(message)
+  remedy <- switch(c(classes, "")[[1L]],
+    torch_memory_error = {
+      message <- paste0("Not enough memory: ", message)
+      ". Use smaller tensors or batches, or `rm()` those that you no longer need."
+    },
+    torch_device_error = {
+      message <- paste0("Cannot use that `device`: ", message)
+      ". Use \"cpu\", or test for a GPU with `cuda_is_available()`."
+    }
+  )
+  raise_error(classes %||% "runtime_error", message, remedy)
+}
+
+warn_native <- function(message) raise_warning(in_r_terms(message))
+
+# In each pattern, what follows \K is a position or dimension that libtorch counts from 0.
+zero_based_numbers <- paste0(
+  "(?:", paste(
+    sep = "|",
+    "(?:for|at|in|along|singleton|reduction|apart from) dim(?:ension)? \\K\\d+",
+    "[Dd]imension specified as \\K\\d+",
+    "dim \\K\\d+(?= appears multiple times)",
+    "(?:tensor number|at entry|at index|at position|Batch element|access index) \\K\\d+",
+    "(?:[Ii]ndex|Target):? \\K\\d+(?=,? (?:is )?out of)",
+    "[Ee]lement \\K\\d+(?= of)",
+    "output(?: |\\[)\\K\\d+(?= of|\\])",
+    "in range of \\[-?\\d+, \\K\\d+",
+    "in range of \\[-?\\d+, -?\\d+\\], but got \\K\\d+",
+    "start \\(\\K\\d+(?=\\) \\+ length)",
+    "invalid max index: \\K\\d+"
+  ), ")"
+)
+
+rewordings <- c(
+  "(?s)\\s*(Exception raised from|\\(Triggered internally at|C\\+\\+ CapturedTraceback).*" = "",
+  "(?s)(with arguments from the '\\w+' backend)\\. This could be.*" =
+    "\\1. Try a dense tensor on the CPU.",
+  "(Dimension|start) out of range \\(.*\\[(-\\d+), (\\d+)\\], but got (-?\\d+)\\)" =
+    "\\1 \\4 is out of range: it must be from 1 to \\3, or from \\2 to -1 to count from the end.",
+  "^index out of range in self$" =
+    "An index is out of range: each must be from 1 to the size of the dimension that it indexes.",
+  "^(Target -?\\d+ is out of bounds)\\.$" = "\\1: classes run from 1 to the number of classes.",
+  "torch\\.autograd\\.set_detect_anomaly\\(True\\)" = "with_detect_anomaly()",
+  "=True\\b" = " = TRUE",
+  "=False\\b" = " = FALSE",
+  "\\B\\.(backward|reshape|contiguous|detach|clone|coalesce|retain_grad)\\(" = "$\\1(",
+  "autograd\\.grad\\(" = "autograd_grad("
+)
+
+in_r_terms <- function(message) {
+  message <- iconv(message, "UTF-8", "UTF-8", sub = "?")
+  found <- gregexpr(zero_based_numbers, message, perl = TRUE)
+  regmatches(message, found) <- lapply(regmatches(message, found), function(numbers) {
+    sprintf("%.0f", as.numeric(numbers) + 1)
+  })
+  for (i in seq_along(rewordings)) {
+    message <- gsub(names(rewordings)[[i]], rewordings[[i]], message, perl = TRUE)
+  }
+  message
+}

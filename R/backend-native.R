@@ -1,0 +1,47 @@
+# The package's own way to the native routines, and the small services that those call back for.
+
+# Any ATen operator, by position or by its schema's names. Nothing is shifted: it is 0-based.
+aten <- function(.name, ...) .External(ffi_aten, .name, ...)
+
+from_1_based <- function(x, arg = deparse(substitute(x))) .Call(ffi_shift_from_one_based, x, arg)
+
+to_1_based <- function(x) aten("add.Scalar", x, 1L)
+
+operator_names <- function() unlist(.Call(ffi_operator_names))
+
+operator_schemas <- function(name) {
+  .Call(ffi_operator_schemas, if (grepl("::", name, fixed = TRUE)) name else paste0("aten::", name))
+}
+
+tensor_address <- function(x) .Call(ffi_tensor_address, x)
+
+zero_grads <- function(parameters, set_to_none = FALSE) {
+  invisible(.Call(ffi_grads_zero, parameters, check_flag(set_to_none)))
+}
+
+crc32 <- function(bytes, previous = 0) .Call(ffi_crc32, bytes, previous)
+
+memory_counters <- function() .Call(ffi_memory_counters)
+
+collect_garbage <- function(full) gc(verbose = FALSE, full = full)
+
+allocate_vector <- function(mode, length) {
+  tryCatch(vector(mode, length), error = function(error) {
+    runtime_error(
+      "Not enough memory for an R vector of ", format(length, big.mark = ","), " elements. ",
+      "Convert a part of the tensor at a time.",
+      class = "torch_memory_error"
+    )
+  })
+}
+
+mark_integer64 <- function(bits) {
+  loadNamespace("bit64")
+  structure(bits, class = "integer64")
+}
+
+with_item <- function(items, name, value) {
+  items <- as.list(items)
+  items[[name]] <- value
+  items
+}

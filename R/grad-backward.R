@@ -1,0 +1,104 @@
+#' Computing gradients
+#'
+#' `autograd_backward()`, like `x$backward()`, adds gradients to the `$grad` of every leaf that
+#' requires one. `autograd_grad()` gives the gradients instead. Until a tensor has a gradient, its
+#' `$grad` is an undefined tensor.
+#'
+#' `x$register_hook(hook)` calls `hook(grad)` whenever the gradient of `x` is computed. A tensor
+#' that the hook returns replaces the gradient. The result has a `$remove()` method. A hook whose
+#' environment holds `x` keeps `x` in memory until it is removed.
+#'
+#' @param tensors,outputs A tensor or a list of tensors to differentiate.
+#' @param inputs A tensor or a list of tensors to differentiate by.
+#' @param grad_tensors,grad_outputs The gradient of each output, or `NULL` for a single number.
+#' @param retain_graph Whether the graph stays usable afterwards.
+#' @param create_graph Whether the gradients can themselves be differentiated.
+#' @param allow_unused Whether an input that plays no part gives an undefined tensor, not an error.
+#' @param x A tensor.
+#' @return `autograd_grad()` gives a list with one tensor for each input.
+#' @examplesIf torch_is_installed()
+#' x <- torch_tensor(3, requires_grad = TRUE)
+#' slope <- autograd_grad(x^3, x, create_graph = TRUE)[[1]]
+#' autograd_grad(slope, x)
+#' @export
+autograd_backward <- function(tensors, grad_tensors = NULL, retain_graph = create_graph,
+                              create_graph = FALSE) {
+  accumulate_gradients(tensors, grad_tensors, NULL, retain_graph, create_graph)
+}
+
+#' @rdname autograd_backward
+#' @export
+autograd_grad <- function(outputs, inputs, grad_outputs = NULL, retain_graph = create_graph,
+                          create_graph = FALSE, allow_unused = FALSE) {
+  check_flag(create_graph)
+  .Call(
+    ffi_backward, outputs, grad_outputs, inputs, check_flag(retain_graph), create_graph,
+    check_flag(allow_unused)
+  )
+}
+
+#' @rdname autograd_backward
+#' @export
+is_undefined_tensor <- function(x) .Call(ffi_tensor_is_undefined, x)
+
+accumulate_gradients <- function(outputs, gradients, inputs, retain_graph, create_graph) {
+  check_flag(create_graph)
+  check_flag(retain_graph)
+  invisible(.Call(ffi_backward, outputs, gradients, inputs, retain_graph, create_graph, NULL))
+}
+
+tensor_method("backward", function(gradient = list(), retain_graph = create_graph,
+                                   create_graph = FALSE, inputs = NULL, ...) {
+  if (...length() > 0L) {
+    # The older name of `retain_graph`.
+    if (!identical(...names(), "keep_graph")) check_no_dots(...)
+    retain_graph <- ..1
+  }
+  if (is.numeric(gradient)) gradient <- torch_tensor(gradient, self$dtype, self$device)
+  if (is_torch_tensor(gradient) && self$ndim == 0L && length(gradient) == 1L) {
+    gradient <- gradient$reshape(integer())
+  }
+  accumulate_gradients(self, gradient, inputs, retain_graph, create_graph)
+})
+
+tensor_method("requires_grad_", function(requires_grad = TRUE) {
+  aten("requires_grad_", self, check_flag(requires_grad))
+})
+
+tensor_method("set_grad_", function(new_grad) invisible(.Call(ffi_grad_set, self, new_grad)))
+
+tensor_method("register_hook", function(hook) {
+  id <- .Call(ffi_hook_add, self, hook_callback(check_function(hook)))
+  remove <- function() invisible(.Call(ffi_hook_remove, self, id))
+  invisible(structure(list(remove = remove), class = "torch_hook"))
+})
+
+# lantern keeps the callback, so its environment must not hold the tensor.
+hook_callback <- function(hook) {
+  force(hook)
+  function(tensors) {
+    replacement <- as_callback(hook(tensors[[1L]]))
+    list(if (is_torch_tensor(replacement)) replacement)
+  }
+}
+
+# The user's error goes on as it is, with a class that says where it arose.
+as_callback <- function(code) {
+  withCallingHandlers(code, error = function(error) {
+    ours <- c("torch_callback_error", "torch_error")
+    class(error) <- unique(append(class(error), ours, match("error", class(error)) - 1L))
+    stop(error)
+  })
+}
+
+#' @export
+`$.torch_node` <- function(x, name) .Call(ffi_node_describe, x)[[name]]
+
+#' @export
+`[[.torch_node` <- `$.torch_node`
+
+#' @export
+format.torch_node <- function(x, ...) x$name
+
+#' @export
+print.torch_node <- function(x, ...) print_formatted(x)

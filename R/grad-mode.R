@@ -1,0 +1,53 @@
+#' Turning autograd off and on
+#'
+#' With autograd off, results have no gradient and keep no history, and parameters can be changed in
+#' place. `with_detect_anomaly()` makes the backward pass fail at the first `NaN`, naming the
+#' operator that gave it.
+#'
+#' @param code Code to run.
+#' @param .env The frame at whose exit the mode is restored.
+#' @param enabled `TRUE` or `FALSE`.
+#' @return The `with_` functions give the value of `code`.
+#' @examplesIf torch_is_installed()
+#' x <- torch_ones(2, requires_grad = TRUE)
+#' with_no_grad(x * 2)$requires_grad
+#' @export
+with_no_grad <- function(code) with_setting("grad_mode", FALSE, code)
+
+#' @rdname with_no_grad
+#' @export
+with_enable_grad <- function(code) with_setting("grad_mode", TRUE, code)
+
+#' @rdname with_no_grad
+#' @export
+with_detect_anomaly <- function(code) with_setting("detect_anomaly", TRUE, code)
+
+#' @rdname with_no_grad
+#' @export
+local_no_grad <- function(.env = parent.frame()) local_grad_mode(FALSE, .env)
+
+#' @rdname with_no_grad
+#' @export
+local_enable_grad <- function(.env = parent.frame()) local_grad_mode(TRUE, .env)
+
+#' @rdname with_no_grad
+#' @export
+autograd_set_grad_mode <- function(enabled) {
+  .Call(ffi_setting_swap, "grad_mode", check_flag(enabled))
+  invisible()
+}
+
+# The exit code is in place before the setting changes, so an interrupt cannot leave it changed.
+with_setting <- function(setting, value, code) {
+  before <- .Call(ffi_setting_get, setting)
+  on.exit(.Call(ffi_setting_swap, setting, before))
+  .Call(ffi_setting_swap, setting, value)
+  code
+}
+
+local_grad_mode <- function(enabled, env) {
+  if (!is.environment(env)) wrong_type(env, ".env", "an environment")
+  before <- .Call(ffi_setting_get, "grad_mode")
+  withr::defer(.Call(ffi_setting_swap, "grad_mode", before), envir = env)
+  autograd_set_grad_mode(enabled)
+}

@@ -1,0 +1,109 @@
+#' From R to a tensor
+#'
+#' `torch_tensor()` copies a vector, matrix or array, keeping its `dim` and the position of every
+#' element. A single value has shape 1; `torch_scalar_tensor()` gives it no dimensions.
+#'
+#' By default, doubles become the [default dtype][torch_set_default_dtype()], integers and factors
+#' int64, logicals bool, raw bytes uint8 and complex numbers complex. `NA` becomes `NaN` in a
+#' floating dtype. A value that another dtype cannot hold, `NA` included, is an error.
+#'
+#' @param data A numeric, logical, complex or raw vector or array, or a tensor to copy.
+#' @param value A single value.
+#' @param dtype A [dtype][torch_dtype], or `NULL` for the default.
+#' @param device A [device][torch_device()], or `NULL` for the CPU.
+#' @param requires_grad Whether operations on the result are recorded for autograd.
+#' @param pin_memory Whether to use page-locked memory, which needs CUDA.
+#' @return A tensor.
+#' @examplesIf torch_is_installed()
+#' torch_tensor(matrix(1:6, 2), dtype = torch_float())
+#' @export
+torch_tensor <- function(data, dtype = NULL, device = NULL, requires_grad = FALSE,
+                         pin_memory = FALSE) {
+  x <- if (is_torch_tensor(data)) {
+    aten("detach", data)$to(dtype = dtype, device = device, copy = TRUE)
+  } else {
+    .Call(ffi_tensor_new, data, dtype, device, FALSE, "data")
+  }
+  if (!missing(pin_memory) && check_flag(pin_memory)) x <- aten("pin_memory", x)
+  if (!missing(requires_grad) && check_flag(requires_grad)) aten("requires_grad_", x) else x
+}
+
+#' @rdname torch_tensor
+#' @export
+torch_scalar_tensor <- function(value, dtype = NULL, device = NULL, requires_grad = FALSE) {
+  if (length(value) != 1L) wrong_value(value, "value", "a single value")
+  x <- if (is_torch_tensor(value)) {
+    torch_tensor(value$reshape(integer()), dtype, device)
+  } else {
+    .Call(ffi_tensor_new, value, dtype, device, TRUE, "value")
+  }
+  aten("requires_grad_", x, requires_grad)
+}
+
+#' From a tensor to R
+#'
+#' Copies a tensor from any device. One with fewer than two dimensions gives a plain vector.
+#' Floating dtypes give doubles, bool logicals and uint8 raw bytes. Other integer dtypes give
+#' integers where all values fit, else doubles where those are exact, else `integer64`.
+#'
+#' @param x A tensor. Anything else goes to [as.array()].
+#' @return A vector, matrix or array.
+#' @examplesIf torch_is_installed()
+#' as_array(torch_eye(2))
+#' @export
+as_array <- function(x) UseMethod("as_array")
+
+#' @export
+as_array.default <- function(x) as.array(x)
+
+#' @export
+as_array.torch_tensor <- function(x) .Call(ffi_tensor_to_array, x)
+
+#' @export
+as.array.torch_tensor <- function(x, ...) as_array(x)
+
+#' @export
+as.matrix.torch_tensor <- function(x, ...) as.matrix(as_array(x))
+
+#' @export
+as.double.torch_tensor <- function(x, ...) as.double(as_array(x))
+
+#' @export
+as.integer.torch_tensor <- function(x, ...) as.integer(as_array(x))
+
+#' @export
+as.logical.torch_tensor <- function(x, ...) as.logical(as_array(x))
+
+#' @export
+as.complex.torch_tensor <- function(x, ...) {
+  values <- as_array(x)
+  as.complex(if (inherits(values, "integer64")) as.double(values) else values)
+}
+
+#' @exportS3Method bit64::as.integer64
+as.integer64.torch_tensor <- function(x, ...) { # nolint: object_name_linter.
+  values <- as_array(x)
+  result <- bit64::as.integer64(if (is.raw(values)) as.integer(values) else values)
+  dim(result) <- dim(values)
+  result
+}
+
+#' A tensor's bytes
+#'
+#' The elements in row-major order, as the machine stores them. Both functions copy.
+#'
+#' @param tensor A dense tensor on any device.
+#' @param buffer A raw vector of exactly the length that `shape` and `dtype` need.
+#' @param shape A vector or list of whole numbers.
+#' @param dtype A [dtype][torch_dtype] or its name.
+#' @return A raw vector, or a tensor on the CPU.
+#' @examplesIf torch_is_installed()
+#' torch_tensor_from_buffer(buffer_from_torch_tensor(torch_eye(2)), c(2, 2))
+#' @export
+buffer_from_torch_tensor <- function(tensor) .Call(ffi_tensor_to_bytes, tensor)
+
+#' @rdname buffer_from_torch_tensor
+#' @export
+torch_tensor_from_buffer <- function(buffer, shape, dtype = "float") {
+  .Call(ffi_tensor_from_bytes, buffer, unlist(shape), dtype, "cpu")
+}

@@ -1,0 +1,276 @@
+#' Tensors of a given size
+#'
+#' Filled with zeros, ones, one value, uniform numbers in \[0, 1), standard normal numbers, or, for
+#' the `empty` functions, whatever the memory held. The `_like` functions take the size, and by
+#' default the dtype and device, of another tensor.
+#'
+#' @param ... The size: separate numbers, one vector, or `size =`.
+#' @param size,stride Vectors of whole numbers.
+#' @param input The tensor to imitate.
+#' @param fill_value A number.
+#' @param n,m The numbers of rows and columns.
+#' @param names Names for the dimensions.
+#' @param dtype,layout,device Where `NULL`, the defaults: see [torch_set_default_dtype()] and
+#'   [with_device()].
+#' @param requires_grad Whether operations on the result are recorded for autograd.
+#' @param memory_format See [torch_layout].
+#' @param pin_memory Whether to use page-locked memory, which needs CUDA.
+#' @return A tensor.
+#' @examplesIf torch_is_installed()
+#' torch_zeros(2, 3)
+#' torch_full(c(2, 2), 7L)
+#' @export
+torch_zeros <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                        requires_grad = FALSE) {
+  create("zeros", size_in(...), names, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_ones <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                       requires_grad = FALSE) {
+  create("ones", size_in(...), names, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_empty <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                        requires_grad = FALSE) {
+  create("empty", size_in(...), names, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_rand <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                       requires_grad = FALSE) {
+  create("rand", size_in(...), names, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_randn <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                        requires_grad = FALSE) {
+  create("randn", size_in(...), names, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_full <- function(size, fill_value, names = NULL, dtype = NULL, layout = NULL, device = NULL,
+                       requires_grad = FALSE) {
+  aten(
+    "full", size, fill_value, names = names, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_zeros_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
+                             requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("zeros_like", input, dtype, layout, device, requires_grad, memory_format)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_ones_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
+                            requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("ones_like", input, dtype, layout, device, requires_grad, memory_format)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_empty_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
+                             requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("empty_like", input, dtype, layout, device, requires_grad, memory_format)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_rand_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
+                            requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("rand_like", input, dtype, layout, device, requires_grad, memory_format)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_randn_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
+                             requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("randn_like", input, dtype, layout, device, requires_grad, memory_format)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_full_like <- function(input, fill_value, dtype = NULL, layout = NULL, device = NULL,
+                            requires_grad = FALSE, memory_format = torch_preserve_format()) {
+  create_like("full_like", input, dtype, layout, device, requires_grad, memory_format, fill_value)
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_empty_strided <- function(size, stride, dtype = NULL, layout = NULL, device = NULL,
+                                requires_grad = FALSE, pin_memory = FALSE) {
+  aten(
+    "empty_strided", size, stride, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad, pin_memory = pin_memory
+  )
+}
+
+#' @rdname torch_zeros
+#' @export
+torch_eye <- function(n, m = n, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE) {
+  aten(
+    "eye.m", n, m, dtype = dtype, layout = layout, device = device, requires_grad = requires_grad
+  )
+}
+
+create <- function(operator, size, names, dtype, layout, device, requires_grad) {
+  aten(
+    operator, size, names = names, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+create_like <- function(operator, input, dtype, layout, device, requires_grad, memory_format, ...) {
+  aten(
+    operator, check_tensor(input), ..., dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad, memory_format = memory_format
+  )
+}
+
+size_in <- function(...) {
+  unknown <- if (!is.null(...names())) setdiff(...names(), c("", "size"))
+  if (length(unknown) > 0L) {
+    type_error("There is no argument `", unknown[[1L]], "`. Give the size as unnamed numbers.")
+  }
+  if (...length() == 1L) ..1 else list(...)
+}
+
+#' Evenly spaced numbers
+#'
+#' `torch_arange()` counts from `start` to `end` and, like [seq()], includes `end`. With one
+#' argument it counts from 1. The result is int64 if all three numbers are R integers.
+#' `torch_range()` is an older name for it. `torch_linspace()` takes the number of values instead,
+#' and `torch_logspace()` raises `base` to those values.
+#'
+#' @param start,end The first and last values.
+#' @param step The gap between values.
+#' @param steps The number of values.
+#' @param base The base of the powers.
+#' @inheritParams torch_zeros
+#' @return A tensor with one dimension.
+#' @examplesIf torch_is_installed()
+#' torch_arange(0, 1, 0.25)
+#' @export
+torch_arange <- function(start, end, step = 1L, dtype = NULL, layout = NULL, device = NULL,
+                         requires_grad = FALSE) {
+  if (missing(end) && !missing(start)) {
+    return(torch_arange(1L, start, step, dtype, layout, device, requires_grad))
+  }
+  start <- if (missing(start)) 1L else finite_number(start)
+  end <- finite_number(end)
+  step <- finite_number(step)
+  if (step == 0) wrong_value(step, "step", "above or below 0")
+  # The tolerance is that of seq(): it keeps an end that rounding has left just out of reach.
+  count <- floor((as.numeric(end) - start) / step + 1e-10) + 1
+  if (count < 0) {
+    value_error("`step` leads from `start` (", start, ") away from `end` (", end, "). Negate it.")
+  }
+  dtype <- as_dtype(
+    dtype %||% if (is.integer(c(start, end, step))) "int64" else torch_get_default_dtype()
+  )
+  if (!dtype$is_floating_point && (start != trunc(start) || step != trunc(step))) {
+    value_error("`start` and `step` must be whole for the dtype ", dtype, ". Use a floating one.")
+  }
+  past_end <- start + max(0, count - if (dtype$is_floating_point) 0.5 else 0) * step
+  aten(
+    "arange.start_step", start, past_end, step, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+#' @rdname torch_arange
+#' @export
+torch_range <- function(start, end, step = 1, dtype = NULL, layout = NULL, device = NULL,
+                        requires_grad = FALSE) {
+  torch_arange(start, end, step, dtype, layout, device, requires_grad)
+}
+
+#' @rdname torch_arange
+#' @export
+torch_linspace <- function(start, end, steps = 100, dtype = NULL, layout = NULL, device = NULL,
+                           requires_grad = FALSE) {
+  aten(
+    "linspace.default", start, end, steps, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+#' @rdname torch_arange
+#' @export
+torch_logspace <- function(start, end, steps = 100, base = 10, dtype = NULL, layout = NULL,
+                           device = NULL, requires_grad = FALSE) {
+  aten(
+    "logspace.default", start, end, steps, base, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+finite_number <- function(x, arg = deparse(substitute(x))) {
+  number <- if (is_torch_tensor(x)) x$item() else x
+  if (!is.finite(check_number(number, arg = arg))) wrong_value(number, arg, "finite")
+  number
+}
+
+#' Random integers, permutations and normal numbers
+#'
+#' `torch_randint()` draws from `low` up to but excluding `high`, as float32 unless `dtype` says
+#' otherwise. `torch_randperm()` shuffles 0 to `n - 1`, so add 1 to index with it.
+#'
+#' @param low,high Whole numbers; `low` is 0 if left out.
+#' @param n The length of the permutation.
+#' @param mean,std Numbers or tensors.
+#' @param size The size of the result. For `torch_normal()`, only when both are numbers.
+#' @param generator A [torch_generator()], or `NULL` for the default one.
+#' @param memory_format Ignored.
+#' @param ... With `size`: `dtype`, `layout`, `device` and `requires_grad`.
+#' @inheritParams torch_zeros
+#' @return A tensor.
+#' @examplesIf torch_is_installed()
+#' torch_randint(1, 7, size = 5, dtype = torch_long())
+#' @export
+torch_randint <- function(low, high, size, generator = NULL, dtype = NULL, layout = NULL,
+                          device = NULL, requires_grad = FALSE,
+                          memory_format = torch_preserve_format()) {
+  if (missing(low)) low <- 0L
+  aten(
+    "randint", low = low, high = high, size = size, generator = generator, dtype = dtype,
+    layout = layout, device = device, requires_grad = requires_grad
+  )
+}
+
+#' @rdname torch_randint
+#' @export
+torch_randint_like <- function(input, low, high, dtype = NULL, layout = NULL, device = NULL,
+                               requires_grad = FALSE) {
+  if (missing(low)) low <- 0L
+  input <- check_tensor(input)$detach()
+  create_like("randint_like", input, dtype, layout, device, requires_grad, NULL, low, high)
+}
+
+#' @rdname torch_randint
+#' @export
+torch_randperm <- function(n, dtype = torch_int64(), layout = NULL, device = NULL,
+                           requires_grad = FALSE) {
+  aten(
+    "randperm.default", n, dtype = dtype, layout = layout, device = device,
+    requires_grad = requires_grad
+  )
+}
+
+#' @rdname torch_randint
+#' @export
+torch_normal <- function(mean, std, size = NULL, generator = NULL, ...) {
+  if (missing(mean)) mean <- 0
+  if (missing(std)) std <- 1
+  aten("normal", mean, std, size = size, generator = generator, ...)
+}

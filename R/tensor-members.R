@@ -1,0 +1,226 @@
+# `$` on a tensor, and the methods that are not plain operators.
+
+#' @export
+`$.torch_tensor` <- function(x, name) .Call(ffi_tensor_member, x, name)
+
+#' @export
+`[[.torch_tensor` <- `$.torch_tensor`
+
+tensor_fact <- function(x, name) .Call(ffi_tensor_fact, x, name)
+
+tensor_properties <- c(
+  "device", "dtype", "grad", "grad_fn", "imag", "is_cuda", "is_leaf", "names", "ndim", "ptr",
+  "real", "requires_grad", "shape"
+)
+
+# Called from C for what it does not resolve itself.
+other_tensor_member <- function(x, name) {
+  switch(name,
+    grad_fn = .Call(ffi_tensor_grad_fn, x),
+    names = dimension_names(x),
+    ptr = awake_if_possible(x),
+    real = aten("real", x),
+    imag = aten("imag", x),
+    function(...) {
+      value_error("A tensor has no method `", name, "`. See `?tensor_methods` for those it has.")
+    }
+  )
+}
+
+dimension_names <- function(x) {
+  names <- unlist(tensor_fact(x, "names"))
+  if (!is.null(names)) replace(names, names == "*", NA)
+}
+
+# Dependents take `$ptr` to see whether a tensor is dead, so it must not fail on one.
+awake_if_possible <- function(x) {
+  if (!.Call(ffi_tensor_is_dead, x)) is_undefined_tensor(x)
+  x
+}
+
+#' @export
+`$<-.torch_tensor` <- function(x, name, value) {
+  switch(check_string(name),
+    requires_grad = x$requires_grad_(value),
+    grad = x$set_grad_(value),
+    real = , imag = {
+      part <- aten(name, x)
+      part[] <- value
+    },
+    value_error(
+      "`", name, "` cannot be assigned: only `requires_grad`, `grad`, `real` and `imag` can. ",
+      "To replace a tensor's values, use `$copy_()` or `$set_data()`."
+    )
+  )
+  x
+}
+
+#' @export
+`[[<-.torch_tensor` <- `$<-.torch_tensor`
+
+#' @exportS3Method utils::.DollarNames torch_tensor
+.DollarNames.torch_tensor <- function(x, pattern = "") { # nolint: object_name_linter.
+  grep(pattern, sort(c(names(tensor_methods), tensor_properties)), value = TRUE)
+}
+
+tensor_method("item", function() .Call(ffi_tensor_item, self))
+tensor_method("dim", function() self$ndim)
+tensor_method("numel", function() tensor_fact(self, "numel"))
+tensor_method("length", function() tensor_fact(self, "numel"))
+tensor_method("element_size", function() tensor_fact(self, "element_size"))
+tensor_method("has_names", function() !is.null(tensor_fact(self, "names")))
+tensor_method("has_storage", function() tensor_fact(self, "has_storage"))
+tensor_method("is_contiguous", function() tensor_fact(self, "contiguous"))
+tensor_method("is_quantized", function() startsWith(dtype_name(self$dtype), "q"))
+tensor_method("is_sparse", function() layout_name(self) == "sparse_coo")
+tensor_method("is_sparse_csr", function() layout_name(self) == "sparse_csr")
+
+layout_name <- function(x) constant_name(tensor_fact(x, "layout"))
+
+tensor_method("size", function(dim) if (missing(dim)) self$shape else along(self$shape, dim))
+
+tensor_method("stride", function(dim) {
+  strides <- if (self$ndim == 0L) integer() else tensor_fact(self, "strides")
+  if (missing(dim)) strides else along(strides, dim)
+})
+
+along <- function(values, dim) {
+  rank <- length(values)
+  position <- from_1_based(check_whole_number(dim), "dim")
+  if (position >= rank || position < -rank) {
+    index_error("`dim` is ", dim, ", but the tensor has ", rank, " dimensions.")
+  }
+  values[[position %% rank + 1L]]
+}
+
+tensor_method("storage", function() {
+  id <- as.character(bit64::as.integer64(tensor_fact(self, "storage_id")))
+  structure(list(data_ptr = function() id), class = "torch_storage")
+})
+
+tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
+                             copy = FALSE, memory_format = NULL) {
+  if (is_torch_tensor(dtype)) {
+    other <- dtype
+    dtype <- NULL
+  } else if (is.null(device) && names_a_device(dtype)) {
+    device <- dtype
+    dtype <- NULL
+  }
+  if (!is.null(other)) {
+    dtype <- dtype %||% check_tensor(other)$dtype
+    device <- device %||% other$device
+  }
+  # R could read the result of a copy to the CPU before it has arrived.
+  if (isTRUE(non_blocking) && self$is_cuda) non_blocking <- FALSE
+  aten("to.dtype_layout", self, dtype, NULL, device, NULL, non_blocking, copy, memory_format)
+})
+
+names_a_device <- function(x) {
+  is_torch_device(x) || (is.character(x) && identical(grepl("^(cpu|cuda|mps|meta|xpu)", x), TRUE))
+}
+
+tensor_method("cpu", function(memory_format = torch_preserve_format()) {
+  self$to(device = "cpu", memory_format = memory_format)
+})
+
+tensor_method("cuda", function(device = NULL, non_blocking = FALSE,
+                               memory_format = torch_preserve_format()) {
+  device <- if (is.numeric(device)) torch_device("cuda", device) else as_device(device %||% "cuda")
+  if (device$type != "cuda") value_error("`device` must be a CUDA device. Use `$to()` for others.")
+  self$to(device = device, non_blocking = non_blocking, memory_format = memory_format)
+})
+
+tensor_method("bool", function(memory_format = torch_preserve_format()) {
+  self$to(dtype = "bool", memory_format = memory_format)
+})
+tensor_method("half", function() aten("to.dtype", self, "float16"))
+tensor_method("float", function() aten("to.dtype", self, "float32"))
+tensor_method("double", function() aten("to.dtype", self, "float64"))
+
+tensor_method("contiguous", function(memory_format = torch_contiguous_format()) {
+  aten("contiguous", self, memory_format)
+})
+
+tensor_method("data", function() aten("data", self))
+tensor_method("clone", function(...) with_attributes_of(self, aten("clone", self, ...)))
+tensor_method("detach", function(...) with_attributes_of(self, aten("detach", self, ...)))
+
+with_attributes_of <- function(source, x) {
+  attributes(x) <- attributes(source)
+  x
+}
+
+tensor_method("copy_", function(src, non_blocking = FALSE) {
+  if (!.Call(ffi_tensor_is_dead, self)) {
+    if (isTRUE(non_blocking) && !self$is_cuda) non_blocking <- FALSE
+    return(aten("copy_.default", self, src, non_blocking))
+  }
+  .Call(ffi_tensor_adopt, self, torch_tensor(check_tensor(src), requires_grad = src$requires_grad))
+})
+
+tensor_method("new_empty", function(size, options = list()) {
+  new_like("new_empty", self, options, size)
+})
+tensor_method("new_zeros", function(size, options = list()) {
+  new_like("new_zeros", self, options, size)
+})
+tensor_method("new_ones", function(size, options = list()) {
+  new_like("new_ones", self, options, size)
+})
+tensor_method("new_full", function(size, fill_value, options = list()) {
+  new_like("new_full", self, options, size, fill_value)
+})
+tensor_method("new_empty_strided", function(size, stride, options = list()) {
+  new_like("new_empty_strided", self, options, size, stride)
+})
+
+new_like <- function(operator, x, options, ...) {
+  known <- c("dtype", "layout", "device", "requires_grad")
+  if (!is.list(options) || sum(names(options) %in% known) != length(options)) {
+    wrong_value(options, "options", paste("a list named with some of", toString(known)))
+  }
+  aten(
+    operator, x, ...,
+    dtype = options$dtype, layout = options$layout, device = options$device,
+    requires_grad = options$requires_grad
+  )
+}
+
+#' Parameters and buffers
+#'
+#' Tags a tensor so that a module registers it when it is assigned as a field. A parameter is
+#' learned. A buffer is not, but it moves with the module.
+#'
+#' @param x A tensor, which is tagged in place. For the `is_` functions, any object.
+#' @param requires_grad Whether the parameter gets a gradient.
+#' @param persistent Whether the buffer is part of the module's `$state_dict()`.
+#' @return `x`. The `is_` functions give `TRUE` or `FALSE`.
+#' @examplesIf torch_is_installed()
+#' nn_parameter(torch_zeros(2))
+#' @export
+nn_parameter <- function(x, requires_grad = TRUE) {
+  check_flag(requires_grad)
+  # A tensor computed from others would never get a gradient, and so never learn.
+  if (!check_tensor(x)$is_leaf) x <- aten("detach", x)
+  x$requires_grad_(requires_grad)
+  class(x) <- c(setdiff(class(x), "nn_parameter"), "nn_parameter")
+  x
+}
+
+#' @rdname nn_parameter
+#' @export
+nn_buffer <- function(x, persistent = TRUE) {
+  check_tensor(x)
+  attr(x, "persistent") <- check_flag(persistent)
+  class(x) <- c(setdiff(class(x), "nn_buffer"), "nn_buffer")
+  x
+}
+
+#' @rdname nn_parameter
+#' @export
+is_nn_parameter <- function(x) inherits(x, "nn_parameter")
+
+#' @rdname nn_parameter
+#' @export
+is_nn_buffer <- function(x) inherits(x, "nn_buffer")

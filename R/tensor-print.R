@@ -1,0 +1,91 @@
+#' @export
+print.torch_tensor <- function(x, n = 30, ...) {
+  check_whole_number(n, min = -1)
+  cat("torch_tensor", tensor_lines(x, n), sep = "\n")
+  invisible(x)
+}
+
+tensor_method("print", function(n = 30) print(self, n = n))
+
+tensor_lines <- function(x, n) {
+  if (is_undefined_tensor(x)) {
+    return("[ Tensor (undefined) ]")
+  }
+  if (x$device$type == "meta") {
+    return(c("...", paste0(type_footer(x), autograd_note(x))))
+  }
+  is_plain <- layout_name(x) == "strided" && !x$is_quantized()
+  lines <- if (is_plain) value_lines(x, n) else rendered(x)
+  footer <- if (is_plain) type_footer(x) else lines[[length(lines)]]
+  lines <- lines[-length(lines)]
+  if (n >= 0 && length(lines) > n) {
+    lines <- c(lines[seq_len(n)], "... [the output was truncated (use n=-1 to disable)]")
+  }
+  c(lines, paste0(footer, autograd_note(x)))
+}
+
+rendered <- function(x) {
+  # libtorch 2.6 leaves out the line break after a heading.
+  text <- gsub("(Columns \\d+ to \\d+)(?=[ -])", "\\1\n", tensor_fact(x, "text"), perl = TRUE)
+  strsplit(text, "\n", fixed = TRUE)[[1L]]
+}
+
+# The last line is libtorch's footer.
+value_lines <- function(x, n) {
+  shown <- aten("detach", x)
+  if (x$has_names()) shown <- aten("rename", shown, NULL)
+  if (n >= 0) shown <- leading_part(shown, n + 1)
+  if (!aten("is_complex", x)) {
+    return(rendered(shown))
+  }
+  # libtorch would print only the real part.
+  c(utils::capture.output(print(as_array(shown), digits = 5L)), "")
+}
+
+# Enough of a large tensor to fill `lines` lines, so that the rest is never formatted.
+leading_part <- function(x, lines) {
+  if (x$numel() <= 1e4) {
+    return(x)
+  }
+  rank <- x$ndim
+  rows <- lines
+  for (dim in rev(seq_len(rank))) {
+    # Wide matrices print in blocks of at most 40 columns.
+    is_columns <- dim == rank && rank > 1L
+    kept <- min(x$size(dim), if (is_columns) 40 * lines else rows)
+    x <- aten("narrow", x, dim - 1L, 0L, kept)
+    if (!is_columns) rows <- ceiling(rows / kept)
+  }
+  x
+}
+
+type_footer <- function(x) {
+  device <- if (x$device$type == "meta") "Meta" else toupper(x$device$type)
+  shape <- paste(format(x$shape, scientific = FALSE, trim = TRUE), collapse = ",")
+  paste0("[ ", device, as.character(x$dtype), "Type{", shape, "} ]")
+}
+
+autograd_note <- function(x) {
+  if (!is.null(x$grad_fn)) {
+    paste0("[ grad_fn = <", x$grad_fn$name, "> ]")
+  } else if (x$requires_grad) {
+    "[ requires_grad = TRUE ]"
+  }
+}
+
+#' @export
+format.torch_tensor <- function(x, ...) {
+  if (.Call(ffi_tensor_is_dead, x)) {
+    return("Tensor (lost)")
+  }
+  if (is_undefined_tensor(x)) {
+    return("Tensor (undefined)")
+  }
+  paste0(as.character(x$dtype), " [", toString(sprintf("1:%.0f", as.numeric(x$shape))), "]")
+}
+
+#' @exportS3Method utils::str torch_tensor
+str.torch_tensor <- function(object, ...) {
+  cat(format(object), "\n", sep = "")
+  invisible()
+}

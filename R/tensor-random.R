@@ -1,0 +1,88 @@
+#' Seeds and generators
+#'
+#' torch has its own random number generators, which [set.seed()] does not affect. The same seed
+#' gives the same numbers as in PyTorch.
+#'
+#' `torch_generator()` makes an independent generator on the CPU, for the `generator` argument of
+#' random functions. It has the methods `$current_seed()`, `$set_current_seed(seed)`,
+#' `$get_state()` and `$set_state(state)`.
+#'
+#' With `options(torch.old_seed_behavior = TRUE)`, `torch_manual_seed()` also seeds a second
+#' generator from the first, and functions whose `generator` is `NULL` use that one.
+#'
+#' @param seed A whole number.
+#' @param code Code to run.
+#' @param ... Must be empty.
+#' @param .env The frame at whose exit the generators are restored.
+#' @param state A result of `torch_get_rng_state()`.
+#' @return `with_torch_manual_seed()` gives the value of `code`, and `torch_get_rng_state()` the
+#'   state of the CPU's generator as a tensor.
+#' @examplesIf torch_is_installed()
+#' with_torch_manual_seed(torch_rand(2), seed = 1)
+#' @export
+torch_manual_seed <- function(seed) {
+  .Call(ffi_seed_all, seed)
+  second <- NULL
+  if (isTRUE(getOption("torch.old_seed_behavior"))) {
+    second <- torch_generator()
+    second$set_current_seed(torch_randint(1, 1e6, 1, device = "cpu")$item())
+  }
+  .Call(ffi_implicit_generator_swap, second)
+  invisible()
+}
+
+#' @rdname torch_manual_seed
+#' @export
+local_torch_manual_seed <- function(seed, .env = parent.frame()) {
+  devices <- c("cpu", sprintf("cuda:%d", seq_len(cuda_device_count()) - 1L))
+  generators <- lapply(devices, default_generator)
+  states <- lapply(generators, function(generator) generator$get_state())
+  implicit <- .Call(ffi_implicit_generator_swap, NULL)
+  restore <- function() {
+    Map(function(generator, state) generator$set_state(state), generators, states)
+    .Call(ffi_implicit_generator_swap, implicit)
+  }
+  withr::defer(restore(), envir = .env)
+  torch_manual_seed(seed)
+}
+
+#' @rdname torch_manual_seed
+#' @export
+with_torch_manual_seed <- function(code, ..., seed) {
+  check_no_dots(...)
+  local_torch_manual_seed(seed)
+  code
+}
+
+#' @rdname torch_manual_seed
+#' @export
+torch_get_rng_state <- function() default_generator("cpu")$get_state()
+
+#' @rdname torch_manual_seed
+#' @export
+torch_set_rng_state <- function(state) default_generator("cpu")$set_state(state)
+
+#' @rdname torch_manual_seed
+#' @export
+torch_generator <- function() .Call(ffi_generator_get, NULL)
+
+default_generator <- function(device) .Call(ffi_generator_get, device)
+
+#' @export
+`$.torch_generator` <- function(x, name) {
+  switch(name,
+    current_seed = function() bit64::as.integer64(.Call(ffi_generator_seed_get, x)),
+    set_current_seed = function(seed) invisible(.Call(ffi_generator_seed_set, x, seed)),
+    get_state = function() .Call(ffi_generator_state_get, x),
+    set_state = function(state) invisible(.Call(ffi_generator_state_set, x, state))
+  )
+}
+
+#' @export
+`[[.torch_generator` <- `$.torch_generator`
+
+#' @export
+print.torch_generator <- function(x, ...) {
+  cat("torch_generator()\n")
+  invisible(x)
+}

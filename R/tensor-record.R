@@ -1,0 +1,113 @@
+# A tensor as plain R data. Every way of saving goes through tensor_record(), which copies from the
+# tensor's device to the CPU and leaves the tensor as it was. Records are a saved format.
+
+record_version <- 1L
+
+tensor_record <- function(x) {
+  if (is_undefined_tensor(x)) {
+    return(list(version = record_version, layout = "undefined"))
+  }
+  record <- list(
+    version = record_version, dtype = dtype_name(x$dtype), shape = as.numeric(x$shape),
+    device = as.character(x$device), requires_grad = x$requires_grad, layout = layout_name(x)
+  )
+  record$names <- x$names
+  x <- aten("detach", x)
+  if (record$device == "meta") {
+    record$parts <- list()
+  } else if (x$is_quantized()) {
+    record$parts <- quantized_parts(x)
+  } else if (record$layout != "strided") {
+    record$parts <- layout_parts(x, record$layout)
+  } else {
+    record$bytes <- buffer_from_torch_tensor(x)
+  }
+  record
+}
+
+quantized_parts <- function(x) {
+  part <- function(operator) tensor_record(aten(operator, x))
+  if (aten("qscheme", x) == torch_per_tensor_affine()) {
+    list(values = part("int_repr"), scale = aten("q_scale", x), zero_point = aten("q_zero_point", x))
+  } else {
+    list(
+      values = part("int_repr"), scales = part("q_per_channel_scales"),
+      zero_points = part("q_per_channel_zero_points"), axis = aten("q_per_channel_axis", x)
+    )
+  }
+}
+
+layout_parts <- function(x, layout) {
+  part <- function(operator) tensor_record(aten(operator, x))
+  switch(layout,
+    mkldnn = list(values = part("to_dense")),
+    sparse_coo = list(
+      indices = part("_indices"), values = part("_values"), coalesced = aten("is_coalesced", x)
+    ),
+    sparse_csr = , sparse_bsr = list(
+      compressed = part("crow_indices"), plain = part("col_indices"), values = part("values")
+    ),
+    list(compressed = part("ccol_indices"), plain = part("row_indices"), values = part("values"))
+  )
+}
+
+restore_tensor <- function(record, device = record$device) {
+  if (!is.list(record) || !identical(as.integer(record$version), record_version)) {
+    value_error("This tensor was saved by a later version of torch, or is damaged. Update torch.")
+  }
+  if (record$layout == "undefined") {
+    return(torch_tensor(0)$grad)
+  }
+  x <- if (!is.null(record$bytes)) {
+    .Call(ffi_tensor_from_bytes, record$bytes, record$shape, record$dtype, device)
+  } else if (record$device == "meta") {
+    torch_empty(record$shape, dtype = record$dtype, device = "meta")
+  } else {
+    assemble(record)$to(device = device)
+  }
+  if (!is.null(record$names)) aten("rename_", x, record$names)
+  if (record$requires_grad) aten("requires_grad_", x) else x
+}
+
+# Sparse kernels trust their indices, so those from a file are validated first.
+assemble <- function(record) {
+  parts <- lapply(record$parts, function(part) {
+    if (is.list(part)) restore_tensor(part, "cpu") else part
+  })
+  if (!is.null(parts[["scales"]])) {
+    aten(
+      "_make_per_channel_quantized_tensor", parts$values, parts$scales, parts$zero_points,
+      parts$axis
+    )
+  } else if (record$layout == "strided") {
+    aten("_make_per_tensor_quantized_tensor", parts$values, parts$scale, parts$zero_point)
+  } else if (record$layout == "mkldnn") {
+    aten("to_mkldnn", parts$values)
+  } else if (record$layout == "sparse_coo") {
+    arguments <- list(parts$indices, parts$values, record$shape, is_coalesced = parts$coalesced)
+    do.call(aten, c("_validate_sparse_coo_tensor_args", arguments))
+    do.call(aten, c("_sparse_coo_tensor_unsafe", arguments, dtype = record$dtype))
+  } else {
+    arguments <- list(
+      parts$compressed, parts$plain, parts$values, record$shape,
+      layout = storage_constant(record$layout, "layout")
+    )
+    do.call(aten, c("_validate_sparse_compressed_tensor_args", arguments))
+    do.call(aten, c("_sparse_compressed_tensor_unsafe", arguments, dtype = record$dtype))
+  }
+}
+
+# Called from C when a tensor that R's serializer read back is first used.
+revive_tensor <- function(record, arg) {
+  if (is.null(record)) {
+    runtime_error(
+      "`", arg, "` is a tensor whose values are lost: it was written by mlverse/torch without ",
+      "`torch_save()`, or in R's serialization format 2. Make it again, or fill it with `$copy_()`.",
+      class = "torch_dead_tensor_error"
+    )
+  }
+  tryCatch(restore_tensor(record), torch_device_error = function(error) {
+    raise_warning("A tensor saved on ", record$device, " was put on the CPU, as that is not here.")
+    restore_tensor(record, "cpu")
+  })
+}

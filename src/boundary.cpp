@@ -1,0 +1,178 @@
+#include "boundary.h"
+
+#include <Rcpp/Lightest>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "loader.h"
+#include "routines.h"
+
+namespace torchr {
+
+const lantern_api* loaded_api = nullptr;
+
+namespace {
+
+SEXP namespace_env = nullptr;
+
+std::exception_ptr callback_failure;
+
+// Static, because the function that raises it never returns to run a destructor.
+struct {
+  SEXP jump = nullptr;
+  int32_t kind = 0;
+  bool from_lantern = false;
+  std::string message;
+} captured;
+
+struct ReleaseQueue {
+  std::mutex mutex;
+  std::vector<void*> payloads;
+  std::atomic<bool> has_work{false};
+  size_t held = 0;
+};
+
+// Never destroyed: lantern may release while the process exits.
+ReleaseQueue& releases() {
+  static auto* const queue = new ReleaseQueue;
+  return *queue;
+}
+
+void release_queued() {
+  ReleaseQueue& queue = releases();
+  if (!queue.has_work) return;
+  const std::lock_guard<std::mutex> lock(queue.mutex);
+  for (void* payload : queue.payloads) delete static_cast<Rcpp::RObject*>(payload);
+  queue.held -= queue.payloads.size();
+  queue.payloads.clear();
+  queue.has_work = false;
+}
+
+SEXP utf8_string(const char* text) { return Rf_ScalarString(Rf_mkCharCE(text, CE_UTF8)); }
+
+void capture(int32_t kind, const char* message, bool from_lantern) noexcept {
+  captured.kind = kind;
+  captured.from_lantern = from_lantern;
+  try {
+    captured.message = message;
+  } catch (...) {
+    captured.message.clear();
+  }
+}
+
+}  // namespace
+
+SEXP package_env() { return namespace_env; }
+
+void set_package_env(SEXP env) { namespace_env = constant(env); }
+
+const lantern_api& load_backend() {
+  call_r("load_backend");
+  if (!loaded_api) fail(LANTERN_ERROR_RUNTIME, "The backend did not load.");
+  return *loaded_api;
+}
+
+SEXP backend_open(const std::string& path) {
+  if (loaded_api) return R_NilValue;
+  const Loaded loaded = load_lantern(path);
+  loaded_api = loaded.api;
+  return loaded.api ? R_NilValue : Rf_mkString(loaded.problem.c_str());
+}
+
+SEXP backend_version() { return Rf_mkString(lantern().libtorch_version); }
+
+void fail_wrong_type(const char* argument, const std::string& wanted, SEXP value) {
+  const Protected description(call_r("describe", {value}));
+  fail(LANTERN_ERROR_TYPE, "`", argument, "` must be ", wanted, ", not ",
+       Rf_translateCharUTF8(STRING_ELT(description, 0)), ".");
+}
+
+void throw_status(lantern_status status) {
+  const int32_t kind = status->kind;
+  const std::string message = status->message;
+  lantern().error_free(status);
+  if (callback_failure) std::rethrow_exception(std::exchange(callback_failure, nullptr));
+  throw Failure(kind, message, true);
+}
+
+void defer_callback_failure() noexcept { callback_failure = std::current_exception(); }
+
+SEXP run_r(const std::function<SEXP()>& code) { return Rcpp::unwindProtect(code); }
+
+SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
+  return run_r([&] {
+    const Protected call(Rf_allocVector(LANGSXP, static_cast<R_xlen_t>(arguments.size()) + 1));
+    SETCAR(call, Rf_install(function));
+    SEXP cell = call;
+    for (SEXP argument : arguments) {
+      cell = CDR(cell);
+      SETCAR(cell, Rf_lang2(R_QuoteSymbol, argument));
+    }
+    return Rf_eval(call, namespace_env);
+  });
+}
+
+void* hold(SEXP object) {
+  auto* payload = new Rcpp::RObject(object);
+  ++releases().held;
+  return payload;
+}
+
+SEXP held_object(void* payload) { return *static_cast<Rcpp::RObject*>(payload); }
+
+void release_later(void* payload) {
+  ReleaseQueue& queue = releases();
+  const std::lock_guard<std::mutex> lock(queue.mutex);
+  queue.payloads.push_back(payload);
+  queue.has_work = true;
+}
+
+size_t held_count() {
+  release_queued();
+  return releases().held;
+}
+
+void capture_exception() noexcept {
+  try {
+    throw;
+  } catch (const Rcpp::LongjumpException& jump) {
+    captured.jump = jump.token;
+  } catch (const Failure& failure) {
+    capture(failure.kind, failure.what(), failure.from_lantern);
+  } catch (const Rcpp::not_compatible& error) {
+    capture(LANTERN_ERROR_TYPE, error.what(), false);
+  } catch (const std::bad_alloc&) {
+    capture(LANTERN_ERROR_OUT_OF_MEMORY, "out of memory", true);
+  } catch (const std::exception& error) {
+    capture(LANTERN_ERROR_RUNTIME, error.what(), false);
+  } catch (...) {
+    capture(LANTERN_ERROR_RUNTIME, "An unknown native error occurred.", false);
+  }
+}
+
+void raise_captured() {
+  if (captured.jump) Rcpp::internal::resumeJump(std::exchange(captured.jump, nullptr));
+  SEXP kind = PROTECT(Rf_ScalarInteger(captured.kind));
+  SEXP message = PROTECT(utf8_string(captured.message.c_str()));
+  SEXP native = Rf_ScalarLogical(captured.from_lantern);
+  Rf_eval(PROTECT(Rf_lang4(Rf_install("raise_native"), kind, message, native)), namespace_env);
+  Rf_error("%s", captured.message.c_str());
+}
+
+SEXP return_to_r(SEXP result) {
+  if (!loaded_api) return result;
+  release_queued();
+  while (lantern_status warning = loaded_api->warning_take()) {
+    PROTECT(result);
+    SEXP message = PROTECT(utf8_string(warning->message));
+    loaded_api->error_free(warning);
+    Rf_eval(PROTECT(Rf_lang2(Rf_install("warn_native"), message)), namespace_env);
+    UNPROTECT(3);
+  }
+  return result;
+}
+
+}  // namespace torchr

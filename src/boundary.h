@@ -1,0 +1,80 @@
+// The two borders of this library: towards lantern, whose statuses become exceptions, and towards
+// R, where exceptions become conditions once no C++ frame is left to skip.
+#pragma once
+
+#include <lantern.h>
+
+#include <functional>
+#include <initializer_list>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "r_api.h"
+
+namespace torchr {
+
+extern const lantern_api* loaded_api;
+const lantern_api& load_backend();
+
+inline const lantern_api& lantern() { return loaded_api ? *loaded_api : load_backend(); }
+
+struct Failure : std::runtime_error {
+  Failure(int32_t error_kind, const std::string& message, bool is_native)
+      : std::runtime_error(message), kind(error_kind), from_lantern(is_native) {}
+  int32_t kind;       // LANTERN_ERROR_*
+  bool from_lantern;  // and so still in 0-based terms
+};
+
+template <typename... Parts>
+[[noreturn]] void fail(int32_t kind, const Parts&... parts) {
+  std::ostringstream message;
+  message.precision(15);
+  (message << ... << parts);
+  throw Failure(kind, message.str(), false);
+}
+
+[[noreturn]] void fail_wrong_type(const char* argument, const std::string& wanted, SEXP value);
+[[noreturn]] void throw_status(lantern_status status);
+
+inline void check(lantern_status status) {
+  if (status) throw_status(status);
+}
+
+// Keeps the current exception, to be thrown again when lantern reports that a callback failed.
+void defer_callback_failure() noexcept;
+
+// Runs R code; a jump out of it becomes an exception. `code` must not throw.
+SEXP run_r(const std::function<SEXP()>& code);
+
+// Calls a function of the package.
+SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
+
+SEXP package_env();
+void set_package_env(SEXP env);
+
+// R objects that lantern holds. It may let go on any thread or in the midst of a collection, so
+// the release waits for the next return to R.
+void* hold(SEXP object);
+SEXP held_object(void* payload);
+void release_later(void* payload);
+size_t held_count();
+
+void capture_exception() noexcept;
+[[noreturn]] void raise_captured();
+SEXP return_to_r(SEXP result);
+
+// Wraps the body of every routine that R calls.
+template <typename Body>
+SEXP guarded(Body body) {
+  SEXP result = nullptr;
+  try {
+    result = body();
+  } catch (...) {
+    capture_exception();
+  }
+  if (!result) raise_captured();
+  return return_to_r(result);
+}
+
+}  // namespace torchr

@@ -1,0 +1,90 @@
+#include "collection.h"
+
+#include <Rcpp/Lightest>
+#include <algorithm>
+#include <array>
+
+#include "routines.h"
+#include "tensor.h"
+
+namespace torchr {
+namespace {
+
+constexpr uint64_t kMebibyte = uint64_t{1} << 20;
+constexpr size_t kCpu = 0;
+constexpr size_t kPools = 17;
+
+struct Pool {
+  uint64_t held = 0;        // by R objects
+  uint64_t floor = 0;       // the least use since the last collection
+  uint64_t full_limit = 0;  // use that outlasts a minor collection and calls for a full one
+};
+
+std::array<Pool, kPools> pools;
+size_t pools_in_use = 1;
+double minor_collections = 0;
+double full_collections = 0;
+
+// Growth that is worth a minor collection. A GPU fills memory far faster than R can collect.
+uint64_t budget(size_t pool, Moment moment) {
+  const uint64_t bytes = (pool == kCpu ? 32 : 256) * kMebibyte;
+  return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
+}
+
+// The CPU's own count also covers what a small result keeps alive through its graph.
+uint64_t use_of(size_t pool) {
+  if (pool != kCpu) return pools[pool].held;
+  int64_t bytes = 0;
+  check(lantern().setting_get(LANTERN_SETTING_CPU_BYTES_LIVE, &bytes));
+  return static_cast<uint64_t>(bytes);
+}
+
+void collect(bool full) {
+  call_r("collect_garbage", {Rf_ScalarLogical(full)});
+  ++(full ? full_collections : minor_collections);
+  for (size_t i = 0; i < pools_in_use; ++i) {
+    Pool& pool = pools[i];
+    pool.floor = use_of(i);
+    // The limit sinks slowly, so that a training step's peak does not hit it every time.
+    if (full) pool.full_limit = std::max(pool.floor + pool.floor / 4, pool.full_limit / 10 * 9);
+  }
+}
+
+}  // namespace
+
+Charge charge_for(lantern_tensor tensor) {
+  lantern_device device;
+  const uint64_t bytes = loaded_api->tensor_footprint(tensor, &device);
+  if (device.type == LANTERN_META) return {0, kCpu};
+  const size_t pool =
+      device.type == LANTERN_CPU ? kCpu : 1 + std::clamp<size_t>(device.index, 0, kPools - 2);
+  pools_in_use = std::max(pools_in_use, pool + 1);
+  pools[pool].held += bytes;
+  return {bytes, pool};
+}
+
+void refund(Charge charge) { pools[charge.pool].held -= charge.bytes; }
+
+void collect_if_due(Moment moment) {
+  for (size_t i = 0; i < pools_in_use; ++i) {
+    Pool& pool = pools[i];
+    const uint64_t use = use_of(i);
+    pool.floor = std::min(pool.floor, use);
+    if (use - pool.floor <= budget(i, moment)) continue;
+    collect(false);
+    if (pool.floor > pool.full_limit + 2 * budget(i, Moment::kAny)) collect(true);
+  }
+}
+
+void collect_everything() { collect(true); }
+
+SEXP memory_counters() {
+  return Rcpp::List::create(Rcpp::Named("tensors") = static_cast<double>(tensor_count()),
+                            Rcpp::Named("callbacks") = static_cast<double>(held_count()),
+                            Rcpp::Named("cpu_bytes_held") = static_cast<double>(pools[kCpu].held),
+                            Rcpp::Named("cpu_bytes_live") = static_cast<double>(use_of(kCpu)),
+                            Rcpp::Named("minor_collections") = minor_collections,
+                            Rcpp::Named("full_collections") = full_collections);
+}
+
+}  // namespace torchr

@@ -1,0 +1,38 @@
+// R cannot see tensor memory, so it is told here when to collect.
+#pragma once
+
+#include "boundary.h"
+
+namespace torchr {
+
+// The bytes that one R object keeps alive.
+struct Charge {
+  uint64_t bytes;
+  size_t pool;
+};
+
+Charge charge_for(lantern_tensor tensor);
+void refund(Charge charge);
+
+enum class Moment : uint8_t {
+  kAny,
+  kBeforeBackward,  // The forward pass has just left its temporaries behind.
+};
+
+void collect_if_due(Moment moment = Moment::kAny);
+void collect_everything();
+
+// For calls that change nothing when they fail, and so can be made twice.
+template <typename Call>
+void allocating(Call call) {
+  collect_if_due();
+  lantern_status status = call();
+  if (status && status->kind == LANTERN_ERROR_OUT_OF_MEMORY) {
+    lantern().error_free(status);
+    collect_everything();
+    status = call();
+  }
+  check(status);
+}
+
+}  // namespace torchr

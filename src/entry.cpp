@@ -1,0 +1,208 @@
+// The ways from R to an operator: by public name, by ATen name, and by arithmetic operator.
+
+#include <Rcpp/Lightest>
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "operator.h"
+#include "routines.h"
+
+namespace torchr {
+namespace {
+
+// Either the body of an R function, or an operator with the means to read its wrapper's frame.
+struct Entry {
+  SEXP body = nullptr;
+  std::unique_ptr<Binding> binding;
+  std::vector<SEXP> symbols;
+  std::vector<SEXP> missing_calls;  // nullptr for a method's `self`, which is not a formal
+};
+
+struct AtenCall {
+  std::vector<SEXP> tags;
+  std::unique_ptr<Binding> binding;
+};
+
+// Both are keyed by R's interned strings.
+std::unordered_map<SEXP, Entry> entries;
+std::unordered_map<SEXP, std::vector<AtenCall>> aten_calls;
+
+SEXP name_in(SEXP string) {
+  if (TYPEOF(string) != STRSXP || XLENGTH(string) != 1) fail_wrong_type("name", "a string", string);
+  return STRING_ELT(string, 0);
+}
+
+Role role_of(const Rcpp::CharacterVector& roles, const std::string& parameter) {
+  if (!roles.containsElementNamed(parameter.c_str())) return Role::kPlain;
+  const std::string role(roles[parameter]);
+  if (role == "dim") return Role::kDimension;
+  if (role == "position") return Role::kPosition;
+  return role == "compared" ? Role::kCompared : Role::kPlain;
+}
+
+// From the result of operator_binding().
+Entry operator_entry(const Rcpp::List& description, bool is_method) {
+  const Rcpp::CharacterVector arguments = description["arguments"];
+  SEXP variables = Rf_getAttrib(arguments, R_NamesSymbol);
+  SEXP roles = description["roles"];
+  SEXP results = description["results"];
+  SEXP missing = Rf_findFun(Rf_install("missing"), R_BaseEnv);
+
+  Entry entry;
+  std::vector<Formal> formals;
+  for (R_xlen_t i = 0; i < arguments.size(); ++i) {
+    Formal formal{CHAR(STRING_ELT(variables, i)), std::string(arguments[i]),
+                  item_named(description["defaults"], STRING_ELT(variables, i))};
+    if (Rf_xlength(roles) > 0) formal.role = role_of(roles, formal.parameter);
+    SEXP symbol = Rf_install(formal.name.c_str());
+    const bool is_receiver = is_method && formal.name == "self";
+    entry.symbols.push_back(symbol);
+    entry.missing_calls.push_back(is_receiver ? nullptr : constant(Rf_lang2(missing, symbol)));
+    formals.push_back(std::move(formal));
+  }
+  std::vector<int> positions;
+  if (results != R_NilValue) positions = Rcpp::as<std::vector<int>>(results);
+  for (int& position : positions) --position;
+  entry.binding = std::make_unique<Binding>(
+      Rcpp::as<std::vector<std::string>>(description["operator"]), formals, positions);
+  return entry;
+}
+
+Entry& entry_for(SEXP string) {
+  SEXP name = name_in(string);
+  const auto found = entries.find(name);
+  if (found != entries.end()) return found->second;
+
+  const Protected resolved(call_r("resolve_entry", {string}));
+  Entry entry;
+  if (TYPEOF(resolved) == CLOSXP) {
+    entry.body = closure_body(resolved);
+  } else {
+    entry = operator_entry(Rcpp::List(resolved), CHAR(name)[0] == '$');
+  }
+  constant(resolved);
+  return entries.emplace(constant(name), std::move(entry)).first->second;
+}
+
+Binding& aten_binding(SEXP string, const SEXP* tags, size_t count) {
+  SEXP name = name_in(string);
+  const auto [found, is_new] = aten_calls.try_emplace(name);
+  if (is_new) constant(name);
+  for (const AtenCall& call : found->second) {
+    if (std::equal(call.tags.begin(), call.tags.end(), tags, tags + count)) return *call.binding;
+  }
+  std::vector<Formal> formals(count);
+  for (size_t i = 0; i < count; ++i) {
+    if (tags[i] != R_NilValue) formals[i].name = formals[i].parameter = CHAR(PRINTNAME(tags[i]));
+  }
+  auto binding = std::make_unique<Binding>(std::vector<std::string>{CHAR(name)}, formals);
+  return *found->second.emplace_back(AtenCall{{tags, tags + count}, std::move(binding)}).binding;
+}
+
+struct Arithmetic {
+  const char* symbol;
+  const char* aten;
+  const char* mirrored;  // the operator that gives the same with the operands swapped
+  bool compares;
+  bool adds_dimension;  // even when the R value is on the right
+};
+
+constexpr std::array<Arithmetic, 15> kArithmetic{{
+    {"+", "add", "add", false, false},
+    {"-", "sub", nullptr, false, false},
+    {"*", "mul", "mul", false, false},
+    {"/", "div", nullptr, false, false},
+    {"^", "pow", nullptr, false, false},
+    {"%%", "remainder", nullptr, false, false},
+    {"%/%", "div.Tensor_mode", nullptr, false, false},
+    {"==", "eq", "eq", true, true},
+    {"!=", "ne", "ne", true, false},
+    {"<", "lt", "gt", true, true},
+    {"<=", "le", "ge", true, true},
+    {">", "gt", "lt", true, true},
+    {">=", "ge", "le", true, true},
+    {"&", "logical_and", "logical_and", false, true},
+    {"|", "logical_or", "logical_or", false, true},
+}};
+
+struct ArithmeticBindings {
+  const Arithmetic& rule;
+  Binding direct;
+  std::optional<Binding> mirrored;
+};
+
+Binding arithmetic_binding(const Arithmetic& rule, bool mirrored) {
+  std::vector<Formal> formals{{mirrored ? "e2" : "e1", ""}, {mirrored ? "e1" : "e2", ""}};
+  if (rule.compares) formals[1].role = Role::kCompared;
+  if (std::string_view(rule.symbol) == "%/%") {
+    formals.push_back({"", "rounding_mode", constant(Rf_mkString("floor"))});
+  }
+  return {{mirrored ? rule.mirrored : rule.aten}, formals};
+}
+
+ArithmeticBindings& arithmetic_for(SEXP symbol) {
+  static std::map<SEXP, ArithmeticBindings> known;
+  const auto found = known.find(symbol);
+  if (found != known.end()) return found->second;
+  for (const Arithmetic& rule : kArithmetic) {
+    if (std::string_view(rule.symbol) != CHAR(symbol)) continue;
+    ArithmeticBindings bindings{rule, arithmetic_binding(rule, false), std::nullopt};
+    if (rule.mirrored) bindings.mirrored = arithmetic_binding(rule, true);
+    return known.emplace(constant(symbol), std::move(bindings)).first->second;
+  }
+  fail(LANTERN_ERROR_NOT_IMPLEMENTED, "`", CHAR(symbol), "` is not defined for tensors.");
+}
+
+}  // namespace
+
+void forget_entries() { entries.clear(); }
+
+// R code runs here with no C++ object alive, so that it may jump out freely.
+SEXP enter(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
+  const Entry* entry = nullptr;
+  guarded([&] {
+    entry = &entry_for(CADR(arguments));
+    return R_NilValue;
+  });
+  if (entry->body) return Rf_eval(entry->body, frame);
+
+  std::array<SEXP, kMostArguments> values;
+  for (size_t i = 0; i < entry->symbols.size(); ++i) {
+    SEXP missing = entry->missing_calls[i];
+    const bool is_left_out = missing && LOGICAL_ELT(Rf_eval(missing, frame), 0);
+    values[i] = is_left_out ? nullptr : Rf_eval(entry->symbols[i], frame);
+  }
+  return visible(guarded([&] { return entry->binding->call(values.data()); }));
+}
+
+SEXP aten(SEXP arguments) {
+  return guarded([&] {
+    std::array<SEXP, kMostArguments> tags;
+    std::array<SEXP, kMostArguments> values;
+    size_t count = 0;
+    for (SEXP cell = CDDR(arguments); cell != R_NilValue; cell = CDR(cell), ++count) {
+      if (count == kMostArguments) fail(LANTERN_ERROR_TYPE, "There are too many arguments.");
+      tags[count] = TAG(cell);
+      values[count] = CAR(cell);
+    }
+    return aten_binding(CADR(arguments), tags.data(), count).call(values.data());
+  });
+}
+
+SEXP arithmetic(SEXP symbol, SEXP e1, SEXP e2) {
+  ArithmeticBindings& bindings = arithmetic_for(name_in(symbol));
+  const bool value_on_left = !is_tensor(e1);
+  const bool swaps = value_on_left && bindings.mirrored;
+  const std::array<SEXP, 3> values{swaps ? e2 : e1, swaps ? e1 : e2, nullptr};
+  SEXP result = (swaps ? *bindings.mirrored : bindings.direct).call(values.data());
+
+  // Existing code relies on these results having a dimension.
+  const bool needs_dimension = value_on_left || (bindings.rule.adds_dimension && !is_tensor(e2));
+  if (!needs_dimension || info_of(tensor_of(result, "result")).rank > 0) return result;
+  static Binding at_least_1d = positional("atleast_1d.default", 1);
+  const Protected scalar(result);
+  return at_least_1d.call(&result);
+}
+
+}  // namespace torchr

@@ -1,0 +1,111 @@
+// Registers the routines. Rcpp converts their arguments and results; its generated glue is not
+// used, as that assumes a library named after the package and raises errors with no class.
+
+#include <R_ext/Visibility.h>
+
+#include <Rcpp/Lightest>
+#include <type_traits>
+
+#include "routines.h"
+#include "tensor.h"
+
+namespace torchr {
+namespace {
+
+template <typename>
+using AsSexp = SEXP;
+
+template <auto Function>
+struct Routine;
+
+template <typename Result, typename... Arguments, Result (*Function)(Arguments...)>
+struct Routine<Function> {
+  static SEXP call(AsSexp<Arguments>... arguments) {
+    return guarded([&]() -> SEXP {
+      if constexpr (std::is_void_v<Result>) {
+        Function(Rcpp::as<std::decay_t<Arguments>>(arguments)...);
+        return R_NilValue;
+      } else {
+        return Rcpp::wrap(Function(Rcpp::as<std::decay_t<Arguments>>(arguments)...));
+      }
+    });
+  }
+
+  static constexpr int kArity = sizeof...(Arguments);
+};
+
+template <typename Function>
+DL_FUNC address(Function* function) {
+  return reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(function));
+}
+
+void start(SEXP env, SEXP methods) {
+  set_package_env(env);
+  set_tensor_methods(methods);
+  forget_entries();
+}
+
+}  // namespace
+
+#define ROUTINE(name) \
+  R_CallMethodDef { "ffi_" #name, address(Routine<name>::call), Routine<name>::kArity }
+
+extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
+  static const std::array calls{
+      ROUTINE(start),
+      ROUTINE(shift_from_one_based),
+      ROUTINE(grad_set),
+      ROUTINE(grads_zero),
+      ROUTINE(backward),
+      ROUTINE(hook_add),
+      ROUTINE(hook_remove),
+      ROUTINE(function_record),
+      ROUTINE(tensor_grad_fn),
+      ROUTINE(node_describe),
+      ROUTINE(backend_open),
+      ROUTINE(backend_version),
+      ROUTINE(crc32),
+      ROUTINE(as_constant),
+      ROUTINE(tensor_new),
+      ROUTINE(tensor_to_array),
+      ROUTINE(tensor_item),
+      ROUTINE(tensor_to_bytes),
+      ROUTINE(tensor_from_bytes),
+      ROUTINE(arithmetic),
+      ROUTINE(tensor_member),
+      ROUTINE(tensor_fact),
+      ROUTINE(tensor_is_undefined),
+      ROUTINE(memory_counters),
+      ROUTINE(default_device_swap),
+      ROUTINE(optimizer_step),
+      ROUTINE(implicit_generator_swap),
+      ROUTINE(seed_all),
+      ROUTINE(generator_get),
+      ROUTINE(generator_seed_get),
+      ROUTINE(generator_seed_set),
+      ROUTINE(generator_state_get),
+      ROUTINE(generator_state_set),
+      ROUTINE(operator_names),
+      ROUTINE(operator_schemas),
+      ROUTINE(setting_get),
+      ROUTINE(setting_swap),
+      ROUTINE(device_count),
+      ROUTINE(tensor_is_dead),
+      ROUTINE(tensor_adopt),
+      ROUTINE(tensor_address),
+      R_CallMethodDef{"ffi_module_member", address(module_member), 2},
+      R_CallMethodDef{},
+  };
+  static const std::array externals{
+      R_ExternalMethodDef{".torch_entry", address(enter), 1},
+      R_ExternalMethodDef{"ffi_index", address(index_get), 2},
+      R_ExternalMethodDef{"ffi_index_put", address(index_put), 2},
+      R_ExternalMethodDef{"ffi_aten", address(aten), -1},
+      R_ExternalMethodDef{},
+  };
+  R_registerRoutines(dll, nullptr, calls.data(), nullptr, externals.data());
+  R_useDynamicSymbols(dll, FALSE);
+  start_tensors(dll);
+}
+
+}  // namespace torchr

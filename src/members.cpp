@@ -1,0 +1,118 @@
+// `$` on tensors and modules.
+
+#include <string_view>
+#include <unordered_map>
+
+#include "constants.h"
+#include "convert.h"
+#include "routines.h"
+
+namespace torchr {
+namespace {
+
+SEXP property(lantern_tensor tensor, int32_t which) {
+  OwnedValue value;
+  check(lantern().tensor_property(tensor, which, &value));
+  return value_to_r(value);
+}
+
+SEXP flag(bool value) { return Rf_ScalarLogical(value); }
+
+using Info = const lantern_tensor_info&;
+using Fact = SEXP (*)(lantern_tensor, Info);
+
+struct NamedFact {
+  Fact read;
+  bool is_property;  // `x$name` gives it directly
+};
+
+const std::unordered_map<std::string_view, NamedFact>& facts() {
+  using T = lantern_tensor;
+  static const std::unordered_map<std::string_view, NamedFact> table{
+      {"shape", {[](T, Info x) { return integers_to_r(x.sizes, x.rank); }, true}},
+      {"ndim", {[](T, Info x) { return Rf_ScalarInteger(static_cast<int>(x.rank)); }, true}},
+      {"dtype", {[](T, Info x) { return constant_for(LANTERN_KIND_DTYPE, x.dtype); }, true}},
+      {"device", {[](T, Info x) { return device_for(x.device); }, true}},
+      {"is_cuda", {[](T, Info x) { return flag(x.device.type == LANTERN_CUDA); }, true}},
+      {"is_leaf", {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_LEAF); }, true}},
+      {"requires_grad",
+       {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_REQUIRES_GRAD); }, true}},
+      {"grad", {[](T x, Info) { return property(x, LANTERN_PROPERTY_GRAD); }, true}},
+      {"numel", {[](T, Info x) { return integers_to_r(&x.element_count, 1); }, false}},
+      {"layout", {[](T, Info x) { return constant_for(LANTERN_KIND_LAYOUT, x.layout); }, false}},
+      {"has_storage",
+       {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_HAS_STORAGE); }, false}},
+      {"strides", {[](T x, Info) { return property(x, LANTERN_PROPERTY_STRIDES); }, false}},
+      {"names", {[](T x, Info) { return property(x, LANTERN_PROPERTY_NAMES); }, false}},
+      {"contiguous", {[](T x, Info) { return property(x, LANTERN_PROPERTY_CONTIGUOUS); }, false}},
+      {"storage_id", {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_ID); }, false}},
+      {"text", {[](T x, Info) { return property(x, LANTERN_PROPERTY_TEXT); }, false}},
+      {"element_size",
+       {[](T x, Info) { return property(x, LANTERN_PROPERTY_ELEMENT_SIZE); }, false}},
+  };
+  return table;
+}
+
+SEXP read_fact(const NamedFact& fact, SEXP x) {
+  lantern_tensor tensor = tensor_of(x, "self");
+  return fact.read(tensor, defined_info_of(tensor, "self"));
+}
+
+bool is_name(SEXP name) {
+  return TYPEOF(name) == STRSXP && XLENGTH(name) == 1 && LENGTH(STRING_ELT(name, 0)) > 0;
+}
+
+SEXP methods_env = nullptr;
+
+}  // namespace
+
+void set_tensor_methods(SEXP env) { methods_env = constant(env); }
+
+SEXP tensor_fact(SEXP x, SEXP name) { return read_fact(facts().at(CHAR(Rf_asChar(name))), x); }
+
+bool tensor_is_undefined(SEXP x) {
+  return !(info_of(tensor_of(x, "x")).flags & LANTERN_TENSOR_DEFINED);
+}
+
+SEXP tensor_member(SEXP x, SEXP name) {
+  if (!is_name(name)) {
+    fail(LANTERN_ERROR_TYPE, "`[[` on a tensor takes the name of a method or property. ",
+         "Use `[` to get elements.");
+  }
+  SEXP symbol = Rf_installTrChar(STRING_ELT(name, 0));
+  if (SEXP method = binding_in(methods_env, symbol)) {
+    static SEXP self = Rf_install("self");
+    const Protected env(R_NewEnv(package_env(), FALSE, 0));
+    Rf_defineVar(self, x, env);
+    return closure_in(method, env);
+  }
+  const auto fact = facts().find(CHAR(PRINTNAME(symbol)));
+  if (fact != facts().end() && fact->second.is_property) return read_fact(fact->second, x);
+  return call_r("other_tensor_member", {x, name});
+}
+
+// Not guarded: it throws nothing, and active bindings run R code that may jump.
+SEXP module_member(SEXP x, SEXP name) {
+  static SEXP module_symbol = Rf_install("module");
+  static SEXP enclosure_symbol = Rf_install(".__enclos_env__");
+  static SEXP private_symbol = Rf_install("private");
+  static const std::array<SEXP, 3> registries{Rf_install("parameters_"), Rf_install("buffers_"),
+                                              Rf_install("modules_")};
+  SEXP object = TYPEOF(x) == ENVSXP ? x : Rf_getAttrib(x, module_symbol);
+  if (TYPEOF(object) != ENVSXP || !is_name(name)) return R_NilValue;
+
+  const auto env_in = [](SEXP env, SEXP symbol) {
+    SEXP value = env ? value_in(env, symbol) : nullptr;
+    return value && TYPEOF(value) == ENVSXP ? value : nullptr;
+  };
+  if (SEXP hidden = env_in(env_in(object, enclosure_symbol), private_symbol)) {
+    for (SEXP symbol : registries) {
+      SEXP registry = value_in(hidden, symbol);
+      if (SEXP item = registry ? item_named(registry, STRING_ELT(name, 0)) : nullptr) return item;
+    }
+  }
+  SEXP member = value_in(object, Rf_installTrChar(STRING_ELT(name, 0)));
+  return member ? member : R_NilValue;
+}
+
+}  // namespace torchr

@@ -1,0 +1,135 @@
+// An R optimizer's groups and state, handed to lantern's step.
+
+#include <array>
+#include <cmath>
+
+#include "collection.h"
+#include "convert.h"
+#include "routines.h"
+
+namespace torchr {
+namespace {
+
+// In the order of LANTERN_STATE_*. These names are in saved optimizers.
+using StateNames = std::array<const char*, LANTERN_STATE_SIZE>;
+constexpr StateNames kSgdState{"momentum_buffer", nullptr, nullptr, nullptr};
+constexpr StateNames kAdamState{"step", "exp_avg", "exp_avg_sq", "max_exp_avg_sq"};
+
+SEXP field(SEXP group, const char* name) {
+  SEXP value = item_named(group, name);
+  return value ? value : R_NilValue;
+}
+
+// Schedulers and users assign these between steps, so they are checked at each one.
+double number_in(SEXP value, const char* name, double below = HUGE_VAL) {
+  if (is_tensor(value)) return number_in(Protected(tensor_item(value)), name, below);
+  const bool is_number =
+      (TYPEOF(value) == REALSXP || TYPEOF(value) == INTSXP) && XLENGTH(value) == 1;
+  if (!is_number) fail_wrong_type(name, "a single number in every parameter group", value);
+  const double number = Rf_asReal(value);
+  if (number >= 0 && number < below) return number;
+  fail(LANTERN_ERROR_VALUE, "`", name, "` must be ",
+       std::isinf(below) ? "finite and not negative" : "at least 0 and below 1",
+       " in every parameter group, not ", number, ".");
+}
+
+double beta_in(SEXP betas, R_xlen_t i) {
+  if (!Rf_isVector(betas) || XLENGTH(betas) != 2) fail_wrong_type("betas", "two numbers", betas);
+  const Protected items(Rf_coerceVector(betas, VECSXP));
+  return number_in(VECTOR_ELT(items, i), "betas", 1);
+}
+
+int32_t flag_in(SEXP group, const char* name) {
+  SEXP value = field(group, name);
+  if (TYPEOF(value) != LGLSXP || XLENGTH(value) != 1 || LOGICAL_ELT(value, 0) == NA_LOGICAL) {
+    fail_wrong_type(name, "TRUE or FALSE in every parameter group", value);
+  }
+  return LOGICAL_ELT(value, 0);
+}
+
+lantern_optimizer_options options_of(int32_t algorithm, SEXP group) {
+  const auto number = [&](const char* name) { return number_in(field(group, name), name); };
+  lantern_optimizer_options options{};
+  options.algorithm = algorithm;
+  options.lr = number("lr");
+  options.weight_decay = number("weight_decay");
+  if (algorithm == LANTERN_SGD) {
+    options.momentum = number("momentum");
+    options.dampening = number("dampening");
+    options.nesterov = flag_in(group, "nesterov");
+  } else {
+    options.beta1 = beta_in(field(group, "betas"), 0);
+    options.beta2 = beta_in(field(group, "betas"), 1);
+    options.eps = number("eps");
+    options.amsgrad = flag_in(group, "amsgrad");
+  }
+  return options;
+}
+
+class Group {
+ public:
+  Group(int32_t algorithm, SEXP group, SEXP table)
+      : options_(options_of(algorithm, group)),
+        names_(algorithm == LANTERN_SGD ? kSgdState : kAdamState),
+        parameters_(field(group, "params")),
+        table_(table) {
+    if (TYPEOF(parameters_) != VECSXP) fail_wrong_type("params", "a list of tensors", parameters_);
+    for (lantern_tensor parameter : tensors_of(parameters_, "params")) {
+      SEXP state = state_of(slots_.size());
+      lantern_optimizer_slot& slot = slots_.emplace_back(lantern_optimizer_slot{parameter, {}});
+      for (size_t entry = 0; entry < names_.size() && names_[entry]; ++entry) {
+        SEXP tensor = field(state, names_[entry]);
+        if (tensor != R_NilValue) slot.state[entry] = tensor_of(tensor, names_[entry]);
+      }
+    }
+  }
+
+  void step() {
+    std::vector<lantern_optimizer_slot> after = slots_;
+    check(lantern().optimizer_step(&options_, after.data(), after.size()));
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      for (size_t entry = 0; entry < names_.size(); ++entry) {
+        if (after[i].state[entry] == slots_[i].state[entry]) continue;
+        store(i, names_[entry], Tensor(after[i].state[entry]));
+      }
+    }
+  }
+
+ private:
+  SEXP parameter(size_t i) const { return VECTOR_ELT(parameters_, static_cast<R_xlen_t>(i)); }
+
+  SEXP state_of(size_t i) const {
+    return R_gethash(R_asHashtable(table_), parameter(i), R_NilValue);
+  }
+
+  void store(size_t i, const char* name, Tensor tensor) const {
+    const Protected value(wrap(std::move(tensor)));
+    const Protected key(Rf_mkString(name));
+    const Protected state(call_r("with_item", {state_of(i), key, value}));
+    R_sethash(R_asHashtable(table_), parameter(i), state);
+  }
+
+  lantern_optimizer_options options_;
+  const StateNames& names_;
+  SEXP parameters_;
+  SEXP table_;
+  std::vector<lantern_optimizer_slot> slots_;
+};
+
+}  // namespace
+
+void optimizer_step(const std::string& name, SEXP groups, SEXP table) {
+  const int32_t algorithm = name == "sgd"    ? LANTERN_SGD
+                            : name == "adam" ? LANTERN_ADAM
+                                             : LANTERN_ADAMW;
+  if (TYPEOF(groups) != VECSXP) fail_wrong_type("param_groups", "a list of groups", groups);
+  if (!R_isHashtable(table)) fail_wrong_type("state", "the optimizer's own state", table);
+  // Every group is read before the first one moves.
+  std::vector<Group> prepared;
+  for (R_xlen_t i = 0; i < XLENGTH(groups); ++i) {
+    prepared.emplace_back(algorithm, VECTOR_ELT(groups, i), table);
+  }
+  for (Group& group : prepared) group.step();
+}
+
+}  // namespace torchr

@@ -1,0 +1,202 @@
+// The external pointer holds the native handle. Its protected field is an ALTREP vector, which
+// gives R's serializer the tensor's values on demand and holds the anchor: a list that points back
+// at the pointer and comes from our own allocator, so that R tells us when it frees the pair.
+// Unlike a finalizer, that costs nothing while the tensor lives and frees it in one collection.
+
+#include "tensor.h"
+
+#include <R_ext/Altrep.h>
+
+#include <cstdlib>
+#include <unordered_map>
+
+#include "collection.h"
+#include "routines.h"
+
+extern "C" {
+#include <R_ext/Rallocators.h>
+}
+
+namespace torchr {
+namespace {
+
+// Precedes the anchor in memory.
+struct alignas(std::max_align_t) Ownership {
+  lantern_tensor tensor;
+  SEXP object;
+  Charge charge;
+};
+
+SEXP tensor_tag = nullptr;
+SEXP tensor_class = nullptr;
+R_altrep_class_t contents_class;
+
+// Never destroyed: R may collect while the process exits.
+std::unordered_map<lantern_tensor, SEXP>& objects() {
+  static auto* const map = new std::unordered_map<lantern_tensor, SEXP>;
+  return *map;
+}
+
+void* allocate_anchor(R_allocator_t* allocator, size_t bytes) {
+  void* memory = std::malloc(sizeof(Ownership) + bytes);
+  if (!memory) return nullptr;
+  auto* ownership = new (memory) Ownership{};
+  *static_cast<Ownership**>(allocator->data) = ownership;
+  return ownership + 1;
+}
+
+// Runs inside R's collector, so it must not touch R.
+void free_anchor(R_allocator_t* /*allocator*/, void* memory) {
+  Ownership* ownership = static_cast<Ownership*>(memory) - 1;
+  if (ownership->tensor) {
+    const auto found = objects().find(ownership->tensor);
+    if (found != objects().end() && found->second == ownership->object) objects().erase(found);
+    refund(ownership->charge);
+    loaded_api->tensor_release(ownership->tensor);
+  }
+  std::free(ownership);
+}
+
+void attach(SEXP object, Tensor tensor) {
+  Ownership* ownership = nullptr;
+  R_allocator_t allocator{allocate_anchor, free_anchor, nullptr, static_cast<void*>(&ownership)};
+  const Protected anchor(Rf_allocVector3(VECSXP, 1, &allocator));
+  SET_VECTOR_ELT(anchor, 0, object);
+  R_SetExternalPtrProtected(object, R_new_altrep(contents_class, anchor, R_NilValue));
+  R_SetExternalPtrAddr(object, tensor.get());
+  *ownership = {tensor.get(), object, charge_for(tensor.get())};
+  objects()[tensor.release()] = object;
+}
+
+// A tensor that awaits revival has an odd address of its own, so that identical() tells it apart.
+void* dormant_address(SEXP object) { return reinterpret_cast<char*>(object) + 1; }
+
+lantern_tensor live_handle(SEXP x) {
+  if (TYPEOF(x) != EXTPTRSXP || R_ExternalPtrTag(x) != tensor_tag) return nullptr;
+  void* address = R_ExternalPtrAddr(x);
+  return address == dormant_address(x) ? nullptr : static_cast<lantern_tensor>(address);
+}
+
+// The record that a dormant tensor was saved with, or R_NilValue.
+SEXP record_of(SEXP object) {
+  SEXP contents = R_ExternalPtrProtected(object);
+  const bool is_ours = ALTREP(contents) && R_altrep_inherits(contents, contents_class);
+  return is_ours ? R_altrep_data2(contents) : R_NilValue;
+}
+
+// The saved state is list(record, pointer); docs/architecture.md describes the record.
+SEXP serialized_state(SEXP contents) {
+  SEXP object = VECTOR_ELT(R_altrep_data1(contents), 0);
+  SEXP state = PROTECT(Rf_allocVector(VECSXP, 2));
+  SEXP record = R_altrep_data2(contents);
+  if (record == R_NilValue) {
+    record = Rf_eval(PROTECT(Rf_lang2(Rf_install("tensor_record"), object)), package_env());
+    UNPROTECT(1);
+  }
+  SET_VECTOR_ELT(state, 0, record);
+  SET_VECTOR_ELT(state, 1, object);
+  UNPROTECT(1);
+  return state;
+}
+
+SEXP unserialize_state(SEXP /*cls*/, SEXP state) {
+  const bool is_whole =
+      TYPEOF(state) == VECSXP && XLENGTH(state) >= 2 && TYPEOF(VECTOR_ELT(state, 1)) == EXTPTRSXP;
+  if (!is_whole) return Rf_allocVector(RAWSXP, 0);
+  SEXP object = VECTOR_ELT(state, 1);
+  R_SetExternalPtrAddr(object, dormant_address(object));
+  const Protected anchor(Rf_allocVector(VECSXP, 1));
+  SET_VECTOR_ELT(anchor, 0, object);
+  return R_new_altrep(contents_class, anchor, VECTOR_ELT(state, 0));
+}
+
+}  // namespace
+
+void start_tensors(DllInfo* dll) {
+  tensor_tag = Rf_install("torch_tensor");
+  tensor_class = constant(Rf_allocVector(STRSXP, 2));
+  SET_STRING_ELT(tensor_class, 0, Rf_mkChar("torch_tensor"));
+  SET_STRING_ELT(tensor_class, 1, Rf_mkChar("R7"));
+
+  // Saved files name this class and package.
+  contents_class = R_make_altraw_class("torch_tensor_contents", "torch", dll);
+  R_set_altrep_Length_method(contents_class, [](SEXP) -> R_xlen_t { return 0; });
+  R_set_altvec_Dataptr_method(contents_class, [](SEXP, Rboolean) -> void* {
+    static Rbyte nothing = 0;
+    return &nothing;
+  });
+  R_set_altrep_Serialized_state_method(contents_class, serialized_state);
+  R_set_altrep_Unserialize_method(contents_class, unserialize_state);
+}
+
+bool is_tensor(SEXP x) {
+  return TYPEOF(x) == EXTPTRSXP &&
+         (R_ExternalPtrTag(x) == tensor_tag || Rf_inherits(x, "torch_tensor"));
+}
+
+lantern_tensor tensor_of(SEXP x, const char* argument) {
+  if (lantern_tensor handle = live_handle(x)) return handle;
+  if (!is_tensor(x)) fail_wrong_type(argument, "a tensor (see `torch_tensor()`)", x);
+  const Protected name(Rf_mkString(argument));
+  const Protected revived(call_r("revive_tensor", {record_of(x), name}));
+  tensor_adopt(x, revived);
+  return live_handle(x);
+}
+
+std::vector<lantern_tensor> tensors_of(SEXP x, const char* argument, bool allow_null) {
+  if (x == R_NilValue) return {};
+  if (is_tensor(x)) return {tensor_of(x, argument)};
+  if (TYPEOF(x) != VECSXP) fail_wrong_type(argument, "a tensor or a list of tensors", x);
+  std::vector<lantern_tensor> tensors(XLENGTH(x), nullptr);
+  for (R_xlen_t i = 0; i < XLENGTH(x); ++i) {
+    SEXP item = VECTOR_ELT(x, i);
+    if (is_tensor(item)) {
+      tensors[i] = tensor_of(item, argument);
+    } else if (item != R_NilValue || !allow_null) {
+      const std::string name = std::string(argument) + "[[" + std::to_string(i + 1) + "]]";
+      fail_wrong_type(name.c_str(), "a tensor", item);
+    }
+  }
+  return tensors;
+}
+
+SEXP wrap(Tensor tensor) {
+  const auto found = objects().find(tensor.get());
+  if (found != objects().end()) return found->second;
+  const Protected object(R_MakeExternalPtr(nullptr, tensor_tag, R_NilValue));
+  Rf_classgets(object, tensor_class);
+  attach(object, std::move(tensor));
+  return object;
+}
+
+size_t tensor_count() { return objects().size(); }
+
+lantern_tensor_info defined_info_of(lantern_tensor tensor, const char* argument) {
+  const lantern_tensor_info info = info_of(tensor);
+  if (!(info.flags & LANTERN_TENSOR_DEFINED)) {
+    fail(LANTERN_ERROR_VALUE, "`", argument, "` is an undefined tensor, such as a gradient before ",
+         "`$backward()`. Test for that with `is_undefined_tensor()`.");
+  }
+  return info;
+}
+
+bool tensor_is_dead(SEXP x) {
+  return is_tensor(x) && !live_handle(x) && record_of(x) == R_NilValue;
+}
+
+// Makes `x`, which holds no tensor, the R object of the new tensor `source`.
+SEXP tensor_adopt(SEXP x, SEXP source) {
+  if (!is_tensor(x) || live_handle(x)) fail(LANTERN_ERROR_VALUE, "The tensor is already alive.");
+  lantern_tensor handle = tensor_of(source, "source");
+  R_SetExternalPtrTag(x, tensor_tag);
+  attach(x, Tensor::share(handle));
+  return x;
+}
+
+std::string tensor_address(SEXP x) {
+  std::ostringstream address;
+  address << static_cast<void*>(x);
+  return address.str();
+}
+
+}  // namespace torchr
