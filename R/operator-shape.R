@@ -1,0 +1,94 @@
+#' Flatten, rotate and pad the dimensions of a tensor
+#'
+#' `torch_flatten()` merges adjacent dimensions into one. `torch_rot90()` turns a tensor by quarter
+#' turns, from the first of `dims` towards the second. Both are also methods. `torch_atleast_1d()`
+#' and its siblings add dimensions of size 1 until there are that many.
+#'
+#' @param self A tensor. The `torch_atleast_*()` functions also take a list of tensors.
+#' @param dims For `torch_flatten()`, the names of the dimensions to merge; numbers in the first
+#'   positions, as in `x$flatten(2, 3)`, stand for `start_dim` and `end_dim`. For `torch_rot90()`,
+#'   the two dimensions of the plane, counted from 1; left out, the first two.
+#' @param start_dim,end_dim The first and last dimension to merge, counted from 1.
+#' @param out_dim A name for the merged dimension.
+#' @param k The number of quarter turns.
+#' @return A tensor, or a list of them when `self` is a list.
+#' @examplesIf torch_is_installed()
+#' torch_flatten(torch_zeros(2, 3, 4), start_dim = 2)$shape
+#' torch_rot90(torch_tensor(rbind(1:2, 3:4)))
+#' @export
+torch_flatten <- function(self, dims, start_dim = 1L, end_dim = -1L, out_dim) {
+  flatten_dims(self, dims, start_dim, end_dim, out_dim, has_start = !missing(start_dim))
+}
+
+tensor_method("flatten", function(dims, start_dim = 1L, end_dim = -1L, out_dim) {
+  flatten_dims(self, dims, start_dim, end_dim, out_dim, has_start = !missing(start_dim))
+})
+
+flatten_dims <- function(self, dims, start_dim, end_dim, out_dim, has_start) {
+  if (!missing(dims)) {
+    if (is.character(dims)) {
+      if (missing(out_dim)) value_error("Give `out_dim`, the name of the merged dimension.")
+      return(aten("flatten.DimnameList", self, dims, out_dim))
+    }
+    if (length(dims) != 1L || (has_start && !isTRUE(end_dim == -1L))) {
+      value_error("`dims` takes dimension names. Give numbers as `start_dim` and `end_dim`.")
+    }
+    if (has_start) end_dim <- start_dim
+    start_dim <- dims
+  }
+  start_dim <- dims_from_1_based(start_dim, "start_dim")
+  end_dim <- dims_from_1_based(end_dim, "end_dim")
+  if (missing(out_dim)) {
+    aten("flatten.using_ints", self, start_dim, end_dim)
+  } else {
+    aten("flatten", self, start_dim = start_dim, end_dim = end_dim, out_dim = out_dim)
+  }
+}
+
+# The API fixes the default of `dims` at PyTorch's 0-based value, so it is never used.
+#' @rdname torch_flatten
+#' @export
+torch_rot90 <- function(self, k = 1L, dims = c(0, 1)) {
+  aten("rot90", self, k, if (missing(dims)) 0:1 else from_1_based(dims, "dims"))
+}
+
+tensor_method("rot90", function(k = 1L, dims = c(0, 1)) {
+  torch_rot90(self, k, if (missing(dims)) 1:2 else dims)
+})
+
+#' @rdname torch_flatten
+#' @export
+torch_atleast_1d <- function(self) aten("atleast_1d", self)
+
+#' @rdname torch_flatten
+#' @export
+torch_atleast_2d <- function(self) aten("atleast_2d", self)
+
+#' @rdname torch_flatten
+#' @export
+torch_atleast_3d <- function(self) aten("atleast_3d", self)
+
+tensor_method("rename", function(...) aten("rename", self, new_dim_names(self, list(...))))
+
+tensor_method("rename_", function(...) aten("rename_", self, new_dim_names(self, list(...))))
+
+# `changes` holds `old = "new"` pairs, or a name for every dimension, or NULL to drop the names.
+new_dim_names <- function(tensor, changes) {
+  changes <- unlist(changes)
+  if (is.null(changes)) {
+    return(NULL)
+  }
+  if (!is.character(changes)) wrong_type(changes, "...", "dimension names or NULL")
+  if (is.null(names(changes))) {
+    return(changes)
+  }
+  current <- tensor$names
+  positions <- match(names(changes), current)
+  if (anyNA(positions)) {
+    value_error(
+      "The tensor has no dimension named \"", names(changes)[is.na(positions)][[1L]], "\". ",
+      "Give `old = \"new\"` pairs with names from `$names`, or one name for every dimension."
+    )
+  }
+  replace(current, positions, changes)
+}
