@@ -69,8 +69,7 @@ torch_tensordot <- function(a, b, dims = 2) {
 #' @param left Solve `A X = B`, rather than `X A = B`?
 #' @param unitriangular Take the diagonal of `A` to be ones?
 #' @param pivot Exchange rows?
-#' @param get_infos Also return LAPACK's status for each matrix, instead of raising an error when
-#'   one is singular?
+#' @param get_infos Also return LAPACK's status for each matrix, which is not 0 if it is singular?
 #' @param out `NULL`, or a list of tensors, one for each result, to write into.
 #' @param ... Must be empty: name the arguments that follow.
 #' @return
@@ -124,7 +123,7 @@ linalg_solve_triangular <- function(A, B, ..., upper, left = TRUE, unitriangular
 #' @export
 torch_lu <- function(A, pivot = TRUE, get_infos = FALSE, out = NULL) {
   check_flag(get_infos)
-  results <- aten("linalg_lu_factor_ex", A, pivot = pivot, check_errors = !get_infos)
+  results <- aten("linalg_lu_factor_ex", A, pivot = pivot)
   if (!get_infos) results <- results[1:2]
   if (is.null(out)) {
     return(results)

@@ -1,0 +1,26 @@
+test_that("positions outside a sparse tensor are refused", {
+  build <- function(positions, ...) torch_sparse_coo_tensor(positions, c(1, 2), ...)
+  expect_error(
+    build(rbind(1:2, c(1L, 4L)), size = c(2, 3)), "position 4 for dimension 2",
+    class = "index_error"
+  )
+  expect_error(build(rbind(0:1)), "at least 1", class = "index_error")
+  expect_error(build(rbind(c(-1L, 1L)), size = 3), "at least 1", class = "index_error")
+  expect_error(build(rbind(c(1.5, 2))), "whole numbers", class = "value_error")
+  expect_error(build(rbind(c(NA, 2))), "whole numbers", class = "value_error")
+  expect_error(build(1:2), "matrix", class = "value_error")
+  expect_error(build(rbind(1:3)), class = "torch_error")
+})
+
+test_that("a sparse tensor can be empty, and can record gradients", {
+  empty <- torch_sparse_coo_tensor(matrix(0L, 2, 0), double(), c(2, 2))
+  expect_tensor(empty$to_dense(), matrix(0, 2, 2))
+  x <- torch_sparse_coo_tensor(rbind(c(1L, 3L)), c(2, 5), requires_grad = TRUE)
+  (x$to_dense()^2)$sum()$backward()
+  expect_tensor(x$grad$to_dense(), c(4, 0, 10))
+})
+
+test_that("a quantized tensor knows its scheme", {
+  x <- torch_quantize_per_tensor(torch_ones(2), 0.5, 0, torch_qint8())
+  expect_identical(capture.output(x$qscheme()), capture.output(torch_per_tensor_affine()))
+})
