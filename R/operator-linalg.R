@@ -133,9 +133,3 @@ torch_lu <- function(A, pivot = TRUE, get_infos = FALSE, out = NULL) {
   }
   Map(function(target, result) target$resize_(result$shape)$copy_(result), out, results)
 }
-
-check_no_dots <- function(...) {
-  if (...length() > 0L) {
-    value_error("`...` must be empty. Give the arguments that follow it by their full names.")
-  }
-}
