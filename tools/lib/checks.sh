@@ -55,7 +55,7 @@ check_generated_files() {
   local copy=$scratch/torch path status=0
   stage_package "$copy"
   logged document Rscript tools/lib/document.R "$copy"
-  for path in NAMESPACE man R/RcppExports.R src/RcppExports.cpp; do
+  for path in NAMESPACE man; do
     diff --recursive --new-file --brief "$path" "$copy/$path" || status=1
   done
   ((status == 0)) || die "These files are out of date. Run tools/document and commit the result."

@@ -23,7 +23,4 @@ source_package <- function(path) {
 
 invisible(Sys.setlocale("LC_COLLATE", "C"))
 setwd(commandArgs(trailingOnly = TRUE)[[1L]])
-Rcpp::compileAttributes()
 roxygen2::roxygenise(load_code = source_package)
-# Rcpp reads useDynLib() from NAMESPACE, which may just have changed.
-Rcpp::compileAttributes()

@@ -16,7 +16,6 @@ select_files() {
   r_files=() cpp_files=() shell_files=()
   for file in "${files[@]}"; do
     case $file in
-      */RcppExports.*) ;;
       *.R) r_files+=("$file") ;;
       *.c | *.cpp | *.h | *.hpp) cpp_files+=("$file") ;;
       *.sh) shell_files+=("$file") ;;
