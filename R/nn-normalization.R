@@ -1,0 +1,184 @@
+#' Normalization
+#'
+#' @description
+#' The layers subtract a mean, divide by a standard deviation, then apply a learned scale
+#' (`weight`) and shift (`bias`). They differ in the values that share a mean:
+#'
+#' * Batch norm: one channel over the whole batch. It keeps running estimates while training and
+#'   uses them after `$eval()`. `nn_batch_norm1d()` takes (batch, channels) or (batch, channels,
+#'   length); the 2-d and 3-d layers take two and three spatial dimensions.
+#' * Layer norm: the last dimensions of one sample.
+#' * Group norm: a group of channels of one sample.
+#' * Instance norm: one channel of one sample.
+#'
+#' `nnf_local_response_norm()` divides each value by `(k + alpha * m)^beta`, where `m` is the mean
+#' square over `size` neighbouring channels. `nnf_normalize()` scales vectors to a norm of 1.
+#'
+#' @param num_features,num_channels The size of the input's second dimension.
+#' @param eps A number added to the variance, or for `nnf_normalize()` the least divisor.
+#' @param momentum The weight of the new batch in the running estimates. For a layer, `NULL`
+#'   weighs all batches equally.
+#' @param affine,elementwise_affine Whether the layer learns a scale and a shift.
+#' @param track_running_stats Whether to keep running estimates. Without them, evaluation uses each
+#'   batch's own statistics.
+#' @param normalized_shape The sizes of the last dimensions, which are normalized together.
+#' @param num_groups The number of groups. It must divide the number of channels.
+#' @param input A tensor.
+#' @param running_mean,running_var Tensors with one value for each channel, or both `NULL`. They are
+#'   updated in place when the input's statistics are used.
+#' @param weight,bias Tensors for the scale and the shift, or `NULL`.
+#' @param training,use_input_stats Whether to use the input's statistics in place of the running
+#'   ones.
+#' @param size The number of neighbouring channels.
+#' @param alpha,beta,k The constants of the formula above.
+#' @param p The power of the norm.
+#' @param dim The dimensions along which to take the norm.
+#' @param out A tensor to write the result to, or `NULL`.
+#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
+#' @examplesIf torch_is_installed()
+#' layer <- nn_batch_norm1d(2)
+#' layer(torch_randn(100, 2) + 5)$mean(dim = 1)
+#' layer$running_mean
+#' @name nn_normalization
+NULL
+
+nn_norm_base_ <- nn_module(
+  "nn_norm_base_",
+  initialize = function(num_features, eps = 1e-05, momentum = 0.1, affine = TRUE,
+                        track_running_stats = TRUE) {
+    self$num_features <- check_whole_number(num_features, min = 0)
+    self$eps <- check_number(eps, min = 0)
+    self$momentum <- if (!is.null(momentum)) check_number(momentum)
+    self$affine <- check_flag(affine)
+    self$track_running_stats <- check_flag(track_running_stats)
+    add_scale_and_shift(self, num_features, affine)
+    if (track_running_stats) {
+      self$running_mean <- nn_buffer(torch_zeros(num_features))
+      self$running_var <- nn_buffer(torch_ones(num_features))
+      self$num_batches_tracked <- nn_buffer(torch_zeros(1L, dtype = "int64"))
+    }
+  },
+  reset_running_stats = function() {
+    if (!is.null(self$running_mean)) {
+      nn_init_zeros_(self$running_mean)
+      nn_init_ones_(self$running_var)
+      nn_init_zeros_(self$num_batches_tracked)
+    }
+    invisible()
+  },
+  reset_parameters = function() {
+    self$reset_running_stats()
+    reset_scale_and_shift(self)
+  },
+  # PyTorch saves the batch count as a 0-d tensor, and its older files have none.
+  .load_from_state_dict = function(state_dict, prefix, ...) {
+    count <- self$num_batches_tracked
+    if (!is.null(count)) {
+      key <- paste0(prefix, "num_batches_tracked")
+      saved <- state_dict[[key]]
+      if (is.null(saved)) {
+        device <- state_dict[[paste0(prefix, "running_mean")]]$device
+        state_dict[[key]] <- torch_zeros(1L, dtype = "int64", device = device)
+      } else if (is_torch_tensor(saved) && saved$ndim == 0L) {
+        state_dict[[key]] <- saved$reshape(1L)
+      }
+    }
+    super$.load_from_state_dict(state_dict, prefix, ...)
+  }
+)
+
+nn_batch_norm_ <- nn_module("nn_batch_norm_", inherit = nn_norm_base_)
+
+#' @rdname nn_normalization
+#' @export
+nn_batch_norm1d <- nn_module(
+  "nn_batch_norm1d",
+  inherit = nn_batch_norm_,
+  forward = function(input) {
+    shape <- shape_of_rank(input, 2:3, paste("(batch, channels) or", spatial_layouts[[1L]]))
+    batch_norm_forward(self, input, shape)
+  }
+)
+
+#' @rdname nn_normalization
+#' @export
+nn_batch_norm2d <- nn_module(
+  "nn_batch_norm2d",
+  inherit = nn_batch_norm_,
+  forward = function(input) {
+    shape <- shape_of_rank(input, 4L, spatial_layouts[[2L]])
+    batch_norm_forward(self, input, shape)
+  }
+)
+
+#' @rdname nn_normalization
+#' @export
+nn_batch_norm3d <- nn_module(
+  "nn_batch_norm3d",
+  inherit = nn_batch_norm_,
+  forward = function(input) {
+    shape <- shape_of_rank(input, 5L, spatial_layouts[[3L]])
+    batch_norm_forward(self, input, shape)
+  }
+)
+
+#' @rdname nn_normalization
+#' @export
+nn_layer_norm <- nn_module(
+  "nn_layer_norm",
+  initialize = function(normalized_shape, eps = 1e-05, elementwise_affine = TRUE) {
+    self$normalized_shape <- check_integers(normalized_shape, min = 0)
+    self$eps <- check_number(eps, min = 0)
+    self$elementwise_affine <- check_flag(elementwise_affine)
+    add_scale_and_shift(self, self$normalized_shape, elementwise_affine)
+  },
+  reset_parameters = function() reset_scale_and_shift(self),
+  forward = function(input) {
+    aten("layer_norm", input, self$normalized_shape, self$weight, self$bias, self$eps)
+  }
+)
+
+#' @rdname nn_normalization
+#' @export
+nn_group_norm <- nn_module(
+  "nn_group_norm",
+  initialize = function(num_groups, num_channels, eps = 1e-05, affine = TRUE) {
+    self$num_channels <- check_whole_number(num_channels, min = 1)
+    self$num_groups <- check_num_groups(num_groups, num_channels)
+    self$eps <- check_number(eps, min = 0)
+    self$affine <- check_flag(affine)
+    add_scale_and_shift(self, num_channels, affine)
+  },
+  reset_parameters = function() reset_scale_and_shift(self),
+  forward = function(input) nnf_group_norm(input, self$num_groups, self$weight, self$bias, self$eps)
+)
+
+add_scale_and_shift <- function(self, shape, affine) {
+  self$weight <- if (affine) nn_parameter(torch_ones(shape))
+  self$bias <- if (affine) nn_parameter(torch_zeros(shape))
+}
+
+reset_scale_and_shift <- function(self) {
+  if (!is.null(self$weight)) nn_init_ones_(self$weight)
+  if (!is.null(self$bias)) nn_init_zeros_(self$bias)
+  invisible()
+}
+
+batch_norm_forward <- function(self, input, shape) {
+  training <- self$training
+  count <- if (training && self$track_running_stats) self$num_batches_tracked
+  # Turning `track_running_stats` off on a built layer freezes the estimates that it has.
+  running_mean <- if (!training || !is.null(count)) self$running_mean
+  running_var <- if (!is.null(running_mean)) self$running_var
+  from_batch <- training || is.null(running_mean)
+  if (from_batch) check_values_per_channel(shape)
+  momentum <- self$momentum %||% if (is.null(count)) 0 else equal_weight_momentum(count)
+  output <- aten(
+    "batch_norm", input, self$weight, self$bias, running_mean, running_var, from_batch, momentum,
+    self$eps, TRUE
+  )
+  if (!is.null(count)) aten("add_.Scalar", count, 1L)
+  output
+}
+
+equal_weight_momentum <- function(count) if (has_values(count)) 1 / (count$item() + 1) else 0
