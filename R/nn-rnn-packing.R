@@ -1,0 +1,172 @@
+#' Batches of sequences with different lengths
+#'
+#' @description
+#' `nn_utils_rnn_pad_sequence()` stacks sequences into one tensor, padding the short ones at the
+#' end.
+#'
+#' A packed sequence holds a batch without its padding, so that a [recurrent layer][nn_rnn] stops
+#' at each sequence's own end. `nn_utils_rnn_pack_padded_sequence()` makes one from a padded
+#' tensor, `nn_utils_rnn_pack_sequence()` from a list, and `nn_utils_rnn_pad_packed_sequence()`
+#' turns it back into a padded tensor in the original order.
+#'
+#' @param input A tensor of shape (time, batch, ...).
+#' @param lengths The length of each sequence, as a vector or a tensor.
+#' @param batch_first Whether the padded tensor has the batch before time.
+#' @param enforce_sorted Whether the sequences must already run from longest to shortest. With
+#'   `FALSE` they may come in any order.
+#' @param sequences A list of tensors whose shapes differ only in the first dimension, time.
+#' @param sequence A packed sequence.
+#' @param padding_value The value to pad with.
+#' @param total_length The length to pad to. `NULL` means that of the longest sequence.
+#' @return
+#' The packing functions return a `PackedSequence`, with these fields:
+#' * `data`: the first steps of all sequences, then the second steps, and so on.
+#' * `batch_sizes`: the number of sequences at each step.
+#' * `sorted_indices`, `unsorted_indices`: the positions, counted from 1, that sort the batch by
+#'   length and that undo it. They are `NULL` with `enforce_sorted = TRUE`.
+#'
+#' `nn_utils_rnn_pad_sequence()` returns a tensor, and `nn_utils_rnn_pad_packed_sequence()` a list
+#' of the padded tensor and the lengths.
+#' @examplesIf torch_is_installed()
+#' sequences <- list(torch_randn(2, 3), torch_randn(4, 3))
+#' packed <- nn_utils_rnn_pack_sequence(sequences, enforce_sorted = FALSE)
+#' output <- nn_gru(3, 2)(packed)[[1]]
+#' nn_utils_rnn_pad_packed_sequence(output, batch_first = TRUE)
+#' @name nn_utils_rnn
+NULL
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_pack_padded_sequence <- function(input, lengths, batch_first = FALSE,
+                                              enforce_sorted = TRUE) {
+  shape <- check_tensor(input)$shape
+  batch_dim <- if (check_flag(batch_first)) 1L else 2L
+  if (length(shape) < 2L) {
+    wrong_shape(shape, "input", if (batch_first) "(batch, time, ...)" else "(time, batch, ...)")
+  }
+  lengths <- check_sequence_lengths(lengths, shape[[batch_dim]], shape[[3L - batch_dim]])
+  sorted <- unsorted <- NULL
+  if (!check_flag(enforce_sorted)) {
+    longest_first <- order(-lengths)
+    lengths <- lengths[longest_first]
+    sorted <- torch_tensor(longest_first, device = input$device)
+    unsorted <- torch_tensor(order(longest_first), device = input$device)
+  } else if (is.unsorted(-lengths)) {
+    value_error(
+      "The sequences must run from longest to shortest. Sort them, or pass ",
+      "`enforce_sorted = FALSE`."
+    )
+  }
+  packed <- aten(
+    "_pack_padded_sequence", reorder_batch(input, batch_dim, sorted),
+    torch_tensor(lengths, dtype = "int64", device = "cpu"), batch_first
+  )
+  new_packed_sequence(packed[[1L]], packed[[2L]], sorted, unsorted)
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_pack_sequence <- function(sequences, enforce_sorted = TRUE) {
+  lengths <- sequence_lengths(sequences)
+  if (any(lengths == 0L)) {
+    value_error("`sequences[[", which.min(lengths), "]]` is empty. Each needs at least one step.")
+  }
+  padded <- aten("pad_sequence", sequences)
+  nn_utils_rnn_pack_padded_sequence(padded, lengths, enforce_sorted = enforce_sorted)
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padding_value = 0,
+                                             total_length = NULL) {
+  longest <- length(check_packed_sequence(sequence, "sequence"))
+  if (!is.null(total_length)) check_whole_number(total_length, min = longest)
+  padded <- aten(
+    "_pad_packed_sequence", sequence$data, sequence$batch_sizes, batch_first, padding_value,
+    total_length %||% longest
+  )
+  unsorted <- sequence$unsorted_indices
+  list(
+    reorder_batch(padded[[1L]], if (batch_first) 1L else 2L, unsorted),
+    reorder_batch(padded[[2L]], 1L, if (!is.null(unsorted)) unsorted$cpu())
+  )
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_value = 0) {
+  sequence_lengths(sequences)
+  aten("pad_sequence", sequences, batch_first, padding_value)
+}
+
+# Not a list, because code that moves a batch to a device takes lists apart.
+new_packed_sequence <- function(data, batch_sizes, sorted_indices = NULL, unsorted_indices = NULL) {
+  fields <- list(
+    data = data, batch_sizes = batch_sizes, sorted_indices = sorted_indices,
+    unsorted_indices = unsorted_indices
+  )
+  structure(list2env(fields, parent = emptyenv()), class = "PackedSequence")
+}
+
+is_packed_sequence <- function(x) inherits(x, "PackedSequence")
+
+#' @export
+print.PackedSequence <- function(x, ...) {
+  sizes <- as.integer(x$batch_sizes)
+  summary <- cli::pluralize("{sizes[[1L]]} sequence{?s} of up to {length(sizes)} step{?s}")
+  cat("<PackedSequence> ", summary, "; data of shape ", sizes_text(x$data$shape), "\n", sep = "")
+  invisible(x)
+}
+
+# Returns the batch sizes. The fields can be assigned, and the kernels do not compare them.
+check_packed_sequence <- function(x, arg) {
+  if (!is_packed_sequence(x)) {
+    wrong_type(x, arg, "a packed sequence (see `nn_utils_rnn_pack_padded_sequence()`)")
+  }
+  sizes <- as.numeric(check_tensor(x$batch_sizes, paste0(arg, "$batch_sizes")))
+  if (length(sizes) == 0L || !isTRUE(all(sizes >= 1)) || is.unsorted(-sizes)) {
+    value_error("`", arg, "$batch_sizes` must be positive and never increase.")
+  }
+  shape <- check_tensor(x$data, paste0(arg, "$data"))$shape
+  if (length(shape) == 0L || shape[[1L]] != sum(sizes)) {
+    wrong_shape(shape, paste0(arg, "$data"), paste0("(", sum(sizes), ", ...), a row for each step"))
+  }
+  for (field in c("sorted_indices", "unsorted_indices")) {
+    if (!is.null(x[[field]])) check_exact_shape(x[[field]], sizes[[1L]], paste0(arg, "$", field))
+  }
+  sizes
+}
+
+reorder_batch <- function(x, dim, positions) {
+  if (is.null(positions)) x else torch_index_select(x, dim, positions)
+}
+
+check_sequence_lengths <- function(lengths, batch_size, steps) {
+  if (is_torch_tensor(lengths)) lengths <- as.numeric(lengths)
+  lengths <- check_integers(lengths, arg = "lengths")
+  if (length(lengths) != batch_size) {
+    value_error(
+      "`lengths` must have one value for each of the ", batch_size, " sequences in `input`, not ",
+      length(lengths), ". Check `batch_first`."
+    )
+  }
+  if (max(lengths) > steps) {
+    value_error("`lengths` holds ", max(lengths), ", but `input` has only ", steps, " time steps.")
+  }
+  as.vector(lengths)
+}
+
+# libtorch would broadcast a sequence of the wrong shape into the batch without a word.
+sequence_lengths <- function(sequences) {
+  if (!is.list(sequences) || length(sequences) == 0L) {
+    wrong_type(sequences, "sequences", "a list of one or more tensors")
+  }
+  features <- check_tensor(sequences[[1L]], "sequences[[1]]")$shape[-1L]
+  vapply(seq_along(sequences), function(i) {
+    shape <- check_tensor(sequences[[i]], paste0("sequences[[", i, "]]"))$shape
+    if (length(shape) == 0L || !identical(shape[-1L], features)) {
+      wrong_shape(shape, paste0("sequences[[", i, "]]"), sizes_text(c("time", features)))
+    }
+    shape[[1L]]
+  }, 0L)
+}

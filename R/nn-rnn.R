@@ -1,0 +1,184 @@
+nn_rnn_base <- nn_module(
+  "nn_rnn_base",
+  initialize = function(mode, input_size, hidden_size, num_layers = 1, bias = TRUE,
+                        batch_first = FALSE, dropout = 0, bidirectional = FALSE) {
+    self$mode <- check_choice(mode, names(rnn_gate_counts))
+    self$input_size <- check_whole_number(input_size, min = 1)
+    self$hidden_size <- check_whole_number(hidden_size, min = 1)
+    self$num_layers <- check_whole_number(num_layers, min = 1)
+    self$bias <- check_flag(bias)
+    self$batch_first <- check_flag(batch_first)
+    self$dropout <- check_number(dropout, 0, 1)
+    self$bidirectional <- check_flag(bidirectional)
+    if (dropout > 0 && num_layers == 1) {
+      raise_warning(
+        "`dropout` applies between layers, so it does nothing with `num_layers = 1`. ",
+        "To drop outputs, follow this layer with `nn_dropout()`."
+      )
+    }
+    shapes <- rnn_weight_shapes(rnn_settings(self))
+    for (name in names(shapes)) self[[name]] <- empty_parameter(shapes[[name]])
+    self$reset_parameters()
+  },
+  reset_parameters = function() {
+    bound <- 1 / sqrt(self$hidden_size)
+    for (weight in rnn_weights(self, rnn_settings(self))) nn_init_uniform_(weight, -bound, bound)
+  },
+  flatten_parameters = function() {
+    settings <- rnn_settings(self)
+    flatten_rnn_weights(rnn_weights(self, settings), settings)
+  },
+  forward = function(input, hx = NULL) rnn_forward(self, input, hx)
+)
+
+#' Recurrent layers
+#'
+#' @description
+#' An Elman network, a long short-term memory and a gated recurrent unit. Each runs a whole batch
+#' of sequences through all its layers in one call to libtorch.
+#'
+#' Call one as `layer(input, hx = NULL)`:
+#'
+#' * `input` has shape (time, batch, `input_size`), or (batch, time, `input_size`) with
+#'   `batch_first = TRUE`. It can also be one sequence of shape (time, `input_size`), or a
+#'   [packed sequence][nn_utils_rnn].
+#' * `hx` is the state to start from, zeros by default. Its shape is (`num_layers` * directions,
+#'   batch, `hidden_size`) whatever `batch_first` is, and has no batch for one sequence. For an LSTM
+#'   it is a list of two such tensors, the hidden state and the cell state.
+#'
+#' The result is a list of two. The first element is the last layer's output at every step, laid
+#' out like `input`, with directions * `hidden_size` features. The second is the final state, in
+#' the form of `hx`.
+#'
+#' @section Weights:
+#' Layer `k`, counted from 1, has `weight_ih_lk`, `weight_hh_lk`, `bias_ih_lk` and `bias_hh_lk`.
+#' Those of the backward direction end in `_reverse`. The gates are stacked by row: input, forget,
+#' cell and output for an LSTM; reset, update and new for a GRU. All start uniform within
+#' `1 / sqrt(hidden_size)` of 0.
+#'
+#' cuDNN needs the weights in one block of memory. A layer on a GPU moves them there when it is
+#' first called, and `$flatten_parameters()` does so at once.
+#'
+#' @param input_size The number of features at each step.
+#' @param hidden_size The number of features in the state.
+#' @param num_layers The number of layers, each reading the output of the one before.
+#' @param nonlinearity `"tanh"` (also for `NULL`) or `"relu"`.
+#' @param bias Whether the layers learn biases.
+#' @param batch_first Whether the input and the output have the batch before time.
+#' @param dropout The probability of dropout between layers while training.
+#' @param bidirectional Whether each layer also reads the sequence backwards.
+#' @param ... Must be empty.
+#' @return A module.
+#' @examplesIf torch_is_installed()
+#' lstm <- nn_lstm(input_size = 3, hidden_size = 8, batch_first = TRUE)
+#' result <- lstm(torch_randn(4, 10, 3))
+#' last_step <- result[[1]][, -1, ]
+#' last_step$shape
+#'
+#' # Carry on from the final state.
+#' result <- lstm(torch_randn(4, 5, 3), hx = result[[2]])
+#' @export
+nn_rnn <- nn_module(
+  "nn_rnn",
+  inherit = nn_rnn_base,
+  initialize = function(input_size, hidden_size, num_layers = 1, nonlinearity = NULL, bias = TRUE,
+                        batch_first = FALSE, dropout = 0, bidirectional = FALSE, ...) {
+    self$nonlinearity <- check_choice(nonlinearity %||% "tanh", c("tanh", "relu"), "nonlinearity")
+    mode <- if (self$nonlinearity == "tanh") "RNN_TANH" else "RNN_RELU"
+    check_no_rnn_extras(...)
+    super$initialize(
+      mode, input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
+    )
+  }
+)
+
+#' @rdname nn_rnn
+#' @export
+nn_lstm <- nn_module(
+  "nn_lstm",
+  inherit = nn_rnn_base,
+  initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
+                        dropout = 0, bidirectional = FALSE, ...) {
+    check_no_rnn_extras(...)
+    super$initialize(
+      "LSTM", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
+    )
+  }
+)
+
+#' @rdname nn_rnn
+#' @export
+nn_gru <- nn_module(
+  "nn_gru",
+  inherit = nn_rnn_base,
+  initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
+                        dropout = 0, bidirectional = FALSE, ...) {
+    check_no_rnn_extras(...)
+    super$initialize(
+      "GRU", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
+    )
+  }
+)
+
+check_no_rnn_extras <- function(...) {
+  if (...length() > 0L) {
+    name <- c(...names(), "")[[1L]]
+    extra <- if (nzchar(name)) paste0("argument `", name, "`") else "further arguments"
+    value_error("Recurrent layers take no ", extra, ". See `?nn_rnn` for those that they take.")
+  }
+}
+
+# In the order of cuDNN's codes. The operators have the same names in lower case.
+rnn_gate_counts <- c(RNN_RELU = 1L, RNN_TANH = 1L, LSTM = 4L, GRU = 3L)
+
+# The fields that fix the shapes, read once for each call.
+rnn_settings <- function(self) {
+  list(
+    mode = self$mode, input_size = self$input_size, hidden_size = self$hidden_size,
+    num_layers = self$num_layers, bias = self$bias, batch_first = self$batch_first,
+    directions = if (self$bidirectional) 2L else 1L
+  )
+}
+
+# The weights' shapes by name, in the order that the kernels take them.
+rnn_weight_shapes <- function(settings) {
+  hidden <- settings$hidden_size
+  rows <- rnn_gate_counts[[settings$mode]] * hidden
+  kinds <- c("weight_ih_l", "weight_hh_l", if (settings$bias) c("bias_ih_l", "bias_hh_l"))
+  shapes <- list()
+  for (layer in seq_len(settings$num_layers)) {
+    inputs <- if (layer == 1L) settings$input_size else hidden * settings$directions
+    cell <- list(c(rows, inputs), c(rows, hidden), rows, rows)[seq_along(kinds)]
+    shapes[paste0(kinds, layer)] <- cell
+    if (settings$directions == 2L) shapes[paste0(kinds, layer, "_reverse")] <- cell
+  }
+  shapes
+}
+
+# Users can replace weights, and the fused kernels would read past the end of a short one.
+rnn_weights <- function(self, settings) {
+  shapes <- rnn_weight_shapes(settings)
+  lapply(names(shapes), function(name) check_exact_shape(self[[name]], shapes[[name]], name))
+}
+
+# Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.
+flatten_rnn_weights <- function(weights, settings) {
+  first <- weights[[1L]]
+  if (first$is_cuda && aten("cudnn_is_acceptable", first) && can_flatten_rnn_weights(weights)) {
+    with_no_grad(aten(
+      "_cudnn_rnn_flatten_weight", weights, if (settings$bias) 4L else 2L, settings$input_size,
+      match(settings$mode, names(rnn_gate_counts)) - 1L, settings$hidden_size, 0L,
+      settings$num_layers, settings$batch_first, settings$directions == 2L
+    ))
+  }
+  invisible()
+}
+
+# Weights that already share memory are either flat or tied by the user.
+can_flatten_rnn_weights <- function(weights) {
+  first <- weights[[1L]]
+  storages <- vapply(weights, function(weight) weight$storage()$data_ptr(), "")
+  alike <- function(weight) weight$device == first$device && weight$dtype == first$dtype
+  !anyDuplicated(storages) && all(vapply(weights, alike, NA)) &&
+    aten("_use_cudnn_rnn_flatten_weight")
+}
