@@ -1,0 +1,247 @@
+#' Initialize weights
+#'
+#' These fill a tensor in place, outside autograd. After the same [torch_manual_seed()], the
+#' random ones give the same values as PyTorch's `torch.nn.init`.
+#'
+#' A weight of shape (out, in, kernel sizes...) has a *fan-in* of `in` times the kernel's element
+#' count, and a *fan-out* of `out` times that count.
+#'
+#' | Function | Values |
+#' |---|---|
+#' | `nn_init_xavier_*` | Mean 0, standard deviation `gain * sqrt(2 / (fan_in + fan_out))`. |
+#' | `nn_init_kaiming_*` | Mean 0, standard deviation `gain / sqrt(fan)`. |
+#' | `nn_init_trunc_normal_` | Normal, conditioned on lying between `a` and `b`. |
+#' | `nn_init_orthogonal_` | Orthonormal rows, or columns if there are fewer, times `gain`. |
+#' | `nn_init_sparse_` | Normal, with zeros at random rows of each column. |
+#' | `nn_init_eye_` | The identity matrix. |
+#' | `nn_init_dirac_` | A convolution kernel that passes its channels through. |
+#'
+#' @param tensor The tensor to fill. `nn_init_orthogonal_()` treats all dimensions after the first
+#'   as one.
+#' @param a,b The lower and upper bound. For `nn_init_kaiming_*`, `a` is the negative slope of the
+#'   leaky rectifier that follows the layer.
+#' @param mean,std The mean and standard deviation of the normal distribution.
+#' @param val The value for every element.
+#' @param gain A factor for the values; see `nn_init_calculate_gain()`.
+#' @param mode `"fan_in"` keeps the variance of activations, `"fan_out"` that of gradients.
+#' @param nonlinearity What follows the layer: `"relu"`, `"leaky_relu"`, `"tanh"`, `"selu"`,
+#'   `"sigmoid"`, `"linear"` or a convolution's name such as `"conv2d"`.
+#' @param param The negative slope of `"leaky_relu"`; `NULL` means 0.01.
+#' @param sparsity The share of each column to set to zero, rounded up to whole rows.
+#' @param groups The convolution's number of groups.
+#' @return `tensor`, invisibly. `nn_init_calculate_gain()` returns the factor that suits
+#'   `nonlinearity`.
+#' @examplesIf torch_is_installed()
+#' weight <- torch_empty(3, 5)
+#' nn_init_xavier_uniform_(weight, gain = nn_init_calculate_gain("tanh"))
+#' weight
+#' @name nn_init
+NULL
+
+#' @rdname nn_init
+#' @export
+nn_init_calculate_gain <- function(nonlinearity, param = NULL) {
+  check_choice(nonlinearity, c(
+    "relu", "leaky_relu", "tanh", "selu", "sigmoid", "linear",
+    paste0("conv", 1:3, "d"), paste0("conv_transpose", 1:3, "d")
+  ))
+  switch(nonlinearity,
+    relu = sqrt(2),
+    leaky_relu = sqrt(2 / (1 + check_number(param %||% 0.01, arg = "param")^2)),
+    tanh = 5 / 3,
+    selu = 3 / 4,
+    1
+  )
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_constant_ <- function(tensor, val) {
+  check_tensor(tensor)
+  # `fill_` takes only 0-d tensors, and one R number converts to shape {1}.
+  if (is_torch_tensor(val) && val$numel() == 1) {
+    val <- aten("squeeze", val)
+  } else if (!(is.numeric(val) || is.logical(val) || is.complex(val)) || length(val) != 1L) {
+    wrong_type(val, "val", "a single number")
+  }
+  with_no_grad(aten("fill_", tensor, val))
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_zeros_ <- function(tensor) nn_init_constant_(tensor, 0L)
+
+#' @rdname nn_init
+#' @export
+nn_init_ones_ <- function(tensor) nn_init_constant_(tensor, 1L)
+
+#' @rdname nn_init
+#' @export
+nn_init_eye_ <- function(tensor) {
+  weight_shape(tensor, 2L, 2L)
+  with_no_grad(aten("fill_", aten("diagonal", aten("zero_", tensor)), 1L))
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_dirac_ <- function(tensor, groups = 1) {
+  shape <- weight_shape(tensor, 3L, 5L)
+  check_whole_number(groups, min = 1)
+  if (shape[[1L]] %% groups != 0) {
+    wrong_value(groups, "groups", paste("a divisor of the", shape[[1L]], "output channels"))
+  }
+  with_no_grad({
+    centre <- aten("zero_", tensor)
+    for (size in shape[-(1:2)]) centre <- aten("select", centre, 2L, size %/% 2L)
+    by_group <- aten("unflatten", centre, 0L, c(groups, shape[[1L]] / groups))
+    aten("fill_", aten("diagonal", by_group, 0L, 1L, 2L), 1L)
+  })
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_uniform_ <- function(tensor, a = 0, b = 1) {
+  check_tensor(tensor)
+  check_number(a)
+  check_number(b, min = a)
+  with_no_grad(aten("uniform_", tensor, a, b))
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_normal_ <- function(tensor, mean = 0, std = 1) {
+  check_tensor(tensor)
+  check_number(mean)
+  check_number(std, min = 0)
+  with_no_grad(aten("normal_", tensor, mean, std))
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2) {
+  check_number(mean)
+  check_positive_number(std)
+  check_number(a)
+  check_number(b, min = a)
+  if (max(a - mean, mean - b) > 2 * std) {
+    raise_warning(
+      "`mean` lies over 2 standard deviations outside `a` to `b`, so rounding may distort the ",
+      "draws. Move the bounds closer or raise `std`.",
+      class = "initializer_warning"
+    )
+  }
+  # Inverse transform sampling: qnorm(p) is sqrt(2) * erfinv(2 * p - 1).
+  limits <- 2 * stats::pnorm(c(a, b), mean, std) - 1
+  nn_init_uniform_(tensor, limits[[1L]], limits[[2L]])
+  with_no_grad({
+    aten("mul_", aten("erfinv_", tensor), sqrt(2) * std)
+    aten("clamp_", aten("add_", tensor, mean), a, b)
+  })
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_xavier_uniform_ <- function(tensor, gain = 1) {
+  fill_uniform_with_std(tensor, xavier_std(tensor, gain))
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_xavier_normal_ <- function(tensor, gain = 1) {
+  nn_init_normal_(tensor, 0, xavier_std(tensor, gain))
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_kaiming_uniform_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu") {
+  fill_uniform_with_std(tensor, kaiming_std(tensor, a, mode, nonlinearity))
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_kaiming_normal_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu") {
+  nn_init_normal_(tensor, 0, kaiming_std(tensor, a, mode, nonlinearity))
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_orthogonal_ <- function(tensor, gain = 1) {
+  shape <- weight_shape(tensor, 2L)
+  check_number(gain)
+  size <- c(shape[[1L]], prod(shape[-1L]))
+  upright <- if (size[[1L]] < size[[2L]]) function(x) aten("t", x) else identity
+  with_no_grad({
+    factors <- aten("linalg_qr", upright(aten("normal_", aten("new_empty", tensor, size))))
+    # Q is uniform over orthogonal matrices only once R's diagonal is made positive.
+    basis <- aten("mul", factors[[1L]], aten("sign", aten("diagonal", factors[[2L]])))
+    aten("copy_", tensor, aten("reshape", aten("mul", upright(basis), gain), shape))
+  })
+  invisible(tensor)
+}
+
+#' @rdname nn_init
+#' @export
+nn_init_sparse_ <- function(tensor, sparsity, std = 0.01) {
+  shape <- weight_shape(tensor, 2L, 2L)
+  check_number(sparsity, min = 0, max = 1)
+  nn_init_normal_(tensor, 0, std)
+  if (shape[[2L]] > 0L) {
+    shuffles <- lapply(seq_len(shape[[2L]]), function(column) aten("randperm", shape[[1L]]))
+    rows <- aten("narrow", aten("stack", shuffles, 1L), 0L, 0L, ceiling(sparsity * shape[[1L]]))
+    with_no_grad(aten("scatter_.value", tensor, 0L, rows$to(device = tensor$device), 0))
+  }
+  invisible(tensor)
+}
+
+# Modules saved by mlverse/torch call this by name.
+nn_init_calculate_fan_in_and_fan_out <- function(weight) { # nolint: object_length_linter.
+  shape <- weight_shape(weight, 2L)
+  shape[2:1] * prod(shape[-(1:2)])
+}
+
+weight_shape <- function(tensor, min_rank, max_rank = Inf) {
+  shape <- check_tensor(tensor)$shape
+  if (length(shape) < min_rank || length(shape) > max_rank) {
+    wanted <- if (min_rank == max_rank) paste(" of", min_rank) else bounds(min_rank, max_rank)
+    value_error(
+      "This initializer needs a `tensor` with a number of dimensions", wanted, ", not ",
+      length(shape), ". For a bias, use `nn_init_uniform_()` or `nn_init_constant_()`."
+    )
+  }
+  shape
+}
+
+# A fan of 0 means an empty tensor, for which any finite deviation will do.
+xavier_std <- function(tensor, gain) {
+  check_number(gain, min = 0)
+  gain * sqrt(2 / max(sum(nn_init_calculate_fan_in_and_fan_out(tensor)), 1))
+}
+
+kaiming_std <- function(tensor, a, mode, nonlinearity) {
+  if (!is.null(a)) check_number(a)
+  mode <- check_choice(tolower(check_string(mode)), c("fan_in", "fan_out"), arg = "mode")
+  fan <- nn_init_calculate_fan_in_and_fan_out(tensor)[[if (mode == "fan_in") 1L else 2L]]
+  if (tensor$numel() == 0) {
+    raise_warning(
+      "`tensor` has no elements to initialize. Check the layer's sizes.",
+      class = "initializer_warning"
+    )
+  }
+  nn_init_calculate_gain(nonlinearity, a) / sqrt(max(fan, 1))
+}
+
+fill_uniform_with_std <- function(tensor, std) {
+  bound <- sqrt(3) * std
+  nn_init_uniform_(tensor, -bound, bound)
+}
+
+check_positive_number <- function(x, arg = deparse(substitute(x))) {
+  if (check_number(x, arg = arg) <= 0) wrong_value(x, arg, "a number above 0")
+  invisible(x)
+}

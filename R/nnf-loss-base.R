@@ -1,0 +1,57 @@
+# What the loss functions share: reductions, and the pairing of inputs with targets.
+
+loss_reductions <- c("mean", "sum", "none")
+
+# libtorch's number for a reduction.
+reduction_code <- function(reduction) {
+  switch(check_choice(reduction, loss_reductions), none = 0L, mean = 1L, sum = 2L)
+}
+
+reduce_loss <- function(losses, reduction) {
+  reduction <- check_choice(reduction, loss_reductions)
+  if (reduction == "none") losses else aten(reduction, losses)
+}
+
+shape_text <- function(x) paste0("(", toString(if (is_torch_tensor(x)) x$shape else x), ")")
+
+same_shape <- function(input, target) {
+  identical(check_tensor(input)$shape, check_tensor(target)$shape)
+}
+
+shape_mismatch_text <- function(input, target) {
+  paste0("`input` has shape ", shape_text(input), " and `target` has shape ", shape_text(target))
+}
+
+shape_mismatch_error <- function(input, target) {
+  value_error(shape_mismatch_text(input, target), ". Give both the same shape.")
+}
+
+# For `input` and `target`, whether broadcasting them together repeats its elements.
+repeated_by_broadcast <- function(input, target) {
+  rank <- max(input$ndim, target$ndim)
+  left <- c(rep(1L, rank - input$ndim), input$shape)
+  right <- c(rep(1L, rank - target$ndim), target$shape)
+  if (any(left != right & left != 1L & right != 1L)) shape_mismatch_error(input, target)
+  c(input = any(left == 1L & right != 1L), target = any(right == 1L & left != 1L))
+}
+
+# With `when = all`, one tensor may be shared across the other, and only a crossing is reported.
+warn_of_broadcast <- function(input, target, when) {
+  if (!same_shape(input, target) && when(repeated_by_broadcast(input, target))) {
+    raise_warning(
+      shape_mismatch_text(input, target), ". Broadcasting repeats their elements, so the loss is ",
+      "probably wrong. Give both the same shape, for example with `$squeeze()` or `$unsqueeze()`.",
+      class = "broadcast_warning"
+    )
+  }
+}
+
+elementwise_loss <- function(operator, input, target, reduction) {
+  if (same_shape(input, target)) {
+    return(aten(operator, input, target, reduction_code(reduction)))
+  }
+  warn_of_broadcast(input, target, any)
+  # The backward kernels divide by the size of `input`, so it must have its full size.
+  pair <- aten("broadcast_tensors", list(input, target))
+  aten(operator, pair[[1L]], pair[[2L]], reduction_code(reduction))
+}

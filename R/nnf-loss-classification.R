@@ -1,0 +1,153 @@
+#' @rdname nn_classification_loss
+#' @export
+nnf_cross_entropy <- function(input, target, weight = NULL, ignore_index = -100,
+                              reduction = c("mean", "sum", "none")) {
+  likelihood_loss("cross_entropy_loss", input, target, weight, ignore_index, reduction)
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_nll_loss <- function(input, target, weight = NULL, ignore_index = -100, reduction = "mean") {
+  likelihood_loss("nll_loss_nd", input, target, weight, ignore_index, reduction)
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_multi_margin_loss <- function(input, target, p = 1, margin = 1, weight = NULL,
+                                  reduction = "mean") {
+  check_multi_margin(p, weight)
+  check_tensor(input)
+  check_tensor(target)
+  code <- reduction_code(reduction)
+  withCallingHandlers(
+    aten("multi_margin_loss", input, from_1_based(target, "target"), p, margin, weight, code),
+    error = function(error) check_class_target(input, target)
+  )
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_multilabel_margin_loss <- function(input, target, reduction = "mean") {
+  if (!same_shape(input, target)) shape_mismatch_error(input, target)
+  code <- reduction_code(reduction)
+  withCallingHandlers(
+    aten("multilabel_margin_loss", input, from_1_based(target, "target"), code),
+    error = function(error) check_class_target(input, target, exempt = -1)
+  )
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_multilabel_soft_margin_loss <- function(input, target, weight = NULL, reduction = "mean") {
+  warn_of_broadcast(input, target, all)
+  present <- aten("mul", target, aten("log_sigmoid", input))
+  absent <- aten("mul", aten("rsub", target, 1L), aten("log_sigmoid", aten("neg", input)))
+  losses <- aten("neg", aten("add", present, absent))
+  if (!is.null(weight)) losses <- aten("mul", losses, weight)
+  reduce_loss(aten("mean.dim", losses, -1L), reduction)
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_binary_cross_entropy <- function(input, target, weight = NULL,
+                                     reduction = c("mean", "sum", "none")) {
+  if (!same_shape(input, target)) {
+    # Code written for mlverse/torch pairs (N, 1) with (N), which libtorch does correctly here.
+    if (!same_shape(aten("squeeze", input), aten("squeeze", target))) {
+      shape_mismatch_error(input, target)
+    }
+    target <- aten("reshape_as", target, input)
+  }
+  aten("binary_cross_entropy", input, target, weight, reduction_code(reduction))
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_binary_cross_entropy_with_logits <- function(input, target, weight = NULL,
+                                                 reduction = c("mean", "sum", "none"),
+                                                 pos_weight = NULL) {
+  if (!same_shape(input, target)) {
+    if (any(repeated_by_broadcast(input, target))) shape_mismatch_error(input, target)
+    target <- aten("reshape_as", target, input)
+  }
+  code <- reduction_code(reduction)
+  aten("binary_cross_entropy_with_logits", input, target, weight, pos_weight, code)
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_soft_margin_loss <- function(input, target, reduction = "mean") {
+  elementwise_loss("soft_margin_loss", input, target, reduction)
+}
+
+#' @rdname nn_classification_loss
+#' @export
+nnf_area_under_min_fpr_fnr <- function(input, target) {
+  if (check_tensor(input)$numel() != check_tensor(target)$numel()) {
+    shape_mismatch_error(input, target)
+  }
+  if (input$numel() == 0) value_error("`input` is empty. Give it at least one score.")
+  sorted <- aten("sort", aten("flatten", input))
+  labels <- aten("take", target, sorted[[2L]])
+  positive <- aten("eq", labels, aten("max", labels))
+  if (!aten("all", aten("logical_or", positive, aten("eq", labels, aten("min", labels))))$item()) {
+    value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
+  }
+  # The share of `members` at or below each score, short of the greatest.
+  share_below <- function(members) {
+    counts <- aten("cumsum", members, 0L, dtype = input$dtype)
+    total <- aten("clamp_min", aten("select", counts, 0L, -1L), 1L)
+    aten("div", aten("slice", counts, 0L, 0L, -1L), total)
+  }
+  negative <- aten("logical_not", positive)
+  false_negatives <- share_below(positive)
+  false_positives <- aten("mul", aten("rsub", share_below(negative), 1L), aten("any", negative))
+  heights <- aten("minimum", false_negatives, false_positives)
+  aten("sum", aten("mul", aten("diff", sorted[[1L]]), heights))
+}
+
+likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {
+  check_tensor(input)
+  check_tensor(target)
+  code <- reduction_code(reduction)
+  ignored <- from_1_based(ignore_index, "ignore_index")
+  withCallingHandlers(
+    aten(operator, input, from_1_based(target, "target"), weight, code, ignored),
+    error = function(error) {
+      if (operator == "nll_loss_nd" || !same_shape(input, target)) {
+        check_class_target(input, target, exempt = ignore_index)
+      }
+    }
+  )
+}
+
+# Run only after libtorch has refused a target, to give the reason in R's terms.
+check_class_target <- function(input, target, exempt = NULL) {
+  if (input$ndim > 0L && target$device$type != "meta") {
+    check_class_numbers(target, input$shape[[min(2L, input$ndim)]], exempt)
+  }
+}
+
+check_class_numbers <- function(target, classes, exempt = NULL) {
+  if (dtype_name(target$dtype) != "int64") {
+    type_error(
+      "`target` must hold class numbers as int64, not ", dtype_name(target$dtype),
+      ". Convert it with `$to(dtype = torch_long())`."
+    )
+  }
+  values <- as.numeric(target)
+  outside <- values[(values < 1 | values > classes) & !values %in% exempt]
+  if (length(outside) > 0L) {
+    index_error(
+      "`target` holds ", format(outside[[1L]], scientific = FALSE), ", but the model scores ",
+      "classes 1 to ", classes, ". Number the classes from 1, and give the model one output each."
+    )
+  }
+}
+
+check_multi_margin <- function(p, weight) {
+  check_whole_number(p, min = 1, max = 2)
+  if (is_torch_tensor(weight) && weight$ndim != 1L) {
+    value_error("`weight` must be a vector of class weights, not shape ", shape_text(weight), ".")
+  }
+}

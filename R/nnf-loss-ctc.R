@@ -1,0 +1,44 @@
+#' @rdname nn_ctc_loss
+#' @export
+nnf_ctc_loss <- function(log_probs, targets, input_lengths, target_lengths, blank = 0,
+                         reduction = c("mean", "sum", "none"), zero_infinity = FALSE) {
+  if (!check_tensor(log_probs)$ndim %in% 2:3) {
+    value_error("`log_probs` must have shape (T, N, C) or (T, C), not ", shape_text(log_probs), ".")
+  }
+  input_lengths <- ctc_lengths(input_lengths, "input_lengths")
+  target_lengths <- ctc_lengths(target_lengths, "target_lengths")
+  check_ctc_targets(targets, target_lengths, classes = log_probs$shape[[log_probs$ndim]])
+  aten(
+    "ctc_loss.IntList", log_probs, targets, input_lengths, target_lengths,
+    blank, reduction_code(reduction), zero_infinity
+  )
+}
+
+ctc_lengths <- function(lengths, arg) {
+  values <- if (is_torch_tensor(lengths)) as.numeric(lengths) else unlist(lengths)
+  if (!rlang::is_integerish(values, finite = TRUE) || any(values < 0)) {
+    wrong_value(lengths, arg, "whole numbers of at least 0, one for each sequence")
+  }
+  values
+}
+
+# libtorch's kernels index memory with the labels and do not check them.
+check_ctc_targets <- function(targets, lengths, classes) {
+  labels <- as.numeric(check_tensor(targets))
+  shape <- targets$shape
+  if (length(shape) == 2L && shape[[1L]] == length(lengths)) {
+    labels <- labels[.col(shape) <= lengths]
+  } else if (length(shape) != 1L) {
+    value_error(
+      "`targets` has shape ", shape_text(shape), ". Make it a vector, or a matrix with a row for ",
+      "each of the ", length(lengths), " `target_lengths`."
+    )
+  }
+  outside <- labels[is.na(labels) | labels < 0 | labels >= classes]
+  if (length(outside) > 0L) {
+    index_error(
+      "`targets` holds ", outside[[1L]], ", but `log_probs` has classes 0 to ", classes - 1L,
+      ". Number the labels from 0, with `blank` among them."
+    )
+  }
+}
