@@ -1,0 +1,107 @@
+test_that("losses over classes match PyTorch, counting from 1", {
+  torch_manual_seed(1)
+  cases <- alist(
+    "F.cross_entropy(x, y - 1, reduction=r)" = nn_cross_entropy_loss(reduction = r)(x, y),
+    "F.cross_entropy(x, y - 1, w, ignore_index=0, reduction=r)" =
+      nn_cross_entropy_loss(w, 1, r)(x, y),
+    "F.cross_entropy(x[1], y[1] - 1, reduction=r)" = nnf_cross_entropy(x[2, ], y[2], reduction = r),
+    "F.cross_entropy(x, p, w, reduction=r)" = nn_cross_entropy_loss(w, reduction = r)(x, p),
+    "F.nll_loss(x, y - 1, reduction=r)" = nn_nll_loss(reduction = r)(x, y),
+    "F.nll_loss(x, y - 1, w, ignore_index=2, reduction=r)" = nn_nll_loss(w, 3, r)(x, y),
+    "F.multi_margin_loss(x, y - 1, reduction=r)" = nn_multi_margin_loss(reduction = r)(x, y),
+    "F.multi_margin_loss(x, y - 1, 2, 0.5, w, reduction=r)" =
+      nn_multi_margin_loss(2, 0.5, w, r)(x, y),
+    "F.multilabel_margin_loss(x, (sets - 1).clamp(min=-1), reduction=r)" =
+      nn_multilabel_margin_loss(r)(x, sets)
+  )
+  expect_losses_match(
+    cases,
+    x = random_leaf(4, 3), y = torch_tensor(c(1L, 3L, 2L, 3L)), w = torch_tensor(c(1, 2, 5)),
+    p = nnf_softmax(torch_randn(4, 3), 2)$requires_grad_(),
+    sets = torch_tensor(rbind(c(3L, 1L, -1L), c(2L, -1L, 1L), 1:3, c(-1L, -1L, -1L)))
+  )
+})
+
+test_that("class targets may be images, and -100 is ignored by default", {
+  torch_manual_seed(1)
+  y <- torch_tensor(array(c(1L, 3L, -100L, 2L), c(2, 2, 4)))
+  expect_all_same_derivatives(x = random_leaf(2, 3, 2, 4), y = y, alist(
+    "F.cross_entropy(x, (y - 1).clamp(min=-100))" = nnf_cross_entropy(x, y),
+    "F.nll_loss(x, (y - 1).clamp(min=-100))" = nnf_nll_loss(x, y)
+  ))
+  expect_tensor(y, array(c(1L, 3L, -100L, 2L), c(2, 2, 4)))
+})
+
+test_that("binary losses match PyTorch", {
+  torch_manual_seed(1)
+  cases <- alist(
+    "F.binary_cross_entropy(x.sigmoid(), y, reduction=r)" =
+      nn_bce_loss(reduction = r)(x$sigmoid(), y),
+    "F.binary_cross_entropy(x.sigmoid(), y, w, reduction=r)" = nn_bce_loss(w, r)(x$sigmoid(), y),
+    "F.binary_cross_entropy_with_logits(x, y, reduction=r)" =
+      nn_bce_with_logits_loss(reduction = r)(x, y),
+    "F.binary_cross_entropy_with_logits(x, y, w, reduction=r, pos_weight=1 / w)" =
+      nn_bce_with_logits_loss(w, r, 1 / w)(x, y),
+    "F.soft_margin_loss(x, 2 * y - 1, reduction=r)" = nn_soft_margin_loss(r)(x, 2 * y - 1),
+    "F.multilabel_soft_margin_loss(x, y, reduction=r)" =
+      nn_multilabel_soft_margin_loss(reduction = r)(x, y),
+    "F.multilabel_soft_margin_loss(x, y, w, reduction=r)" =
+      nn_multilabel_soft_margin_loss(w, r)(x, y)
+  )
+  y <- torch_rand(4, 3)$round()
+  expect_losses_match(cases, x = random_leaf(4, 3), y = y, w = torch_tensor(c(1, 2, 5)))
+})
+
+test_that("binary cross-entropy never repeats elements to make shapes agree", {
+  column <- torch_tensor(cbind(c(0.2, 0.6)))
+  labels <- torch_tensor(c(0, 1))
+  expect_tensor(nnf_binary_cross_entropy(column, labels), -mean(log(c(0.8, 0.6))))
+  expect_tensor(nnf_binary_cross_entropy_with_logits(torch_scalar_tensor(0), torch_ones(1)), log(2))
+  expect_error(nnf_binary_cross_entropy_with_logits(column, labels), "shape", class = "value_error")
+  expect_error(nnf_binary_cross_entropy(torch_ones(2, 3), torch_ones(3, 2)), class = "value_error")
+})
+
+test_that("a bad class is reported as the user wrote it", {
+  x <- torch_zeros(2, 3)
+  for (loss in c(nnf_cross_entropy, nnf_nll_loss, nnf_multi_margin_loss)) {
+    expect_error(loss(x, torch_tensor(c(1L, 4L))), "holds 4.*1 to 3", class = "index_error")
+    expect_error(loss(x, torch_tensor(c(1L, -1L))), "holds -1", class = "index_error")
+    expect_error(loss(x, torch_tensor(0:1)), "`target`", class = "value_error")
+    expect_error(loss(x, torch_tensor(c(1, 2))), "torch_long", class = "type_error")
+    expect_error(loss(x, torch_tensor(1:3)), class = "torch_error")
+    expect_error(loss(x, 1:2), "`target`", class = "type_error")
+  }
+  sets <- torch_tensor(rbind(c(1L, -1L, -1L), c(4L, -1L, -1L)))
+  expect_error(nnf_multilabel_margin_loss(x, sets), "holds 4", class = "index_error")
+  expect_error(nn_nll_loss(ignore_index = 0), "`ignore_index`", class = "value_error")
+  expect_error(nn_multi_margin_loss(p = 3), "`p`", class = "value_error")
+  expect_error(nn_multi_margin_loss(weight = x), "`weight`", class = "value_error")
+})
+
+test_that("AUM is the integral of the lesser error rate", {
+  integral <- function(scores, positive) {
+    steps <- sort(unique(scores))
+    heights <- vapply(utils::head(steps, -1), function(threshold) {
+      min(mean(scores[!positive] > threshold), mean(scores[positive] <= threshold))
+    }, 0)
+    sum(diff(steps) * heights)
+  }
+  withr::local_seed(1)
+  scores <- stats::rnorm(12)
+  positive <- rep(c(TRUE, FALSE, FALSE), 4)
+  for (labels in list(positive, positive + 1L, positive + 0, 2 * positive - 1)) {
+    expect_tensor(
+      nn_aum_loss()(torch_tensor(matrix(round(scores), 3)), torch_tensor(matrix(labels, 3))),
+      integral(round(scores), positive)
+    )
+  }
+
+  x <- torch_tensor(scores, dtype = torch_double(), requires_grad = TRUE)
+  nnf_area_under_min_fpr_fnr(x, torch_tensor(positive))$backward()
+  nudged <- apply(scores + diag(1e-7, 12), 2, integral, positive)
+  expect_tensor(x$grad, (nudged - integral(scores, positive)) / 1e-7)
+
+  expect_tensor(nnf_area_under_min_fpr_fnr(x, torch_ones(12)), 0)
+  expect_error(nnf_area_under_min_fpr_fnr(x, torch_tensor(1:12)), "two", class = "value_error")
+  expect_error(nnf_area_under_min_fpr_fnr(x, torch_ones(3)), "shape", class = "value_error")
+})

@@ -1,0 +1,54 @@
+test_that("regression losses match PyTorch", {
+  torch_manual_seed(1)
+  expect_losses_match(x = random_leaf(4, 3), y = (4 * torch_rand(4, 3))$requires_grad_(), alist(
+    "F.mse_loss(x, y, reduction=r)" = nn_mse_loss(r)(x, y),
+    "F.l1_loss(x, y, reduction=r)" = nn_l1_loss(r)(x, y),
+    "F.smooth_l1_loss(x, y, reduction=r)" = nn_smooth_l1_loss(r)(x, y),
+    "F.poisson_nll_loss(x, y, reduction=r)" = nn_poisson_nll_loss(reduction = r)(x, y),
+    "F.poisson_nll_loss(x.exp(), y, False, True, eps=0.1, reduction=r)" =
+      nn_poisson_nll_loss(FALSE, TRUE, 0.1, r)(x$exp(), y)
+  ))
+})
+
+test_that("the KL divergence matches PyTorch, and warns of the plain mean", {
+  torch_manual_seed(1)
+  x <- random_leaf(4, 3)
+  y <- nnf_softmax(torch_randn(4, 3), 2)
+  expect_losses_match(
+    alist("F.kl_div(x, y, reduction=r)" = nn_kl_div_loss(r)(x, y)),
+    x = x, y = y, reductions = c("batchmean", "sum", "none")
+  )
+  expect_warning(loss <- nnf_kl_div(x, y), "batchmean", class = "reduction_warning")
+  expect_matches_pytorch(loss, "F.kl_div(x, y)", x = x, y = y)
+})
+
+test_that("a column against a vector warns, in every elementwise loss", {
+  losses <- c(
+    nnf_mse_loss, nnf_l1_loss, nnf_smooth_l1_loss, nnf_poisson_nll_loss, nnf_kl_div,
+    nnf_soft_margin_loss, nnf_multilabel_soft_margin_loss, nnf_hinge_embedding_loss
+  )
+  for (loss in losses) {
+    expect_warning(
+      loss(torch_ones(3, 1), torch_ones(3), reduction = "sum"),
+      "`input` has shape (3, 1) and `target` has shape (3)",
+      fixed = TRUE, class = "broadcast_warning"
+    )
+    expect_silent(loss(torch_ones(1, 1), torch_ones(1), reduction = "sum"))
+    expect_error(loss(torch_ones(3), torch_ones(2)), "same shape", class = "value_error")
+    expect_error(loss(torch_ones(3), 1:3), "`target`", class = "type_error")
+  }
+})
+
+test_that("one shared target warns only where it does in PyTorch", {
+  expect_warning(nnf_mse_loss(torch_ones(2, 3), torch_ones(3)), class = "broadcast_warning")
+  expect_silent(nnf_kl_div(torch_ones(2, 3), torch_ones(3), "sum"))
+})
+
+test_that("a broadcast loss has PyTorch's value and gradient", {
+  torch_manual_seed(1)
+  expect_all_same_derivatives(x = random_leaf(3, 1), y = random_leaf(3), alist(
+    "F.mse_loss(x, y)" = suppressWarnings(nnf_mse_loss(x, y)),
+    "F.l1_loss(x, y)" = suppressWarnings(nnf_l1_loss(x, y)),
+    "F.smooth_l1_loss(x, y)" = suppressWarnings(nnf_smooth_l1_loss(x, y))
+  ))
+})
