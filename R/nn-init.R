@@ -200,7 +200,7 @@ nn_init_sparse_ <- function(tensor, sparsity, std = 0.01) {
 }
 
 # Modules saved by mlverse/torch call this by name.
-nn_init_calculate_fan_in_and_fan_out <- function(weight) { # nolint: object_length_linter.
+nn_init_calculate_fan_in_and_fan_out <- function(weight) {
   shape <- weight_shape(weight, 2L)
   shape[2:1] * prod(shape[-(1:2)])
 }

@@ -103,5 +103,5 @@ check_adaptive_target <- function(input, target, n_classes) {
   if (!length(shape) %in% 1:2 || !identical(check_tensor(target)$shape, shape[-length(shape)])) {
     value_error(shape_mismatch_text(input, target), ". Give one class for each row of `input`.")
   }
-  check_class_numbers(target, n_classes)
+  check_class_numbers(target, n_classes, dtypes = "int64")
 }

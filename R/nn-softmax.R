@@ -53,9 +53,7 @@ nn_log_softmax <- nn_module(
 nn_softmax2d <- nn_module(
   "nn_softmax2d",
   forward = function(input) {
-    if (!check_tensor(input)$ndim %in% 3:4) {
-      value_error("`input` must have shape (N, C, H, W) or (C, H, W), not ", shape_text(input), ".")
-    }
+    shape_of_rank(input, 3:4, "(N, C, H, W) or (C, H, W)")
     nnf_softmax(input, -3L)
   }
 )

@@ -12,14 +12,12 @@ reduce_loss <- function(losses, reduction) {
   if (reduction == "none") losses else aten(reduction, losses)
 }
 
-shape_text <- function(x) paste0("(", toString(if (is_torch_tensor(x)) x$shape else x), ")")
-
 same_shape <- function(input, target) {
   identical(check_tensor(input)$shape, check_tensor(target)$shape)
 }
 
 shape_mismatch_text <- function(input, target) {
-  paste0("`input` has shape ", shape_text(input), " and `target` has shape ", shape_text(target))
+  paste("`input` has shape", shape_text(input$shape), "and `target` has", shape_text(target$shape))
 }
 
 shape_mismatch_error <- function(input, target) {

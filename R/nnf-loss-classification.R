@@ -16,12 +16,12 @@ nnf_nll_loss <- function(input, target, weight = NULL, ignore_index = -100, redu
 nnf_multi_margin_loss <- function(input, target, p = 1, margin = 1, weight = NULL,
                                   reduction = "mean") {
   check_multi_margin(p, weight)
-  check_tensor(input)
   check_tensor(target)
   code <- reduction_code(reduction)
-  withCallingHandlers(
+  with_value_check(
+    input,
     aten("multi_margin_loss", input, from_1_based(target, "target"), p, margin, weight, code),
-    error = function(error) check_class_target(input, target)
+    check_class_target(input, target)
   )
 }
 
@@ -30,9 +30,10 @@ nnf_multi_margin_loss <- function(input, target, p = 1, margin = 1, weight = NUL
 nnf_multilabel_margin_loss <- function(input, target, reduction = "mean") {
   if (!same_shape(input, target)) shape_mismatch_error(input, target)
   code <- reduction_code(reduction)
-  withCallingHandlers(
+  with_value_check(
+    input,
     aten("multilabel_margin_loss", input, from_1_based(target, "target"), code),
-    error = function(error) check_class_target(input, target, exempt = -1)
+    check_class_target(input, target, exempt = -1)
   )
 }
 
@@ -58,7 +59,12 @@ nnf_binary_cross_entropy <- function(input, target, weight = NULL,
     }
     target <- aten("reshape_as", target, input)
   }
-  aten("binary_cross_entropy", input, target, weight, reduction_code(reduction))
+  code <- reduction_code(reduction)
+  with_value_check(
+    input,
+    aten("binary_cross_entropy", input, target, weight, code),
+    check_binary_probabilities(input, target)
+  )
 }
 
 #' @rdname nn_classification_loss
@@ -107,47 +113,19 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
 }
 
 likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {
-  check_tensor(input)
   check_tensor(target)
   code <- reduction_code(reduction)
   ignored <- from_1_based(ignore_index, "ignore_index")
-  withCallingHandlers(
+  with_value_check(
+    input,
     aten(operator, input, from_1_based(target, "target"), weight, code, ignored),
-    error = function(error) {
-      if (operator == "nll_loss_nd" || !same_shape(input, target)) {
-        check_class_target(input, target, exempt = ignore_index)
-      }
+    if (operator == "nll_loss_nd" || !same_shape(input, target)) {
+      check_class_target(input, target, exempt = ignore_index)
     }
   )
 }
 
-# Run only after libtorch has refused a target, to give the reason in R's terms.
-check_class_target <- function(input, target, exempt = NULL) {
-  if (input$ndim > 0L && target$device$type != "meta") {
-    check_class_numbers(target, input$shape[[min(2L, input$ndim)]], exempt)
-  }
-}
-
-check_class_numbers <- function(target, classes, exempt = NULL) {
-  if (dtype_name(target$dtype) != "int64") {
-    type_error(
-      "`target` must hold class numbers as int64, not ", dtype_name(target$dtype),
-      ". Convert it with `$to(dtype = torch_long())`."
-    )
-  }
-  values <- as.numeric(target)
-  outside <- values[(values < 1 | values > classes) & !values %in% exempt]
-  if (length(outside) > 0L) {
-    index_error(
-      "`target` holds ", format(outside[[1L]], scientific = FALSE), ", but the model scores ",
-      "classes 1 to ", classes, ". Number the classes from 1, and give the model one output each."
-    )
-  }
-}
-
 check_multi_margin <- function(p, weight) {
   check_whole_number(p, min = 1, max = 2)
-  if (is_torch_tensor(weight) && weight$ndim != 1L) {
-    value_error("`weight` must be a vector of class weights, not shape ", shape_text(weight), ".")
-  }
+  if (is_torch_tensor(weight)) shape_of_rank(weight, 1L, "(classes)")
 }

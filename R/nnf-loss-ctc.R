@@ -2,12 +2,10 @@
 #' @export
 nnf_ctc_loss <- function(log_probs, targets, input_lengths, target_lengths, blank = 0,
                          reduction = c("mean", "sum", "none"), zero_infinity = FALSE) {
-  if (!check_tensor(log_probs)$ndim %in% 2:3) {
-    value_error("`log_probs` must have shape (T, N, C) or (T, C), not ", shape_text(log_probs), ".")
-  }
+  shape <- shape_of_rank(log_probs, 2:3, "(T, N, C) or (T, C)")
   input_lengths <- ctc_lengths(input_lengths, "input_lengths")
   target_lengths <- ctc_lengths(target_lengths, "target_lengths")
-  check_ctc_targets(targets, target_lengths, classes = log_probs$shape[[log_probs$ndim]])
+  check_ctc_targets(targets, target_lengths, classes = shape[[length(shape)]])
   aten(
     "ctc_loss.IntList", log_probs, targets, input_lengths, target_lengths,
     blank, reduction_code(reduction), zero_infinity

@@ -61,6 +61,13 @@ test_that("binary cross-entropy never repeats elements to make shapes agree", {
   expect_error(nnf_binary_cross_entropy(torch_ones(2, 3), torch_ones(3, 2)), class = "value_error")
 })
 
+test_that("binary cross-entropy names a value that is no probability", {
+  half <- torch_full(2, 0.5)
+  expect_error(nn_bce_loss()(half - 1, half), "holds -0.5.*with_logits", class = "value_error")
+  expect_error(nn_bce_loss()(half * NaN, half), "holds NaN", class = "value_error")
+  expect_error(nn_bce_loss()(half, half * 4), "`target` holds 2", class = "value_error")
+})
+
 test_that("a bad class is reported as the user wrote it", {
   x <- torch_zeros(2, 3)
   for (loss in c(nnf_cross_entropy, nnf_nll_loss, nnf_multi_margin_loss)) {

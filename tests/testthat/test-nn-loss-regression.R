@@ -30,7 +30,7 @@ test_that("a column against a vector warns, in every elementwise loss", {
   for (loss in losses) {
     expect_warning(
       loss(torch_ones(3, 1), torch_ones(3), reduction = "sum"),
-      "`input` has shape (3, 1) and `target` has shape (3)",
+      "`input` has shape (3, 1) and `target` has (3)",
       fixed = TRUE, class = "broadcast_warning"
     )
     expect_silent(loss(torch_ones(1, 1), torch_ones(1), reduction = "sum"))
