@@ -11,6 +11,10 @@ define_class <- function(name, inherit, public, private = NULL, active = NULL,
   check_members(public, "...")
   check_members(private, "private")
   check_members(active, "active")
+  is_field <- vapply(public, needs_own_environment, NA) & names(public) != "forward"
+  fields <- public[is_field]
+  public <- lapply(public[!is_field], as_method)
+  if (!is.null(private)) private <- lapply(private, as_method)
   if (identical(parent_env, package_env)) {
     public <- as_entry_points(public, id)
     private <- as_entry_points(private, id)
@@ -24,7 +28,26 @@ define_class <- function(name, inherit, public, private = NULL, active = NULL,
     error = function(error) value_error("Cannot define this class: ", conditionMessage(error))
   )
   class$inherit <- inherit
+  class$public_fields <- c(class$public_fields, fields)
   class
+}
+
+# R6 gives every function a new environment, which would break a module or a generator.
+needs_own_environment <- function(member) {
+  inherits(member, "nn_module") ||
+    is.function(member) && is_entry_stub(member) && !identical(environment(member), package_env)
+}
+
+# Primitives and exported functions cannot take a new environment either, so a method calls them.
+as_method <- function(member) {
+  if (!is.function(member)) {
+    return(member)
+  }
+  is_export <- is_entry_stub(member) && !grepl("$", body(member)[[3L]], fixed = TRUE)
+  if (is.primitive(member) || is_export || needs_own_environment(member)) {
+    member <- as.function(c(formals(function(...) NULL), as.call(list(member, quote(...)))))
+  }
+  member
 }
 
 check_members <- function(members, arg) {

@@ -1,7 +1,7 @@
 # The R6 class at the root of every module. Its private fields are a saved format, and dependents
 # read them. Methods are fetched with .subset2(), as a child of the same name would hide them.
 
-nn_Module <- define_class( # nolint: object_name_linter.
+nn_Module <- define_class(
   "nn_Module",
   inherit = NULL,
   cloneable = FALSE,
@@ -58,7 +58,6 @@ nn_Module <- define_class( # nolint: object_name_linter.
       invisible(as_callable(self))
     },
     zero_grad = function(set_to_none = FALSE) {
-      check_flag(set_to_none)
       zero_grads(as.list(registered_tensors(self, "parameters_")), set_to_none)
       invisible(NULL)
     },

@@ -19,10 +19,6 @@ conversion_target <- function(dtype, device, tensor) {
   )
 }
 
-names_a_device <- function(x) {
-  inherits(x, "torch_device") || rlang::is_string(x) && grepl("^(cpu|cuda|mps|meta)(:|$)", x)
-}
-
 as_module_dtype <- function(dtype) {
   dtype <- as_dtype(dtype, "dtype")
   if (!dtype$is_floating_point) {

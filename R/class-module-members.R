@@ -20,13 +20,13 @@
 `[[.nn_Module` <- `[[.nn_module`
 
 #' @export
-`$<-.nn_module` <- function(x, name, value) { # nolint: object_name_linter.
+`$<-.nn_module` <- function(x, name, value) {
   assign_member(module_object(x), name, value)
   if (name == "forward" && is_nn_module(x) && is.function(x)) as_callable(module_object(x)) else x
 }
 
 #' @export
-`$<-.nn_Module` <- `$<-.nn_module` # nolint: object_name_linter.
+`$<-.nn_Module` <- `$<-.nn_module`
 
 #' @export
 `[[<-.nn_module` <- function(x, i, ..., value) {
@@ -47,7 +47,7 @@
 names.nn_module <- function(x) names(module_object(x))
 
 #' @rawNamespace S3method(utils::.DollarNames, nn_module)
-.DollarNames.nn_module <- function(x, pattern = "") { # nolint: object_name_linter.
+.DollarNames.nn_module <- function(x, pattern = "") {
   private <- module_private(x)
   registered <- unlist(lapply(module_registries, function(registry) names(private[[registry]])))
   grep(pattern, unique(c(registered, ls(module_object(x)))), value = TRUE)

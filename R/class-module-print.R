@@ -15,8 +15,8 @@ print_module <- function(object) {
   print_members("Modules", private$modules_, function(child) {
     paste0("<", class(child)[[1L]], "> #", parameter_count_label(child))
   })
-  print_members("Parameters", private$parameters_, dtype_and_extents)
-  print_members("Buffers", private$buffers_, dtype_and_extents)
+  print_members("Parameters", private$parameters_, format)
+  print_members("Buffers", private$buffers_, format)
   invisible(as_callable(object))
 }
 
@@ -31,8 +31,4 @@ print_members <- function(title, members, label) {
 parameter_count_label <- function(module) {
   count <- get_parameter_count(module)
   paste(formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = "."), "parameters")
-}
-
-dtype_and_extents <- function(x) {
-  paste0(as.character(x$dtype), " [", toString(sprintf("1:%.0f", x$shape)), "]")
 }

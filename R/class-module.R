@@ -83,15 +83,10 @@ define_module <- function(classname, inherit, public, private = NULL, active = N
   }
   parent <- parent_class(inherit, "module")
   classes <- c(classname, module_classes(parent))
-  check_members(public, "...")
-  # R6 would make these methods, and so cut them off from their environments.
-  is_field <- vapply(public, inherits, NA, "nn_module") & names(public) != "forward"
-  members <- c(lapply(public[!is_field], as_method), list(.classes = classes))
   class <- define_class(
-    classname, parent, members, private, active, parent_env,
+    classname, parent, c(public, list(.classes = classes)), private, active, parent_env,
     id = id, cloneable = FALSE
   )
-  class$public_fields <- c(class$public_fields, public[is_field])
   generator <- class_constructor(class, "nn_module$new")
   attr(generator, "module") <- class
   class(generator) <- c(classes, "nn_module_generator")
@@ -104,16 +99,6 @@ module_classes <- function(class) {
   }
   class$public_fields$.classes %||% module_classes(class$get_inherit())
 }
-
-# A method gets a new environment. Primitives, modules and the package's own functions cannot work
-# that way, so they are called from a method instead.
-as_method <- function(member) {
-  needs_wrapper <- is.function(member) &&
-    (is.primitive(member) || inherits(member, "nn_module") || is_exported_stub(member))
-  if (needs_wrapper) rlang::new_function(alist(... = ), as.call(c(member, quote(...)))) else member
-}
-
-is_exported_stub <- function(fn) is_entry_stub(fn) && !grepl("$", body(fn)[[3L]], fixed = TRUE)
 
 entry_point("nn_module$new", function() new_module(environment()))
 
