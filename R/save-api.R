@@ -1,0 +1,67 @@
+#' Save and load tensors, modules and other objects
+#'
+#' `torch_save()` writes any R object that holds tensors: a tensor, a list such as a state dict or
+#' a checkpoint, a module, an optimizer, a scheduler or a dataset. `torch_serialize()` returns the
+#' same bytes as a raw vector, and `torch_load()` reads them back. What this version writes opens
+#' in every later one.
+#'
+#' The file is a safetensors file with a checksum. Tensors keep their dtype, shape, layout,
+#' attributes and `requires_grad`, but not their gradients. A tensor that occurs twice is stored
+#' once and comes back as one; a view comes back with memory of its own. Saving neither moves nor
+#' changes `obj`, and a file is replaced only once the new one is complete.
+#'
+#' A module carries the methods that you wrote, and takes torch's from the installed package. As
+#' with [saveRDS()], variables of the global environment that its methods use are not saved.
+#'
+#' `torch_load()` also reads plain safetensors files, as a named list, and the tensors and lists
+#' that mlverse/torch 0.12 and later write.
+#'
+#' @section Trust:
+#' Like [readRDS()], `torch_load()` can run code that is in the file. Load only files that you
+#' trust.
+#'
+#' @param obj The object to save.
+#' @param path A file name or a binary connection, or for `torch_load()` also a raw vector. A
+#'   connection that is open stays open; one that is not is opened and then closed.
+#' @param ... Passed to methods, and by `torch_serialize()` to `torch_save()`.
+#' @param compress Whether to compress the R code and fields of modules and similar objects.
+#'   Tensor data is never compressed.
+#' @param device The device to put the tensors on, or `NULL` for the one each was saved from.
+#' @return `torch_save()` returns `obj` invisibly, `torch_serialize()` a raw vector, and
+#'   `torch_load()` the saved object.
+#' @examplesIf torch_is_installed()
+#' model <- nn_linear(4, 1)
+#' path <- tempfile(fileext = ".pt")
+#'
+#' torch_save(list(epoch = 3, weights = model$state_dict()), path)
+#' model$load_state_dict(torch_load(path)$weights)
+#'
+#' torch_load(torch_serialize(model))
+#' unlink(path)
+#' @export
+torch_save <- function(obj, path, ..., compress = TRUE) UseMethod("torch_save")
+
+#' @export
+torch_save.default <- function(obj, path, ..., compress = TRUE) {
+  check_destination(path, obj)
+  check_flag(compress)
+  contents <- encode_object(obj, compress)
+  with_writer(path, function(write) write_safetensors(write, contents$entries, contents$metadata))
+  invisible(obj)
+}
+
+#' @rdname torch_save
+#' @export
+torch_serialize <- function(obj, ...) {
+  connection <- rawConnection(raw(), "wb")
+  on.exit(close(connection))
+  torch_save(obj, connection, ...)
+  rawConnectionValue(connection)
+}
+
+#' @rdname torch_save
+#' @export
+torch_load <- function(path, device = "cpu") {
+  if (!is.null(device)) device <- as_device(device, "device")
+  with_reader(path, function(reader) decode_object(reader, device))
+}

@@ -1,0 +1,208 @@
+# The safetensors container: the header's length in 8 bytes, a JSON header, then each entry's bytes.
+
+max_header_bytes <- 1e8
+
+max_json_depth <- 32L
+
+checksum_key <- "__crc32__"
+
+# Bytes per element.
+entry_widths <- c(
+  BOOL = 1, U8 = 1, I8 = 1, F8_E4M3 = 1, F8_E5M2 = 1, U16 = 2, I16 = 2, F16 = 2, BF16 = 2,
+  U32 = 4, I32 = 4, F32 = 4, U64 = 8, I64 = 8, F64 = 8, C64 = 8
+)
+
+# `bytes` is a function, so that only the entry being written is in memory.
+new_entry <- function(dtype, shape, bytes) {
+  shape <- as.double(shape)
+  list(dtype = dtype, shape = shape, size = prod(shape) * entry_widths[[dtype]], bytes = bytes)
+}
+
+raw_entry <- function(bytes) new_entry("U8", length(bytes), function() bytes)
+
+little_endian <- function(n, width) as.raw(n %/% 256^(seq_len(width) - 1L) %% 256)
+
+to_json <- function(x) {
+  json <- jsonlite::toJSON(x, auto_unbox = TRUE, digits = NA, na = "null", json_verbatim = TRUE)
+  as.character(json)
+}
+
+# jsonlite rounds to 15 digits, and JSON has no number for Inf or NaN.
+exact_number <- function(x) {
+  if (is.finite(x)) structure(sprintf("%.17g", x), class = "json") else as.character(x)
+}
+
+# The checksum is the last entry, so a write-only connection can take the file in one pass.
+write_safetensors <- function(write, entries, metadata) {
+  # Wide elements go first, which leaves every entry aligned for readers that map the file.
+  widths <- entry_widths[vapply(entries, `[[`, "", "dtype")]
+  sequence <- order(-widths)
+  checksum <- 0
+  write_summed <- function(bytes) {
+    write(bytes)
+    checksum <<- crc32(bytes, checksum)
+  }
+  write_summed(header_bytes(entries, sequence, metadata))
+  for (entry in entries[sequence]) {
+    bytes <- entry$bytes()
+    if (length(bytes) != entry$size) runtime_error("A tensor changed size while being saved.")
+    write_summed(bytes)
+    bytes <- NULL
+  }
+  write(little_endian(checksum, 4L))
+}
+
+header_bytes <- function(entries, sequence, metadata) {
+  entries[[checksum_key]] <- new_entry("U8", 4, NULL)
+  sequence <- c(sequence, length(entries))
+  sizes <- vapply(entries, `[[`, 0, "size")
+  ends <- cumsum(sizes[sequence])[order(sequence)]
+  header <- Map(function(entry, end) {
+    list(dtype = entry$dtype, shape = I(entry$shape), data_offsets = c(end - entry$size, end))
+  }, entries, ends)
+  # mlverse/torch lists the R structure last.
+  header <- header[order(names(header) == "__robj__")]
+  json <- charToRaw(enc2utf8(to_json(c(header, list(`__metadata__` = metadata)))))
+  json <- c(json, rep(charToRaw(" "), -length(json) %% 8L))
+  if (length(json) > max_header_bytes) {
+    value_error(
+      "`obj` holds too many tensors: their list takes over ", byte_count(max_header_bytes),
+      ". Stack them, or save them in several files."
+    )
+  }
+  c(little_endian(length(json), 8L), json)
+}
+
+# Gives `entries` (dtype, shape, begin and size of each), `metadata`, and the checksum so far.
+read_header <- function(reader) {
+  start <- reader$read(9L)
+  size <- sum(as.numeric(start[1:8]) * 256^(0:7))
+  if (length(start) < 9L || start[[9L]] != charToRaw("{") || size < 2 || size >= 2^48) {
+    refuse_other_format(reader, c(start, reader$read(119L)))
+  }
+  if (size > max_header_bytes) {
+    damaged_file(
+      reader, "its header claims ", byte_count(size), ", over the limit of ",
+      byte_count(max_header_bytes)
+    )
+  }
+  if (isTRUE(8 + size > reader$size)) truncated_file(reader, "it ends inside its header")
+  json <- c(start[[9L]], read_exactly(reader, size - 1))
+  fields <- parse_json_object(reader, json)
+  is_metadata <- names(fields) == "__metadata__"
+  header <- list(
+    entries = Map(checked_entry, fields[!is_metadata], names(fields)[!is_metadata], list(reader)),
+    metadata = fields[["__metadata__"]],
+    checksum = crc32(json, crc32(start[1:8]))
+  )
+  if (!is.null(header$metadata) && !is.list(header$metadata)) {
+    damaged_file(reader, "its metadata is not a JSON object")
+  }
+  check_extents(reader, header$entries, 8 + size)
+  header
+}
+
+read_exactly <- function(reader, size) {
+  bytes <- reader$read(size)
+  if (length(bytes) < size) {
+    truncated_file(reader, "at least ", byte_count(size - length(bytes)), " are missing")
+  }
+  bytes
+}
+
+parse_json_object <- function(reader, bytes) {
+  text <- if (!any(bytes == 0L)) rawToChar(bytes)
+  if (is.null(text) || !validUTF8(text)) damaged_file(reader, "its header is not UTF-8 text")
+  Encoding(text) <- "UTF-8"
+  # The parser recurses in C, so the depth is checked first.
+  if (json_depth(text) > max_json_depth) {
+    damaged_file(reader, "its header is nested deeper than the limit of ", max_json_depth)
+  }
+  fields <- tryCatch(jsonlite::parse_json(text), error = function(error) NULL)
+  if (!is.list(fields) || is.null(names(fields)) || anyDuplicated(names(fields)) > 0L) {
+    damaged_file(reader, "its header is not a JSON object with distinct names")
+  }
+  fields
+}
+
+json_depth <- function(text) {
+  # With escapes gone, a bracket is inside a string when an odd number of quotes precede it.
+  marks <- charToRaw(gsub("\\\\.|[^][{}\"\\\\]+", "", text, perl = TRUE, useBytes = TRUE))
+  is <- function(character) marks == charToRaw(character)
+  steps <- (is("{") | is("[")) - (is("}") | is("]"))
+  max(0L, cumsum(steps[cumsum(is("\"")) %% 2L == 0L]))
+}
+
+# A JSON array of sizes as a vector, or NULL if it is anything else.
+as_sizes <- function(x) {
+  if (!is.list(x) || !all(vapply(x, is.numeric, NA))) {
+    return(NULL)
+  }
+  x <- as.double(unlist(x))
+  if (all(x >= 0 & x <= 2^53 & x == trunc(x))) x
+}
+
+checked_entry <- function(field, name, reader) {
+  if (!is.list(field)) field <- list()
+  shape <- as_sizes(field[["shape"]])
+  offsets <- as_sizes(field[["data_offsets"]])
+  dtype <- field[["dtype"]]
+  if (is.null(shape) || length(offsets) != 2L || !rlang::is_string(dtype)) {
+    damaged_file(reader, "the entry ", quoted(name), " lacks a valid dtype, shape or offsets")
+  }
+  if (!dtype %in% names(entry_widths)) {
+    unsupported_file(
+      reader, paste("damaged, or holds a tensor of type", quoted(dtype)),
+      "Convert that tensor where the file was made."
+    )
+  }
+  size <- prod(shape) * entry_widths[[dtype]]
+  if (!isTRUE(size == offsets[[2L]] - offsets[[1L]])) {
+    damaged_file(reader, "the shape of the entry ", quoted(name), " does not fit its size")
+  }
+  list(dtype = dtype, shape = shape, begin = offsets[[1L]], size = size)
+}
+
+# The order in which the entries lie in the file.
+entry_sequence <- function(entries) {
+  order(vapply(entries, `[[`, 0, "begin"), vapply(entries, `[[`, 0, "size"))
+}
+
+check_extents <- function(reader, entries, header_size) {
+  entries <- entries[entry_sequence(entries)]
+  sizes <- vapply(entries, `[[`, 0, "size")
+  if (any(vapply(entries, `[[`, 0, "begin") != cumsum(sizes) - sizes)) {
+    damaged_file(reader, "its entries overlap or leave gaps")
+  }
+  total <- header_size + sum(sizes)
+  if (isTRUE(reader$size < total)) {
+    truncated_file(reader, "it has ", byte_count(reader$size), " of ", byte_count(total))
+  }
+  if (isTRUE(reader$size > total)) {
+    damaged_file(reader, "it has ", byte_count(reader$size - total), " after its last entry")
+  }
+}
+
+# Reads the entries one at a time and gives `convert(position, bytes)` of each, in header order.
+# An error in `convert` waits for the checksum, since damage is the better explanation.
+read_entries <- function(reader, header, convert) {
+  entries <- header$entries
+  is_checksum <- names(entries) == checksum_key
+  checksum <- header$checksum
+  values <- vector("list", length(entries))
+  failure <- NULL
+  for (i in entry_sequence(entries)) {
+    bytes <- read_exactly(reader, entries[[i]]$size)
+    if (is_checksum[[i]] && !identical(bytes, little_endian(checksum, 4L))) {
+      damaged_file(reader, "its checksum does not match its contents")
+    }
+    if (any(is_checksum)) checksum <- crc32(bytes, checksum)
+    if (is.null(failure)) {
+      values[i] <- list(tryCatch(convert(i, bytes), error = function(error) failure <<- error))
+    }
+    bytes <- NULL
+  }
+  if (!is.null(failure)) stop(failure)
+  names(values) <- names(entries)
+  values
+}
