@@ -17,7 +17,7 @@ same_shape <- function(input, target) {
 }
 
 shape_mismatch_text <- function(input, target) {
-  paste("`input` has shape", shape_text(input$shape), "and `target` has", shape_text(target$shape))
+  paste("`input` has shape", sizes_text(input$shape), "and `target` has", sizes_text(target$shape))
 }
 
 shape_mismatch_error <- function(input, target) {

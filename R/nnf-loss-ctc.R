@@ -28,7 +28,7 @@ check_ctc_targets <- function(targets, lengths, classes) {
     labels <- labels[.col(shape) <= lengths]
   } else if (length(shape) != 1L) {
     value_error(
-      "`targets` has shape ", shape_text(shape), ". Make it a vector, or a matrix with a row for ",
+      "`targets` has shape ", sizes_text(shape), ". Make it a vector, or a matrix with a row for ",
       "each of the ", length(lengths), " `target_lengths`."
     )
   }

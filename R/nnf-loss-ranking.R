@@ -51,7 +51,7 @@ check_same_rank <- function(...) {
   tensors <- list(...)
   ranks <- vapply(names(tensors), function(arg) check_tensor(tensors[[arg]], arg)$ndim, 0)
   if (any(ranks != ranks[[1L]])) {
-    shapes <- vapply(tensors, function(tensor) shape_text(tensor$shape), "")
+    shapes <- vapply(tensors, function(tensor) sizes_text(tensor$shape), "")
     value_error(
       toString(paste0("`", names(tensors), "` has shape ", shapes)),
       ". Give them the same number of dimensions."
