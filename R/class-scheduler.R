@@ -1,0 +1,169 @@
+LRScheduler <- define_class(
+  "LRScheduler",
+  inherit = NULL,
+  public = list(
+    initialize = function(optimizer, last_epoch = -1, verbose = FALSE) {
+      check_scheduler_arguments(optimizer, last_epoch, verbose)
+      if (last_epoch == -1) {
+        for (i in seq_along(optimizer$param_groups)) {
+          group <- optimizer$param_groups[[i]]
+          optimizer$param_groups[[i]][["initial_lr"]] <- group[["initial_lr"]] %||% group[["lr"]]
+        }
+      }
+      self$optimizer <- optimizer
+      self$base_lrs <- group_values(optimizer, "initial_lr")
+      self$last_epoch <- last_epoch
+      self$verbose <- verbose
+      self$.step_count <- 0
+      self$step()
+    },
+    step = function() {
+      rates <- advance_scheduler(self)
+      set_group_values(self$optimizer, "lr", rates)
+      self$.last_lr <- rates
+      if (isTRUE(self$verbose)) {
+        for (i in seq_along(rates)) {
+          rlang::inform(sprintf("Adjusting learning rate of group %s to %.4f", i, rates[[i]]))
+        }
+      }
+      invisible(NULL)
+    },
+    get_lr = function() {
+      not_implemented_error("This scheduler has no `get_lr()`. Define one in `lr_scheduler()`.")
+    },
+    get_last_lr = function() self$.last_lr,
+    state_dict = function() {
+      names <- setdiff(ls(self, all.names = TRUE, sorted = TRUE), "optimizer")
+      Filter(Negate(is_code), mget(names, envir = self))
+    },
+    load_state_dict = function(state_dict) {
+      if (!is.list(state_dict) || !rlang::is_named(state_dict)) {
+        wrong_type(state_dict, "state_dict", "a named list from a scheduler's `$state_dict()`")
+      }
+      for (name in names(state_dict)) {
+        if (name == "param_groups" || name == "optimizer" || is.function(self[[name]])) {
+          value_error("`state_dict` has `", name, "`, which is no part of a scheduler's state.")
+        }
+      }
+      saved_rates <- state_dict[["base_lrs"]] %||% state_dict[["min_lrs"]]
+      groups <- self$optimizer$param_groups
+      if (length(saved_rates) > length(groups)) {
+        value_error(
+          "`state_dict` is for ", length(saved_rates), " parameter groups but the optimizer has ",
+          length(groups), ". Load it into a scheduler built like the one that saved it."
+        )
+      }
+      list2env(state_dict, envir = self)
+      invisible(self)
+    }
+  )
+)
+
+is_code <- function(x) {
+  is.function(x) || is.environment(x) ||
+    (is.list(x) && length(x) > 0L && all(vapply(x, is.function, NA)))
+}
+
+# Moves to the next epoch and returns its rates. A failure leaves the scheduler where it was.
+advance_scheduler <- function(scheduler) {
+  counters <- list(last_epoch = scheduler$last_epoch, .step_count = scheduler$.step_count)
+  on.exit(list2env(counters, envir = scheduler))
+  scheduler$last_epoch <- scheduler$last_epoch + 1
+  scheduler$.step_count <- scheduler$.step_count + 1
+  value <- scheduler$get_lr()
+  rates <- if (is.list(value) || is.numeric(value)) unlist(value, use.names = FALSE) else value
+  count <- length(scheduler$optimizer$param_groups)
+  if (!is.numeric(rates) || length(rates) != count || anyNA(rates)) {
+    value_error(
+      "`get_lr()` must return one number for each of the optimizer's ", count,
+      " parameter group(s), not ", describe(rates), "."
+    )
+  }
+  on.exit()
+  rates
+}
+
+check_scheduler_arguments <- function(optimizer, last_epoch, verbose) {
+  if (!is_optimizer(optimizer)) {
+    wrong_type(optimizer, "optimizer", "an optimizer, such as `optim_adam(model$parameters)`")
+  }
+  check_whole_number(last_epoch, min = -1)
+  check_flag(verbose)
+  group_values(optimizer, "lr")
+}
+
+# One number from each parameter group.
+group_values <- function(optimizer, name) {
+  groups <- optimizer$param_groups
+  vapply(seq_along(groups), function(i) {
+    value <- groups[[i]][[name]]
+    if (is.null(value)) {
+      value_error(
+        "Group ", i, " of `optimizer` has no `", name, "`.",
+        if (name != "lr") {
+          " Create the scheduler after adding all groups, with `last_epoch = -1` unless resuming."
+        }
+      )
+    }
+    check_number(value, arg = paste0("optimizer$param_groups[[", i, "]]$", name))
+  }, 0)
+}
+
+set_group_values <- function(optimizer, name, values) {
+  groups <- optimizer$param_groups
+  for (i in seq_along(groups)) groups[[i]][[name]] <- values[[i]]
+  optimizer$param_groups <- groups
+}
+
+# `x` as a list with an element for each group, each passed through `check`.
+per_group <- function(x, optimizer, check, ..., arg = deparse(substitute(x))) {
+  values <- if (is.list(x) || is.numeric(x)) as.list(x) else list(x)
+  count <- length(optimizer$param_groups)
+  if (!length(values) %in% c(1L, count)) {
+    value_error(
+      "`", arg, "` has ", length(values), " values. Give one, or one for each of the optimizer's ",
+      count, " parameter group(s)."
+    )
+  }
+  for (value in values) check(value, ..., arg = arg)
+  rep_len(unname(values), count)
+}
+
+#' Define a learning rate scheduler
+#'
+#' A scheduler sets the `lr` of each of an optimizer's parameter groups whenever its `step()` is
+#' called, usually once an epoch. `lr_scheduler()` makes a generator like [lr_step()] from a
+#' `get_lr` method that returns one rate for each group. An `initialize` method, if there is one,
+#' ends with `super$initialize(optimizer, last_epoch, verbose)`, which takes the first step.
+#'
+#' @section Members of every scheduler:
+#' * `optimizer`; `base_lrs`, the groups' rates at the start; `last_epoch`, which is 0 after
+#'   creation and grows by 1 with each step.
+#' * `step()`: moves to the next epoch and sets its rates. `get_last_lr()` returns them.
+#' * `state_dict()`, `load_state_dict(state_dict)`: the fields, without the optimizer, functions
+#'   and environments. To resume, create the optimizer and the scheduler, then load both states.
+#'
+#' @param classname A class name for the scheduler, or `NULL`.
+#' @param inherit A scheduler generator to extend.
+#' @inheritParams optimizer
+#' @return A function with the arguments of `initialize`.
+#' @examplesIf torch_is_installed()
+#' lr_inverse <- lr_scheduler("lr_inverse", get_lr = function() {
+#'   self$base_lrs / (1 + self$last_epoch)
+#' })
+#' scheduler <- lr_inverse(optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1))
+#' scheduler$step()
+#' scheduler$get_last_lr()
+#' @export
+lr_scheduler <- function(classname = NULL, inherit = LRScheduler, ...,
+                         parent_env = parent.frame()) {
+  parent <- parent_class(inherit, "scheduler")
+  class <- define_class(classname, parent, rlang::list2(...), parent_env = parent_env)
+  structure(
+    class_constructor(class),
+    class = c(classname, "lr_scheduler", "lr_scheduler_generator"), scheduler = class
+  )
+}
+
+#' @export
+print.lr_scheduler_generator <- function(x, ...) print_constructor(x, "scheduler", "scheduler")

@@ -1,0 +1,66 @@
+# What the optimizers written in R share. Each updates a whole group at a time with libtorch's
+# `_foreach_` operators, so the number of calls does not grow with the number of parameters.
+
+# `buffers(group)` names the state that the group needs and gives each buffer's starting value.
+# `update(tensors, group)` gets parallel lists: `param`, `grad` and each buffer, and `step` counts.
+foreach_step <- function(optimizer, closure, hyperparameters, buffers, update) {
+  loss <- run_closure(closure)
+  groups <- optimizer$param_groups
+  for (i in seq_along(groups)) {
+    values <- lapply(stats::setNames(nm = hyperparameters), function(name) groups[[i]][[name]])
+    prefix <- paste0("param_groups[[", i, "]]$")
+    groups[[i]][hyperparameters] <- check_hyperparameters(values, prefix)
+  }
+  with_no_grad(for (group in groups) {
+    foreach_update_group(optimizer$state, group, buffers(group), update)
+  })
+  invisible(loss)
+}
+
+foreach_update_group <- function(state, group, buffers, update) {
+  params <- unname(Filter(function(param) !is_undefined_tensor(param$grad), group[["params"]]))
+  if (length(params) == 0L) {
+    return()
+  }
+  entries <- lapply(params, function(param) next_state(state$get(param), param, buffers))
+  tensors <- lapply(stats::setNames(nm = names(buffers)), function(name) {
+    lapply(entries, .subset2, name)
+  })
+  tensors$param <- params
+  tensors$grad <- lapply(params, dense_gradient)
+  for (i in which(vapply(params, function(param) param$is_complex(), NA))) {
+    for (name in names(tensors)) tensors[[name]][[i]] <- aten("view_as_real", tensors[[name]][[i]])
+  }
+  if (group[["weight_decay"]] != 0) {
+    tensors$grad <- aten(
+      "_foreach_add.List", tensors$grad, tensors$param,
+      alpha = group[["weight_decay"]]
+    )
+  }
+  tensors$step <- vapply(entries, .subset2, 0, "step")
+  update(tensors, group)
+  for (i in seq_along(params)) state$set(params[[i]], entries[[i]])
+}
+
+next_state <- function(entry, param, buffers) {
+  entry <- entry %||% list()
+  entry[["step"]] <- (entry[["step"]] %||% 0) + 1
+  for (name in names(buffers)) {
+    if (!is.null(entry[[name]])) next
+    buffer <- aten("empty_like", param)
+    aten("fill_", if (param$is_complex()) aten("view_as_real", buffer) else buffer, buffers[[name]])
+    entry[[name]] <- buffer
+  }
+  entry
+}
+
+dense_gradient <- function(param) {
+  grad <- param$grad
+  if (grad$is_sparse()) aten("to_dense", grad) else grad
+}
+
+# means <- keep * means + (1 - keep) * values^2, in place.
+update_mean_squares <- function(means, values, keep) {
+  aten("_foreach_mul_.Scalar", means, keep)
+  aten("_foreach_addcmul_.Scalar", means, values, values, 1 - keep)
+}

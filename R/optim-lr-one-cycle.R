@@ -1,0 +1,108 @@
+#' The one-cycle schedule
+#'
+#' Raises the learning rate from `max_lr / div_factor` to `max_lr`, then lowers it to its start
+#' divided by `final_div_factor`, while momentum moves the opposite way. Call its `step()` after
+#' every batch; more than `total_steps` calls are an error.
+#'
+#' @inheritParams lr_step
+#' @param max_lr The peak rate: one number, or one for each parameter group.
+#' @param total_steps The length of the cycle. If `NULL`, it is `epochs * steps_per_epoch`.
+#' @param epochs,steps_per_epoch The number of epochs, and of batches in each.
+#' @param pct_start The share of the cycle in which the rate rises.
+#' @param anneal_strategy The shape of each phase: `"cos"` or `"linear"`.
+#' @param cycle_momentum Also set the optimizer's `momentum`, or the first of its `betas`?
+#' @param base_momentum,max_momentum The momentum at the peak rate, and at both ends of the cycle:
+#'   one number, or one for each group.
+#' @param div_factor The ratio of the peak rate to the first.
+#' @param final_div_factor The ratio of the first rate to the last.
+#' @inherit lr_step return
+#' @family schedulers
+#' @examplesIf torch_is_installed()
+#' opt <- optim_adam(torch_ones(1, requires_grad = TRUE))
+#' scheduler <- lr_one_cycle(opt, max_lr = 0.1, total_steps = 10)
+#' for (batch in 1:10) {
+#'   print(scheduler$get_last_lr())
+#'   scheduler$step()
+#' }
+#' @export
+lr_one_cycle <- lr_scheduler(
+  "lr_one_cycle",
+  initialize = function(optimizer, max_lr, total_steps = NULL, epochs = NULL,
+                        steps_per_epoch = NULL, pct_start = 0.3, anneal_strategy = "cos",
+                        cycle_momentum = TRUE, base_momentum = 0.85, max_momentum = 0.95,
+                        div_factor = 25, final_div_factor = 1e4, last_epoch = -1,
+                        verbose = FALSE) {
+    check_scheduler_arguments(optimizer, last_epoch, verbose)
+    self$total_steps <- cycle_length(total_steps, epochs, steps_per_epoch)
+    self$pct_start <- check_number(pct_start, min = 0, max = 1)
+    self$anneal_strategy <- check_choice(anneal_strategy, c("cos", "linear"))
+    self$cycle_momentum <- check_flag(cycle_momentum)
+    check_positive_number(div_factor)
+    check_positive_number(final_div_factor)
+    rates <- function(x, arg) unlist(per_group(x, optimizer, check_finite_number, 0, arg = arg))
+    peak <- rates(max_lr, "max_lr")
+    limits <- list(
+      initial_lr = peak / div_factor, max_lr = peak, min_lr = peak / div_factor / final_div_factor
+    )
+    if (cycle_momentum) {
+      if (!any(c("momentum", "betas") %in% names(optimizer$defaults))) {
+        value_error("`optimizer` has no `momentum` or `betas`. Use `cycle_momentum = FALSE`.")
+      }
+      limits$max_momentum <- rates(max_momentum, "max_momentum")
+      limits$base_momentum <- rates(base_momentum, "base_momentum")
+    }
+    if (last_epoch == -1) {
+      for (name in names(limits)) set_group_values(optimizer, name, limits[[name]])
+    }
+    super$initialize(optimizer, last_epoch, verbose)
+  },
+  get_lr = function() {
+    if (self$last_epoch > self$total_steps) {
+      value_error(
+        "The cycle has ", self$total_steps, " steps and all have been taken. Set `total_steps` ",
+        "to the number of times that `step()` is called."
+      )
+    }
+    cycle_values(self, "initial_lr", "max_lr", "min_lr")
+  },
+  step = function() {
+    super$step()
+    if (self$cycle_momentum) {
+      momenta <- cycle_values(self, "max_momentum", "base_momentum", "max_momentum")
+      set_momenta(self$optimizer, momenta)
+    }
+    invisible(NULL)
+  }
+)
+
+cycle_length <- function(total_steps, epochs, steps_per_epoch) {
+  if (!is.null(total_steps)) {
+    return(check_whole_number(total_steps, min = 1))
+  }
+  if (is.null(epochs) || is.null(steps_per_epoch)) {
+    value_error("Give either `total_steps`, or both `epochs` and `steps_per_epoch`.")
+  }
+  check_whole_number(epochs, min = 1) * check_whole_number(steps_per_epoch, min = 1)
+}
+
+# Each group's current value on the way through the three that it holds under these names.
+cycle_values <- function(scheduler, first, turn, last) {
+  step <- scheduler$last_epoch
+  turning_step <- scheduler$pct_start * scheduler$total_steps - 1
+  rising <- step <= turning_step
+  span <- if (rising) c(0, turning_step) else c(turning_step, scheduler$total_steps - 1)
+  done <- if (span[[2L]] > span[[1L]]) (step - span[[1L]]) / (span[[2L]] - span[[1L]]) else 1
+  # The step after the last batch would carry a straight line below zero.
+  done <- if (scheduler$anneal_strategy == "cos") (1 - cospi(done)) / 2 else min(done, 1)
+  from <- group_values(scheduler$optimizer, if (rising) first else turn)
+  to <- group_values(scheduler$optimizer, if (rising) turn else last)
+  from * (1 - done) + to * done
+}
+
+set_momenta <- function(optimizer, momenta) {
+  if ("betas" %in% names(optimizer$defaults)) {
+    for (i in seq_along(momenta)) optimizer$param_groups[[i]][["betas"]][[1L]] <- momenta[[i]]
+  } else {
+    set_group_values(optimizer, "momentum", momenta)
+  }
+}

@@ -1,0 +1,54 @@
+sgd_hyperparameters <- c("lr", "momentum", "dampening", "weight_decay", "nesterov")
+
+native_step <- function(optimizer, algorithm, closure) {
+  loss <- run_closure(closure)
+  groups <- .subset2(optimizer, "param_groups")
+  .Call(ffi_optimizer_step, algorithm, groups, state_table(.subset2(optimizer, "state")))
+  invisible(loss)
+}
+
+#' Stochastic gradient descent
+#'
+#' With gradient `g` of a parameter `w`, a step adds `weight_decay * w` to `g`, updates the velocity
+#' `v <- momentum * v + (1 - dampening) * g` (which starts as `g`), and subtracts `lr * v` from `w`,
+#' or `lr * (g + momentum * v)` with Nesterov momentum. `w$grad` is left as it was.
+#'
+#' @param params A tensor, a list of tensors such as `model$parameters`, or a list of groups. A
+#'   group is a list of `params` and any hyperparameters that differ for them.
+#' @param lr The learning rate.
+#' @param momentum The share of the velocity that is kept at each step.
+#' @param dampening The share of the gradient that is left out of the velocity.
+#' @param weight_decay The strength of the L2 penalty.
+#' @param nesterov Use Nesterov momentum? It needs a positive `momentum` and no `dampening`.
+#' @return An optimizer; [optimizer()] lists its members.
+#' @family optimizers
+#' @examplesIf torch_is_installed()
+#' w <- torch_tensor(5, requires_grad = TRUE)
+#' opt <- optim_sgd(w, lr = 0.1, momentum = 0.5)
+#' for (i in 1:30) {
+#'   opt$zero_grad()
+#'   ((w - 2)^2)$backward()
+#'   opt$step()
+#' }
+#' w
+#' @export
+optim_sgd <- optimizer(
+  "optim_sgd",
+  initialize = function(params, lr = optim_required(), momentum = 0, dampening = 0,
+                        weight_decay = 0, nesterov = FALSE) {
+    super$initialize(params, list(
+      lr = lr, momentum = momentum, dampening = dampening, weight_decay = weight_decay,
+      nesterov = nesterov
+    ))
+  },
+  add_param_group = function(group) {
+    super$add_param_group(checked_group(self, group, sgd_hyperparameters))
+  },
+  step = function(closure = NULL) native_step(self, "sgd", closure),
+  load_state_dict = function(state_dict) {
+    load_builtin_state(
+      self, state_dict, sgd_hyperparameters,
+      required = NULL, optional = "momentum_buffer", as_step = NULL
+    )
+  }
+)

@@ -1,0 +1,179 @@
+cases <- list(
+  list("SGD", optim_sgd, list(lr = 0.01)),
+  list("SGD", optim_sgd, list(lr = 0.01, weight_decay = 0.3)),
+  list("SGD", optim_sgd, list(lr = 0.01, momentum = 0.9, dampening = 0.2)),
+  list("SGD", optim_sgd, list(lr = 0.01, momentum = 0.8, nesterov = TRUE, weight_decay = 0.1)),
+  list("Adam", optim_adam, list()),
+  list("Adam", optim_adam, list(lr = 0.05, betas = c(0.5, 0.6), eps = 0.01, weight_decay = 0.3)),
+  list("Adam", optim_adam, list(lr = 0.05, betas = c(0.5, 0.6), amsgrad = TRUE)),
+  list("AdamW", optim_adamw, list()),
+  list("AdamW", optim_adamw, list(lr = 0.05, betas = c(0, 0.6), weight_decay = 1, amsgrad = TRUE)),
+  list("RMSprop", optim_rmsprop, list()),
+  list("RMSprop", optim_rmsprop, list(alpha = 0.8, eps = 0.1, weight_decay = 0.3)),
+  list("RMSprop", optim_rmsprop, list(alpha = 0.8, momentum = 0.5)),
+  list("RMSprop", optim_rmsprop, list(alpha = 0.8, centered = TRUE)),
+  list("Adagrad", optim_adagrad, list()),
+  list("Adagrad", optim_adagrad, list(lr = 0.1, lr_decay = 0.5, weight_decay = 0.3)),
+  list("Adagrad", optim_adagrad, list(initial_accumulator_value = 2, eps = 0.1)),
+  list("Adadelta", optim_adadelta, list()),
+  list("Adadelta", optim_adadelta, list(lr = 0.5, rho = 0.5, eps = 1e-3, weight_decay = 0.3))
+)
+
+for (case in cases) {
+  test_that(paste(case[[1]], deparse1(case[[3]]), "follows PyTorch"), {
+    for (dtype in c("float32", "float64")) {
+      params <- toy_parameters(dtype)
+      start <- toy_parameters(dtype)
+      opt <- do.call(case[[2]], c(list(params), case[[3]]))
+      expect_matches_pytorch(
+        toy_steps(opt, params, 6),
+        c(toy_python, "steps(getattr(torch.optim, name)([w, b], **dict(options)), 6)"),
+        w = start$w, b = start$b, name = case[[1]], options = case[[3]],
+        tolerance = if (dtype == "float32") 1e-5 else 1e-11
+      )
+    }
+  })
+}
+
+generators <- list(
+  SGD = optim_sgd, Adam = optim_adam, AdamW = optim_adamw, RMSprop = optim_rmsprop,
+  Adagrad = optim_adagrad, Adadelta = optim_adadelta
+)
+
+for (name in names(generators)) {
+  test_that(paste(name, "honours groups, later changes and missing gradients"), {
+    params <- toy_parameters()
+    start <- toy_parameters()
+    opt <- generators[[name]](list(list(params = params$w, weight_decay = 0.2)), lr = 0.02)
+    toy_steps(opt, params, 2)
+    opt$add_param_group(list(params = params$b, lr = 0.01))
+    opt$param_groups[[1]]$lr <- 0.005
+    toy_steps(opt, params, 2)
+    params$w$grad <- NULL
+    opt$step()
+    expect_matches_pytorch(params, c(toy_python, "
+opt = getattr(torch.optim, name)([dict(params=w, weight_decay=0.2)], lr=0.02)
+steps(opt, 2)
+opt.add_param_group(dict(params=b, lr=0.01))
+if name == 'Adagrad':
+    opt.state[b] = dict(step=torch.tensor(0.), sum=torch.zeros(2))
+opt.param_groups[0]['lr'] = 0.005
+steps(opt, 2)
+w.grad = None
+opt.step()
+dict(w=w, b=b)"), w = start$w, b = start$b, name = name)
+  })
+
+  test_that(paste(name, "counts steps for each parameter and leaves gradients alone"), {
+    params <- toy_parameters()
+    start <- toy_parameters()
+    options <- c(list(lr = 0.02, weight_decay = 0.5), if (name == "Adagrad") list(lr_decay = 1))
+    opt <- do.call(generators[[name]], c(list(params), options))
+    params$w$sum()$backward()
+    opt$step()
+    expect_tensor(params$w$grad, matrix(1, 2, 3))
+    expect_null(opt$state$get(params$b))
+    expect_matches_pytorch(toy_steps(opt, params, 2), c(toy_python, "
+opt = getattr(torch.optim, name)([w, b], **options)
+w.sum().backward()
+opt.step()
+steps(opt, 2)"), w = start$w, b = start$b, name = name, options = options)
+  })
+
+  test_that(paste(name, "updates complex parameters"), {
+    make <- function() torch_tensor(c(1 + 2i, -0.5 + 1i), requires_grad = TRUE)
+    z <- make()
+    opt <- generators[[name]](z, lr = 0.1)
+    for (step in 1:3) {
+      opt$zero_grad()
+      (z * z + 1)$abs()$sum()$backward()
+      opt$step()
+    }
+    expect_matches_pytorch(z, "
+opt = getattr(torch.optim, name)([z], lr=0.1)
+for _ in range(3):
+    opt.zero_grad()
+    (z * z + 1).abs().sum().backward()
+    opt.step()
+z", z = make(), name = name)
+  })
+
+  test_that(paste(name, "runs a closure with gradients on"), {
+    params <- toy_parameters()
+    opt <- generators[[name]](params, lr = 0.01)
+    loss <- with_no_grad(opt$step(function() {
+      loss <- toy_loss(params)
+      loss$backward()
+      loss
+    }))
+    expect_equal(loss$item(), toy_loss(toy_parameters())$item())
+    other <- toy_parameters()
+    toy_steps(generators[[name]](other, lr = 0.01), other, 1)
+    expect_identical(toy_values(params), toy_values(other))
+    expect_null(opt$step())
+    expect_error(opt$step(1), "`closure`", class = "type_error")
+  })
+
+  test_that(paste(name, "changes nothing when a later group is invalid"), {
+    opt <- two_groups(generators[[name]])
+    params <- stats::setNames(group_params(opt$param_groups), c("w", "b"))
+    toy_loss(params)$backward()
+    for (lr in list(-1, NA_real_, "a", NULL, c(1, 2))) {
+      opt$param_groups[[2]]$lr <- lr
+      expect_error(opt$step(), "lr", class = "torch_error")
+    }
+    expect_identical(toy_values(params), toy_values(toy_parameters()))
+  })
+}
+
+test_that("sparse gradients follow PyTorch", {
+  for (name in c("SGD", "Adagrad")) {
+    w <- toy_parameters()$w
+    opt <- generators[[name]](w, lr = 0.1)
+    for (step in 1:2) {
+      opt$zero_grad()
+      aten("embedding", w, torch_tensor(c(1L, 1L)), sparse = TRUE)$sin()$sum()$backward()
+      opt$step()
+    }
+    expect_matches_pytorch(w, "
+opt = getattr(torch.optim, name)([w], lr=0.1)
+for _ in range(2):
+    opt.zero_grad()
+    F.embedding(torch.tensor([1, 1]), w, sparse=True).sin().sum().backward()
+    opt.step()
+w", w = toy_parameters()$w, name = name)
+  }
+})
+
+test_that("options that need more state can be switched on between steps", {
+  changes <- list(
+    Adam = list(amsgrad = TRUE), SGD = list(momentum = 0.5),
+    RMSprop = list(momentum = 0.5, centered = TRUE)
+  )
+  added <- list(Adam = "max_exp_avg_sq", SGD = "momentum_buffer", RMSprop = "grad_avg")
+  for (name in names(changes)) {
+    params <- toy_parameters()
+    opt <- generators[[name]](params, lr = 0.01)
+    toy_steps(opt, params, 1)
+    opt$param_groups[[1]][names(changes[[name]])] <- changes[[name]]
+    toy_steps(opt, params, 1)
+    expect_identical(opt$state$get(params$w)[[added[[name]]]]$shape, c(2L, 3L))
+  }
+})
+
+test_that("bad hyperparameters are named when the optimizer is made", {
+  w <- toy_parameters()$w
+  expect_error(optim_sgd(w), "`lr` has no default", class = "value_error")
+  expect_error(optim_sgd(w, lr = -1), "`lr`", class = "value_error")
+  expect_error(optim_sgd(w, lr = Inf), "`lr`", class = "value_error")
+  expect_error(optim_sgd(w, lr = NULL), "`lr`", class = "type_error")
+  expect_error(optim_sgd(w, 1, nesterov = TRUE), "`momentum`", class = "value_error")
+  expect_error(optim_adam(w, betas = 0.9), "`betas`", class = "type_error")
+  expect_error(optim_adamw(w, betas = c(0.9, 1)), "`betas`", class = "value_error")
+  expect_error(optim_adam(list(list(params = w, eps = -1))), "`eps`", class = "value_error")
+  expect_error(optim_adam(w, amsgrad = NA), "`amsgrad`", class = "type_error")
+  expect_error(optim_rmsprop(w, momentum = "a"), "`momentum`", class = "type_error")
+  expect_error(optim_adagrad(w, lr_decay = -1), "`lr_decay`", class = "value_error")
+  expect_error(optim_adadelta(w, rho = 2), "`rho`", class = "value_error")
+  expect_identical(current_rates(optim_sgd(list(list(params = w, lr = 3)))), 3)
+})
