@@ -1,0 +1,100 @@
+#' Datasets from tensors and from other datasets
+#'
+#' Item `i` of a `tensor_dataset()` is a list of each tensor's slice `i` along its first dimension.
+#' `ds[i]` keeps that dimension and `ds[[i]]` drops it. The field `tensors` holds the tensors.
+#'
+#' Item `i` of a `dataset_subset()` is item `indices[i]` of `dataset`, which is not copied.
+#'
+#' @param ... Tensors whose first dimensions have the same size. Their names become the items'.
+#' @param dataset A [dataset()].
+#' @param indices Positions in `dataset`, from 1. They may repeat.
+#' @return A dataset.
+#' @examplesIf torch_is_installed()
+#' ds <- tensor_dataset(x = torch_randn(10, 3), y = torch_arange(1, 10))
+#' dataset_subset(ds, c(2, 4, 6))[1:2]
+#' @export
+tensor_dataset <- dataset(
+  "tensor_dataset",
+  initialize = function(...) {
+    self$tensors <- check_dataset_tensors(rlang::list2(...))
+  },
+  .getitem = function(index) {
+    index <- resolve_positions(index, self$.length(), "index")
+    if (length(index) == 1L) {
+      lapply(self$tensors, function(x) aten("select.int", x, 0L, index - 1L))
+    } else {
+      select_rows(self$tensors, index)
+    }
+  },
+  .getbatch = function(index) {
+    select_rows(self$tensors, resolve_positions(index, self$.length(), "index"))
+  },
+  .length = function() self$tensors[[1L]]$shape[[1L]]
+)
+
+check_dataset_tensors <- function(tensors) {
+  if (length(tensors) == 0L) value_error("`...` is empty. Give at least one tensor.")
+  labels <- rlang::names2(tensors)
+  labels[labels == ""] <- paste0("..", which(labels == ""))
+  for (i in seq_along(tensors)) {
+    shape <- check_tensor(tensors[[i]], labels[[i]])$shape
+    if (length(shape) == 0L) {
+      value_error("`", labels[[i]], "` has no dimensions. Its first one must run over the items.")
+    }
+    if (shape[[1L]] != tensors[[1L]]$shape[[1L]]) {
+      value_error(
+        "`", labels[[i]], "` has ", shape[[1L]], " items but `", labels[[1L]], "` has ",
+        tensors[[1L]]$shape[[1L]], ". The first dimensions must have the same size."
+      )
+    }
+  }
+  tensors
+}
+
+select_rows <- function(tensors, positions) {
+  rows <- torch_tensor(as.vector(positions) - 1L)
+  lapply(tensors, function(x) aten("index_select", x, 0L, rows$to(device = x$device)))
+}
+
+#' @rdname tensor_dataset
+#' @export
+dataset_subset <- dataset(
+  "dataset_subset",
+  initialize = function(dataset, indices) {
+    if (!inherits(dataset, "dataset")) wrong_dataset(dataset, "a dataset that is read by position")
+    self$dataset <- dataset
+    self$indices <- check_subset_indices(indices, dataset)
+    # Loaders and dependents take the presence of `.getbatch` to mean that it works.
+    if (is.null(dataset$.getbatch) && is_entry_stub(self$.getbatch)) rm(".getbatch", envir = self)
+    class(self) <- unique(c(paste0(setdiff(class(dataset), "R6"), "_subset"), class(self)))
+  },
+  .getitem = function(index) {
+    .subset2(self, "dataset")$.getitem(parent_positions(.subset2(self, "indices"), index))
+  },
+  .getbatch = function(index) self$dataset$.getbatch(parent_positions(self$indices, index)),
+  .length = function() length(self$indices)
+)
+
+parent_positions <- function(indices, index) {
+  as.integer(indices[resolve_positions(index, length(indices), "index")])
+}
+
+check_subset_indices <- function(indices, dataset) {
+  positions <- as_positions(indices, "indices")
+  size <- tryCatch(length(dataset), not_implemented_error = function(error) NA)
+  outside <- which(positions < 1L | positions > size)
+  if (length(outside) > 0L) {
+    index_error(
+      "`indices` has ", positions[[outside[[1L]]]], ", but the dataset's positions run from 1",
+      if (!is.na(size)) paste(" to", size), "."
+    )
+  }
+  if (is.numeric(indices)) indices else positions
+}
+
+wrong_dataset <- function(dataset, wanted) {
+  if (inherits(dataset, c("dataset_generator", "iterable_dataset_generator"))) {
+    type_error("`dataset` is a dataset generator. Call it to make a dataset.")
+  }
+  wrong_type(dataset, "dataset", paste0(wanted, " (see `dataset()` and `tensor_dataset()`)"))
+}

@@ -1,0 +1,208 @@
+DataLoader <- define_class(
+  "dataloader",
+  inherit = NULL,
+  public = list(
+    .iter = function() DataLoaderIterator$new(self),
+    .length = function() {
+      if (!inherits(self$dataset, "iterable_dataset")) {
+        length(index_sampler(self))
+      } else {
+        count_batches(length(self$dataset), self$batch_size %||% 1L, self$drop_last)
+      }
+    }
+  )
+)
+
+DataLoaderIterator <- define_class(
+  c("SingleProcessDataLoaderIter", "BaseDataLoaderIter"),
+  inherit = NULL,
+  cloneable = FALSE,
+  public = list(
+    initialize = function(loader) private$next_batch <- batch_iterator(loader),
+    .next = function() private$next_batch()
+  ),
+  private = list(next_batch = NULL)
+)
+
+index_sampler <- function(loader) loader$batch_sampler %||% loader$sampler
+
+batch_iterator <- function(loader) {
+  if (inherits(loader$dataset, "iterable_dataset")) {
+    stream_batch_iterator(loader)
+  } else {
+    map_iterator(start_iterator(index_sampler(loader)), batch_fetcher(loader))
+  }
+}
+
+# A function from a sampler's value to the batch.
+batch_fetcher <- function(loader) {
+  dataset <- loader$dataset
+  collate_fn <- loader$collate_fn
+  batched <- !is.null(loader$batch_sampler)
+  function(index) {
+    positions <- sampled_positions(index)
+    if (!batched || !is.null(dataset$.getbatch)) {
+      batch <- dataset[positions]
+      return(if (is.null(collate_fn)) convert_batch(batch) else collate_fn(batch))
+    }
+    .getitem <- dataset$.getitem
+    items <- lapply(positions, function(i) .getitem(i))
+    if (is.null(collate_fn)) collate(items, positions) else collate_fn(items)
+  }
+}
+
+stream_batch_iterator <- function(loader) {
+  next_item <- start_iterator(loader$dataset)
+  collate_fn <- loader$collate_fn
+  if (is.null(loader$batch_size)) {
+    return(map_iterator(next_item, collate_fn %||% convert_batch))
+  }
+  seen <- 0
+  map_iterator(chunk_iterator(next_item, loader$batch_size, loader$drop_last), function(items) {
+    seen <<- seen + length(items)
+    if (!is.null(collate_fn)) {
+      return(collate_fn(items))
+    }
+    collate(items, format(seen - length(items) + seq_along(items), scientific = FALSE, trim = TRUE))
+  })
+}
+
+#' Load a dataset in batches
+#'
+#' Loop over a loader with [coro::loop()] or [enumerate()], or step through it with
+#' `dataloader_make_iter()` and `dataloader_next()`. Its `length()` is the number of batches, or
+#' `NA` if the dataset or the sampler does not know its own.
+#'
+#' @section How items become a batch:
+#' | Each item is | The batch is |
+#' |---|---|
+#' | a tensor, an array or a longer vector | a tensor with a new first dimension |
+#' | one integer or factor value, double, or logical | a 1-d int64, float or bool tensor |
+#' | one string, or several | a character vector, or a matrix with a row for each item |
+#' | a list | a list with the same names, each element batched by these rules |
+#' | `NULL` | `NULL` |
+#'
+#' Items that differ in type, dtype, shape, names or factor levels are an error. What `.getbatch()`
+#' returns is a batch already: its numeric and logical values become tensors and nothing is stacked.
+#'
+#' @section Workers and pinned memory:
+#' Batches are always loaded in the calling R process. `num_workers` above 0 gives the same batches
+#' as 0 and, once in an R session, a warning of class `torch_workers_unavailable`. `pin_memory`,
+#' `timeout` and the `worker_*` arguments are kept as fields and have no effect.
+#'
+#' @param dataset A [dataset()] or an [iterable_dataset()].
+#' @param batch_size The number of items in a batch, or `NULL` to take them one at a time with no
+#'   batch dimension.
+#' @param shuffle Draw a new order for each pass? It follows [torch_manual_seed()]. Iterable
+#'   datasets keep their own order.
+#' @param sampler A [sampler()] of positions. It takes the place of `shuffle`.
+#' @param batch_sampler A sampler of vectors of positions. It takes the place of `batch_size`,
+#'   `shuffle`, `sampler` and `drop_last`.
+#' @param collate_fn A function that makes the batch from the list of items, or from the result of
+#'   `.getbatch()`.
+#' @param drop_last Leave out a last batch that is smaller than `batch_size`?
+#' @param num_workers,pin_memory,timeout,worker_init_fn,worker_globals,worker_packages See "Workers
+#'   and pinned memory".
+#' @param x Any object.
+#' @param dataloader A loader.
+#' @param iter An iterator from `dataloader_make_iter()`.
+#' @param completed The value to return after the last batch.
+#' @return `dataloader()` returns a loader, `dataloader_make_iter()` an iterator over one pass, and
+#'   `dataloader_next()` its next batch.
+#' @examplesIf torch_is_installed()
+#' ds <- tensor_dataset(x = torch_randn(10, 3), y = torch_randn(10))
+#' dl <- dataloader(ds, batch_size = 4, shuffle = TRUE)
+#' coro::loop(for (batch in dl) print(batch$x$shape))
+#' @export
+dataloader <- function(dataset, batch_size = 1, shuffle = FALSE, sampler = NULL,
+                       batch_sampler = NULL, num_workers = 0, collate_fn = NULL,
+                       pin_memory = FALSE, drop_last = FALSE, timeout = -1, worker_init_fn = NULL,
+                       worker_globals = NULL, worker_packages = NULL) {
+  if (!inherits(dataset, c("dataset", "iterable_dataset"))) wrong_dataset(dataset, "a dataset")
+  if (!is.null(batch_size)) check_whole_number(batch_size, min = 1)
+  check_flag(shuffle)
+  check_sampler(sampler, dataset)
+  check_sampler(batch_sampler, dataset)
+  check_whole_number(num_workers, min = 0)
+  if (!is.null(collate_fn)) check_function(collate_fn)
+  check_flag(pin_memory)
+  check_flag(drop_last)
+  check_number(timeout)
+  if (!is.null(worker_init_fn)) check_function(worker_init_fn)
+  if (num_workers > 0) warn_workers_unavailable()
+
+  if (!inherits(dataset, "iterable_dataset")) {
+    sampler <- sampler %||% if (shuffle) random_sampler(dataset) else sequential_sampler(dataset)
+    if (is.null(batch_sampler) && !is.null(batch_size)) {
+      batch_sampler <- batching_sampler(sampler, batch_size, drop_last)
+    }
+  }
+  fields <- list(
+    dataset = dataset, batch_size = batch_size, sampler = sampler, batch_sampler = batch_sampler,
+    num_workers = num_workers, collate_fn = collate_fn, pin_memory = pin_memory,
+    drop_last = drop_last, timeout = timeout, worker_init_fn = worker_init_fn,
+    worker_globals = worker_globals, worker_packages = worker_packages
+  )
+  list2env(fields, envir = DataLoader$new())
+}
+
+check_sampler <- function(x, dataset, arg = deparse(substitute(x))) {
+  if (is.null(x)) {
+    return(invisible(x))
+  }
+  if (inherits(x, "torch_sampler")) {
+    type_error("`", arg, "` is a sampler generator. Call it to make a sampler.")
+  }
+  if (!inherits(x, "utils_sampler")) wrong_type(x, arg, "a sampler (see `sampler()`) or NULL")
+  if (inherits(dataset, "iterable_dataset")) {
+    value_error("An iterable dataset has no positions to sample. Leave `", arg, "` out.")
+  }
+  invisible(x)
+}
+
+loader_warnings <- new.env(parent = emptyenv())
+
+warn_workers_unavailable <- function() {
+  if (isTRUE(loader_warnings$workers)) {
+    return(invisible())
+  }
+  loader_warnings$workers <- TRUE
+  raise_warning(
+    "`num_workers` has no effect: this version of torch loads the same batches in the main R ",
+    "process, and does not call `worker_init_fn`. This warning is shown once per R session.",
+    class = "torch_workers_unavailable"
+  )
+}
+
+#' @rdname dataloader
+#' @export
+is_dataloader <- function(x) inherits(x, "dataloader")
+
+#' @rdname dataloader
+#' @export
+dataloader_make_iter <- function(dataloader) {
+  if (!is_dataloader(dataloader)) wrong_type(dataloader, "dataloader", "a `dataloader()`")
+  dataloader$.iter()
+}
+
+#' @rdname dataloader
+#' @export
+dataloader_next <- function(iter, completed = NULL) {
+  if (!is.environment(iter) || !is.function(iter$.next)) {
+    wrong_type(iter, "iter", "an iterator from `dataloader_make_iter()`")
+  }
+  batch <- iter$.next()
+  if (is_end(batch)) completed else batch
+}
+
+#' @export
+length.dataloader <- function(x) checked_length(x, unknown_ok = TRUE)
+
+#' @export
+as_iterator.dataloader <- function(x) {
+  iterator <- x$.iter()
+  function() iterator$.next()
+}
+
+#' @export
+format.dataloader <- function(x, ...) format_members(x, ...)
