@@ -71,19 +71,21 @@ run_clang_tidy() {
   locked "$build/lock" configure_lantern
   mapfile -t headers < <(find lantern src tests -name '*.h' -o -name '*.hpp')
   key=clang-tidy-$(hash_text "$libtorch" "$(clang-tidy --version)" \
-    "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt "${headers[@]}")")
+    "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt src/Makevars "${headers[@]}")")
   export -f tidy_file
+  BINDING_FLAGS=$(binding_system_includes && grep -oE -- '-D\w+\S*' src/Makevars)
+  export BINDING_FLAGS
   # shellcheck disable=SC2016
-  unchecked "$key" "${sources[@]}" | BINDING_INCLUDES=$(binding_system_includes) \
+  unchecked "$key" "${sources[@]}" |
     in_parallel --max-args=1 bash -c 'tidy_file "$@"' tidy "$build" "$build/linted/$key"
 }
 
 # tidy_file BUILD PASSED_FOLDER FILE. CMake knows lantern's flags; the rest is compiled by R.
 tidy_file() {
-  local file=$3 flags=(-p "$1/cmake") includes output
+  local file=$3 flags=(-p "$1/cmake") binding_flags output
   if ! grep -qF "\"$PWD/$file\"" "$1/cmake/compile_commands.json"; then
-    mapfile -t includes <<<"$BINDING_INCLUDES"
-    flags=(-- -Ilantern/include "${includes[@]}")
+    mapfile -t binding_flags <<<"$BINDING_FLAGS"
+    flags=(-- -Ilantern/include "${binding_flags[@]}")
     [[ $file == *.c ]] || flags+=(-std=c++17)
   fi
   if output=$(clang-tidy --quiet "$file" "${flags[@]}" 2>&1); then
