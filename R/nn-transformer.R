@@ -1,0 +1,109 @@
+#' Transformer encoder
+#'
+#' A layer is self-attention followed by a two-layer feed-forward network, each with a residual
+#' connection and layer normalization. An encoder is a stack of such layers.
+#'
+#' Call a layer as `layer(src, src_mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE)`,
+#' and an encoder in the same way, with `mask` in place of `src_mask`. The masks are `attn_mask`
+#' and `key_padding_mask` of [nn_multihead_attention()]. `is_causal = TRUE` also hides every later
+#' position.
+#'
+#' @param d_model The number of features at each position.
+#' @param nhead The number of attention heads, a divisor of `d_model`.
+#' @param dim_feedforward The width of the feed-forward network.
+#' @param dropout The probability for every dropout in the layer.
+#' @param activation `"relu"`, `"gelu"`, or a function or module that takes a tensor.
+#' @param layer_norm_eps The `eps` of [nn_layer_norm()].
+#' @param batch_first Whether `src` is (batch, length, features) rather than
+#'   (length, batch, features).
+#' @param norm_first Whether to normalize each block's input rather than the residual sum.
+#' @param bias Whether linear layers have biases, and normalizations a scale and a shift.
+#' @param encoder_layer The layer to copy. All copies start with its weights.
+#' @param num_layers The number of copies.
+#' @param norm A module to apply after the last layer, or `NULL`.
+#' @return A module whose output is shaped like `src`.
+#' @examplesIf torch_is_installed()
+#' layer <- nn_transformer_encoder_layer(8, nhead = 2, dim_feedforward = 16, batch_first = TRUE)
+#' encoder <- nn_transformer_encoder(layer, num_layers = 2)
+#' encoder(torch_randn(4, 5, 8), is_causal = TRUE)$shape
+#' @export
+nn_transformer_encoder_layer <- nn_module(
+  "nn_transformer_encoder_layer",
+  initialize = function(d_model, nhead, dim_feedforward = 2048, dropout = 0.1, activation = "relu",
+                        layer_norm_eps = 1e-05, batch_first = FALSE, norm_first = FALSE,
+                        bias = TRUE) {
+    check_heads(d_model, nhead, c("d_model", "nhead"))
+    self$d_model <- d_model
+    self$nhead <- nhead
+    self$dim_feedforward <- check_whole_number(dim_feedforward, min = 1)
+    self$layer_norm_eps <- check_number(layer_norm_eps, min = 0)
+    self$batch_first <- check_flag(batch_first)
+    self$norm_first <- check_flag(norm_first)
+    self$self_attn <- nn_multihead_attention(
+      d_model, nhead, dropout, bias,
+      batch_first = batch_first
+    )
+    self$linear1 <- nn_linear(d_model, dim_feedforward, bias = bias)
+    self$dropout <- nn_dropout(dropout)
+    self$linear2 <- nn_linear(dim_feedforward, d_model, bias = bias)
+    self$norm1 <- nn_layer_norm(d_model, layer_norm_eps, elementwise_affine = bias)
+    self$norm2 <- nn_layer_norm(d_model, layer_norm_eps, elementwise_affine = bias)
+    self$dropout1 <- nn_dropout(dropout)
+    self$dropout2 <- nn_dropout(dropout)
+    self$activation <- if (is.function(activation)) {
+      activation
+    } else {
+      switch(check_choice(activation, c("relu", "gelu")), relu = nnf_relu, gelu = nnf_gelu)
+    }
+  },
+  forward = function(src, src_mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
+    sequence_shape(src, self$d_model, "src")
+    if (check_flag(is_causal)) src_mask <- causal_mask(src, src_mask, self$batch_first)
+    attend_to_self <- function(x) {
+      attention <- self$self_attn(x, x, x, src_key_padding_mask, FALSE, src_mask)
+      self$dropout1(attention[[1L]])
+    }
+    feed_forward <- function(x) {
+      self$dropout2(self$linear2(self$dropout(self$activation(self$linear1(x)))))
+    }
+    if (self$norm_first) {
+      x <- src + attend_to_self(self$norm1(src))
+      x + feed_forward(self$norm2(x))
+    } else {
+      x <- self$norm1(src + attend_to_self(src))
+      self$norm2(x + feed_forward(x))
+    }
+  }
+)
+
+#' @rdname nn_transformer_encoder_layer
+#' @export
+nn_transformer_encoder <- nn_module(
+  "nn_transformer_encoder",
+  initialize = function(encoder_layer, num_layers, norm = NULL) {
+    if (!is_nn_module(encoder_layer)) wrong_type(encoder_layer, "encoder_layer", "a module")
+    if (!is.null(norm) && !is_nn_module(norm)) wrong_type(norm, "norm", "a module or NULL")
+    self$num_layers <- check_whole_number(num_layers, min = 0)
+    self$layers <- nn_module_list(lapply(seq_len(num_layers), function(i) {
+      encoder_layer$clone(deep = TRUE)
+    }))
+    self$norm <- norm
+  },
+  forward = function(src, mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
+    for (layer in self$layers$children) {
+      src <- layer(
+        src,
+        src_mask = mask, src_key_padding_mask = src_key_padding_mask,
+        is_causal = is_causal %||% FALSE
+      )
+    }
+    if (is.null(self$norm)) src else self$norm(src)
+  }
+)
+
+# `mask`, which may be NULL, with every later position hidden as well.
+causal_mask <- function(src, mask, batch_first) {
+  positions <- src$shape[[if (batch_first && src$ndim == 3L) 2L else 1L]]
+  later <- aten("triu_", aten("new_full", src, c(positions, positions), -Inf), 1L)
+  if (is.null(mask)) later else aten("add", additive_mask(mask, "src_mask", src$dtype), later)
+}
