@@ -58,7 +58,11 @@ header_bytes <- function(entries, sequence, metadata) {
   sizes <- vapply(entries, `[[`, 0, "size")
   ends <- cumsum(sizes[sequence])[order(sequence)]
   header <- Map(function(entry, end) {
-    list(dtype = entry$dtype, shape = I(entry$shape), data_offsets = c(end - entry$size, end))
+    json <- sprintf(
+      "{\"dtype\":\"%s\",\"shape\":[%s],\"data_offsets\":[%.0f,%.0f]}",
+      entry$dtype, paste(sprintf("%.0f", entry$shape), collapse = ","), end - entry$size, end
+    )
+    structure(json, class = "json")
   }, entries, ends)
   # mlverse/torch lists the R structure last.
   header <- header[order(names(header) == "__robj__")]
