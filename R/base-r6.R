@@ -13,8 +13,9 @@ define_class <- function(name, inherit, public, private = NULL, active = NULL,
   check_members(active, "active")
   is_field <- vapply(public, needs_own_environment, NA) & names(public) != "forward"
   fields <- public[is_field]
-  public <- lapply(public[!is_field], as_method)
-  if (!is.null(private)) private <- lapply(private, as_method)
+  public <- lapply(public[!is_field], as_method, parent_env)
+  if (!is.null(private)) private <- lapply(private, as_method, parent_env)
+  if (!is.null(active)) active <- lapply(active, as_method, parent_env)
   if (identical(parent_env, package_env)) {
     public <- as_entry_points(public, id)
     private <- as_entry_points(private, id)
@@ -39,7 +40,7 @@ needs_own_environment <- function(member) {
 }
 
 # Primitives and exported functions cannot take a new environment either, so a method calls them.
-as_method <- function(member) {
+as_method <- function(member, parent_env) {
   if (!is.function(member)) {
     return(member)
   }
@@ -47,6 +48,8 @@ as_method <- function(member) {
   if (is.primitive(member) || is_export || needs_own_environment(member)) {
     member <- as.function(c(formals(function(...) NULL), as.call(list(member, quote(...)))))
   }
+  # A method never sees the environment it was written in, so the class need not hold on to it.
+  environment(member) <- parent_env
   member
 }
 
