@@ -16,7 +16,9 @@ nn_Module <- define_class(
     training = function(value) {
       if (missing(value)) private$training_ else private$training_ <- check_flag(value, "training")
     },
-    parameters = function(value) read_only(module_tensors(self, "parameters_"), value, "parameters"),
+    parameters = function(value) {
+      read_only(module_tensors(self, "parameters_"), value, "parameters")
+    },
     buffers = function(value) read_only(module_tensors(self, "buffers_"), value, "buffers"),
     modules = function(value) read_only(module_tree(as_callable(self)), value, "modules"),
     children = function(value) read_only(private$modules_, value, "children")

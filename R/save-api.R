@@ -11,7 +11,8 @@
 #' changes `obj`, and a file is replaced only once the new one is complete.
 #'
 #' A module carries the methods that you wrote, and takes torch's from the installed package. As
-#' with [saveRDS()], variables of the global environment that its methods use are not saved.
+#' with [saveRDS()], variables of the global environment that its methods use are not saved,
+#' but all those of a function in which its class was defined are.
 #'
 #' `torch_load()` also reads plain safetensors files, as a named list, and the tensors and lists
 #' that mlverse/torch 0.12 and later write.

@@ -42,7 +42,8 @@ once and comes back as one; a view comes back with memory of its own. Saving nei
 changes \code{obj}, and a file is replaced only once the new one is complete.
 
 A module carries the methods that you wrote, and takes torch's from the installed package. As
-with \code{\link[=saveRDS]{saveRDS()}}, variables of the global environment that its methods use are not saved.
+with \code{\link[=saveRDS]{saveRDS()}}, variables of the global environment that its methods use are not saved,
+but all those of a function in which its class was defined are.
 
 \code{torch_load()} also reads plain safetensors files, as a named list, and the tensors and lists
 that mlverse/torch 0.12 and later write.

@@ -38,7 +38,10 @@ test_that("values and gradients match PyTorch, and zero_grad() clears every grad
   m(x)$pow(2)$sum()$backward()
   expect_matches_pytorch(
     lapply(m$parameters, function(p) p$grad),
-    c(python_two_scalers, "m(x).pow(2).sum().backward()", "{k: p.grad for k, p in m.named_parameters()}"),
+    c(
+      python_two_scalers, "m(x).pow(2).sum().backward()",
+      "{k: p.grad for k, p in m.named_parameters()}"
+    ),
     x = x
   )
   m$zero_grad()

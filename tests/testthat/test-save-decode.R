@@ -28,7 +28,8 @@ test_that("mlverse/torch's checkpoints give their weights and optimizer state", 
 
 test_that("mlverse/torch's version 2 and whole modules are refused by name", {
   module <- '{"__metadata__":{"__r__":"{\\"type\\":\\"module\\",\\"version\\":3}"}}'
-  expect_error(torch_load(safetensors_bytes(module)), "state_dict", class = "torch_file_unsupported")
+  module <- safetensors_bytes(module)
+  expect_error(torch_load(module), "state_dict", class = "torch_file_unsupported")
   expect_error(torch_load(mlverse_file("v2-list.pt")), "0.12", class = "torch_file_unsupported")
 })
 

@@ -65,6 +65,8 @@ test_that("saved objects name no internal function", {
   namespace <- asNamespace("torch")
   internal <- setdiff(ls(namespace, all.names = TRUE), getNamespaceExports(namespace))
   internal <- Filter(function(name) is.function(namespace[[name]]), internal)
+  # Ancestors such as `nn_loss` are not exported, but their class names are public.
+  is_class_name <- function(name) inherits(namespace[[name]], name)
   # The names that code in `x` looks up, following fields, attributes and environments.
   names_used <- function(x, seen = new.env()) {
     if (is.environment(x)) {
@@ -103,7 +105,7 @@ test_that("saved objects name no internal function", {
     length(grepRaw(c(as.raw(c(0, 0, 0, nchar(name))), charToRaw(name)), stream, fixed = TRUE)) > 0
   }
   expect_true(is_named("nn_Module$train"))
-  expect_identical(Filter(is_named, internal), character())
+  expect_identical(Filter(Negate(is_class_name), Filter(is_named, internal)), character())
 })
 
 test_that("a luz model is saved without the data of its last prediction", {
