@@ -22,7 +22,7 @@ loss_weight_buffer <- function(weight, arg) {
     nn_buffer(aten("detach", weight))
   } else if (is.numeric(weight)) {
     nn_buffer(torch_tensor(weight + 0))
-  } else if (!is.null(weight)) {
+  } else if (!is.null(weight) && !identical(weight, list())) {
     wrong_type(weight, arg, "a tensor, a numeric vector or NULL")
   }
 }

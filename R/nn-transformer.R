@@ -105,5 +105,12 @@ nn_transformer_encoder <- nn_module(
 causal_mask <- function(src, mask, batch_first) {
   positions <- src$shape[[if (batch_first && src$ndim == 3L) 2L else 1L]]
   later <- aten("triu_", aten("new_full", src, c(positions, positions), -Inf), 1L)
-  if (is.null(mask)) later else aten("add", additive_mask(mask, "src_mask", src$dtype), later)
+  if (is.null(mask)) {
+    return(later)
+  }
+  mask <- additive_mask(mask, "src_mask", src$dtype)
+  if (!identical(utils::tail(mask$shape, 2L), later$shape)) {
+    wrong_shape(mask$shape, "src_mask", sizes_text(later$shape))
+  }
+  aten("add", mask, later)
 }

@@ -4,6 +4,9 @@ loss_reductions <- c("mean", "sum", "none")
 
 # libtorch's number for a reduction.
 reduction_code <- function(reduction) {
+  if (identical(reduction, "mean") || identical(reduction, loss_reductions)) {
+    return(1L)
+  }
   switch(check_choice(reduction, loss_reductions), none = 0L, mean = 1L, sum = 2L)
 }
 

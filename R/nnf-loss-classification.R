@@ -99,9 +99,11 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
   if (!aten("all", aten("logical_or", positive, aten("eq", labels, aten("min", labels))))$item()) {
     value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
   }
+  # Half precision cannot count far.
+  counting <- aten("promote_types", input$dtype, "float32")
   # The share of `members` at or below each score, short of the greatest.
   share_below <- function(members) {
-    counts <- aten("cumsum", members, 0L, dtype = input$dtype)
+    counts <- aten("cumsum", members, 0L, dtype = counting)
     total <- aten("clamp_min", aten("select", counts, 0L, -1L), 1L)
     aten("div", aten("slice", counts, 0L, 0L, -1L), total)
   }
@@ -109,7 +111,7 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
   false_negatives <- share_below(positive)
   false_positives <- aten("mul", aten("rsub", share_below(negative), 1L), aten("any", negative))
   heights <- aten("minimum", false_negatives, false_positives)
-  aten("sum", aten("mul", aten("diff", sorted[[1L]]), heights))
+  aten("sum", aten("mul", aten("diff", sorted[[1L]]), aten("type_as", heights, input)))
 }
 
 likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {
@@ -121,6 +123,7 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
     aten(operator, input, from_1_based(target, "target"), weight, code, ignored),
     if (operator == "nll_loss_nd" || !same_shape(input, target)) {
       check_class_target(input, target, exempt = ignore_index)
+      check_class_target_shape(input, target)
     }
   )
 }

@@ -20,6 +20,7 @@ test_that("weights are buffers that follow the module and spare the caller's ten
 
   expect_tensor(nn_nll_loss(1:2)$weight, c(1, 2), "float32")
   expect_null(nn_nll_loss()$weight)
+  expect_null(nn_nll_loss(list())$weight)
   expect_named(nn_bce_with_logits_loss(weight, pos_weight = 2)$buffers, c("weight", "pos_weight"))
   expect_error(nn_bce_loss("sum"), "`weight`", class = "type_error")
 })

@@ -78,6 +78,8 @@ test_that("a bad class is reported as the user wrote it", {
     expect_error(loss(x, torch_tensor(1:3)), class = "torch_error")
     expect_error(loss(x, 1:2), "`target`", class = "type_error")
   }
+  column <- torch_tensor(cbind(1:2))
+  expect_error(nnf_cross_entropy(x, column), "`target` must have shape", class = "value_error")
   sets <- torch_tensor(rbind(c(1L, -1L, -1L), c(4L, -1L, -1L)))
   expect_error(nnf_multilabel_margin_loss(x, sets), "holds 4", class = "index_error")
   expect_error(nn_nll_loss(ignore_index = 0), "`ignore_index`", class = "value_error")
@@ -108,6 +110,8 @@ test_that("AUM is the integral of the lesser error rate", {
   nudged <- apply(scores + diag(1e-7, 12), 2, integral, positive)
   expect_tensor(x$grad, (nudged - integral(scores, positive)) / 1e-7)
 
+  halves <- torch_tensor(rep(0:1, each = 7e4))
+  expect_tensor(nnf_area_under_min_fpr_fnr(halves$half(), -halves), 1, "float16")
   expect_tensor(nnf_area_under_min_fpr_fnr(x, torch_ones(12)), 0)
   expect_error(nnf_area_under_min_fpr_fnr(x, torch_tensor(1:12)), "two", class = "value_error")
   expect_error(nnf_area_under_min_fpr_fnr(x, torch_ones(3)), "shape", class = "value_error")

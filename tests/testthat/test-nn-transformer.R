@@ -48,6 +48,10 @@ test_that("bad input to the encoder is named", {
   expect_error(nn_transformer_encoder_layer(4, 3), "`nhead`", class = "value_error")
   expect_error(nn_transformer_encoder_layer(4, 2, 4, 0, "elu"), "`activ", class = "value_error")
   expect_error(layer(torch_ones(2, 3)), "`src`", class = "value_error")
+  expect_error(
+    layer(torch_ones(3, 4), torch_ones(1, 3), is_causal = TRUE), "`src_mask`",
+    class = "value_error"
+  )
   expect_error(nn_transformer_encoder(nn_relu, 2), "`encoder_layer`", class = "type_error")
   expect_error(nn_transformer_encoder(layer, 1.5), "`num_layers`", class = "value_error")
   expect_error(nn_transformer_encoder(layer, 1, nn_layer_norm), "`norm`", class = "type_error")

@@ -1,4 +1,4 @@
-# Checks of the values, rather than the shapes, that losses receive.
+# Checks of what the classification losses receive, run where they save or explain a failure.
 
 # Evaluates `loss`. A GPU kernel that meets a bad value leaves the device unusable, so there `check`
 # runs first. Elsewhere it runs only after a failure, to give the reason in R's terms.
@@ -12,6 +12,12 @@ with_value_check <- function(input, loss, check) {
 
 check_class_target <- function(input, target, exempt = NULL) {
   if (input$ndim > 0L) check_class_numbers(target, input$shape[[min(2L, input$ndim)]], exempt)
+}
+
+check_class_target_shape <- function(input, target) {
+  if (input$ndim > 1L) {
+    check_exact_shape(target, input$shape[-2L], "target", "that of `input` without dimension 2")
+  }
 }
 
 check_class_numbers <- function(target, classes, exempt = NULL, dtypes = c("int64", "uint8")) {
