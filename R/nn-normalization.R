@@ -170,6 +170,12 @@ batch_norm_forward <- function(self, input, shape) {
   # Turning `track_running_stats` off on a built layer freezes the estimates that it has.
   running_mean <- if (!training || !is.null(count)) self$running_mean
   running_var <- if (!is.null(running_mean)) self$running_var
+  if (!is.null(running_mean) && length(running_mean) != shape[[2L]]) {
+    value_error(
+      "The second dimension of `input` must have size `num_features` (", length(running_mean),
+      "), but its shape is ", sizes_text(shape), "."
+    )
+  }
   from_batch <- training || is.null(running_mean)
   if (from_batch) check_values_per_channel(shape)
   momentum <- self$momentum %||% if (is.null(count)) 0 else equal_weight_momentum(count)

@@ -114,6 +114,7 @@ test_that("bad input to normalization is refused and changes nothing", {
   expect_refusals(
     "value_error",
     layer(torch_ones(1, 3)) ~ "more than 1 value per channel.*drop_last",
+    layer(x) ~ "`num_features` \\(3\\), but its shape is \\(2, 4, 3\\)",
     layer(torch_ones(3)) ~ "`input` must have shape \\(batch, channels\\)",
     nn_batch_norm2d(4)$eval()(x) ~ "height, width\\), not \\(2, 4, 3\\)",
     nn_batch_norm3d(4)(x) ~ "depth",
@@ -128,6 +129,5 @@ test_that("bad input to normalization is refused and changes nothing", {
     nnf_local_response_norm(torch_ones(2, 2), 2) ~ "`input` must have shape",
     nnf_normalize(x, dim = 0) ~ "starts at 1"
   )
-  expect_error(layer(x), class = "torch_error")
   expect_tensor(layer$num_batches_tracked, 0)
 })
