@@ -44,7 +44,22 @@ check_spatial_count <- function(x, dims, arg) {
 
 # One whole number, or one for each of `dims` spatial dimensions.
 check_spatial <- function(x, dims, min = 1, arg = deparse(substitute(x))) {
-  check_spatial_count(check_integers(x, min, arg), dims, arg)
+  check_32_bit(check_spatial_count(check_integers(x, min, arg), dims, arg), arg)
+}
+
+# Kernels cut a window's sizes to 32 bits, and crash when they then divide by 0.
+check_32_bit <- function(x, arg = deparse(substitute(x))) {
+  values <- if (is.list(x)) unlist(x) else x
+  if (is.numeric(values) && any(values > .Machine$integer.max, na.rm = TRUE)) {
+    value_error("`", arg, "` must be at most ", .Machine$integer.max, ", not ", toString(x), ".")
+  }
+  x
+}
+
+check_window_steps <- function(stride, padding, dilation) {
+  check_32_bit(stride)
+  check_32_bit(padding)
+  check_32_bit(dilation)
 }
 
 expand_spatial <- function(x, dims, min = 1, arg = deparse(substitute(x))) {

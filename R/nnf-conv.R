@@ -2,6 +2,7 @@
 #' @export
 nnf_conv1d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dilation = 1,
                        groups = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv1d", input, weight, bias, stride, padding, dilation, groups)
 }
 
@@ -9,6 +10,7 @@ nnf_conv1d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dila
 #' @export
 nnf_conv2d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dilation = 1,
                        groups = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv2d", input, weight, bias, stride, padding, dilation, groups)
 }
 
@@ -16,6 +18,7 @@ nnf_conv2d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dila
 #' @export
 nnf_conv3d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dilation = 1,
                        groups = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv3d", input, weight, bias, stride, padding, dilation, groups)
 }
 
@@ -23,6 +26,7 @@ nnf_conv3d <- function(input, weight, bias = NULL, stride = 1, padding = 0, dila
 #' @export
 nnf_conv_transpose1d <- function(input, weight, bias = NULL, stride = 1, padding = 0,
                                  output_padding = 0, groups = 1, dilation = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv_transpose1d", input, weight, bias, stride, padding, output_padding, groups, dilation)
 }
 
@@ -30,6 +34,7 @@ nnf_conv_transpose1d <- function(input, weight, bias = NULL, stride = 1, padding
 #' @export
 nnf_conv_transpose2d <- function(input, weight, bias = NULL, stride = 1, padding = 0,
                                  output_padding = 0, groups = 1, dilation = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv_transpose2d", input, weight, bias, stride, padding, output_padding, groups, dilation)
 }
 
@@ -37,6 +42,7 @@ nnf_conv_transpose2d <- function(input, weight, bias = NULL, stride = 1, padding
 #' @export
 nnf_conv_transpose3d <- function(input, weight, bias = NULL, stride = 1, padding = 0,
                                  output_padding = 0, groups = 1, dilation = 1) {
+  check_window_steps(stride, padding, dilation)
   aten("conv_transpose3d", input, weight, bias, stride, padding, output_padding, groups, dilation)
 }
 

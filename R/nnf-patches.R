@@ -38,12 +38,14 @@ nnf_pad <- function(input, pad, mode = "constant", value = NULL) {
 #' @export
 nnf_unfold <- function(input, kernel_size, dilation = 1, padding = 0, stride = 1) {
   check_tensor(input)
-  aten("im2col", input, kernel_size, dilation, padding, stride)
+  check_window_steps(stride, padding, dilation)
+  aten("im2col", input, check_32_bit(kernel_size), dilation, padding, stride)
 }
 
 #' @rdname nnf_pad
 #' @export
 nnf_fold <- function(input, output_size, kernel_size, dilation = 1, padding = 0, stride = 1) {
   check_tensor(input)
-  aten("col2im", input, output_size, kernel_size, dilation, padding, stride)
+  check_window_steps(stride, padding, dilation)
+  aten("col2im", input, output_size, check_32_bit(kernel_size), dilation, padding, stride)
 }

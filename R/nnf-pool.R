@@ -89,9 +89,9 @@ max_pool <- function(operator, input, kernel_size, stride, padding, dilation, ce
                      return_indices) {
   check_tensor(input)
   if (check_flag(return_indices)) operator <- paste0(operator, "_with_indices")
-  result <- aten(
-    operator, input, kernel_size, stride %||% kernel_size, padding, dilation, ceil_mode
-  )
+  check_32_bit(kernel_size)
+  stride <- stride %||% kernel_size
+  result <- aten(operator, input, kernel_size, stride, padding, dilation, ceil_mode)
   if (return_indices) maxima_and_positions(result) else result
 }
 

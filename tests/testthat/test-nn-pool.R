@@ -75,6 +75,7 @@ test_that("bad arguments of pooling are named", {
   expect_refusals(
     "value_error",
     nn_max_pool2d(0) ~ "`kernel_size`",
+    nnf_max_pool1d(x, 2^62) ~ "`kernel_size` must be at most",
     nn_max_pool2d(2, stride = 1:3) ~ "`stride`",
     nn_avg_pool1d(2, padding = -1) ~ "`padding`",
     nn_avg_pool2d(2, divisor_override = 0) ~ "`divisor_override`",

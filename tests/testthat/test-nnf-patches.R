@@ -22,12 +22,13 @@ test_that("nnf_unfold() and nnf_fold() match PyTorch", {
   )
 })
 
-test_that("bad paddings are refused", {
+test_that("bad paddings and blocks are refused", {
   expect_refusals(
     "value_error",
     nnf_pad(torch_ones(3), 1) ~ "`pad` has length 1",
     nnf_pad(torch_ones(3), c(1, 1, 1, 1)) ~ "`input` has 1 dimension,",
-    nnf_pad(torch_ones(3), c(1, 1), "edge") ~ "`mode`"
+    nnf_pad(torch_ones(3), c(1, 1), "edge") ~ "`mode`",
+    nnf_fold(torch_ones(1, 8, 16), 5, 2^32) ~ "`kernel_size` must be at most"
   )
   expect_error(nnf_unfold(torch_ones(1, 1, 2, 2), 3), class = "torch_error")
 })
