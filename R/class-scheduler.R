@@ -105,6 +105,7 @@ group_values <- function(optimizer, name) {
         }
       )
     }
+    if (is_torch_tensor(value)) value <- as_array(value)
     check_number(value, arg = paste0("optimizer$param_groups[[", i, "]]$", name))
   }, 0)
 }

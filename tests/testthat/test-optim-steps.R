@@ -177,3 +177,17 @@ test_that("bad hyperparameters are named when the optimizer is made", {
   expect_error(optim_adadelta(w, rho = 2), "`rho`", class = "value_error")
   expect_identical(current_rates(optim_sgd(list(list(params = w, lr = 3)))), 3)
 })
+
+test_that("a rate may be a tensor of one element", {
+  for (generator in generators) {
+    values <- lapply(list(0.125, torch_tensor(0.125)), function(lr) {
+      params <- toy_parameters()
+      opt <- generator(params, lr = lr)
+      toy_steps(opt, params, 1)
+      lr_step(opt, 1, gamma = 0.5)$step()
+      expect_identical(current_rates(opt), 0.0625)
+      toy_values(params)
+    })
+    expect_identical(values[[2]], values[[1]])
+  }
+})
