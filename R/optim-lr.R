@@ -116,9 +116,3 @@ lr_cosine_annealing <- lr_scheduler(
     }
   }
 )
-
-check_positive_number <- function(x, arg = deparse(substitute(x))) {
-  check_finite_number(x, arg = arg)
-  if (x <= 0) wrong_value(x, arg, "a positive number")
-  invisible(x)
-}
