@@ -85,11 +85,8 @@ build_stale_parts() {
     "$(hash_files "${package_sources[@]}" tools/lib/build.sh)")
   when_stale lantern "$lantern_key" build_lantern
   when_stale package "$package_key" install_package
-  # luz calls these two factories while it installs, and keeps copies of the classes they make.
-  if grep -q 'export(nn_module)' "$root/NAMESPACE" &&
-    grep -q 'export(lr_scheduler)' "$root/NAMESPACE"; then
-    when_stale luz "${TORCH_DEV_QUICK:-$package_key}" install_luz
-  fi
+  # luz keeps copies of the classes that it makes from ours while it installs.
+  when_stale luz "${TORCH_DEV_QUICK:-$package_key}" install_luz
 }
 
 need_build() {
