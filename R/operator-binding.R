@@ -7,7 +7,7 @@
 #'
 #' @section Conventions:
 #' * Dimensions and positions count from 1, in arguments and in results. A negative one counts from
-#'   the end, and 0 is an error. The list below marks each of them.
+#'   the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 #' * Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 #'   `torch_searchsorted()` and `torch_bucketize()`, `sorter`, `$unfold()`'s `dimension`,
 #'   `$slice()`'s `start`, the quantization `axis`, `torch_einsum()`'s `path`, storage offsets, and
@@ -20,8 +20,10 @@
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
 #' torch_sum(x, dim = 1)
-#' torch_max(x, dim = 2)
-#' @seealso [tensor_operators] for the methods.
+#' torch_sort(x, dim = 2)
+#' @seealso [tensor_operators] for the methods. These have pages of their own: [torch_flatten()],
+#'   [torch_max()], [torch_nonzero()], [torch_norm()], [torch_repeat_interleave()],
+#'   [torch_result_type()], [torch_sparse_coo_tensor()], [torch_stft()] and [linalg_lstsq()].
 #' @name torch_operators
 NULL
 
@@ -30,6 +32,17 @@ NULL
 #' `x$name(...)` runs the PyTorch operator `name` on the tensor `x`.
 #'
 #' @inheritSection torch_operators Conventions
+#' @section Methods with their own rules:
+#' * `x$flatten()`, `x$max()`, `x$min()`, `x$nonzero()`, `x$norm()`, `x$repeat_interleave()`,
+#'   `x$rot90()` and `x$stft()` are [torch_flatten()], [torch_max()] and so on.
+#' * `x$nonzero_static(size, fill_value = -1L)` gives `size` rows of positions, from 1, padded with
+#'   `fill_value`.
+#' * `x$random_(from, to, generator = NULL)` draws whole numbers from `from` up to but not including
+#'   `to`. Give both, `to` alone (from 0), or neither (the dtype's whole range from 0).
+#' * `x$rename(...)` and `x$rename_(...)` take `old = "new"` pairs, a name for every dimension, or
+#'   `NULL` to drop the names.
+#' * `x$scatter(dim, index, src)` and `x$scatter_()` take a tensor or a number as `src`. From 1:
+#'   `dim`, `index`.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
 #' x$transpose(1, 2)$argmax(dim = 1)
@@ -68,4 +81,7 @@ operator_binding <- function(name) {
 }
 
 # Dimension names have no base to change.
-dims_from_1_based <- function(dims, arg) if (is.character(dims)) dims else from_1_based(dims, arg)
+dims_from_1_based <- function(dims, arg) {
+  if (is.list(dims)) dims <- unlist(dims) %||% integer()
+  if (is.character(dims)) dims else from_1_based(dims, arg)
+}

@@ -47,23 +47,21 @@
 #' @aliases torch_logaddexp torch_logaddexp2 torch_logcumsumexp torch_logdet
 #' @aliases torch_logical_and torch_logical_not torch_logical_or
 #' @aliases torch_logical_xor torch_logit torch_logsumexp torch_lt
-#' @aliases torch_lu_solve torch_lu_unpack torch_masked_select torch_matmul
-#' @aliases torch_matrix_exp torch_matrix_power torch_max torch_maximum
-#' @aliases torch_mean torch_median torch_meshgrid torch_min torch_minimum
-#' @aliases torch_mm torch_mode torch_movedim torch_mul torch_multinomial
-#' @aliases torch_multiply torch_mv torch_mvlgamma torch_nanquantile
-#' @aliases torch_nansum torch_narrow torch_ne torch_neg torch_negative
-#' @aliases torch_nextafter torch_not_equal torch_orgqr torch_ormqr torch_outer
-#' @aliases torch_pdist torch_pinverse torch_pixel_shuffle torch_poisson
-#' @aliases torch_polar torch_polygamma torch_pow torch_prod
-#' @aliases torch_promote_types torch_qr torch_quantile
+#' @aliases torch_lu_solve torch_masked_select torch_matmul torch_matrix_exp
+#' @aliases torch_matrix_power torch_maximum torch_mean torch_median
+#' @aliases torch_meshgrid torch_minimum torch_mm torch_mode torch_movedim
+#' @aliases torch_mul torch_multinomial torch_multiply torch_mv torch_mvlgamma
+#' @aliases torch_nanquantile torch_nansum torch_narrow torch_ne torch_neg
+#' @aliases torch_negative torch_nextafter torch_not_equal torch_orgqr
+#' @aliases torch_ormqr torch_outer torch_pdist torch_pinverse
+#' @aliases torch_pixel_shuffle torch_poisson torch_polar torch_polygamma
+#' @aliases torch_pow torch_prod torch_promote_types torch_qr torch_quantile
 #' @aliases torch_quantize_per_channel torch_quantize_per_tensor torch_rad2deg
 #' @aliases torch_real torch_reciprocal torch_relu torch_relu_ torch_remainder
-#' @aliases torch_renorm torch_repeat_interleave torch_reshape
-#' @aliases torch_result_type torch_roll torch_round torch_rrelu_ torch_rsqrt
-#' @aliases torch_scaled_dot_product_attention torch_searchsorted torch_selu
-#' @aliases torch_selu_ torch_sgn torch_sigmoid torch_sign torch_signbit
-#' @aliases torch_sin torch_sinh torch_slogdet torch_sort
+#' @aliases torch_renorm torch_reshape torch_roll torch_round torch_rrelu_
+#' @aliases torch_rsqrt torch_scaled_dot_product_attention torch_searchsorted
+#' @aliases torch_selu torch_selu_ torch_sgn torch_sigmoid torch_sign
+#' @aliases torch_signbit torch_sin torch_sinh torch_slogdet torch_sort
 #' @aliases torch_sparse_sampled_addmm torch_split torch_sqrt torch_square
 #' @aliases torch_squeeze torch_stack torch_std torch_std_mean torch_sub
 #' @aliases torch_subtract torch_sum torch_svd torch_t torch_take
@@ -118,23 +116,21 @@
 #' @export torch_log10 torch_log1p torch_log2 torch_logaddexp torch_logaddexp2
 #' @export torch_logcumsumexp torch_logdet torch_logical_and torch_logical_not
 #' @export torch_logical_or torch_logical_xor torch_logit torch_logsumexp
-#' @export torch_lt torch_lu_solve torch_lu_unpack torch_masked_select
-#' @export torch_matmul torch_matrix_exp torch_matrix_power torch_max
-#' @export torch_maximum torch_mean torch_median torch_meshgrid torch_min
-#' @export torch_minimum torch_mm torch_mode torch_movedim torch_mul
-#' @export torch_multinomial torch_multiply torch_mv torch_mvlgamma
-#' @export torch_nanquantile torch_nansum torch_narrow torch_ne torch_neg
-#' @export torch_negative torch_nextafter torch_not_equal torch_orgqr
+#' @export torch_lt torch_lu_solve torch_masked_select torch_matmul
+#' @export torch_matrix_exp torch_matrix_power torch_maximum torch_mean
+#' @export torch_median torch_meshgrid torch_minimum torch_mm torch_mode
+#' @export torch_movedim torch_mul torch_multinomial torch_multiply torch_mv
+#' @export torch_mvlgamma torch_nanquantile torch_nansum torch_narrow torch_ne
+#' @export torch_neg torch_negative torch_nextafter torch_not_equal torch_orgqr
 #' @export torch_ormqr torch_outer torch_pdist torch_pinverse
 #' @export torch_pixel_shuffle torch_poisson torch_polar torch_polygamma
 #' @export torch_pow torch_prod torch_promote_types torch_qr torch_quantile
 #' @export torch_quantize_per_channel torch_quantize_per_tensor torch_rad2deg
 #' @export torch_real torch_reciprocal torch_relu torch_relu_ torch_remainder
-#' @export torch_renorm torch_repeat_interleave torch_reshape torch_result_type
-#' @export torch_roll torch_round torch_rrelu_ torch_rsqrt
-#' @export torch_scaled_dot_product_attention torch_searchsorted torch_selu
-#' @export torch_selu_ torch_sgn torch_sigmoid torch_sign torch_signbit
-#' @export torch_sin torch_sinh torch_slogdet torch_sort
+#' @export torch_renorm torch_reshape torch_roll torch_round torch_rrelu_
+#' @export torch_rsqrt torch_scaled_dot_product_attention torch_searchsorted
+#' @export torch_selu torch_selu_ torch_sgn torch_sigmoid torch_sign
+#' @export torch_signbit torch_sin torch_sinh torch_slogdet torch_sort
 #' @export torch_sparse_sampled_addmm torch_split torch_sqrt torch_square
 #' @export torch_squeeze torch_stack torch_std torch_std_mean torch_sub
 #' @export torch_subtract torch_sum torch_svd torch_t torch_take
@@ -342,17 +338,14 @@
 #' * `torch_logsumexp(self, dim, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_lt(self, other)`
 #' * `torch_lu_solve(self, LU_data, LU_pivots)`
-#' * `torch_lu_unpack(LU_data, LU_pivots, unpack_data = TRUE, unpack_pivots = TRUE)`
 #' * `torch_masked_select(self, mask)`
 #' * `torch_matmul(self, other)`
 #' * `torch_matrix_exp(self)`
 #' * `torch_matrix_power(self, n)`
-#' * `torch_max(self, dim, other, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `torch_maximum(self, other)`
 #' * `torch_mean(self, dim, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `torch_median(self, dim, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `torch_meshgrid(tensors, indexing)`
-#' * `torch_min(self, dim, other, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `torch_minimum(self, other)`
 #' * `torch_mm(self, mat2, out_dtype)`
 #' * `torch_mode(self, dim = -1L, keepdim = FALSE)`. From 1: `dim`, result 2.
@@ -393,9 +386,7 @@
 #' * `torch_relu_(self)`
 #' * `torch_remainder(self, other)`
 #' * `torch_renorm(self, p, dim, maxnorm)`. From 1: `dim`.
-#' * `torch_repeat_interleave(self, repeats, dim = NULL, output_size = NULL)`. From 1: `dim`.
 #' * `torch_reshape(self, shape)`
-#' * `torch_result_type(tensor1, tensor2)`
 #' * `torch_roll(self, shifts, dims = list())`. From 1: `dims`.
 #' * `torch_round(self, decimals)`
 #' * `torch_rrelu_(self, lower = 0.125, upper = 0.333333333333333, training = FALSE, generator = NULL)`
@@ -759,11 +750,9 @@ NULL
 #' * `x$matrix_H()`
 #' * `x$matrix_exp()`
 #' * `x$matrix_power(n)`
-#' * `x$max(dim, other, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `x$maximum(other)`
 #' * `x$mean(dim, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `x$median(dim, keepdim = FALSE)`. From 1: `dim`, result 2.
-#' * `x$min(dim, other, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `x$minimum(other)`
 #' * `x$mm(mat2)`
 #' * `x$mode(dim = -1L, keepdim = FALSE)`. From 1: `dim`, result 2.
@@ -835,7 +824,6 @@ NULL
 #' * `x$renorm(p, dim, maxnorm)`. From 1: `dim`.
 #' * `x$renorm_(p, dim, maxnorm)`. From 1: `dim`.
 #' * `x$repeat(repeats)`
-#' * `x$repeat_interleave(repeats, dim = NULL, output_size = NULL)`. From 1: `dim`.
 #' * `x$reshape(shape)`
 #' * `x$reshape_as(other)`
 #' * `x$resize_(size, memory_format = NULL)`

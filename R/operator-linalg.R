@@ -48,7 +48,7 @@ torch_tensordot <- function(a, b, dims = 2) {
     return(aten("tensordot", a, b, seq_len(dims) - dims - 1L, seq_len(dims) - 1L))
   }
   if (length(dims) != 2L) wrong_value(dims, "dims", "a number or a list of two vectors")
-  dims <- lapply(dims, function(side) from_1_based(unlist(side) %||% integer(), "dims"))
+  dims <- lapply(dims, dims_from_1_based, "dims")
   aten("tensordot", a, b, dims[[1L]], dims[[2L]])
 }
 
@@ -71,6 +71,8 @@ torch_tensordot <- function(a, b, dims = 2) {
 #' @param pivot Exchange rows?
 #' @param get_infos Also return LAPACK's status for each matrix, which is not 0 if it is singular?
 #' @param out `NULL`, or a list of tensors, one for each result, to write into.
+#' @param LU_data,LU_pivots The factors and the pivots from `torch_lu()`.
+#' @param unpack_data,unpack_pivots Compute `L` and `U`, and `P`? Those not computed are empty.
 #' @param ... Must be empty: name the arguments that follow.
 #' @return
 #' * `linalg_cholesky_ex()`: a list of `L` and `info`, which is 0 on success.
@@ -78,6 +80,7 @@ torch_tensordot <- function(a, b, dims = 2) {
 #' * `linalg_lstsq()`: a list of `solution`, `residuals`, `rank` and `singular_values`.
 #' * `linalg_matrix_rank()`, `linalg_solve_triangular()`: a tensor.
 #' * `torch_lu()`: a list of the packed factors, the pivots (from 1) and, if asked for, the status.
+#' * `torch_lu_unpack()`: a list of the matrices `P`, `L` and `U`, whose product is `A`.
 #' @examplesIf torch_is_installed()
 #' A <- torch_tensor(cbind(1, c(1, 2, 3)))
 #' linalg_lstsq(A, torch_tensor(cbind(c(3, 5, 7))))$solution
@@ -132,4 +135,21 @@ torch_lu <- function(A, pivot = TRUE, get_infos = FALSE, out = NULL) {
     wrong_type(out, "out", paste("NULL or a list of", length(results), "tensors"))
   }
   Map(function(target, result) target$resize_(result$shape)$copy_(result), out, results)
+}
+
+#' @rdname linalg_lstsq
+#' @export
+torch_lu_unpack <- function(LU_data, LU_pivots, unpack_data = TRUE, unpack_pivots = TRUE) {
+  shape <- check_tensor(LU_data)$shape
+  if (check_flag(unpack_pivots) && length(shape) >= 2L) {
+    # libtorch reads this many pivots without checking that they are there.
+    wanted <- c(utils::head(shape, -2L), min(utils::tail(shape, 2L)))
+    if (!identical(check_tensor(LU_pivots)$shape, wanted)) {
+      value_error(
+        "`LU_pivots` must have shape {", toString(wanted), "}, not {", toString(LU_pivots$shape),
+        "}. Give the pivots that `torch_lu()` returned with `LU_data`."
+      )
+    }
+  }
+  aten("lu_unpack", LU_data, LU_pivots, unpack_data, unpack_pivots)
 }

@@ -49,7 +49,7 @@ flatten_dims <- function(self, dims, start_dim, end_dim, out_dim, has_start) {
 #' @rdname torch_flatten
 #' @export
 torch_rot90 <- function(self, k = 1L, dims = c(0, 1)) {
-  aten("rot90", self, k, if (missing(dims)) 0:1 else from_1_based(dims, "dims"))
+  aten("rot90", self, k, if (missing(dims)) 0:1 else dims_from_1_based(dims, "dims"))
 }
 
 tensor_method("rot90", function(k = 1L, dims = c(0, 1)) {
@@ -68,16 +68,48 @@ torch_atleast_2d <- function(self) aten("atleast_2d", self)
 #' @export
 torch_atleast_3d <- function(self) aten("atleast_3d", self)
 
+#' Repeat each element of a tensor
+#'
+#' Like `rep(each = )` or `rep(times = )` along one dimension. It is also a method.
+#'
+#' @param self A tensor. Left out, it is 0, 1, 2 and so on, as in PyTorch.
+#' @param repeats One count for every element, or a vector or integer tensor with a count for each.
+#' @param dim The dimension, counted from 1. `NULL` flattens `self` first.
+#' @param output_size The size of the result along `dim`. Giving it spares a GPU from waiting.
+#' @return A tensor.
+#' @examplesIf torch_is_installed()
+#' torch_repeat_interleave(torch_tensor(c(5, 7)), c(2, 1))
+#' @export
+torch_repeat_interleave <- function(self, repeats, dim = NULL, output_size = NULL) {
+  # As doubles, the counts would become a floating tensor.
+  if (is.double(repeats) && length(repeats) != 1L) {
+    if (!rlang::is_integerish(repeats, finite = TRUE)) {
+      wrong_value(repeats, "repeats", "made of whole numbers")
+    }
+    repeats <- as.integer(repeats)
+  }
+  if (missing(self)) {
+    return(aten("repeat_interleave.Tensor", repeats, output_size = output_size))
+  }
+  dim <- from_1_based(dim, "dim")
+  aten("repeat_interleave", self = self, repeats = repeats, dim = dim, output_size = output_size)
+}
+
+tensor_method("repeat_interleave", function(repeats, dim = NULL, output_size = NULL) {
+  torch_repeat_interleave(self, repeats, dim, output_size)
+})
+
 tensor_method("rename", function(...) aten("rename", self, new_dim_names(self, list(...))))
 
 tensor_method("rename_", function(...) aten("rename_", self, new_dim_names(self, list(...))))
 
 # `changes` holds `old = "new"` pairs, or a name for every dimension, or NULL to drop the names.
 new_dim_names <- function(tensor, changes) {
-  changes <- unlist(changes)
-  if (is.null(changes)) {
+  if (length(changes) == 0L || identical(changes, list(NULL))) {
     return(NULL)
   }
+  is_unnamed <- vapply(changes, function(name) is.null(name) || identical(name, NA), NA)
+  changes <- unlist(replace(changes, is_unnamed, NA_character_))
   if (!is.character(changes)) wrong_type(changes, "...", "dimension names or NULL")
   if (is.null(names(changes))) {
     return(changes)

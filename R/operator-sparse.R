@@ -24,9 +24,12 @@ torch_sparse_coo_tensor <- function(indices, values, size = NULL, dtype = NULL, 
   } else {
     torch_tensor(values, dtype = dtype, device = device)
   }
-  indices <- from_1_based(sparse_positions(indices, values$device), "indices")
+  indices <- from_1_based(sparse_positions(indices), "indices")
   build <- function(...) {
-    aten("sparse_coo_tensor", indices, values, ..., dtype = values$dtype, device = values$device)
+    aten(
+      "sparse_coo_tensor", indices$to(device = values$device), values, ...,
+      dtype = values$dtype, device = values$device
+    )
   }
   result <- if (is.null(size)) build() else build(size)
   # Sparse kernels do not check positions, and write out of bounds when one is wrong.
@@ -34,7 +37,7 @@ torch_sparse_coo_tensor <- function(indices, values, size = NULL, dtype = NULL, 
   if (requires_grad) result$requires_grad_() else result
 }
 
-sparse_positions <- function(indices, device) {
+sparse_positions <- function(indices) {
   if (!is_torch_tensor(indices)) indices <- torch_tensor(indices, dtype = torch_double())
   positions <- indices$to(dtype = torch_long())
   if (indices$is_floating_point() && !torch_equal(positions$type_as(indices), indices)) {
@@ -46,7 +49,7 @@ sparse_positions <- function(indices, device) {
   if (positions$numel() > 0L && positions$min()$item() < 1L) {
     index_error("`indices` must be at least 1, as indexing starts at 1.")
   }
-  positions$to(device = device)
+  positions
 }
 
 check_sparse_positions <- function(zero_based, shape) {

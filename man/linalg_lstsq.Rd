@@ -7,6 +7,7 @@
 \alias{linalg_matrix_rank}
 \alias{linalg_solve_triangular}
 \alias{torch_lu}
+\alias{torch_lu_unpack}
 \title{Factorizations and solvers}
 \usage{
 linalg_lstsq(A, B, rcond = NULL, ..., driver = NULL)
@@ -27,6 +28,8 @@ linalg_matrix_rank(
 linalg_solve_triangular(A, B, ..., upper, left = TRUE, unitriangular = FALSE)
 
 torch_lu(A, pivot = TRUE, get_infos = FALSE, out = NULL)
+
+torch_lu_unpack(LU_data, LU_pivots, unpack_data = TRUE, unpack_pivots = TRUE)
 }
 \arguments{
 \item{A, B}{Tensors: the matrix, and the right-hand side of \verb{A X = B}.}
@@ -57,6 +60,10 @@ count as zero.}
 \item{get_infos}{Also return LAPACK's status for each matrix, which is not 0 if it is singular?}
 
 \item{out}{\code{NULL}, or a list of tensors, one for each result, to write into.}
+
+\item{LU_data, LU_pivots}{The factors and the pivots from \code{torch_lu()}.}
+
+\item{unpack_data, unpack_pivots}{Compute \code{L} and \code{U}, and \code{P}? Those not computed are empty.}
 }
 \value{
 \itemize{
@@ -65,6 +72,7 @@ count as zero.}
 \item \code{linalg_lstsq()}: a list of \code{solution}, \code{residuals}, \code{rank} and \code{singular_values}.
 \item \code{linalg_matrix_rank()}, \code{linalg_solve_triangular()}: a tensor.
 \item \code{torch_lu()}: a list of the packed factors, the pivots (from 1) and, if asked for, the status.
+\item \code{torch_lu_unpack()}: a list of the matrices \code{P}, \code{L} and \code{U}, whose product is \code{A}.
 }
 }
 \description{

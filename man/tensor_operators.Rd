@@ -6,6 +6,22 @@
 \description{
 \code{x$name(...)} runs the PyTorch operator \code{name} on the tensor \code{x}.
 }
+\section{Methods with their own rules}{
+
+\itemize{
+\item \code{x$flatten()}, \code{x$max()}, \code{x$min()}, \code{x$nonzero()}, \code{x$norm()}, \code{x$repeat_interleave()},
+\code{x$rot90()} and \code{x$stft()} are \code{\link[=torch_flatten]{torch_flatten()}}, \code{\link[=torch_max]{torch_max()}} and so on.
+\item \code{x$nonzero_static(size, fill_value = -1L)} gives \code{size} rows of positions, from 1, padded with
+\code{fill_value}.
+\item \code{x$random_(from, to, generator = NULL)} draws whole numbers from \code{from} up to but not including
+\code{to}. Give both, \code{to} alone (from 0), or neither (the dtype's whole range from 0).
+\item \code{x$rename(...)} and \code{x$rename_(...)} take \code{old = "new"} pairs, a name for every dimension, or
+\code{NULL} to drop the names.
+\item \code{x$scatter(dim, index, src)} and \code{x$scatter_()} take a tensor or a number as \code{src}. From 1:
+\code{dim}, \code{index}.
+}
+}
+
 \section{Methods}{
 
 \itemize{
@@ -310,11 +326,9 @@
 \item \code{x$matrix_H()}
 \item \code{x$matrix_exp()}
 \item \code{x$matrix_power(n)}
-\item \code{x$max(dim, other, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{x$maximum(other)}
 \item \code{x$mean(dim, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{x$median(dim, keepdim = FALSE)}. From 1: \code{dim}, result 2.
-\item \code{x$min(dim, other, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{x$minimum(other)}
 \item \code{x$mm(mat2)}
 \item \code{x$mode(dim = -1L, keepdim = FALSE)}. From 1: \code{dim}, result 2.
@@ -386,7 +400,6 @@
 \item \code{x$renorm(p, dim, maxnorm)}. From 1: \code{dim}.
 \item \code{x$renorm_(p, dim, maxnorm)}. From 1: \code{dim}.
 \item \verb{x$repeat(repeats)}
-\item \code{x$repeat_interleave(repeats, dim = NULL, output_size = NULL)}. From 1: \code{dim}.
 \item \code{x$reshape(shape)}
 \item \code{x$reshape_as(other)}
 \item \code{x$resize_(size, memory_format = NULL)}
@@ -513,7 +526,7 @@
 
 \itemize{
 \item Dimensions and positions count from 1, in arguments and in results. A negative one counts from
-the end, and 0 is an error. The list below marks each of them.
+the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 \item Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 \code{torch_searchsorted()} and \code{torch_bucketize()}, \code{sorter}, \verb{$unfold()}'s \code{dimension},
 \verb{$slice()}'s \code{start}, the quantization \code{axis}, \code{torch_einsum()}'s \code{path}, storage offsets, and

@@ -197,17 +197,14 @@
 \alias{torch_logsumexp}
 \alias{torch_lt}
 \alias{torch_lu_solve}
-\alias{torch_lu_unpack}
 \alias{torch_masked_select}
 \alias{torch_matmul}
 \alias{torch_matrix_exp}
 \alias{torch_matrix_power}
-\alias{torch_max}
 \alias{torch_maximum}
 \alias{torch_mean}
 \alias{torch_median}
 \alias{torch_meshgrid}
-\alias{torch_min}
 \alias{torch_minimum}
 \alias{torch_mm}
 \alias{torch_mode}
@@ -248,9 +245,7 @@
 \alias{torch_relu_}
 \alias{torch_remainder}
 \alias{torch_renorm}
-\alias{torch_repeat_interleave}
 \alias{torch_reshape}
-\alias{torch_result_type}
 \alias{torch_roll}
 \alias{torch_round}
 \alias{torch_rrelu_}
@@ -317,7 +312,7 @@ the values, the broadcasting and the gradients are PyTorch's.
 
 \itemize{
 \item Dimensions and positions count from 1, in arguments and in results. A negative one counts from
-the end, and 0 is an error. The list below marks each of them.
+the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 \item Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 \code{torch_searchsorted()} and \code{torch_bucketize()}, \code{sorter}, \verb{$unfold()}'s \code{dimension},
 \verb{$slice()}'s \code{start}, the quantization \code{axis}, \code{torch_einsum()}'s \code{path}, storage offsets, and
@@ -527,17 +522,14 @@ the indices of compressed sparse layouts.
 \item \code{torch_logsumexp(self, dim, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_lt(self, other)}
 \item \code{torch_lu_solve(self, LU_data, LU_pivots)}
-\item \code{torch_lu_unpack(LU_data, LU_pivots, unpack_data = TRUE, unpack_pivots = TRUE)}
 \item \code{torch_masked_select(self, mask)}
 \item \code{torch_matmul(self, other)}
 \item \code{torch_matrix_exp(self)}
 \item \code{torch_matrix_power(self, n)}
-\item \code{torch_max(self, dim, other, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{torch_maximum(self, other)}
 \item \code{torch_mean(self, dim, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_median(self, dim, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{torch_meshgrid(tensors, indexing)}
-\item \code{torch_min(self, dim, other, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{torch_minimum(self, other)}
 \item \code{torch_mm(self, mat2, out_dtype)}
 \item \code{torch_mode(self, dim = -1L, keepdim = FALSE)}. From 1: \code{dim}, result 2.
@@ -578,9 +570,7 @@ the indices of compressed sparse layouts.
 \item \code{torch_relu_(self)}
 \item \code{torch_remainder(self, other)}
 \item \code{torch_renorm(self, p, dim, maxnorm)}. From 1: \code{dim}.
-\item \code{torch_repeat_interleave(self, repeats, dim = NULL, output_size = NULL)}. From 1: \code{dim}.
 \item \code{torch_reshape(self, shape)}
-\item \code{torch_result_type(tensor1, tensor2)}
 \item \code{torch_roll(self, shifts, dims = list())}. From 1: \code{dims}.
 \item \code{torch_round(self, decimals)}
 \item \code{torch_rrelu_(self, lower = 0.125, upper = 0.333333333333333, training = FALSE, generator = NULL)}
@@ -645,9 +635,11 @@ the indices of compressed sparse layouts.
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
 torch_sum(x, dim = 1)
-torch_max(x, dim = 2)
+torch_sort(x, dim = 2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{tensor_operators} for the methods.
+\link{tensor_operators} for the methods. These have pages of their own: \code{\link[=torch_flatten]{torch_flatten()}},
+\code{\link[=torch_max]{torch_max()}}, \code{\link[=torch_nonzero]{torch_nonzero()}}, \code{\link[=torch_norm]{torch_norm()}}, \code{\link[=torch_repeat_interleave]{torch_repeat_interleave()}},
+\code{\link[=torch_result_type]{torch_result_type()}}, \code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}}, \code{\link[=torch_stft]{torch_stft()}} and \code{\link[=linalg_lstsq]{linalg_lstsq()}}.
 }

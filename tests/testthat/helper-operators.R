@@ -95,12 +95,20 @@ case_python <- function(case) {
   )
 }
 
-expect_operator_case <- function(case) {
+case_differences <- function(case) {
   code <- case_python(case)
   words <- unlist(strsplit(paste(case$r, case$python), "[^[:alnum:]_]+"))
   # Quantized tensors cannot be sent.
   used <- setdiff(intersect(words, names(operator_inputs)), c("quantized", "by_row"))
   expected <- do.call(pytorch, c(list(code), mget(used, fresh_operator_inputs())))
-  problems <- differences(run_operator_case(case), expected, 1e-5, "The result")
+  result <- run_operator_case(case)
+  if (is_torch_tensor(result) && startsWith(layout_name(result), "sparse")) {
+    result <- result$to_dense()
+  }
+  differences(result, expected, 1e-5, "The result")
+}
+
+expect_operator_case <- function(case) {
+  problems <- tryCatch(case_differences(case), error = conditionMessage)
   expect(length(problems) == 0L, c(deparse1(case_call(case)), problems))
 }

@@ -58,6 +58,7 @@ test_that("windows take `requires_grad` and follow the default device", {
 
 test_that("operators on dtypes give dtypes", {
   expect_true(torch_promote_types(torch_int(), torch_half()) == torch_half())
+  expect_true(torch_result_type(1L, torch_tensor(1L, dtype = torch_int8())) == torch_int8())
   expect_true(torch_result_type(torch_tensor(1L), torch_tensor(1)) == torch_float())
   expect_true(torch_result_type(torch_tensor(1, dtype = torch_half()), 2) == torch_half())
 })
@@ -78,7 +79,8 @@ test_that("other layouts hold the same values", {
   expect_tensor(x$to_sparse_bsr(c(2, 2))$to_dense(), as_array(x))
   expect_tensor(x$to_sparse_bsc(c(2, 2))$to_dense(), as_array(x))
   expect_tensor(torch_eye(3)$to_sparse_csr()$to_sparse()$to_dense(), diag(3))
-  nested <- aten("_nested_tensor_from_tensor_list", list(torch_ones(1), torch_ones(2)))
+  rows <- list(torch_ones(1), torch_ones(2))
+  nested <- suppressWarnings(aten("_nested_tensor_from_tensor_list", rows))
   expect_tensor(nested$to_padded_tensor(7), rbind(c(1, 7), c(1, 1)))
   skip_if_not(pytorch("torch.backends.mkldnn.is_available()"))
   expect_tensor(x$to_mkldnn()$to_dense(), as_array(x))

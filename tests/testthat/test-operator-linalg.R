@@ -19,10 +19,19 @@ test_that("torch_lu() writes into `out`", {
 test_that("bad arguments are named", {
   A <- torch_eye(2)
   expect_error(linalg_solve_triangular(A, A), "upper", class = "value_error")
-  expect_error(linalg_solve_triangular(A, A, TRUE), "`...`", fixed = TRUE, class = "value_error")
+  expect_error(linalg_solve_triangular(A, A, TRUE), "must be empty", class = "type_error")
   expect_error(linalg_matrix_rank(A, tol = 1, atol = 1), "tol", class = "value_error")
   expect_error(linalg_cholesky_ex(-A, check_errors = TRUE), "definite", class = "torch_error")
   expect_error(torch_norm(A, "max"), "`p`", class = "value_error")
   expect_error(torch_tensordot(A, A, 3), "dims", class = "value_error")
   expect_error(torch_tensordot(A, A, list(1)), "dims", class = "value_error")
+})
+
+test_that("pivots that do not belong to the factors are refused", {
+  factors <- torch_lu(torch_eye(3)$expand(c(2, 3, 3)))
+  unpack <- function(pivots) torch_lu_unpack(factors[[1L]], pivots)
+  expect_tensor(unpack(factors[[2L]])[[1L]][2], diag(3))
+  expect_error(unpack(factors[[2L]][, 1:2]), "LU_pivots", class = "value_error")
+  expect_error(unpack(factors[[2L]]$new_zeros(0)), "LU_pivots", class = "value_error")
+  expect_error(unpack(factors[[2L]] * 9L), "pivots", class = "torch_error")
 })

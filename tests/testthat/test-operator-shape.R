@@ -13,7 +13,9 @@ test_that("dimensions are renamed in pairs, all at once, or not at all", {
 })
 
 test_that("a dimension without a name stays so when another is renamed", {
-  x <- named_tensor()$rename(c("a", "*", "c"))
+  x <- named_tensor()$rename(b = NULL)
+  expect_identical(x$names[-2L], c("a", "c"))
+  expect_identical(named_tensor()$rename("a", NA, "c")$names, x$names)
   expect_identical(x$rename(a = "z")$refine_names(c("z", "b", "c"))$names, c("z", "b", "c"))
 })
 
@@ -25,7 +27,6 @@ test_that("renaming refuses what is not a name", {
 test_that("names stand for dimensions", {
   x <- named_tensor()
   expect_identical(x$sum("b")$shape, c(2L, 4L))
-  expect_identical(x$norm(dim = "b")$shape, c(2L, 4L))
   expect_identical(x$align_to(c("c", "a", "b"))$shape, c(4L, 2L, 3L))
   expect_identical(x$align_to(order = "c", ellipsis_idx = 1)$names, c("c", "a", "b"))
   expect_identical(x$sum("b")$align_as(x)$shape, c(2L, 1L, 4L))
@@ -39,4 +40,9 @@ test_that("flatten refuses dimensions that it cannot place", {
   expect_error(named_tensor()$flatten(c("b", "c")), "out_dim", class = "value_error")
   expect_error(torch_zeros(2, 3)$flatten(1:2), "start_dim", class = "value_error")
   expect_error(torch_zeros(2, 3, 4)$flatten(1, 2, 3), "start_dim", class = "value_error")
+})
+
+test_that("repeats must be whole numbers", {
+  expect_error(torch_zeros(2)$repeat_interleave(c(1, 1.5)), "repeats", class = "value_error")
+  expect_error(torch_zeros(2)$repeat_interleave(c(1, NA)), "repeats", class = "value_error")
 })

@@ -35,6 +35,7 @@ test_that("an incomplete or mistaken row is reported", {
 })
 
 test_that("the generated files are up to date", {
+  skip_if_not(startsWith(.Call(ffi_backend_version), "2.6."), "They come from libtorch 2.6")
   generator <- load_generator()
   files <- generator$generate_operators(generator$entries, operator_schemas)
   expect_setequal(basename(names(files)), dir(repository_file("R"), "^operator-generated"))
