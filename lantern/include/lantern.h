@@ -211,7 +211,8 @@ enum {
   LANTERN_PROPERTY_CONTIGUOUS = 3, /* bool */
   LANTERN_PROPERTY_STORAGE_ID = 4, /* int, the same for tensors that share memory */
   LANTERN_PROPERTY_TEXT = 5,       /* string, libtorch's rendering */
-  LANTERN_PROPERTY_ELEMENT_SIZE = 6
+  LANTERN_PROPERTY_ELEMENT_SIZE = 6,
+  LANTERN_PROPERTY_STORAGE_OFFSET = 7 /* int, in elements */
 };
 
 enum { LANTERN_ROW_MAJOR = 0, LANTERN_COLUMN_MAJOR = 1 };

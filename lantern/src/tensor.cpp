@@ -99,6 +99,8 @@ c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
       return text_of(tensor);
     case LANTERN_PROPERTY_ELEMENT_SIZE:
       return tensor.element_size();
+    case LANTERN_PROPERTY_STORAGE_OFFSET:
+      return tensor.has_storage() ? tensor.storage_offset() : 0;
     default:
       fail(LANTERN_ERROR_VALUE, "there is no property with code ", property);
   }

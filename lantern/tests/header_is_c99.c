@@ -1,0 +1,6 @@
+/* Built as strict C99, so the tests do not build if lantern.h is anything else. */
+#include <lantern.h>
+
+uint32_t version_seen_from_c(void);
+
+uint32_t version_seen_from_c(void) { return lantern_get_api(LANTERN_VERSION)->version; }

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cstddef>
+
+#include "host.h"
+
+extern "C" uint32_t version_seen_from_c(void);
+
+TEST_CASE("a C99 host gets the table") { CHECK(version_seen_from_c() == LANTERN_VERSION); }
+
+TEST_CASE("a version that lantern lacks is refused, and 0 tells which it has") {
+  CHECK(lantern_get_api(LANTERN_VERSION + 1) == nullptr);
+  CHECK(lantern_get_api(0)->version == LANTERN_VERSION);
+}
+
+// Released. Add to the end of this list; never change what is in it.
+TEST_CASE("the slots of version 1 have not moved") {
+#define SLOT(name) offsetof(lantern_api, name)
+  const std::vector<size_t> offsets{SLOT(version),
+                                    SLOT(libtorch_version),
+                                    SLOT(error_free),
+                                    SLOT(warning_take),
+                                    SLOT(value_release),
+                                    SLOT(setting_get),
+                                    SLOT(setting_set),
+                                    SLOT(device_count),
+                                    SLOT(operator_names),
+                                    SLOT(operator_find),
+                                    SLOT(operator_call),
+                                    SLOT(tensor_retain),
+                                    SLOT(tensor_release),
+                                    SLOT(tensor_footprint),
+                                    SLOT(tensor_info),
+                                    SLOT(tensor_property),
+                                    SLOT(tensor_from_host),
+                                    SLOT(tensor_to_host),
+                                    SLOT(tensor_from_one_based),
+                                    SLOT(tensor_index),
+                                    SLOT(tensor_index_put),
+                                    SLOT(grad_set),
+                                    SLOT(grad_zero),
+                                    SLOT(backward),
+                                    SLOT(hook_add),
+                                    SLOT(hook_remove),
+                                    SLOT(function_record),
+                                    SLOT(node_of),
+                                    SLOT(node_describe),
+                                    SLOT(node_next),
+                                    SLOT(node_release),
+                                    SLOT(optimizer_step),
+                                    SLOT(seed_all),
+                                    SLOT(generator_new),
+                                    SLOT(generator_default),
+                                    SLOT(generator_seed_get),
+                                    SLOT(generator_seed_set),
+                                    SLOT(generator_state_get),
+                                    SLOT(generator_state_set),
+                                    SLOT(generator_release)};
+#undef SLOT
+  for (size_t slot = 0; slot < offsets.size(); ++slot) CHECK(offsets[slot] == slot * sizeof(void*));
+}
+
+TEST_CASE("the structs of version 1 have kept their sizes") {
+  CHECK(sizeof(lantern_error) == 16);
+  CHECK(sizeof(lantern_value) == 24);
+  CHECK(sizeof(lantern_parameter) == 48);
+  CHECK(sizeof(lantern_operator) == 64);
+  CHECK(sizeof(lantern_tensor_info) == 48);
+  CHECK(sizeof(lantern_buffer) == 24);
+  CHECK(sizeof(lantern_index) == 40);
+  CHECK(sizeof(lantern_callback) == 24);
+  CHECK(sizeof(lantern_function_record) == 80);
+  CHECK(sizeof(lantern_optimizer_options) == 72);
+  CHECK(sizeof(lantern_optimizer_slot) == 40);
+}
+
+TEST_CASE("every slot is filled") {
+  const auto* slots = reinterpret_cast<const void* const*>(&api());
+  CHECK(std::count(slots + 1, slots + sizeof(lantern_api) / sizeof(void*), nullptr) == 0);
+}
