@@ -25,7 +25,16 @@ raise_native <- function(kind, message, from_lantern) {
       ". Use \"cpu\", or test for a GPU with `cuda_is_available()`."
     }
   )
-  raise_error(classes %||% "runtime_error", message, remedy)
+  raise_error(classes %||% "runtime_error", with_users_names(message), remedy)
+}
+
+# Schemas say `self` where the functions of nnf_ and the layers say `input`.
+with_users_names <- function(message) {
+  arguments <- names(formals(sys.function(user_frame())))
+  if ("self" %in% arguments || !"input" %in% arguments) {
+    return(message)
+  }
+  sub("`self`", "`input`", message, fixed = TRUE)
 }
 
 warn_native <- function(message) raise_warning(in_r_terms(message))
@@ -42,7 +51,9 @@ zero_based_numbers <- paste0(
     "[Ee]lement \\K\\d+(?= of)",
     "output(?: |\\[)\\K\\d+(?= of|\\])",
     "in range of \\[-?\\d+, \\K\\d+",
-    "in range of \\[-?\\d+, -?\\d+\\], but got \\K\\d+",
+    "\\], but got \\K\\d+",
+    "(?:size of dim|dim[012] =|inputs dimension) \\K\\d+",
+    "DATA bounds, id=\\K\\d+",
     "start \\(\\K\\d+(?=\\) \\+ length)",
     "invalid max index: \\K\\d+"
   ), ")"
@@ -54,6 +65,10 @@ rewordings <- c(
     "\\1. Try a dense tensor on the CPU.",
   "(Dimension|start) out of range \\(.*\\[(-\\d+), (\\d+)\\], but got (-?\\d+)\\)" =
     "\\1 \\4 is out of range: it must be from 1 to \\3, or from \\2 to -1 to count from the end.",
+  "INDICES element is out of DATA bounds, id=(-?\\d+) axis_dim=(\\d+)" =
+    "index \\1 is out of bounds for a dimension with size \\2",
+  "(cannot be identical) -?\\d+, -?\\d+" = "\\1",
+  "(repeated dim in `\\w+`) \\(.*\\)" = "\\1",
   "^index out of range in self$" =
     "An index is out of range: each must be from 1 to the size of the dimension that it indexes.",
   "^(Target -?\\d+ is out of bounds)\\.$" = "\\1: classes run from 1 to the number of classes.",

@@ -17,8 +17,8 @@ raise_warning <- function(..., class = NULL) {
   warning(warningCondition(paste0(...), class = c(class, "torch_warning"), call = user_call()))
 }
 
-# The call by which the user's code entered the package.
-user_call <- function() {
+# The frame by which the user's code entered the package.
+user_frame <- function() {
   frames <- sys.frames()
   parents <- sys.parents()
   entry <- sys.nframe()
@@ -27,13 +27,17 @@ user_call <- function() {
     home <- topenv(frames[[frame]])
     if (identical(home, package_env)) {
       entry <- frame
-    } else if (!identical(home, .BaseNamespaceEnv)) {
+    } else if (!environmentName(home) %in% c("base", "R6")) {
       break
     }
     # A call made from C has no parent frame of its own.
     frame <- min(parents[[frame]], frame - 1L)
   }
-  call <- sys.call(entry)
+  entry
+}
+
+user_call <- function() {
+  call <- sys.call(user_frame())
   # do.call() puts the whole function in the call, which would bury the message.
   if (is.function(call[[1L]])) {
     return(NULL)
@@ -49,6 +53,8 @@ describe <- function(x) {
     "NULL"
   } else if (inherits(x, "torch_tensor")) {
     "a tensor"
+  } else if (inherits(x, "torch_batch_handle")) {
+    "a handle from `enumerate()` (add `[]` to get its batch)"
   } else if (is.object(x)) {
     paste0("an object of class <", class(x)[[1L]], ">")
   } else if (is.function(x)) {

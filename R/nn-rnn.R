@@ -177,7 +177,7 @@ flatten_rnn_weights <- function(weights, settings) {
 # Weights that already share memory are either flat or tied by the user.
 can_flatten_rnn_weights <- function(weights) {
   first <- weights[[1L]]
-  storages <- vapply(weights, function(weight) weight$storage()$data_ptr(), "")
+  storages <- lapply(weights, tensor_fact, "storage_id")
   alike <- function(weight) weight$device == first$device && weight$dtype == first$dtype
   !anyDuplicated(storages) && all(vapply(weights, alike, NA)) &&
     aten("_use_cudnn_rnn_flatten_weight")

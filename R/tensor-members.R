@@ -94,7 +94,10 @@ along <- function(values, dim) {
 }
 
 tensor_method("storage", function() {
-  id <- as.character(bit64::as.integer64(tensor_fact(self, "storage_id")))
+  id <- bit64::as.integer64(tensor_fact(self, "storage_id"))
+  # luz tells parameters apart by this, and cuDNN packs those of an RNN into one storage.
+  if (is_nn_parameter(self)) id <- id + tensor_fact(self, "storage_offset") * self$element_size()
+  id <- as.character(id)
   structure(list(data_ptr = function() id), class = "torch_storage")
 })
 

@@ -46,6 +46,8 @@ const std::unordered_map<std::string_view, NamedFact>& facts() {
       {"names", {[](T x, Info) { return property(x, LANTERN_PROPERTY_NAMES); }, false}},
       {"contiguous", {[](T x, Info) { return property(x, LANTERN_PROPERTY_CONTIGUOUS); }, false}},
       {"storage_id", {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_ID); }, false}},
+      {"storage_offset",
+       {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_OFFSET); }, false}},
       {"text", {[](T x, Info) { return property(x, LANTERN_PROPERTY_TEXT); }, false}},
       {"element_size",
        {[](T x, Info) { return property(x, LANTERN_PROPERTY_ELEMENT_SIZE); }, false}},

@@ -1,0 +1,51 @@
+formals_in <- function(text) formals(eval(str2lang(paste0("function(", text, ") NULL"))))
+
+deparsed <- function(formals) vapply(as.list(formals), deparse1, "")
+
+test_that("every export is in mlverse/torch's list, with its arguments and classes", {
+  reference <- read_reference_table("compat", "exports.tsv")
+  exports <- getNamespaceExports("torch")
+  expect_identical(setdiff(exports, reference$name), character())
+  for (i in which(reference$name %in% exports)) {
+    name <- reference$name[[i]]
+    value <- getExportedValue("torch", name)
+    expect_identical(paste(class(value), collapse = " "), reference$class[[i]], label = name)
+    if (is.function(value)) {
+      expected <- deparsed(formals_in(reference$arguments[[i]]))
+      expect_identical(deparsed(formals(value)), expected, label = name)
+    }
+  }
+})
+
+test_that("every tensor method and property is in mlverse/torch's list, with its arguments", {
+  reference <- read_reference_table("compat", "tensor-methods.tsv")
+  expect_setequal(tensor_properties, reference$name[reference$kind == "property"])
+  expect_identical(setdiff(names(tensor_methods), reference$name), character())
+  for (i in which(reference$name %in% names(tensor_methods))) {
+    name <- reference$name[[i]]
+    expected <- deparsed(formals_in(reference$arguments[[i]]))
+    expect_identical(deparsed(formals(tensor_methods[[name]])), expected, label = name)
+  }
+})
+
+test_that("the reported cases give the right values", {
+  cases <- read_reference_table("cases", "behaviour.tsv")
+  # Forks and worker processes are not supported yet.
+  cases <- cases[!grepl("mclapply|num_workers", cases$input), ]
+  plain <- function(x) {
+    if (is_torch_tensor(x)) x <- as_array(x)
+    if (is.list(x)) lapply(x, plain) else x
+  }
+  withr::defer(torch_set_default_dtype(torch_float()))
+  for (i in seq_len(nrow(cases))) {
+    torch_set_default_dtype(torch_float())
+    input <- cases$input[[i]]
+    run <- function() suppressWarnings(eval(str2expression(input), new.env()))
+    right <- cases$right[[i]]
+    if (startsWith(right, "error")) {
+      expect_error(run(), sub("^error:? ?", "", right), class = "torch_error", label = input)
+    } else {
+      expect_equal(plain(run()), eval(str2lang(right)), tolerance = 1e-4, label = input)
+    }
+  }
+})

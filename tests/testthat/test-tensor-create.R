@@ -1,0 +1,63 @@
+test_that("creation functions match PyTorch from the same seed", {
+  like <- torch_ones(2, 3, dtype = "float64")
+  cases <- list(
+    "torch.zeros(2, 3)" = quote(torch_zeros(2, 3)),
+    "torch.ones(2, 3, dtype=torch.int8)" = quote(torch_ones(c(2, 3), dtype = torch_int8())),
+    "torch.ones(())" = quote(torch_ones(integer())),
+    "torch.rand(4)" = quote(torch_rand(size = 4)),
+    "torch.randn(2, 9)" = quote(torch_randn(list(2, 9))),
+    "torch.full((2,), 7)" = quote(torch_full(2, 7L)),
+    "torch.full((2,), 7.)" = quote(torch_full(2, 7)),
+    "torch.eye(2, 3)" = quote(torch_eye(2, 3)),
+    "torch.zeros_like(like)" = quote(torch_zeros_like(like)),
+    "torch.ones_like(like, dtype=torch.bool)" = quote(torch_ones_like(like, dtype = "bool")),
+    "torch.full_like(like, 0.1)" = quote(torch_full_like(like, 0.1)),
+    "torch.rand_like(like)" = quote(torch_rand_like(like)),
+    "torch.randn_like(like)" = quote(torch_randn_like(like)),
+    "torch.randint_like(like, 2, 9)" = quote(torch_randint_like(like, 2, 9)),
+    "torch.randint(2, 9, (5,), dtype=torch.float32)" = quote(torch_randint(2, 9, 5)),
+    "torch.randperm(6)" = quote(torch_randperm(6)),
+    "torch.normal(1., 2., (3,))" = quote(torch_normal(1, 2, size = 3)),
+    "torch.normal(like, 2.)" = quote(torch_normal(like, 2)),
+    "torch.linspace(0, 1, 100)" = quote(torch_linspace(0, 1)),
+    "torch.logspace(0, 3, 4, 2)" = quote(torch_logspace(0, 3, 4, base = 2)),
+    "like.new_full((2,), 3)" = quote(like$new_full(2, 3)),
+    "like.new_zeros(2, dtype=torch.int64)" = quote(like$new_zeros(2, list(dtype = "long")))
+  )
+  for (code in names(cases)) {
+    torch_manual_seed(1e5)
+    expect_matches_pytorch(eval(cases[[code]]), c("torch.manual_seed(100000)", code), like = like)
+  }
+  expect_identical(torch_empty_strided(c(2, 3), c(1, 2))$stride(), 1:2)
+  expect_true(torch_empty_like(like, requires_grad = TRUE)$requires_grad)
+})
+
+test_that("torch_arange() gives what seq() gives", {
+  cases <- list(c(0, 1, 0.1), c(0.1, 0.3, 0.1), c(-3, 0, 1), c(5, 1, -2), c(2, 2, 1), c(1, 2.9, 1))
+  for (case in cases) {
+    expect_tensor(torch_arange(case[1], case[2], case[3]), seq(case[1], case[2], case[3]), "float32")
+  }
+  expect_tensor(torch_arange(4L), 1:4, "int64")
+  expect_tensor(torch_arange(3, 6, dtype = torch_long()), 3:6, "int64")
+  expect_tensor(torch_arange(9L, 0L, -3L), c(9, 6, 3, 0), "int64")
+  expect_tensor(torch_arange(1L, 0L), integer(), "int64")
+  expect_error(torch_arange(5, 1), "`step`", class = "value_error")
+  expect_error(torch_arange(1, 5, 0), "`step`", class = "value_error")
+  expect_error(torch_arange(1, Inf), "`end`", class = "value_error")
+  expect_error(torch_arange(0, 1, 0.5, dtype = "long"), "whole", class = "value_error")
+})
+
+test_that("bad sizes are errors", {
+  expect_error(torch_zeros(-1), "negative", class = "torch_error")
+  expect_error(torch_zeros(2, NA), "`size`", class = "value_error")
+  expect_error(torch_zeros(2.5), "`size`", class = "value_error")
+  expect_error(torch_zeros(2, dytpe = "long"), "`dytpe`", class = "type_error")
+  expect_error(torch_zeros(2, dtype = "long", requires_grad = TRUE), "floating", class = "torch_error")
+})
+
+test_that("with_device() reaches creation functions but not torch_tensor(), and ends", {
+  made <- with_device(list(torch_ones(1), tt(1), torch_ones_like(tt(1))), device = "meta")
+  expect_identical(vapply(made, function(x) x$device$type, ""), c("meta", "cpu", "cpu"))
+  expect_error(with_device(stop("inside"), device = "meta"), "inside")
+  expect_identical(torch_ones(1)$device$type, "cpu")
+})

@@ -1,0 +1,27 @@
+printed <- function(x, ...) utils::capture.output(print(x, ...))
+
+test_that("a tensor prints its values, type and history", {
+  x <- tt(matrix(1:4, 2), dtype = "float", requires_grad = TRUE)
+  expect_identical(
+    printed(x),
+    c("torch_tensor", " 1  3", " 2  4", "[ CPUFloatType{2,2} ][ requires_grad = TRUE ]")
+  )
+  expect_identical(
+    printed(x$sum()), c("torch_tensor", "10", "[ CPUFloatType{} ][ grad_fn = <SumBackward0> ]")
+  )
+  expect_identical(printed(x$grad), c("torch_tensor", "[ Tensor (undefined) ]"))
+  expect_identical(printed(torch_zeros(0, 2)), c("torch_tensor", "[ CPUFloatType{0,2} ]"))
+  expect_match(printed(tt(1 - 2i))[[2]], "1-2i", fixed = TRUE)
+  expect_match(printed(x$to("meta"))[[3]], "MetaFloatType{2,2}", fixed = TRUE)
+  expect_match(printed(torch_eye(2)$to_sparse()), "indices", all = FALSE)
+  expect_output(str(x), "Float [1:2, 1:2]", fixed = TRUE)
+})
+
+test_that("long output is cut, and only what is shown is read", {
+  cut <- "... [the output was truncated (use n=-1 to disable)]"
+  expect_identical(printed(tt(1:5), n = 2), c("torch_tensor", " 1", " 2", cut, "[ CPULongType{5} ]"))
+  expect_length(printed(tt(1:50), n = -1), 52)
+  huge <- printed(torch_ones(1)$expand(c(1e5, 1e5, 1e5)), n = 3)
+  expect_identical(huge[5:6], c(cut, "[ CPUFloatType{100000,100000,100000} ]"))
+  expect_match(printed(torch_ones(2, 100))[[2]], "^Columns 1 to \\d+$")
+})

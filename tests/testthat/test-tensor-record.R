@@ -1,0 +1,70 @@
+through_r <- function(x, ...) unserialize(serialize(x, NULL, ...))
+
+test_that("tensors of every kind survive R's serializer", {
+  dense <- tt(matrix(c(1, 0, 2, 0, 0, 3), 2))
+  tensors <- suppressWarnings(list(
+    dense$t()[2:3], dense$to("bfloat16"), dense > 1, tt(1i)$conj(), torch_scalar_tensor(2L),
+    torch_zeros(0, 3), dense$to_sparse(), dense$to_sparse_csr(), dense$to_sparse_csc(),
+    dense$to_sparse_bsr(c(1, 1)), torch_quantize_per_tensor(dense, 0.5, 3, torch_quint8()),
+    torch_quantize_per_channel(dense, tt(c(0.5, 0.25)), tt(0:1), 0, torch_qint8())
+  ))
+  values <- function(x) as_array(if (layout_name(x) == "strided") x else x$to_dense())
+  for (x in tensors) {
+    copy <- through_r(x)
+    expect_identical(values(copy), values(x))
+    expect_identical(list(copy$dtype, layout_name(copy)), list(x$dtype, layout_name(x)))
+  }
+  expect_identical(through_r(dense$to("meta"))$shape, 2:3)
+  expect_true(is_undefined_tensor(through_r(dense$grad)))
+  named <- suppressWarnings(torch_ones(1, 1, names = c("a", NA)))
+  expect_identical(through_r(named)$names, c("a", NA))
+})
+
+test_that("ties, tags and requires_grad are kept, before and after first use", {
+  x <- nn_parameter(tt(1))
+  copy <- through_r(through_r(list(x, x, nn_parameter(tt(1)))))
+  expect_true(identical(copy[[1]], copy[[2]]))
+  expect_false(identical(copy[[1]], copy[[3]]))
+  with_no_grad(copy[[1]]$add_(1))
+  expect_true(is_nn_parameter(copy[[2]]) && copy[[2]]$requires_grad)
+  expect_identical(vapply(through_r(copy), function(x) x$item(), 0), c(2, 2, 1))
+  expect_tensor(x, 1)
+})
+
+test_that("a process that has not loaded torch can read a tensor", {
+  path <- withr::local_tempfile()
+  saveRDS(list(tt(c(1, 2)), torch_double()), path)
+  values <- callr::r(args = list(path), function(path) {
+    saved <- readRDS(path)
+    as.numeric((saved[[1]] / 10L)$to(saved[[2]]) > 0.15)
+  })
+  expect_identical(values, c(0, 1))
+})
+
+test_that("a tensor whose values are lost is an error, and $copy_() revives it", {
+  dead <- through_r(nn_parameter(tt(1:2, dtype = "float")), version = 2)
+  uses <- list(quote(dead + 1), quote(dead$shape), quote(dead[1]), quote(torch_cat(list(dead))))
+  for (use in uses) expect_error(eval(use), "values are lost", class = "torch_dead_tensor_error")
+  expect_true(identical(dead$ptr, dead))
+  dead$copy_(tt(c(3, 4, 5), requires_grad = TRUE))
+  expect_tensor(dead, c(3, 4, 5))
+  expect_true(is_nn_parameter(dead) && dead$requires_grad)
+
+  foreign <- structure(through_r(methods::new("externalptr")), class = c("torch_tensor", "R7"))
+  expect_error(foreign$sum(), class = "torch_dead_tensor_error")
+  expect_error(torch_relu(structure(list(), class = "torch_tensor")), class = "type_error")
+})
+
+test_that("a damaged record is an error", {
+  record <- tensor_record(tt(1:2))
+  expect_error(restore_tensor(replace(record, "shape", 3)), "bytes", class = "value_error")
+  expect_error(restore_tensor(replace(record, "version", 2L)), "later", class = "value_error")
+  sparse <- tensor_record(torch_eye(3)$to_sparse())
+  expect_error(restore_tensor(replace(sparse, "shape", list(c(2, 2)))), class = "torch_error")
+})
+
+test_that("a tensor saved on an absent device opens on the CPU", {
+  record <- replace(tensor_record(tt(1:2)), "device", "cuda:99")
+  expect_warning(x <- revive_tensor(record, "x"), "cuda:99", class = "torch_warning")
+  expect_tensor(x, 1:2)
+})
