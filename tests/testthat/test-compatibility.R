@@ -5,7 +5,9 @@ deparsed <- function(formals) vapply(as.list(formals), deparse1, "")
 test_that("every export is in mlverse/torch's list, with its arguments and classes", {
   reference <- read_reference_table("compat", "exports.tsv")
   exports <- getNamespaceExports("torch")
-  expect_identical(setdiff(exports, reference$name), character())
+  # Dependents import everything, so a new name can mask one of theirs: each is a decision.
+  ours_alone <- readLines(test_path("files", "new-exports.txt"))
+  expect_setequal(setdiff(exports, reference$name), ours_alone)
   for (i in which(reference$name %in% exports)) {
     name <- reference$name[[i]]
     value <- getExportedValue("torch", name)
