@@ -60,6 +60,7 @@ nn_module_list <- nn_module(
 #' @export
 nn_module_dict <- define_module(NULL, nn_Module, id = "nn_module_dict", public = list(
   initialize = function(dict) {
+    if (missing(dict)) type_error("`dict` is missing. Give a named list of modules, or `list()`.")
     dict <- module_list_argument(dict, "dict")
     if (length(dict) > 0L && (!rlang::is_named(dict) || anyDuplicated(names(dict)) > 0L)) {
       value_error("Every module in `dict` needs a name of its own, as in `list(name = module)`.")

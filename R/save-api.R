@@ -44,6 +44,7 @@ torch_save <- function(obj, path, ..., compress = TRUE) UseMethod("torch_save")
 
 #' @export
 torch_save.default <- function(obj, path, ..., compress = TRUE) {
+  if (missing(path)) type_error("`path` is missing. For a raw vector, use `torch_serialize()`.")
   check_destination(path, obj)
   check_flag(compress)
   contents <- encode_object(obj, compress)
@@ -63,6 +64,7 @@ torch_serialize <- function(obj, ...) {
 #' @rdname torch_save
 #' @export
 torch_load <- function(path, device = "cpu") {
+  if (missing(path)) type_error("`path` is missing. Give a file name, raw vector or connection.")
   if (!is.null(device)) device <- as_device(device, "device")
   with_reader(path, function(reader) decode_object(reader, device))
 }

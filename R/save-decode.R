@@ -124,11 +124,21 @@ read_tensors <- function(reader, header, records, device) {
 }
 
 decode_tensor <- function(reader, record, bytes_of, device) {
-  record <- tryCatch(
-    decode_record(record, bytes_of),
-    error = function(error) damaged_file(reader, "the description of a tensor is not valid")
-  )
-  restore_tensor(record, device %||% record$device)
+  rebuilding(reader, "a tensor", {
+    record <- decode_record(record, bytes_of)
+    restore_tensor(record, device %||% record$device)
+  })
+}
+
+# An error in `code` is blamed on the file, unless it is about this machine's memory or devices.
+rebuilding <- function(reader, what, code) {
+  tryCatch(code, error = function(error) {
+    if (inherits(error, c("torch_memory_error", "torch_device_error"))) stop(error)
+    file_error(
+      reader, "unreadable", "holds ", what, " that cannot be rebuilt here: ",
+      conditionMessage(error)
+    )
+  })
 }
 
 decode_record <- function(record, bytes_of) {
@@ -155,15 +165,9 @@ unserialize_part <- function(reader, bytes, tensors, compressed) {
   hook <- function(reference) {
     if (reference[[1L]] == "tensor") tensors[[as.integer(reference[[2L]])]]
   }
-  tryCatch(
-    unserialize(if (compressed) memDecompress(bytes, "gzip") else bytes, refhook = hook),
-    error = function(error) {
-      file_error(
-        reader, "unreadable", "holds an R object that cannot be rebuilt here: ",
-        conditionMessage(error)
-      )
-    }
-  )
+  rebuilding(reader, "an R object", {
+    unserialize(if (compressed) memDecompress(bytes, "gzip") else bytes, refhook = hook)
+  })
 }
 
 fill_placeholders <- function(reader, obj, tensors) {

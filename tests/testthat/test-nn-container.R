@@ -53,6 +53,7 @@ test_that("a dict keeps its names and has no class of its own", {
   expect_identical(class(m), "nn_module")
   expect_named(m$parameters, c("b.weight", "a.weight"))
   expect_tensor(m[["a"]](torch_ones(1)), 3)
+  expect_error(nn_module_dict(), "dict", class = "type_error")
   expect_error(nn_module_dict(list(scaler())), "name", class = "value_error")
   expect_error(nn_module_dict(list(a = scaler(), a = scaler())), "name", class = "value_error")
 })

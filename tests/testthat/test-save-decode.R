@@ -47,3 +47,15 @@ test_that("a later format asks for an update", {
   bytes <- with_header(torch_serialize(torch_ones(1)), "format\\\":1", "format\\\":2")
   expect_error(torch_load(bytes), "Update torch", class = "torch_file_unsupported")
 })
+
+test_that("a tensor that is described wrongly is an error about the file", {
+  bytes <- torch_serialize(list(torch_ones(2), torch_eye(2)$to_sparse()))
+  edits <- list(
+    c("float32", "float64"), c("float32", "decimal"), c(":false", ":null"), c(":false", ":[]"),
+    c("[2,2],\\\"device", "[1,1],\\\"device"), c("sparse_coo", "sparse_csr"),
+    c("\\\"entry", "\\\"other")
+  )
+  for (edit in edits) {
+    expect_error(torch_load(with_header(bytes, edit[[1]], edit[[2]])), class = "torch_file_error")
+  }
+})

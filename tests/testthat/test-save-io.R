@@ -102,6 +102,8 @@ test_that("bad paths and connections are explained", {
     expect_error(torch_save(x, path), "path", class = "type_error")
     expect_error(torch_load(path), "path", class = "type_error")
   }
+  expect_error(torch_save(x), "path", class = "type_error")
+  expect_error(torch_load(), "path", class = "type_error")
   expect_error(torch_serialize(x, compress = "xz"), "compress", class = "type_error")
 
   text <- file(file.path(folder, "text"), "w")
