@@ -79,9 +79,7 @@ nn_Module <- define_class(
     named_buffers = function(recursive = TRUE) {
       if (check_flag(recursive)) module_tensors(self, "buffers_") else private$buffers_
     },
-    state_dict = function(prefix = "", keepvars = FALSE) {
-      module_state(private, check_string(prefix), check_flag(keepvars))
-    },
+    state_dict = function(prefix = "", keepvars = FALSE) module_state(private, prefix, keepvars),
     load_state_dict = function(state_dict, ..., .refer_to_state_dict = FALSE) {
       load_module_state(self, state_dict, check_flag(.refer_to_state_dict))
       invisible(as_callable(self))
@@ -133,6 +131,7 @@ module_private <- function(module) .subset2(module_object(module), ".__enclos_en
 module_address <- function(module) rlang::obj_address(module_object(module))
 
 # One flat list from a named list of lists, with dotted names. A "" name takes its parent's.
+# Recurse before calling it: recursing inside its lazy argument takes far more C stack.
 join_dotted <- function(groups) {
   items <- unlist(groups, recursive = FALSE, use.names = FALSE)
   if (length(items) == 0L) {
@@ -159,7 +158,8 @@ named_tensors <- function(module, registry) {
   if (length(private$modules_) == 0L) {
     return(private[[registry]])
   }
-  c(join_dotted(lapply(private$modules_, named_tensors, registry)), private[[registry]])
+  inner <- lapply(private$modules_, named_tensors, registry)
+  c(join_dotted(inner), private[[registry]])
 }
 
 module_tensors <- function(module, registry) {
@@ -171,8 +171,8 @@ module_tensors <- function(module, registry) {
 module_paths <- function(module) {
   itself <- list(module)
   names(itself) <- ""
-  children <- module_private(module)$modules_
-  if (length(children) == 0L) itself else c(itself, join_dotted(lapply(children, module_paths)))
+  inner <- lapply(module_private(module)$modules_, module_paths)
+  c(itself, join_dotted(inner))
 }
 
 module_tree <- function(module) {

@@ -6,11 +6,17 @@ own_state <- function(private) {
 }
 
 module_state <- function(private, prefix, keepvars) {
+  check_string(prefix)
+  check_flag(keepvars)
   state <- own_state(private)
   if (length(state) > 0L) names(state) <- paste0(prefix, names(state))
-  inner <- .mapply(function(child, name) {
-    module_method(child, "state_dict")(prefix = paste0(prefix, name, "."), keepvars = TRUE)
-  }, list(private$modules_, names(private$modules_)), NULL)
+  children <- private$modules_
+  prefixes <- paste0(prefix, names(children), ".")
+  inner <- vector("list", length(children))
+  for (i in seq_along(children)) {
+    state_dict <- module_method(children[[i]], "state_dict")
+    inner[[i]] <- state_dict(prefix = prefixes[[i]], keepvars = TRUE)
+  }
   state <- do.call(c, c(list(state), inner))
   if (length(state) == 0L) {
     return(list())

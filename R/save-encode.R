@@ -57,7 +57,8 @@ tensors_by_path <- function(x, depth = 0L) {
   attributes(x) <- NULL
   unnamed <- is.na(labels) | !nzchar(labels)
   names(x) <- replace(labels, unnamed, which(unnamed))
-  join_dotted(lapply(x[!vapply(x, is.atomic, NA)], tensors_by_path, depth + 1L))
+  inner <- lapply(x[!vapply(x, is.atomic, NA)], tensors_by_path, depth + 1L)
+  join_dotted(inner)
 }
 
 # The distinct tensors of a file and their keys. It starts with those in `named`, and `serialize()`

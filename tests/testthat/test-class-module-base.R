@@ -90,3 +90,11 @@ test_that("the lists of members are read-only, but their tensors can be changed"
   m$parameters$weight$requires_grad <- FALSE
   expect_false(m$weight$requires_grad)
 })
+
+test_that("a deeply nested module works throughout", {
+  m <- Reduce(function(inner, i) nn_sequential(inner), 1:60, scaler())
+  copy <- round_trip(m$clone(deep = TRUE)$eval()$to(dtype = "float64"))
+  expect_named(copy$parameters, paste0(strrep("0.", 60), "weight"))
+  expect_length(copy$load_state_dict(m$state_dict())$modules, 61)
+  expect_tensor(copy(torch_ones(2)), c(1, 2), "float64")
+})
