@@ -72,7 +72,9 @@ format.torch_memory_format <- function(x, ...) paste0("torch_", constant_name(x)
 print.torch_memory_format <- function(x, ...) print_formatted(x)
 
 #' @export
-Ops.torch_memory_format <- function(e1, e2) compare_constants(.Generic, e1, e2, "torch_memory_format")
+Ops.torch_memory_format <- function(e1, e2) {
+  compare_constants(.Generic, e1, e2, "torch_memory_format")
+}
 
 #' @export
 format.torch_qscheme <- function(x, ...) paste0("torch_", constant_name(x))

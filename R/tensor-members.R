@@ -1,5 +1,39 @@
-# `$` on a tensor, and the methods that are not plain operators.
-
+#' A tensor's properties and methods
+#'
+#' `x$name` gives a property or a method. Most methods are operators, which [tensor_operators]
+#' lists. One whose name ends in `_` changes the tensor in place, for every variable that holds it.
+#'
+#' @section Properties:
+#' * `shape`, `ndim`, `dtype`, `device`, `is_cuda`, and `names`, those of the dimensions.
+#' * `requires_grad`, `grad`, `grad_fn`, `is_leaf`: see [autograd_backward()].
+#' * `real`, `imag`: views of a complex tensor's parts.
+#'
+#' `requires_grad`, `grad`, `real` and `imag` can be assigned.
+#'
+#' @section Methods that are not operators:
+#' * `$size(dim)`, `$stride(dim)`, `$dim()`, `$numel()`, `$element_size()`, `$is_contiguous()`,
+#'   `$is_sparse()`, `$is_quantized()`: describe the tensor.
+#' * `$item()`: the value of a tensor with one element.
+#' * `$to(dtype, device, other, non_blocking, copy, memory_format)`, `$cpu()`, `$cuda()`,
+#'   `$float()`, `$double()`, `$half()`, `$bool()`, `$contiguous()`: the tensor itself if nothing
+#'   needs to change, else a converted copy.
+#' * `$clone()` copies, and `$detach()` gives a view with no history. Both keep R attributes.
+#' * `$copy_(src)`: takes the values of another tensor.
+#' * `$new_zeros(size, options)`, `$new_ones()`, `$new_empty()`, `$new_full()`: a tensor with the
+#'   same dtype and device, unless the list `options` names others.
+#' * `$backward()`, `$register_hook(hook)`, `$requires_grad_()`: see [autograd_backward()].
+#' * `$storage()$data_ptr()`: a string that is the same for tensors that share memory. Parameters
+#'   that start at different places in one storage have different ones.
+#' * `$print(n = 30)`: prints at most `n` lines of values; -1 prints all.
+#'
+#' @param x A tensor.
+#' @param name The name of a property or method.
+#' @return The property's value, or the method as a function.
+#' @examplesIf torch_is_installed()
+#' x <- torch_ones(2, 3)
+#' x$shape
+#' x$sum(dim = 2)
+#' @name tensor_methods
 #' @export
 `$.torch_tensor` <- function(x, name) .Call(ffi_tensor_member, x, name)
 

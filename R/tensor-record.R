@@ -28,7 +28,9 @@ tensor_record <- function(x) {
 quantized_parts <- function(x) {
   part <- function(operator) tensor_record(aten(operator, x))
   if (aten("qscheme", x) == torch_per_tensor_affine()) {
-    list(values = part("int_repr"), scale = aten("q_scale", x), zero_point = aten("q_zero_point", x))
+    list(
+      values = part("int_repr"), scale = aten("q_scale", x), zero_point = aten("q_zero_point", x)
+    )
   } else {
     list(
       values = part("int_repr"), scales = part("q_per_channel_scales"),
@@ -102,7 +104,8 @@ revive_tensor <- function(record, arg) {
   if (is.null(record)) {
     runtime_error(
       "`", arg, "` is a tensor whose values are lost: it was written by mlverse/torch without ",
-      "`torch_save()`, or in R's serialization format 2. Make it again, or fill it with `$copy_()`.",
+      "`torch_save()`, or in R's serialization format 2. ",
+      "Make it again, or fill it with `$copy_()`.",
       class = "torch_dead_tensor_error"
     )
   }

@@ -13,7 +13,7 @@ local_fake_backend <- function(source, env = parent.frame()) {
   file <- file.path(home, "fake.c")
   writeLines(c("#include <lantern.h>", source), file)
   library <- file.path(home, "lib", "liblantern.so")
-  stopifnot(run_tool("cc", "-shared", "-fPIC", "-I", lantern_include(), file, "-o", library)$status == 0)
+  processx::run("cc", c("-shared", "-fPIC", "-I", lantern_include(), file, "-o", library))
   home
 }
 
@@ -26,7 +26,7 @@ test_that("lantern.h compiles as strict C99", {
   skip_on_os(c("windows", "mac"))
   header <- file.path(lantern_include(), "lantern.h")
   result <- run_tool(
-    "cc", "-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-xc", header
+    "cc", "-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", header
   )
   expect_identical(result[c("status", "stdout")], list(status = 0L, stdout = ""))
 })
@@ -63,8 +63,8 @@ test_that("libtorch multiplies with its own BLAS, not the one that R has loaded"
   expect_identical(result$value, 64)
 
   # The dynamic linker's own record of where each call goes.
-  lines <- run_tool("grep", "-E", "libtorch_cpu.* to .*`([sd]gemm_|GOMP_parallel)'", paste0(log, ".", result$pid))
-  lines <- strsplit(lines$stdout, "\n")[[1]]
+  binding <- "libtorch_cpu.* to .*`([sd]gemm_|GOMP_parallel)'"
+  lines <- grep(binding, readLines(paste0(log, ".", result$pid)), value = TRUE, perl = TRUE)
   expect_match(lines, "`sgemm_'", fixed = TRUE, all = FALSE)
   callers <- normalizePath(sub(".*binding file (.*) \\[0\\] to .*", "\\1", lines))
   providers <- normalizePath(sub(".* to (.*) \\[0\\]: .*", "\\1", lines))

@@ -2,7 +2,9 @@ test_that("no exported function names anything internal", {
   namespace <- asNamespace("torch")
   exports <- getNamespaceExports("torch")
   # The API itself names these in its defaults.
-  base_classes <- c("nn_Module", "Dataset", "IterableDataset", "Sampler", "Optimizer", "LRScheduler")
+  base_classes <- c(
+    "nn_Module", "Dataset", "IterableDataset", "Sampler", "Optimizer", "LRScheduler"
+  )
   internal <- setdiff(names(namespace), c(exports, ".torch_entry", base_classes))
   ours <- Filter(is.function, mget(intersect(exports, names(namespace)), namespace))
   used <- lapply(c(ours, as.list(tensor_methods)), function(fn) {

@@ -65,7 +65,9 @@ test_that("a saved tensor that has changed is an error", {
 })
 
 test_that("mistakes in forward and backward are errors", {
-  run <- function(backward) autograd_function(function(ctx, x) x * 4, backward)(variable(1))$backward()
+  run <- function(backward) {
+    autograd_function(function(ctx, x) x * 4, backward)(variable(1))$backward()
+  }
   expect_error(run(function(ctx, g) stop("mine")), "mine", class = "torch_callback_error")
   expect_error(run(function(ctx, g) list(y = g)), "`y`.* not an argument", class = "value_error")
   expect_error(run(function(ctx, g) list(x = 1)), "must be a tensor", class = "type_error")

@@ -1,7 +1,7 @@
 test_that("R's types have their dtypes and come back", {
   cases <- list(
-    float32 = c(0.5, -Inf, NaN), int64 = c(1L, -5L), bool = c(TRUE, FALSE), uint8 = as.raw(c(0, 255)),
-    complex64 = c(1 + 2i, -3i)
+    float32 = c(0.5, -Inf, NaN), int64 = c(1L, -5L), bool = c(TRUE, FALSE),
+    uint8 = as.raw(c(0, 255)), complex64 = c(1 + 2i, -3i)
   )
   for (dtype in names(cases)) {
     x <- tt(cases[[dtype]])

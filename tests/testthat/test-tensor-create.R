@@ -35,7 +35,7 @@ test_that("creation functions match PyTorch from the same seed", {
 test_that("torch_arange() gives what seq() gives", {
   cases <- list(c(0, 1, 0.1), c(0.1, 0.3, 0.1), c(-3, 0, 1), c(5, 1, -2), c(2, 2, 1), c(1, 2.9, 1))
   for (case in cases) {
-    expect_tensor(torch_arange(case[1], case[2], case[3]), seq(case[1], case[2], case[3]), "float32")
+    expect_tensor(do.call(torch_arange, as.list(case)), do.call(seq, as.list(case)), "float32")
   }
   expect_tensor(torch_arange(4L), 1:4, "int64")
   expect_tensor(torch_arange(3, 6, dtype = torch_long()), 3:6, "int64")
@@ -52,7 +52,7 @@ test_that("bad sizes are errors", {
   expect_error(torch_zeros(2, NA), "`size`", class = "value_error")
   expect_error(torch_zeros(2.5), "`size`", class = "value_error")
   expect_error(torch_zeros(2, dytpe = "long"), "`dytpe`", class = "type_error")
-  expect_error(torch_zeros(2, dtype = "long", requires_grad = TRUE), "floating", class = "torch_error")
+  expect_error(torch_zeros(2, dtype = "int", requires_grad = TRUE), "float", class = "torch_error")
 })
 
 test_that("with_device() reaches creation functions but not torch_tensor(), and ends", {

@@ -6,7 +6,8 @@ test_that("dtypes and devices compare, print and survive serialization", {
   expect_false(identical(copy(torch_float()), copy(torch_long())))
   expect_output(print(torch_bfloat16()), "^torch_BFloat16$")
   expect_identical(torch_half()$.type(), "Half")
-  expect_identical(c(torch_half()$is_floating_point, torch_cfloat()$is_floating_point), c(TRUE, FALSE))
+  expect_true(torch_half()$is_floating_point)
+  expect_false(torch_cfloat()$is_floating_point)
   expect_error(torch_float() == "float", "`e2`", class = "type_error")
 
   device <- copy(torch_device("cuda", 1))

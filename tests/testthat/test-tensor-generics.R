@@ -5,7 +5,7 @@ test_that("operators give what R's give, with tensors, numbers and vectors on ei
   double <- function(x) tt(x, dtype = "float64")
   for (operator in operators) {
     f <- get(operator)
-    same <- function(x, values) expect_equal(as_array(x), values, tolerance = 1e-14, label = operator)
+    same <- function(x, y) expect_equal(as_array(x), y, tolerance = 1e-14, label = operator)
     same(f(double(a), double(b)), f(a, b))
     same(f(double(a), 0.1), f(a, 0.1))
     same(f(0.1, double(b)), f(0.1, b))

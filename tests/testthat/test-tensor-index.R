@@ -83,8 +83,10 @@ test_that("assigning does what PyTorch does, in place", {
     "x[..., -1] = torch.arange(4)" = quote(x[.., -1] <- tt(0:3)),
     "x[0, 0] = torch.ones(1, 1, 5)" = quote(x[1, 1] <- torch_ones(1, 1, 5)),
     "x[x > 30] = 0" = quote(x[x > 30] <- 0),
-    "x[[0, 2], [1, 3], 0] = torch.tensor([-1., -2]).double()" = quote(x[c(1, 3), c(2, 4), 1] <- -1:-2),
-    "x[:, [True, False, True, False]] = float('nan')" = quote(x[, c(TRUE, FALSE, TRUE, FALSE)] <- NA),
+    "x[[0, 2], [1, 3], 0] = torch.tensor([-1., -2]).double()" =
+      quote(x[c(1, 3), c(2, 4), 1] <- -1:-2),
+    "x[:, [True, False, True, False]] = float('nan')" =
+      quote(x[, c(TRUE, FALSE, TRUE, FALSE)] <- NA),
     "x[:, 1:, 0] = x[:, :3, 0].clone()" = quote(x[, 2:4, 1] <- x[, 1:3, 1])
   )
   for (code in names(cases)) {

@@ -1,9 +1,10 @@
 test_that("properties and methods describe a tensor", {
   x <- torch_zeros(2, 3, dtype = "int16")$t()
   expect_identical(
-    list(x$shape, x$size(), x$size(-1), x$ndim, x$dim(), x$numel(), x$stride(), x[["element_size"]]()),
-    list(3:2, 3:2, 2L, 2L, 2L, 6L, c(1L, 3L), 2L)
+    list(x$shape, x$size(), x$size(-1), x$ndim, x$dim(), x$numel(), x$stride()),
+    list(3:2, 3:2, 2L, 2L, 2L, 6L, c(1L, 3L))
   )
+  expect_identical(x[["element_size"]](), 2L)
   expect_identical(
     c(x$is_cuda, x$is_leaf, x$requires_grad, x$is_contiguous(), x$is_sparse(), x$has_storage()),
     c(FALSE, TRUE, FALSE, FALSE, FALSE, TRUE)

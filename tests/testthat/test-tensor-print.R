@@ -19,7 +19,7 @@ test_that("a tensor prints its values, type and history", {
 
 test_that("long output is cut, and only what is shown is read", {
   cut <- "... [the output was truncated (use n=-1 to disable)]"
-  expect_identical(printed(tt(1:5), n = 2), c("torch_tensor", " 1", " 2", cut, "[ CPULongType{5} ]"))
+  expect_identical(printed(tt(1:5), n = 2)[-1], c(" 1", " 2", cut, "[ CPULongType{5} ]"))
   expect_length(printed(tt(1:50), n = -1), 52)
   huge <- printed(torch_ones(1)$expand(c(1e5, 1e5, 1e5)), n = 3)
   expect_identical(huge[5:6], c(cut, "[ CPUFloatType{100000,100000,100000} ]"))
