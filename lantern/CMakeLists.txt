@@ -1,4 +1,5 @@
 include(cmake/libtorch.cmake)
+include(cmake/msvc.cmake)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -33,8 +34,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set_target_properties(lantern PROPERTIES LINK_DEPENDS "${exports}")
 endif()
 
-install(TARGETS lantern LIBRARY DESTINATION lib RUNTIME DESTINATION lib)
-install(FILES include/lantern.h DESTINATION include)
+include(cmake/install.cmake)
 
 if(LANTERN_BUILD_TESTS)
   include(tests/tests.cmake)

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "loader.h"
 #include "routines.h"
 
 namespace torchr {
@@ -73,13 +72,6 @@ const lantern_api& load_backend() {
   call_r("load_backend");
   if (!loaded_api) fail(LANTERN_ERROR_RUNTIME, "The backend did not load.");
   return *loaded_api;
-}
-
-SEXP backend_open(const std::string& path) {
-  if (loaded_api) return R_NilValue;
-  const Loaded loaded = load_lantern(path);
-  loaded_api = loaded.api;
-  return loaded.api ? R_NilValue : Rf_mkString(loaded.problem.c_str());
 }
 
 SEXP backend_version() { return Rf_mkString(lantern().libtorch_version); }

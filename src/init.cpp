@@ -6,6 +6,7 @@
 #include <Rcpp/Lightest>
 #include <type_traits>
 
+#include "backend.h"
 #include "routines.h"
 #include "tensor.h"
 
@@ -62,7 +63,8 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(function_record),
       ROUTINE(tensor_grad_fn),
       ROUTINE(node_describe),
-      ROUTINE(backend_open),
+      ROUTINE(backend_load),
+      ROUTINE(library_paths),
       ROUTINE(backend_version),
       ROUTINE(crc32),
       ROUTINE(as_constant),

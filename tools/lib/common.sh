@@ -11,6 +11,8 @@ jobs=${TORCH_DEV_JOBS:-$(nproc)}
 mkdir -p "$library" "$build/stamps" "$build/logs" "$dev_home/locks"
 
 export R_LIBS=$library${R_LIBS:+:$R_LIBS}
+# A CUDA backend in the user's data folder would be preferred to this checkout's.
+export R_USER_DATA_DIR=$build/user-data
 
 say() {
   printf '%s\n' "$*" >&2

@@ -1,0 +1,125 @@
+# The backends on disk, and which of them is used. A backend is a folder with lantern in its `lib`,
+# and a manifest, `backend.dcf`. A home is a backend, or a folder of them, or both.
+
+#' Where the backend is
+#'
+#' torch computes through a backend: lantern, a library built on libtorch, which it opens on first
+#' use. The package loads, and classes can be defined, with no backend.
+#'
+#' Each kind and version of backend has its own folder, such as `cpu-2.6.0` or `cu124-2.6.0`. If the
+#' variable `TORCH_HOME` is set, it names one such folder or a folder of them. Otherwise they are
+#' looked for in the installed package and in `tools::R_user_dir("torch")`. A CUDA backend is
+#' preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
+#'
+#' @param recheck Ignored: until a backend is loaded, the files are looked for at every call.
+#' @param check_writable If `TRUE`, it is an error when the folder cannot be written.
+#' @return `torch_is_installed()` gives `TRUE` if there is a backend. `torch_install_path()` gives
+#'   its folder or, if there is none, the first folder where one is looked for.
+#' @examples
+#' torch_is_installed()
+#' @export
+torch_is_installed <- function(recheck = FALSE) !is.null(chosen_backend())
+
+#' @rdname torch_is_installed
+#' @export
+torch_install_path <- function(check_writable = FALSE) {
+  check_flag(check_writable)
+  path <- chosen_backend()$path %||% backend_homes()[[1L]]
+  if (check_writable && file.access(if (dir.exists(path)) path else dirname(path), 2L) != 0L) {
+    runtime_error("Cannot write to '", path, "'. Set `TORCH_HOME` to a folder that you own.")
+  }
+  path
+}
+
+backend_homes <- function() {
+  homes <- c(
+    TORCH_HOME = Sys.getenv("TORCH_HOME"),
+    package = file.path(getNamespaceInfo(package_env, "path"), "lantern"),
+    user = tools::R_user_dir("torch")
+  )
+  homes <- homes[nzchar(homes)]
+  homes[] <- normalizePath(homes, winslash = "/", mustWork = FALSE)
+  homes
+}
+
+library_file <- function(name) {
+  switch(Sys.info()[["sysname"]],
+    Windows = paste0(name, ".dll"),
+    Darwin = paste0("lib", name, ".dylib"),
+    paste0("lib", name, ".so")
+  )
+}
+
+lantern_path <- function(folder = torch_install_path()) {
+  file.path(folder, "lib", library_file("lantern"))
+}
+
+is_cuda_kind <- function(kind) startsWith(kind, "cu")
+
+# A backend with no manifest, or a damaged one, is judged by its files.
+read_backend <- function(path, place) {
+  manifest <- read_manifest(file.path(path, "backend.dcf"))
+  libraries <- manifest$Libraries %||% "lib"
+  if (!grepl("^([/\\\\]|[A-Za-z]:)", libraries)) libraries <- file.path(path, libraries)
+  has <- function(name) file.exists(file.path(libraries, library_file(name)))
+  kind <- manifest$Kind %||%
+    if (has("torch_cuda")) "cuda" else if (has("torch_cpu")) "cpu" else "unknown"
+  list(
+    path = path, kind = kind, libtorch = manifest$Libtorch %||% NA_character_,
+    libraries = libraries, place = place
+  )
+}
+
+read_manifest <- function(file) {
+  ignore <- function(condition) NULL
+  fields <- tryCatch(read.dcf(file)[1L, , drop = FALSE], error = ignore, warning = ignore)
+  if (is.null(fields)) return(list())
+  Encoding(fields) <- "UTF-8"
+  fields <- structure(as.list(fields), names = colnames(fields))
+  fields[nzchar(fields)]
+}
+
+# Every backend, the most preferred first.
+find_backends <- function(homes = backend_homes()) {
+  backends <- list()
+  for (place in names(homes)) {
+    folders <- c(homes[[place]], list.files(homes[[place]], full.names = TRUE))
+    folders <- folders[file.exists(lantern_path(folders))]
+    backends <- c(backends, lapply(folders, read_backend, place = place))
+  }
+  backends <- backends[!duplicated(backend_field(backends, "path"))]
+  if (length(backends) < 2L) return(backends)
+  kind <- backend_field(backends, "kind")
+  backends[order(
+    backend_field(backends, "place") != "TORCH_HOME",
+    !is_cuda_kind(kind),
+    -version_rank(backend_field(backends, "libtorch")),
+    -strtoi(sub("^cu", "", kind), 10L)
+  )]
+}
+
+backend_field <- function(backends, name) vapply(backends, `[[`, "", name)
+
+version_rank <- function(versions) {
+  versions <- numeric_version(versions, strict = FALSE)
+  known <- !is.na(versions)
+  replace(numeric(length(known)), known, rank(xtfrm(versions[known])))
+}
+
+installed_backends <- function() {
+  backends <- find_backends()
+  fields <- c("path", "kind", "libtorch", "libraries", "place")
+  list2DF(sapply(fields, backend_field, backends = backends, simplify = FALSE))
+}
+
+# One row of installed_backends() as a list, or NULL. TORCH_HOME is never passed over.
+chosen_backend <- function() {
+  if (!is.null(loaded_backend$backend)) return(loaded_backend$backend)
+  backends <- find_backends(searched_homes())
+  if (length(backends) > 0L) backends[[1L]]
+}
+
+searched_homes <- function() {
+  homes <- backend_homes()
+  if ("TORCH_HOME" %in% names(homes)) homes["TORCH_HOME"] else homes
+}

@@ -1,0 +1,16 @@
+// The loader's routines for R.
+#pragma once
+
+#include <string>
+
+#include "r_api.h"
+
+namespace torchr {
+
+// A list of `failure` (cause, library and detail, or nothing) and `skipped`.
+SEXP backend_load(const std::string& lantern, const std::string& libtorch_folder,
+                  const std::string& scratch_folder);
+
+SEXP library_paths();
+
+}  // namespace torchr
