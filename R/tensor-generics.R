@@ -72,7 +72,7 @@ Math.torch_tensor <- function(x, ...) {
 }
 
 log_base <- function(x, base) {
-  if (missing(base)) aten("log", x) else aten("log", x) / log(base)
+  if (missing(base)) aten("log", x) else aten("log", x) / log(check_number(base, min = 0))
 }
 
 round_digits <- function(x, digits = 0) {
@@ -106,7 +106,7 @@ refuse_na_rm <- function(na_rm) {
 reduce <- function(generic, ..., dim = NULL, keepdim = FALSE) {
   if (...length() > 1L) {
     if (!is.null(dim)) value_error("`dim` needs a single tensor. Join them first, or leave it out.")
-    parts <- lapply(list(...), function(x) if (is_torch_tensor(x)) x$ravel() else as.vector(x))
+    parts <- lapply(list(...), function(x) if (is_torch_tensor(x)) x$ravel() else c(x))
     return(aten(generic, aten("cat", parts)))
   }
   if (is.null(dim)) {

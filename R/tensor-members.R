@@ -145,7 +145,8 @@ tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_bloc
     dtype <- NULL
   }
   if (!is.null(other)) {
-    dtype <- dtype %||% check_tensor(other)$dtype
+    check_tensor(other)
+    dtype <- dtype %||% other$dtype
     device <- device %||% other$device
   }
   # R could read the result of a copy to the CPU before it has arrived.
