@@ -3,6 +3,7 @@
 #include <Rcpp/Lightest>
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "routines.h"
 #include "tensor.h"
@@ -22,12 +23,13 @@ struct Pool {
 
 std::array<Pool, kPools> pools;
 size_t pools_in_use = 1;
+uint64_t cpu_budget = 32 * kMebibyte;
 double minor_collections = 0;
 double full_collections = 0;
 
 // Growth that is worth a minor collection. A GPU fills memory far faster than R can collect.
 uint64_t budget(size_t pool, Moment moment) {
-  const uint64_t bytes = (pool == kCpu ? 32 : 256) * kMebibyte;
+  const uint64_t bytes = pool == kCpu ? cpu_budget : 256 * kMebibyte;
   return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
 }
 
@@ -77,6 +79,12 @@ void collect_if_due(Moment moment) {
 }
 
 void collect_everything() { collect(true); }
+
+double cpu_budget_swap(double bytes) {
+  constexpr double kNever = 1e18;
+  const auto budget = static_cast<uint64_t>(bytes > 0 ? std::min(bytes, kNever) : 0);
+  return static_cast<double>(std::exchange(cpu_budget, budget));
+}
 
 SEXP memory_counters() {
   return Rcpp::List::create(Rcpp::Named("tensors") = static_cast<double>(tensor_count()),

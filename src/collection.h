@@ -22,6 +22,9 @@ enum class Moment : uint8_t {
 void collect_if_due(Moment moment = Moment::kAny);
 void collect_everything();
 
+// Sets the growth on the CPU that is worth a collection, and gives the one before.
+double cpu_budget_swap(double bytes);
+
 // For calls that change nothing when they fail, and so can be made twice.
 template <typename Call>
 void allocating(Call call) {

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "backend.h"
+#include "collection.h"
 #include "routines.h"
 #include "tensor.h"
 
@@ -78,6 +79,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(tensor_fact),
       ROUTINE(tensor_is_undefined),
       ROUTINE(memory_counters),
+      ROUTINE(cpu_budget_swap),
       ROUTINE(default_device_swap),
       ROUTINE(optimizer_step),
       ROUTINE(implicit_generator_swap),
