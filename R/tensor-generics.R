@@ -136,12 +136,35 @@ rows_kept <- function(x, n) {
   if (check_number(n) < 0) max(rows + trunc(n), 0) else min(trunc(n), rows)
 }
 
+# The default would index with `n:1`, which for a tensor is an empty slice.
+#' @export
+rev.torch_tensor <- function(x) {
+  if (x$ndim != 1L) value_error("`x` must have one dimension. For others, use `torch_flip()`.")
+  aten("flip", x, 0L)
+}
+
+# The default finds any two external pointers equal.
+#' @exportS3Method all.equal torch_tensor
+all.equal.torch_tensor <- function(target, current, ...) {
+  if (!is_torch_tensor(current)) {
+    return("target is a tensor, current is not")
+  }
+  all.equal(comparable_values(target), comparable_values(current), ...)
+}
+
+comparable_values <- function(x) {
+  if (is_undefined_tensor(x)) {
+    return(NULL)
+  }
+  if (x$device$type == "meta") x$shape else as_array(x$detach()$to_dense())
+}
+
 # testthat's expect_equal() compares this in place of the pointer.
 #' @exportS3Method waldo::compare_proxy
 compare_proxy.torch_tensor <- function(x, path) { # nolint: object_name_linter.
   facts <- if (!is_undefined_tensor(x)) {
     list(
-      values = if (x$device$type == "meta") x$shape else as_array(x$detach()$to_dense()),
+      values = comparable_values(x),
       device = as.character(x$device),
       requires_grad = x$requires_grad,
       grad_fn = x$grad_fn$name

@@ -83,7 +83,15 @@ test_that("dim, length, head and tail work, and a tensor is one opaque element",
   expect_length(unlist(list(x, list(x))), 2)
 })
 
-test_that("expect_equal() compares tensors by value", {
+test_that("rev() reverses a vector", {
+  expect_tensor(rev(tt(1:3)), 3:1)
+  expect_error(rev(torch_eye(2)), "torch_flip", class = "value_error")
+})
+
+test_that("all.equal() and expect_equal() compare tensors by value", {
+  expect_true(all.equal(list(tt(1)), list(tt(1.001)), tolerance = 0.01))
+  expect_match(all.equal(tt(1), tt(2)), "difference")
+  expect_match(all.equal(tt(1), 1), "not")
   expect_equal(tt(1:2), tt(1:2))
   expect_failure(expect_equal(tt(1:2), tt(2:1)))
   expect_failure(expect_equal(tt(1), tt(1, requires_grad = TRUE)))
