@@ -46,7 +46,7 @@ enumerate.dataloader <- function(x, max_len = Inf, ...) {
   } else {
     plan_streamed_pass(x, min(length(x), max_len))
   }
-  batch_handles(plan$count, plan$fetch)
+  batch_handles(plan$count, pinning(plan$fetch, x))
 }
 
 plan_sampled_pass <- function(loader, max_len) {
@@ -63,20 +63,23 @@ plan_sampled_pass <- function(loader, max_len) {
       class = "torch_length_mismatch"
     )
   }
+  if (loader$num_workers > 0) {
+    return(list(count = count, fetch = worker_batch_fetcher(loader, indices)))
+  }
   fetch <- batch_fetcher(loader)
   with_batch_seed <- batch_seeder(count)
   list(count = count, fetch = function(i) with_batch_seed(i, fetch(indices[[i]])))
 }
 
 plan_spooled_pass <- function(loader, max_len, spool = batch_spool()) {
-  count <- read_ahead(stream_batch_iterator(loader), max_len, function(batch, i) {
+  count <- read_ahead(batch_iterator(loader), max_len, function(batch, i) {
     if (!spool$add(batch)) too_long_to_enumerate("is too large to read ahead")
   })
   list(count = count, fetch = spool$get)
 }
 
 plan_streamed_pass <- function(loader, count, spool = batch_spool()) {
-  next_batch <- stream_batch_iterator(loader)
+  next_batch <- batch_iterator(loader)
   with_batch_seed <- batch_seeder(count)
   read <- 0L
   intact <- TRUE

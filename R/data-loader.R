@@ -2,7 +2,9 @@ DataLoader <- define_class(
   "dataloader",
   inherit = NULL,
   public = list(
-    .iter = function() DataLoaderIterator$new(self),
+    .iter = function() {
+      if (self$num_workers > 0) WorkerLoaderIterator$new(self) else DataLoaderIterator$new(self)
+    },
     .length = function() {
       if (!inherits(self$dataset, "iterable_dataset")) {
         length(index_sampler(self))
@@ -13,21 +15,33 @@ DataLoader <- define_class(
   )
 )
 
+iterator_methods <- list(
+  initialize = function(loader) private$next_batch <- pinning(batch_iterator(loader), loader),
+  .next = function() private$next_batch()
+)
+
 DataLoaderIterator <- define_class(
   c("SingleProcessDataLoaderIter", "BaseDataLoaderIter"),
   inherit = NULL,
   cloneable = FALSE,
-  public = list(
-    initialize = function(loader) private$next_batch <- batch_iterator(loader),
-    .next = function() private$next_batch()
-  ),
+  public = iterator_methods,
+  private = list(next_batch = NULL)
+)
+
+WorkerLoaderIterator <- define_class(
+  c("MultiProcessingDataLoaderIter", "BaseDataLoaderIter"),
+  inherit = NULL,
+  cloneable = FALSE,
+  public = iterator_methods,
   private = list(next_batch = NULL)
 )
 
 index_sampler <- function(loader) loader$batch_sampler %||% loader$sampler
 
 batch_iterator <- function(loader) {
-  if (inherits(loader$dataset, "iterable_dataset")) {
+  if (loader$num_workers > 0) {
+    worker_batch_iterator(loader)
+  } else if (inherits(loader$dataset, "iterable_dataset")) {
     stream_batch_iterator(loader)
   } else {
     map_iterator(start_iterator(index_sampler(loader)), batch_fetcher(loader))
@@ -67,6 +81,21 @@ stream_batch_iterator <- function(loader) {
   })
 }
 
+# `fetch`, with its batches in page-locked memory if the loader asks for that and there is a GPU.
+pinning <- function(fetch, loader) {
+  force(fetch)
+  if (!loader$pin_memory || !cuda_is_available()) {
+    return(fetch)
+  }
+  pin <- function(x) {
+    if (is_undefined_tensor(x) || x$device$type != "cpu" || layout_name(x) != "strided") {
+      return(x)
+    }
+    aten("pin_memory", x)
+  }
+  function(...) rapply(list(fetch(...)), pin, "torch_tensor", how = "replace")[[1L]]
+}
+
 #' Load a dataset in batches
 #'
 #' Loop over a loader with [coro::loop()] or [enumerate()], or step through it with
@@ -85,10 +114,19 @@ stream_batch_iterator <- function(loader) {
 #' Items that differ in type, dtype, shape, names or factor levels are an error. What `.getbatch()`
 #' returns is a batch already: its numeric and logical values become tensors and nothing is stacked.
 #'
-#' @section Workers and pinned memory:
-#' Batches are always loaded in the calling R process. `num_workers` above 0 gives the same batches
-#' as 0 and, once in an R session, a warning of class `torch_workers_unavailable`. `pin_memory`,
-#' `timeout` and the `worker_*` arguments are kept as fields and have no effect.
+#' @section Workers:
+#' With `num_workers` above 0, that many other R processes make the batches, each on one thread and
+#' up to two batches ahead. The batches arrive in the usual order. One worker alone reads an
+#' iterable dataset, so that no item is repeated.
+#'
+#' The processes start with the first pass and end when the loader is garbage-collected or R ends.
+#' At the start of each pass they get a new copy of the dataset, `collate_fn` and `worker_globals`,
+#' and a seed each, drawn from R's generator (see [set.seed()]), for both R's and torch's. They do
+#' not see later changes until the next pass, and their own changes are dropped. Open connections
+#' cannot be copied: open them in the dataset's methods or in `worker_init_fn`.
+#'
+#' A worker's errors, warnings and messages are signalled here, with the batch that they belong to.
+#' Its death or a time-out is an error of class `torch_worker_error`, which ends the pass.
 #'
 #' @param dataset A [dataset()] or an [iterable_dataset()].
 #' @param batch_size The number of items in a batch, or `NULL` to take them one at a time with no
@@ -101,8 +139,15 @@ stream_batch_iterator <- function(loader) {
 #' @param collate_fn A function that makes the batch from the list of items, or from the result of
 #'   `.getbatch()`.
 #' @param drop_last Leave out a last batch that is smaller than `batch_size`?
-#' @param num_workers,pin_memory,timeout,worker_init_fn,worker_globals,worker_packages See "Workers
-#'   and pinned memory".
+#' @param num_workers The number of worker processes. With 0, this process makes the batches.
+#' @param pin_memory Put the batches' tensors in page-locked memory, from which a GPU copies
+#'   faster? It does nothing where there is no GPU.
+#' @param timeout The seconds to wait for a worker's batch. There is no limit unless it is positive.
+#' @param worker_init_fn A function that each worker calls with its number, from 1, at the start of
+#'   each pass, after it is seeded.
+#' @param worker_globals Variables for the workers' global environment: a named list, or the names
+#'   of variables that are visible where `dataloader()` is called.
+#' @param worker_packages The names of packages to attach in the workers, besides torch.
 #' @param x Any object.
 #' @param dataloader A loader.
 #' @param iter An iterator from `dataloader_make_iter()`.
@@ -129,7 +174,9 @@ dataloader <- function(dataset, batch_size = 1, shuffle = FALSE, sampler = NULL,
   check_flag(drop_last)
   check_number(timeout)
   if (!is.null(worker_init_fn)) check_function(worker_init_fn)
-  if (num_workers > 0) warn_workers_unavailable()
+  caller <- parent.frame()
+  worker_global_values(worker_globals, caller)
+  check_worker_packages(worker_packages)
 
   if (!inherits(dataset, "iterable_dataset")) {
     sampler <- sampler %||% if (shuffle) random_sampler(dataset) else sequential_sampler(dataset)
@@ -143,6 +190,7 @@ dataloader <- function(dataset, batch_size = 1, shuffle = FALSE, sampler = NULL,
     drop_last = drop_last, timeout = timeout, worker_init_fn = worker_init_fn,
     worker_globals = worker_globals, worker_packages = worker_packages
   )
+  if (is.character(worker_globals)) fields$worker_globals_env <- caller
   list2env(fields, envir = DataLoader$new())
 }
 
@@ -160,18 +208,28 @@ check_sampler <- function(x, dataset, arg = deparse(substitute(x))) {
   invisible(x)
 }
 
-loader_warnings <- new.env(parent = emptyenv())
-
-warn_workers_unavailable <- function() {
-  if (isTRUE(loader_warnings$workers)) {
-    return(invisible())
+check_worker_packages <- function(packages) {
+  if (!is.null(packages) && (!is.character(packages) || anyNA(packages))) {
+    wrong_type(packages, "worker_packages", "the names of packages or NULL")
   }
-  loader_warnings$workers <- TRUE
-  raise_warning(
-    "`num_workers` has no effect: this version of torch loads the same batches in the main R ",
-    "process, and does not call `worker_init_fn`. This warning is shown once per R session.",
-    class = "torch_workers_unavailable"
-  )
+}
+
+# `worker_globals` as a named list.
+worker_global_values <- function(globals, env) {
+  if (is.character(globals) && !anyNA(globals) && all(nzchar(globals))) {
+    absent <- globals[!vapply(globals, exists, NA, envir = env)]
+    if (length(absent) > 0L) {
+      value_error(
+        "`worker_globals` names `", absent[[1L]], "`, but there is no such variable. ",
+        "Define it first, or give a named list of values."
+      )
+    }
+    return(mget(globals, envir = env, inherits = TRUE))
+  }
+  if (length(globals) > 0L && !(is.list(globals) && rlang::is_named(globals))) {
+    wrong_type(globals, "worker_globals", "a named list, the names of variables, or NULL")
+  }
+  as.list(globals)
 }
 
 #' @rdname dataloader

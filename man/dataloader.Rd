@@ -43,13 +43,25 @@ datasets keep their own order.}
 \item{batch_sampler}{A sampler of vectors of positions. It takes the place of \code{batch_size},
 \code{shuffle}, \code{sampler} and \code{drop_last}.}
 
-\item{num_workers, pin_memory, timeout, worker_init_fn, worker_globals, worker_packages}{See "Workers
-and pinned memory".}
+\item{num_workers}{The number of worker processes. With 0, this process makes the batches.}
 
 \item{collate_fn}{A function that makes the batch from the list of items, or from the result of
 \code{.getbatch()}.}
 
+\item{pin_memory}{Put the batches' tensors in page-locked memory, from which a GPU copies
+faster? It does nothing where there is no GPU.}
+
 \item{drop_last}{Leave out a last batch that is smaller than \code{batch_size}?}
+
+\item{timeout}{The seconds to wait for a worker's batch. There is no limit unless it is positive.}
+
+\item{worker_init_fn}{A function that each worker calls with its number, from 1, at the start of
+each pass, after it is seeded.}
+
+\item{worker_globals}{Variables for the workers' global environment: a named list, or the names
+of variables that are visible where \code{dataloader()} is called.}
+
+\item{worker_packages}{The names of packages to attach in the workers, besides torch.}
 
 \item{x}{Any object.}
 
@@ -83,11 +95,20 @@ Items that differ in type, dtype, shape, names or factor levels are an error. Wh
 returns is a batch already: its numeric and logical values become tensors and nothing is stacked.
 }
 
-\section{Workers and pinned memory}{
+\section{Workers}{
 
-Batches are always loaded in the calling R process. \code{num_workers} above 0 gives the same batches
-as 0 and, once in an R session, a warning of class \code{torch_workers_unavailable}. \code{pin_memory},
-\code{timeout} and the \verb{worker_*} arguments are kept as fields and have no effect.
+With \code{num_workers} above 0, that many other R processes make the batches, each on one thread and
+up to two batches ahead. The batches arrive in the usual order. One worker alone reads an
+iterable dataset, so that no item is repeated.
+
+The processes start with the first pass and end when the loader is garbage-collected or R ends.
+At the start of each pass they get a new copy of the dataset, \code{collate_fn} and \code{worker_globals},
+and a seed each, drawn from R's generator (see \code{\link[=set.seed]{set.seed()}}), for both R's and torch's. They do
+not see later changes until the next pass, and their own changes are dropped. Open connections
+cannot be copied: open them in the dataset's methods or in \code{worker_init_fn}.
+
+A worker's errors, warnings and messages are signalled here, with the batch that they belong to.
+Its death or a time-out is an error of class \code{torch_worker_error}, which ends the pass.
 }
 
 \examples{

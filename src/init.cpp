@@ -8,8 +8,10 @@
 
 #include "backend.h"
 #include "collection.h"
+#include "message_file.h"
 #include "routines.h"
 #include "tensor.h"
+#include "worker_lifetime.h"
 
 namespace torchr {
 namespace {
@@ -80,6 +82,12 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(tensor_is_undefined),
       ROUTINE(memory_counters),
       ROUTINE(cpu_budget_swap),
+      ROUTINE(tensor_is_plain),
+      ROUTINE(message_write),
+      ROUTINE(message_read),
+      ROUTINE(exit_with_parent),
+      ROUTINE(folder_claim),
+      ROUTINE(folder_remove_if_abandoned),
       ROUTINE(default_device_swap),
       ROUTINE(optimizer_step),
       ROUTINE(implicit_generator_swap),

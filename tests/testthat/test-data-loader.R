@@ -96,14 +96,6 @@ test_that("a dataset's error arrives intact", {
   }
 })
 
-test_that("workers give the same batches and one warning", {
-  loader_warnings$workers <- NULL
-  ds <- function_dataset(4)
-  expect_warning(loader <- dataloader(ds, 2, num_workers = 2), class = "torch_workers_unavailable")
-  expect_identical(batch_values(loader), list(1:2, 3:4))
-  expect_silent(dataloader(ds, num_workers = 2))
-})
-
 test_that("bad loader arguments are named", {
   ds <- function_dataset(4)
   expect_error(dataloader(cars), "`dataset`", class = "type_error")
@@ -116,6 +108,9 @@ test_that("bad loader arguments are named", {
   expect_error(dataloader(ds, batch_sampler = 1:2), "`batch_sampler`", class = "type_error")
   expect_error(dataloader(stream_dataset(1), sampler = listed_sampler(1)), class = "value_error")
   expect_error(dataloader(ds, num_workers = -1), "`num_workers`", class = "value_error")
+  expect_error(dataloader(ds, worker_globals = list(1)), "`worker_globals`", class = "type_error")
+  expect_error(dataloader(ds, worker_globals = "absent"), "`absent`", class = "value_error")
+  expect_error(dataloader(ds, worker_packages = 1), "`worker_packages`", class = "type_error")
   expect_error(dataloader(ds, collate_fn = 1), "`collate_fn`", class = "type_error")
   expect_error(dataloader_make_iter(ds), "`dataloader`", class = "type_error")
   expect_error(dataloader_next(dataloader(ds)), "`iter`", class = "type_error")
