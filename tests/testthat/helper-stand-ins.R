@@ -32,7 +32,8 @@ build_stand_in <- function(path, copy, needs = NULL, late = NULL, flags = NULL,
     paste0(c("-DNAME=", "-DCOPY=", "-DNEEDS="), c(name, copy, calls)),
     if (name == "lantern") c("-DIS_LANTERN", "-I", file.path(torch_install_path(), "include")),
     if (!is.null(late)) {
-      c(paste0("-DLATE=", stand_in_name(late[[1L]])), paste0("-DLATE_FILES=", toString(dQuote(late, FALSE))))
+      values <- c(stand_in_name(late[[1L]]), toString(dQuote(late, FALSE)))
+      paste0(c("-DLATE=", "-DLATE_FILES="), values)
     },
     ifelse(needs == basename(needs), file.path(dirname(path), needs), needs),
     if (!is_dll) {

@@ -25,7 +25,9 @@ test_that("CUDA comes first, then the latest libtorch, then the latest CUDA", {
     "cu128-2.10.0", "cu126-2.8.0", "cu126-2.6.0", "cu124-2.6.0", "cuda-2.6.0", "cpu-2.10.0",
     "cpu-2.6.0"
   )
-  for (name in best_first) add_backend(file.path(home, name), sub("-.*", "", name), sub(".*-", "", name))
+  for (name in best_first) {
+    add_backend(file.path(home, name), sub("-.*", "", name), sub(".*-", "", name))
+  }
   dir.create(file.path(home, "cu130-2.11.0"))
   withr::local_envvar(TORCH_HOME = home)
 

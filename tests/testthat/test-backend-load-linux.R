@@ -50,9 +50,7 @@ test_that("cuDNN's parts win over rivals that have the fuller names", {
 
 test_that("cuDNN's parts are preloaded for a CUDA backend alone, and bystanders never", {
   loaded <- load_stand_ins(ours)$loaded
-  expect_setequal(
-    stand_in_name(basename(loaded[startsWith(loaded, ours)])), cuda_chain
-  )
+  expect_setequal(stand_in_name(basename(loaded[startsWith(loaded, ours)])), cuda_chain)
 
   home <- local_copy(ours)
   build_stand_in(file.path(home, "lib", "liblantern.so"), "ours", "libtorch_cpu.so")
@@ -123,7 +121,7 @@ test_that("the real libtorch computes with rivals of it and of its BLAS on LD_LI
 test_that("a missing library is named, with the remedy for its kind", {
   home <- local_copy(ours)
   in_lib <- function(file, ...) build_stand_in(file.path(home, "lib", file), "ours", ...)
-  driver <- in_lib("libcuda.so.0")
+  in_lib("libcuda.so.0")
   in_lib("libcudnn.so.9", "libcuda.so.0")
   remedies <- c(
     libcuda.so.0 = "Install the driver", libcudnn.so.9 = "copy that library into",

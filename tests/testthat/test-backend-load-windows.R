@@ -140,7 +140,7 @@ test_that("the Visual C++ runtime is checked before any of libtorch runs", {
   expect_null(load_after(runtimes$old)$cause)
   result <- load_after(runtimes$ancient)
   expect_identical(result$library, windows_path(runtimes$ancient))
-  expect_match(message_of(result), "is version 14.16, but the backend needs 14.20.*vc_redist.*RStudio")
+  expect_match(message_of(result), "version 14.16, but .* needs 14.20.*vc_redist.*RStudio")
   expect_length(loaded_from(result, lib), 0L)
 
   # Marks c10.dll as linked by MSVC 14.41, in the two bytes after the optional header's magic.

@@ -79,6 +79,10 @@ need_build_tools() {
   need_r_packages build-packages "${build_r_packages[@]}" coro
 }
 
+need_windows_tools() {
+  need_debian_packages g++-mingw-w64-x86-64-posix wine64
+}
+
 need_lint_tools() {
   need_build_tools
   need_debian_packages "${lint_programs[@]}" "${lint_r_packages[@]/#/r-cran-}"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # The linters. Each reads the lists that select_files makes, and fails if it finds anything.
 
-linters=(lintr clang-format clang-tidy shellcheck)
+linters=(lintr clang-format clang-tidy shellcheck actionlint)
 
 select_files() {
   local file files=()
@@ -11,14 +11,16 @@ select_files() {
   done
   cd "$root" || exit
   (($#)) || mapfile -t files < <(
-    find .ci R examples lantern src tests tools cleanup configure -type f 2>/dev/null | sort
+    find .ci .github R examples lantern src tests tools cleanup* configure* -type f 2>/dev/null |
+      sort
   )
-  r_files=() cpp_files=() shell_files=()
+  r_files=() cpp_files=() shell_files=() workflow_files=()
   for file in "${files[@]}"; do
     case $file in
       *.R) r_files+=("$file") ;;
       *.c | *.cpp | *.h | *.hpp) cpp_files+=("$file") ;;
       *.sh) shell_files+=("$file") ;;
+      .github/workflows/*) workflow_files+=("$file") ;;
       *)
         case $(head -n 1 "$file" | tr -d '\0') in
           '#!'*Rscript*) r_files+=("$file") ;;
@@ -98,4 +100,12 @@ tidy_file() {
 
 run_shellcheck() {
   ((${#shell_files[@]} == 0)) || shellcheck --external-sources "${shell_files[@]}"
+}
+
+run_actionlint() {
+  ((${#workflow_files[@]})) || return 0
+  local prefix
+  prefix=$dev_home/actionlint-$(hash_text actionlint)
+  need_conda_environment "$prefix" actionlint
+  "$prefix/bin/actionlint" "${workflow_files[@]}"
 }
