@@ -98,6 +98,7 @@ SEXP module_member(SEXP x, SEXP name) {
   static SEXP module_symbol = Rf_install("module");
   static SEXP enclosure_symbol = Rf_install(".__enclos_env__");
   static SEXP private_symbol = Rf_install("private");
+  static SEXP active_symbol = Rf_install("parameters");
   static const std::array<SEXP, 3> registries{Rf_install("parameters_"), Rf_install("buffers_"),
                                               Rf_install("modules_")};
   SEXP object = TYPEOF(x) == ENVSXP ? x : Rf_getAttrib(x, module_symbol);
@@ -111,6 +112,10 @@ SEXP module_member(SEXP x, SEXP name) {
     for (SEXP symbol : registries) {
       SEXP registry = value_in(hidden, symbol);
       if (SEXP item = registry ? item_named(registry, STRING_ELT(name, 0)) : nullptr) return item;
+    }
+    if (R_existsVarInFrame(object, active_symbol) && !R_BindingIsActive(active_symbol, object)) {
+      Rf_eval(PROTECT(Rf_lang2(Rf_install("restore_active_bindings"), object)), package_env());
+      UNPROTECT(1);
     }
   }
   SEXP member = value_in(object, Rf_installTrChar(STRING_ELT(name, 0)));

@@ -7,6 +7,8 @@
 
 #include <R_ext/Altrep.h>
 
+#include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -90,7 +92,11 @@ SEXP serialized_state(SEXP contents) {
   SEXP state = PROTECT(Rf_allocVector(VECSXP, 2));
   SEXP record = R_altrep_data2(contents);
   if (record == R_NilValue) {
-    record = Rf_eval(PROTECT(Rf_lang2(Rf_install("tensor_record"), object)), package_env());
+    std::array<char, 32> id{};
+    std::snprintf(id.data(), id.size(), "%p", R_ExternalPtrAddr(object));
+    SEXP call = PROTECT(Rf_lang3(Rf_install("tied_record"), object, R_NilValue));
+    SETCADDR(call, Rf_mkString(id.data()));
+    record = Rf_eval(call, package_env());
     UNPROTECT(1);
   }
   SET_VECTOR_ELT(state, 0, record);
@@ -138,7 +144,7 @@ lantern_tensor tensor_of(SEXP x, const char* argument) {
   if (lantern_tensor handle = live_handle(x)) return handle;
   if (!is_tensor(x)) fail_wrong_type(argument, "a tensor (see `torch_tensor()`)", x);
   const Protected name(Rf_mkString(argument));
-  const Protected revived(call_r("revive_tensor", {record_of(x), name}));
+  const Protected revived(call_r("revive_tied_tensor", {record_of(x), name}));
   tensor_adopt(x, revived);
   return live_handle(x);
 }

@@ -1,0 +1,43 @@
+# A lazy-load database, such as knitr's cache, serializes each environment apart. That keeps the
+# identity of environments and of nothing else, and it turns active bindings into their values.
+
+# So the records of one tensor share an environment, `tie`, through which the copies that are read
+# back find each other. It stands for the tensor as long as the serializer holds it.
+ties <- new.env(parent = emptyenv())
+
+# Called from C. `id` names the native tensor, which the weak reference keeps from being reused.
+tied_record <- function(x, id) {
+  tie <- current_tie(id)
+  if (is.null(tie)) {
+    tie <- new.env(hash = FALSE, parent = emptyenv())
+    ties[[id]] <- rlang::new_weakref(tie, x, finalizer = tie_remover(id))
+  }
+  c(tensor_record(x), tie = tie)
+}
+
+tie_remover <- function(id) {
+  force(id)
+  function(tie) if (is.null(current_tie(id))) rlang::env_unbind(ties, id)
+}
+
+current_tie <- function(id) {
+  reference <- ties[[id]]
+  if (!is.null(reference)) rlang::wref_key(reference)
+}
+
+# Called from C.
+revive_tied_tensor <- function(record, arg) {
+  tie <- if (is.list(record)) record[["tie"]]
+  if (!is.environment(tie)) {
+    return(revive_tensor(record, arg))
+  }
+  tie$tensor <- tie$tensor %||% revive_tensor(record, arg)
+  tie$tensor
+}
+
+# Called from C for a module whose `parameters` is no longer an active binding.
+restore_active_bindings <- function(object) {
+  functions <- .subset2(object, ".__enclos_env__")$.__active__
+  rm(list = intersect(names(functions), ls(object, all.names = TRUE)), envir = object)
+  for (name in names(functions)) makeActiveBinding(name, functions[[name]], object)
+}
