@@ -55,6 +55,7 @@ announced_message <- function(line, folders, kind) {
 }
 
 take_message <- function(path) {
+  force(path)
   on.exit(unlink(path))
   read_message(path)
 }

@@ -53,6 +53,8 @@ launch_worker <- function(worker) {
     TMPDIR = worker$scratch, OMP_NUM_THREADS = "1", MKL_NUM_THREADS = "1",
     OPENBLAS_NUM_THREADS = "1"
   )
+  .Call(ffi_child_handler_save)
+  on.exit(.Call(ffi_child_handler_restore))
   # processx names each process with draws from R's generator.
   withr::with_preserve_seed(withr::with_envvar(variables, processx::process$new(
     program, c("--no-echo", "--vanilla", "-f", "main.R"),
@@ -80,8 +82,9 @@ send_request <- function(worker, name, ...) {
   number
 }
 
+# Not `$wait()`, which would take over SIGCHLD again.
 has_ended <- function(worker, patience = 0) {
-  if (patience > 0) worker$process$wait(1000 * patience)
+  for (i in seq_len(100 * patience)) if (worker$process$is_alive()) Sys.sleep(0.01)
   !worker$process$is_alive()
 }
 

@@ -88,6 +88,8 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(exit_with_parent),
       ROUTINE(folder_claim),
       ROUTINE(folder_remove_if_abandoned),
+      ROUTINE(child_handler_save),
+      ROUTINE(child_handler_restore),
       ROUTINE(default_device_swap),
       ROUTINE(optimizer_step),
       ROUTINE(implicit_generator_swap),

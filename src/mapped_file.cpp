@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -105,9 +106,18 @@ bool reserve(const Descriptor& file, off_t size) {
   return ftruncate(file.value, size) == 0;
 }
 
+// Others need room too: with none in /dev/shm, LLVM's OpenMP kills each process that starts it.
+bool leaves_room(const Descriptor& file) {
+  constexpr uint64_t kRoom = uint64_t{1} << 20;
+  struct statvfs system {};
+  if (fstatvfs(file.value, &system) != 0 || system.f_blocks == 0) return true;
+  errno = ENOSPC;
+  return static_cast<uint64_t>(system.f_bavail) * system.f_frsize >= kRoom;
+}
+
 char* map_new(const std::string& path, size_t size) {
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  require(reserve(file, static_cast<off_t>(size)));
+  require(reserve(file, static_cast<off_t>(size)) && leaves_room(file));
   return map(file, size, PROT_READ | PROT_WRITE);
 }
 

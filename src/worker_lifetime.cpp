@@ -10,6 +10,10 @@ bool folder_claim(const std::string& /*folder*/) { return false; }
 
 void folder_remove_if_abandoned(const std::string& /*folder*/) {}
 
+void child_handler_save() {}
+
+void child_handler_restore() {}
+
 }  // namespace torchr
 
 #else
@@ -26,6 +30,8 @@ void folder_remove_if_abandoned(const std::string& /*folder*/) {}
 
 namespace torchr {
 namespace {
+
+struct sigaction saved_child_handler {};
 
 int open_folder(const std::string& folder) {
   return open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -79,6 +85,13 @@ void folder_remove_if_abandoned(const std::string& folder) {
   const bool is_ours = fstat(descriptor, &status) == 0 && status.st_uid == geteuid();
   if (is_ours && flock(descriptor, LOCK_EX | LOCK_NB) == 0) remove_flat_folder(folder);
   close(descriptor);
+}
+
+void child_handler_save() { sigaction(SIGCHLD, nullptr, &saved_child_handler); }
+
+void child_handler_restore() {
+  const auto handler = saved_child_handler.sa_handler;
+  if (handler != SIG_DFL && handler != SIG_IGN) sigaction(SIGCHLD, &saved_child_handler, nullptr);
 }
 
 }  // namespace torchr

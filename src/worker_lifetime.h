@@ -15,4 +15,9 @@ bool folder_claim(const std::string& folder);
 // Removes a folder of this user's whose claimant is gone: it was killed along with its parent.
 void folder_remove_if_abandoned(const std::string& folder);
 
+// For around the start of a process. processx takes over SIGCHLD, without which the parallel
+// package never reaps its forks, and waits for them when R exits.
+void child_handler_save();
+void child_handler_restore();
+
 }  // namespace torchr

@@ -185,3 +185,19 @@ test_that("luz trains on a loader with workers as gradient descent does", {
   expect_equal(coefficients_of(fitted), expected, tolerance = 1e-5)
   expect_length(worker_pids(batches), 2L)
 })
+
+test_on_simulated_cuda("`pin_memory` pins dense tensors on the CPU, with workers or without", {
+  items <- worker_dataset(2, function(i) {
+    list(x = torch_tensor(i), more = list(torch_tensor(i, device = "cuda"), "label"))
+  })
+  for (num_workers in 0:1) {
+    loader <- local_worker_loader(items, 2, pin_memory = TRUE, num_workers = num_workers)
+    for (batch in list(coro::collect(loader)[[1L]], enumerate(loader)[[1L]][])) {
+      expect_true(batch$x$is_pinned())
+      expect_tensor(batch$x, cbind(1:2))
+      expect_on(batch$more[[1L]], "cuda:0")
+      expect_identical(batch$more[[2L]], c("label", "label"))
+    }
+  }
+  expect_false(coro::collect(dataloader(items))[[1L]]$x$is_pinned())
+})
