@@ -16,9 +16,6 @@ load_adam_state <- function(optimizer, state_dict) {
 #' `optim_adam()` adds `weight_decay` times the parameter to the gradient first; `optim_adamw()`
 #' instead shrinks the parameter by the factor `1 - lr * weight_decay`. Neither changes `$grad`.
 #'
-#' Their `load_state_dict()` also reads the state of mlverse/torch's `optim_ignite_adam()` and
-#' `optim_ignite_adamw()`.
-#'
 #' @inheritParams optim_sgd
 #' @param betas The shares of the two running means that are kept at each step: the gradient's,
 #'   then its square's.

@@ -1,4 +1,4 @@
-# The hyperparameters of the built-in optimizers. A name means the same in all of them.
+# The hyperparameters of the built-in optimizers. Only `alpha` has two meanings.
 
 # Returns them as plain R values.
 check_hyperparameters <- function(values, prefix = "") {
@@ -13,12 +13,23 @@ check_hyperparameters <- function(values, prefix = "") {
       weight_decay = ,
       momentum = ,
       dampening = ,
+      lambda = ,
       initial_accumulator_value = check_finite_number(value, min = 0, arg = arg),
-      alpha = ,
+      t0 = ,
+      tolerance_grad = ,
+      tolerance_change = check_number(value, min = 0, arg = arg),
+      max_iter = ,
+      history_size = check_whole_number(value, min = 1, arg = arg),
+      max_eval = if (!is.null(value)) check_number(value, min = 1, arg = arg),
+      line_search_fn = if (!is.null(value)) check_choice(value, "strong_wolfe", arg),
+      # A power in ASGD, and a share in RMSprop.
+      alpha = check_number(value, min = 0, max = if ("t0" %in% names(values)) Inf else 1, arg),
       rho = check_number(value, min = 0, max = 1, arg = arg),
       amsgrad = ,
       centered = ,
       nesterov = check_flag(value, arg),
+      etas = check_etas(unlist(value), arg),
+      step_sizes = check_step_sizes(unlist(value), arg),
       betas = check_betas(unlist(value), arg)
     )
   }
@@ -34,8 +45,28 @@ check_finite_number <- function(x, min = -Inf, arg = deparse(substitute(x))) {
   invisible(x)
 }
 
+check_two_numbers <- function(x, arg) {
+  if (!is.numeric(x) || length(x) != 2L) wrong_type(x, arg, "a vector of two numbers")
+}
+
+check_etas <- function(etas, arg) {
+  check_two_numbers(etas, arg)
+  if (anyNA(etas) || is.unsorted(c(0, etas[[1L]], 1, etas[[2L]], Inf), strictly = TRUE)) {
+    value_error(
+      "`", arg, "` must be a number between 0 and 1 and then one above 1, not ", toString(etas), "."
+    )
+  }
+}
+
+check_step_sizes <- function(sizes, arg) {
+  check_two_numbers(sizes, arg)
+  if (anyNA(sizes) || is.unsorted(c(0, sizes))) {
+    value_error("`", arg, "` must be at least 0, the smaller first, not ", toString(sizes), ".")
+  }
+}
+
 check_betas <- function(betas, arg) {
-  if (!is.numeric(betas) || length(betas) != 2L) wrong_type(betas, arg, "a vector of two numbers")
+  check_two_numbers(betas, arg)
   if (anyNA(betas) || any(betas < 0 | betas >= 1)) {
     value_error("`", arg, "` must be at least 0 and less than 1, not ", toString(betas), ".")
   }
@@ -46,4 +77,15 @@ checked_group <- function(optimizer, group, hyperparameters) {
   group <- complete_param_group(group, optimizer$defaults)
   check_hyperparameters(group[hyperparameters])
   group
+}
+
+# Users assign to the groups between steps, so each step checks them again.
+checked_param_groups <- function(optimizer, hyperparameters) {
+  groups <- optimizer$param_groups
+  for (i in seq_along(groups)) {
+    values <- lapply(stats::setNames(nm = hyperparameters), function(name) groups[[i]][[name]])
+    prefix <- paste0("param_groups[[", i, "]]$")
+    groups[[i]][hyperparameters] <- check_hyperparameters(values, prefix)
+  }
+  groups
 }

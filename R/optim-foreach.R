@@ -3,21 +3,18 @@
 
 # `buffers(group)` names the state that the group needs and gives each buffer's starting value.
 # `update(tensors, group)` gets parallel lists: `param`, `grad` and each buffer, and `step` counts.
-foreach_step <- function(optimizer, closure, hyperparameters, buffers, update) {
+# `numbers(group)` is like `buffers`, for state that is a number; `update` returns its new values.
+foreach_step <- function(optimizer, closure, hyperparameters, buffers, update,
+                         numbers = function(group) NULL) {
   loss <- run_closure(closure)
-  groups <- optimizer$param_groups
-  for (i in seq_along(groups)) {
-    values <- lapply(stats::setNames(nm = hyperparameters), function(name) groups[[i]][[name]])
-    prefix <- paste0("param_groups[[", i, "]]$")
-    groups[[i]][hyperparameters] <- check_hyperparameters(values, prefix)
-  }
+  groups <- checked_param_groups(optimizer, hyperparameters)
   with_no_grad(for (group in groups) {
-    foreach_update_group(optimizer$state, group, buffers(group), update)
+    foreach_update_group(optimizer$state, group, buffers(group), numbers(group), update)
   })
   invisible(loss)
 }
 
-foreach_update_group <- function(state, group, buffers, update) {
+foreach_update_group <- function(state, group, buffers, numbers, update) {
   params <- unname(Filter(function(param) !is_undefined_tensor(param$grad), group[["params"]]))
   if (length(params) == 0L) {
     return()
@@ -31,15 +28,21 @@ foreach_update_group <- function(state, group, buffers, update) {
   for (i in which(vapply(params, function(param) param$is_complex(), NA))) {
     for (name in names(tensors)) tensors[[name]][[i]] <- aten("view_as_real", tensors[[name]][[i]])
   }
-  if (group[["weight_decay"]] != 0) {
+  if ((group[["weight_decay"]] %||% 0) != 0) {
     tensors$grad <- aten(
       "_foreach_add.List", tensors$grad, tensors$param,
       alpha = group[["weight_decay"]]
     )
   }
   tensors$step <- vapply(entries, .subset2, 0, "step")
-  update(tensors, group)
-  for (i in seq_along(params)) state$set(params[[i]], entries[[i]])
+  for (name in names(numbers)) {
+    tensors[[name]] <- vapply(entries, function(entry) entry[[name]] %||% numbers[[name]], 0)
+  }
+  updated <- update(tensors, group)
+  for (i in seq_along(params)) {
+    for (name in names(numbers)) entries[[i]][[name]] <- updated[[name]][[i]]
+    state$set(params[[i]], entries[[i]])
+  }
 }
 
 next_state <- function(entry, param, buffers) {

@@ -111,9 +111,11 @@ import_entry <- function(entry, param, label) {
 }
 
 # A built-in optimizer keeps buffers shaped like the parameter and, unless `as_step` is NULL, a
-# count of steps, which `as_step(count, param)` puts in its live form.
+# count of steps, which `as_step(count, param)` puts in its live form. `numbers` names the state
+# that is one R number.
 load_builtin_state <- function(optimizer, state_dict, hyperparameters, required,
-                               optional = NULL, as_step = function(count, param) count) {
+                               optional = NULL, as_step = function(count, param) count,
+                               numbers = NULL) {
   import <- function(entry, param, label) {
     if (!is.list(entry) && !is.null(entry)) wrong_type(entry, label, "a named list")
     if (length(entry) == 0L) {
@@ -133,20 +135,25 @@ load_builtin_state <- function(optimizer, state_dict, hyperparameters, required,
       list(step = as_step(import_step_count(entry[["step"]], paste0(label, "$step")), param))
     }
     others <- import_entry(entry[!names(entry) %in% c(known, names(step))], param, label)
+    for (name in numbers) others[[name]] <- import_number(entry[[name]], paste0(label, "$", name))
     entry <- c(step, buffers, others)
     if (length(entry) > 0L) entry
   }
-  check_group <- function(group, label) {
-    missing <- setdiff(hyperparameters, names(group))
+  load_optimizer_state(optimizer, state_dict, import, saved_group_check(hyperparameters))
+}
+
+saved_group_check <- function(hyperparameters) {
+  function(group, label) {
+    # Assigning NULL to one of these, which is a valid value, drops it from the list.
+    missing <- setdiff(hyperparameters, c(names(group), "max_eval", "line_search_fn"))
     if (length(missing) > 0L) {
       value_error("`", label, "` has no `", missing[[1L]], "`. Was it saved by another optimizer?")
     }
-    check_hyperparameters(group[hyperparameters], paste0(label, "$"))
+    check_hyperparameters(group[intersect(hyperparameters, names(group))], paste0(label, "$"))
   }
-  load_optimizer_state(optimizer, state_dict, import, check_group)
 }
 
-# mlverse/torch's ignite optimizers save an empty tensor for a buffer that is not in use.
+# The ignite optimizers save an empty tensor for a buffer that is not in use.
 is_placeholder <- function(x, param) {
   if (!is_torch_tensor(x)) {
     return(is.null(x))
@@ -174,4 +181,11 @@ import_step_count <- function(step, label) {
   if (is_torch_tensor(step) && step$numel() == 1) step <- step$item()
   check_whole_number(step, min = 0, arg = label)
   as.numeric(step)
+}
+
+import_number <- function(x, label) {
+  if (!(is_torch_tensor(x) || is.numeric(x)) || length(x) != 1L) {
+    wrong_type(x, label, "a single number")
+  }
+  as.numeric(x)
 }

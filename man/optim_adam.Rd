@@ -46,10 +46,6 @@ Both scale a running mean of the gradient by the root of a running mean of its s
 \code{optim_adam()} adds \code{weight_decay} times the parameter to the gradient first; \code{optim_adamw()}
 instead shrinks the parameter by the factor \code{1 - lr * weight_decay}. Neither changes \verb{$grad}.
 }
-\details{
-Their \code{load_state_dict()} also reads the state of mlverse/torch's \code{optim_ignite_adam()} and
-\code{optim_ignite_adamw()}.
-}
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 w <- torch_tensor(5, requires_grad = TRUE)
@@ -64,7 +60,11 @@ w
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_asgd}()},
+\code{\link{optim_ignite_adam}()},
+\code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
+\code{\link{optim_rprop}()},
 \code{\link{optim_sgd}()}
 }
 \concept{optimizers}

@@ -77,6 +77,10 @@ w
 \seealso{
 Other optimizers: 
 \code{\link{optim_adam}()},
+\code{\link{optim_asgd}()},
+\code{\link{optim_ignite_adam}()},
+\code{\link{optim_lbfgs}()},
+\code{\link{optim_rprop}()},
 \code{\link{optim_sgd}()}
 }
 \concept{optimizers}

@@ -10,20 +10,25 @@ toy_parameters <- function(dtype = "float32") {
 toy_loss <- function(params) (params$w^3)$sin()$sum() + (params$b * params$w$sum())$cos()$sum()
 
 toy_steps <- function(opt, params, steps) {
-  for (step in seq_len(steps)) {
+  closure <- function() {
     opt$zero_grad()
-    toy_loss(params)$backward()
-    opt$step()
+    loss <- toy_loss(params)
+    loss$backward()
+    loss
   }
+  for (step in seq_len(steps)) opt$step(closure)
   params
 }
 
 toy_python <- "
 def steps(opt, n):
-    for _ in range(n):
+    def closure():
         opt.zero_grad()
-        ((w ** 3).sin().sum() + (b * w.sum()).cos().sum()).backward()
-        opt.step()
+        loss = (w ** 3).sin().sum() + (b * w.sum()).cos().sum()
+        loss.backward()
+        return loss
+    for _ in range(n):
+        opt.step(closure)
     return dict(w=w, b=b)
 "
 
@@ -36,7 +41,17 @@ stateful_optimizers <- list(
   adamw = function(params) optim_adamw(params, lr = 0.05, amsgrad = TRUE),
   rmsprop = function(params) optim_rmsprop(params, momentum = 0.5, centered = TRUE),
   adagrad = function(params) optim_adagrad(params, lr_decay = 0.1),
-  adadelta = function(params) optim_adadelta(params)
+  adadelta = function(params) optim_adadelta(params),
+  asgd = function(params) optim_asgd(params, lambda = 0.1, t0 = 1),
+  rprop = function(params) optim_rprop(params),
+  ignite_sgd = function(params) optim_ignite_sgd(params, lr = 0.01, momentum = 0.9),
+  ignite_adam = function(params) optim_ignite_adam(params, lr = 0.05, amsgrad = TRUE),
+  ignite_adamw = function(params) optim_ignite_adamw(params, lr = 0.05, amsgrad = TRUE),
+  ignite_rmsprop = function(params) optim_ignite_rmsprop(params, momentum = 0.5, centered = TRUE),
+  ignite_adagrad = function(params) optim_ignite_adagrad(params, lr_decay = 0.1),
+  lbfgs = function(params) {
+    optim_lbfgs(params, max_iter = 2, history_size = 3, line_search_fn = "strong_wolfe")
+  }
 )
 
 two_groups <- function(generator = optim_sgd, ...) {

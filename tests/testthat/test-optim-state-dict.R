@@ -16,7 +16,9 @@ test_that("state dicts have the saved layout", {
     adamw = c("step", "exp_avg", "exp_avg_sq", "max_exp_avg_sqs"),
     rmsprop = c("step", "square_avg", "momentum_buffer", "grad_avg"),
     adagrad = c("step", "sum"),
-    adadelta = c("step", "square_avg", "acc_delta")
+    adadelta = c("step", "square_avg", "acc_delta"),
+    asgd = c("step", "ax", "eta", "mu"),
+    rprop = c("step", "prev", "step_size")
   )
   for (name in names(entries)) {
     saved <- trained(stateful_optimizers[[name]])$opt$state_dict()

@@ -16,7 +16,14 @@ cases <- list(
   list("Adagrad", optim_adagrad, list(lr = 0.1, lr_decay = 0.5, weight_decay = 0.3)),
   list("Adagrad", optim_adagrad, list(initial_accumulator_value = 2, eps = 0.1)),
   list("Adadelta", optim_adadelta, list()),
-  list("Adadelta", optim_adadelta, list(lr = 0.5, rho = 0.5, eps = 1e-3, weight_decay = 0.3))
+  list("Adadelta", optim_adadelta, list(lr = 0.5, rho = 0.5, eps = 1e-3, weight_decay = 0.3)),
+  list("Rprop", optim_rprop, list()),
+  list("Rprop", optim_rprop, list(lr = 0.2, etas = c(0.3, 1.5), step_sizes = c(0.05, 0.25))),
+  list("SGD", optim_ignite_sgd, list(lr = 0.01, momentum = 0.9, weight_decay = 0.3)),
+  list("Adam", optim_ignite_adam, list(weight_decay = 0.3)),
+  list("AdamW", optim_ignite_adamw, list(lr = 0.1)),
+  list("RMSprop", optim_ignite_rmsprop, list(momentum = 0.5)),
+  list("Adagrad", optim_ignite_adagrad, list(lr_decay = 0.5))
 )
 
 for (case in cases) {
@@ -37,7 +44,7 @@ for (case in cases) {
 
 generators <- list(
   SGD = optim_sgd, Adam = optim_adam, AdamW = optim_adamw, RMSprop = optim_rmsprop,
-  Adagrad = optim_adagrad, Adadelta = optim_adadelta
+  Adagrad = optim_adagrad, Adadelta = optim_adadelta, ASGD = optim_asgd
 )
 
 for (name in names(generators)) {
@@ -126,6 +133,22 @@ z", z = make(), name = name)
   })
 }
 
+test_that("ASGD's parameters and averages follow PyTorch", {
+  for (options in list(list(), list(lr = 0.05, lambda = 2, alpha = 1.5, t0 = 2))) {
+    params <- toy_parameters()
+    start <- toy_parameters()
+    opt <- do.call(optim_asgd, c(list(params, weight_decay = 0.1), options))
+    names(options)[names(options) == "lambda"] <- "lambd"
+    expect_matches_pytorch(
+      list(toy_steps(opt, params, 6), opt$state$get(params$w)$ax),
+      c(toy_python, "
+opt = torch.optim.ASGD([w, b], weight_decay=0.1, **dict(options))
+[steps(opt, 6), opt.state[w]['ax']]"),
+      w = start$w, b = start$b, options = options
+    )
+  }
+})
+
 test_that("sparse gradients follow PyTorch", {
   for (name in c("SGD", "Adagrad")) {
     w <- toy_parameters()$w
@@ -175,6 +198,11 @@ test_that("bad hyperparameters are named when the optimizer is made", {
   expect_error(optim_rmsprop(w, momentum = "a"), "`momentum`", class = "type_error")
   expect_error(optim_adagrad(w, lr_decay = -1), "`lr_decay`", class = "value_error")
   expect_error(optim_adadelta(w, rho = 2), "`rho`", class = "value_error")
+  expect_error(optim_ignite_sgd(w), "`lr` has no default", class = "value_error")
+  expect_error(optim_asgd(w, lambda = -1), "`lambda`", class = "value_error")
+  expect_error(optim_rprop(w, etas = c(1.2, 0.5)), "`etas`", class = "value_error")
+  expect_error(optim_rprop(w, step_sizes = c(2, 1)), "`step_sizes`", class = "value_error")
+  expect_error(optim_rprop(w, step_sizes = 1), "`step_sizes`", class = "type_error")
   expect_identical(current_rates(optim_sgd(list(list(params = w, lr = 3)))), 3)
 })
 
