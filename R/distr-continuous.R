@@ -1,0 +1,136 @@
+# The continuous families of one variable. An R number stays on the right of an operator here,
+# since on the left it would give a 0-d result shape 1.
+
+NormalDistribution <- define_class(
+  "torch_Normal",
+  inherit = Distribution,
+  public = list(
+    loc = NULL,
+    scale = NULL,
+    has_rsample = TRUE,
+    initialize = function(loc, scale, validate_args = NULL) {
+      super$initialize(validate_args)
+      given <- broadcast_parameters(list(loc = loc, scale = scale))
+      self$loc <- check_limits(self, given$loc, "loc")
+      self$scale <- check_limits(self, given$scale, "scale", min = 0, open = TRUE)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, c("loc", "scale")),
+    rsample = function(sample_shape = NULL) {
+      self$loc + standard_normal(draws_shape(self, sample_shape), self$loc) * self$scale
+    },
+    log_prob = function(value) {
+      z <- (as_value(self, value, self$loc) - self$loc) / self$scale
+      z^2 / -2 - log(self$scale) - log(2 * pi) / 2
+    },
+    cdf = function(value) {
+      z <- (as_value(self, value, self$loc) - self$loc) / self$scale
+      # Unlike 1 + erf(), this keeps its precision in the lower tail.
+      aten("erfc", z / -sqrt(2)) / 2
+    },
+    icdf = function(value) {
+      value <- as_value(self, value, self$loc, min = 0, max = 1)
+      self$loc + self$scale * aten("special_ndtri", value)
+    },
+    entropy = function() log(self$scale) + (1 + log(2 * pi)) / 2
+  ),
+  active = list(
+    batch_shape = function() self$loc$shape,
+    mean = function() self$loc,
+    variance = function() self$scale^2,
+    stddev = function() self$scale
+  )
+)
+
+standard_normal <- function(shape, like) aten("normal_", aten("new_empty", like, shape))
+
+GammaDistribution <- define_class(
+  "torch_Gamma",
+  inherit = Distribution,
+  public = list(
+    has_rsample = TRUE,
+    initialize = function(concentration, rate, validate_args = NULL) {
+      super$initialize(validate_args)
+      given <- broadcast_parameters(list(concentration = concentration, rate = rate))
+      for (name in names(given)) {
+        self[[name]] <- check_limits(self, given[[name]], name, min = 0, open = TRUE)
+      }
+    },
+    expand = function(batch_shape) {
+      expand_distribution(self, batch_shape, c("concentration", "rate"))
+    },
+    rsample = function(sample_shape = NULL) {
+      concentration <- expand_to(self$concentration, draws_shape(self, sample_shape))
+      draws <- aten("_standard_gamma", concentration) / self$rate
+      # A draw that underflows to 0 would have no finite log density.
+      aten("clamp_min_", draws$detach(), torch_finfo(draws$dtype)$tiny)
+      draws
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$rate, min = 0)
+      shape <- self$concentration
+      aten("xlogy", shape, self$rate) + aten("xlogy", shape - 1, value) - self$rate * value -
+        aten("lgamma", shape)
+    },
+    cdf = function(value) {
+      value <- as_value(self, value, self$rate, min = 0)
+      aten("igamma", self$concentration, self$rate * aten("clamp_min", value, 0))
+    },
+    entropy = function() {
+      shape <- self$concentration
+      shape - log(self$rate) + aten("lgamma", shape) - (shape - 1) * aten("digamma", shape)
+    }
+  ),
+  active = list(
+    batch_shape = function() self$rate$shape,
+    mean = function() self$concentration / self$rate,
+    variance = function() self$concentration / self$rate^2
+  )
+)
+
+Chi2Distribution <- define_class(
+  "torch_Chi2",
+  inherit = GammaDistribution,
+  public = list(
+    df = NULL,
+    initialize = function(df, validate_args = NULL) {
+      if (!is.null(validate_args)) self$.validate_args <- check_flag(validate_args)
+      self$df <- check_limits(self, as_real_tensor(df, "df"), "df", min = 0, open = TRUE)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, "df")
+  ),
+  active = list(
+    concentration = function() self$df / 2,
+    rate = function() aten("full_like", self$df, 0.5)
+  )
+)
+
+#' Normal, gamma and chi-squared distributions
+#'
+#' The laws of [stats::dnorm()], [stats::dgamma()] and [stats::dchisq()], for tensors. The `cdf()`
+#' of the last two has no gradient by `concentration` or `df`.
+#'
+#' @param loc,scale The mean and the standard deviation.
+#' @param concentration,rate The shape, and the inverse of the scale.
+#' @param df The degrees of freedom.
+#' @param validate_args `NULL` checks the parameters, `TRUE` also the values that methods are
+#'   given, and `FALSE` neither. See [Distribution].
+#' @return A distribution; [Distribution] lists its members.
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' distr_normal(0, 1)$icdf(c(0.025, 0.975))
+#' distr_gamma(concentration = c(1, 5), rate = 2)$mean
+#' distr_chi2(3)$sample(4)
+#' @export
+distr_normal <- function(loc, scale, validate_args = NULL) {
+  NormalDistribution$new(loc, scale, validate_args)
+}
+
+#' @rdname distr_normal
+#' @export
+distr_gamma <- function(concentration, rate, validate_args = NULL) {
+  GammaDistribution$new(concentration, rate, validate_args)
+}
+
+#' @rdname distr_normal
+#' @export
+distr_chi2 <- function(df, validate_args = NULL) Chi2Distribution$new(df, validate_args)

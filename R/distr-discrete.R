@@ -1,0 +1,218 @@
+# Of `.probs` and `.logits`, the one that was given is kept, and the other is NULL.
+
+keep_probs_or_logits <- function(distribution, probs, logits, max) {
+  check_one_given(probs, logits)
+  if (is.null(logits)) {
+    probs <- as_real_tensor(probs, "probs")
+    distribution$.probs <- check_limits(distribution, probs, "probs", min = 0, max = max)
+  } else {
+    distribution$.logits <- check_limits(distribution, as_real_tensor(logits, "logits"), "logits")
+  }
+}
+
+given_parameter <- function(distribution) distribution$.probs %||% distribution$.logits
+
+# Away from 0 and 1, so that logs and their gradients are finite.
+inner_probs <- function(probs) {
+  eps <- torch_finfo(probs$dtype)$eps
+  aten("clamp", probs, eps, 1 - eps)
+}
+
+# Zero times an infinite logit then gives zero.
+finite_logits <- function(logits) {
+  largest <- torch_finfo(logits$dtype)$max
+  aten("clamp", logits, -largest, largest)
+}
+
+bernoulli_log_likelihood <- function(logits, value) {
+  logits <- finite_logits(logits)
+  value * aten("log_sigmoid", logits) - (value - 1) * aten("log_sigmoid", aten("neg", logits))
+}
+
+BernoulliDistribution <- define_class(
+  "torch_Bernoulli",
+  inherit = Distribution,
+  public = list(
+    .probs = NULL,
+    .logits = NULL,
+    has_enumerate_support = TRUE,
+    initialize = function(probs = NULL, logits = NULL, validate_args = NULL) {
+      super$initialize(validate_args)
+      keep_probs_or_logits(self, probs, logits, max = 1)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, c(".probs", ".logits")),
+    sample = function(sample_shape = NULL) {
+      with_no_grad(aten("bernoulli", expand_to(self$probs, draws_shape(self, sample_shape))))
+    },
+    log_prob = function(value) {
+      logits <- self$logits
+      bernoulli_log_likelihood(logits, as_value(self, value, logits, 0, 1, whole = TRUE))
+    },
+    entropy = function() aten("neg", bernoulli_log_likelihood(self$logits, self$probs)),
+    enumerate_support = function(expand = TRUE) {
+      values <- as_real_tensor(c(0, 1), "values", given_parameter(self))
+      enumerate_values(values, self$batch_shape, expand)
+    }
+  ),
+  active = list(
+    probs = function() self$.probs %||% aten("sigmoid", self$.logits),
+    logits = function() self$.logits %||% aten("logit", inner_probs(self$.probs)),
+    batch_shape = function() given_parameter(self)$shape,
+    mean = function() self$probs,
+    variance = function() {
+      probs <- self$probs
+      probs * aten("rsub.Scalar", probs, 1)
+    }
+  )
+)
+
+category_count <- function(distribution) utils::tail(given_parameter(distribution)$shape, 1L)
+
+check_categories <- function(distribution) {
+  given <- given_parameter(distribution)
+  arg <- if (is.null(distribution$.probs)) "logits" else "probs"
+  if (!isTRUE(category_count(distribution) > 0L)) {
+    wrong_shape(given$shape, arg, "(..., categories), with at least one category")
+  }
+  if (arg == "probs" && checks_numbers(distribution, given)) {
+    if (!aten("all", aten("any.dim", given, -1L))$item()) {
+      value_error("`probs` is 0 for every category. Give at least one a positive weight.")
+    }
+  }
+}
+
+# `value` as 0-based positions.
+category_positions <- function(value, count, device) {
+  if (is_torch_tensor(value)) {
+    if (value$is_floating_point()) check_whole_values(value)
+    value <- value$to(dtype = "int64")
+  }
+  zero_based_positions(as_integer_tensor(value, "value", device), count, "value", "categories")
+}
+
+# Categories are labels, so they have no moments.
+undefined_moment <- function(distribution) {
+  aten("new_full", given_parameter(distribution), distribution$batch_shape, NaN)
+}
+
+CategoricalDistribution <- define_class(
+  "torch_Categorical",
+  inherit = Distribution,
+  public = list(
+    .probs = NULL,
+    .logits = NULL,
+    has_enumerate_support = TRUE,
+    initialize = function(probs = NULL, logits = NULL, validate_args = NULL) {
+      super$initialize(validate_args)
+      keep_probs_or_logits(self, probs, logits, max = Inf)
+      check_categories(self)
+    },
+    expand = function(batch_shape) {
+      expand_distribution(self, batch_shape, c(".probs", ".logits"), category_count(self))
+    },
+    sample = function(sample_shape = NULL) {
+      shape <- draws_shape(self, sample_shape)
+      rows <- aten("reshape", self$probs$detach(), c(prod(self$batch_shape), category_count(self)))
+      if (prod(shape) == 0) {
+        return(aten("new_empty", rows, shape, dtype = "int64"))
+      }
+      draws <- aten("multinomial", rows, prod(shape) / nrow(rows), TRUE)
+      to_1_based(aten("reshape", aten("t", draws), shape))
+    },
+    log_prob = function(value) {
+      logits <- self$logits
+      count <- category_count(self)
+      positions <- category_positions(value, count, logits$device)
+      shape <- common_batch_shape(list(value = positions$shape, logits = self$batch_shape))
+      index <- aten("unsqueeze", expand_to(positions, shape), -1L)
+      aten("squeeze.dim", aten("gather", expand_to(logits, c(shape, count)), -1L, index), -1L)
+    },
+    entropy = function() {
+      aten("neg", aten("sum.dim_IntList", finite_logits(self$logits) * self$probs, -1L))
+    },
+    enumerate_support = function(expand = TRUE) {
+      values <- torch_tensor(seq_len(category_count(self)), device = given_parameter(self)$device)
+      enumerate_values(values, self$batch_shape, expand)
+    }
+  ),
+  active = list(
+    probs = function() {
+      if (is.null(self$.probs)) {
+        aten("softmax", self$.logits, -1L)
+      } else {
+        self$.probs / aten("sum.dim_IntList", self$.probs, -1L, TRUE)
+      }
+    },
+    logits = function() {
+      if (is.null(self$.probs)) {
+        aten("log_softmax", self$.logits, -1L)
+      } else {
+        log(inner_probs(self$probs))
+      }
+    },
+    batch_shape = function() utils::head(given_parameter(self)$shape, -1L),
+    mean = function() undefined_moment(self),
+    variance = function() undefined_moment(self)
+  )
+)
+
+PoissonDistribution <- define_class(
+  "torch_Poisson",
+  inherit = Distribution,
+  public = list(
+    rate = NULL,
+    initialize = function(rate, validate_args = NULL) {
+      super$initialize(validate_args)
+      self$rate <- check_limits(self, as_real_tensor(rate, "rate"), "rate", min = 0)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, "rate"),
+    sample = function(sample_shape = NULL) {
+      with_no_grad(aten("poisson", expand_to(self$rate, draws_shape(self, sample_shape))))
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$rate, min = 0, whole = TRUE)
+      aten("xlogy", value, self$rate) - self$rate - aten("lgamma", value + 1)
+    }
+  ),
+  active = list(
+    batch_shape = function() self$rate$shape,
+    mean = function() self$rate,
+    variance = function() self$rate
+  )
+)
+
+#' Bernoulli, categorical and Poisson distributions
+#'
+#' * `distr_bernoulli()` draws 0 or 1, in the dtype of its parameter.
+#' * `distr_categorical()` draws int64 categories, **counted from 1**. They lie along the last
+#'   dimension of its parameter. Its `mean` and `variance` are `NaN`.
+#' * `distr_poisson()` draws counts, in the dtype of `rate`.
+#'
+#' The first two take either `probs` or `logits`, and have both as fields. In logs, `probs` is kept
+#' one machine epsilon away from 0 and 1; give `logits` for rarer events.
+#'
+#' @param probs The probability of a 1, or the categories' weights, which need not sum to 1.
+#' @param logits The log odds of a 1, or the logs of the categories' weights.
+#' @param rate The mean count.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' distr_bernoulli(probs = c(0.1, 0.9))$sample(3)
+#' die <- distr_categorical(probs = rep(1, 6))
+#' die$log_prob(die$sample(2))
+#' distr_poisson(4)$log_prob(0:2)
+#' @export
+distr_bernoulli <- function(probs = NULL, logits = NULL, validate_args = NULL) {
+  BernoulliDistribution$new(probs, logits, validate_args)
+}
+
+#' @rdname distr_bernoulli
+#' @export
+distr_categorical <- function(probs = NULL, logits = NULL, validate_args = NULL) {
+  CategoricalDistribution$new(probs, logits, validate_args)
+}
+
+#' @rdname distr_bernoulli
+#' @export
+distr_poisson <- function(rate, validate_args = NULL) PoissonDistribution$new(rate, validate_args)

@@ -1,0 +1,131 @@
+# In a component's results, the components lie along the dimension just before the event's.
+component_dim <- function(mixture) -1L - length(mixture$event_shape)
+
+# `x`, which has one element for each law of the batch, with a dimension of size 1 for each of the
+# event's.
+pad_for_event <- function(mixture, x) {
+  aten("reshape", x, c(x$shape, rep(1L, length(mixture$event_shape))))
+}
+
+average_components <- function(mixture, x) {
+  weights <- pad_for_event(mixture, mixture$mixture_distribution$probs)
+  aten("sum.dim_IntList", weights * x, component_dim(mixture))
+}
+
+# `value` with a dimension along which it meets every component.
+value_for_components <- function(mixture, value) {
+  if (!is_torch_tensor(value)) {
+    value <- as_real_tensor(value, "value", given_parameter(mixture$mixture_distribution))
+  }
+  if (value$ndim < length(mixture$event_shape)) {
+    wrong_shape(value$shape, "value", paste0("(..., ", toString(mixture$event_shape), ")"))
+  }
+  aten("unsqueeze", value, component_dim(mixture))
+}
+
+# The components, under the mixture's own `validate_args` if it has one.
+checking_components <- function(mixture) {
+  components <- mixture$component_distribution
+  if (!is.null(mixture$.validate_args)) {
+    components <- components$clone()
+    components$.validate_args <- mixture$.validate_args
+  }
+  components
+}
+
+check_mixture_parts <- function(weights, components) {
+  if (!inherits(weights, "torch_Categorical")) {
+    wrong_type(weights, "mixture_distribution", "made by `distr_categorical()`")
+  }
+  if (!inherits(components, "torch_Distribution")) {
+    wrong_type(components, "component_distribution", "a distribution, such as `distr_normal()`")
+  }
+  count <- category_count(weights)
+  if (!identical(utils::tail(components$batch_shape, 1L), count)) {
+    value_error(
+      "The batch shape of `component_distribution` must end in ", count, ", one component for ",
+      "each category of `mixture_distribution`, but it is ", sizes_text(components$batch_shape), "."
+    )
+  }
+  mixture_batch_shape(weights, components)
+}
+
+mixture_batch_shape <- function(weights, components) {
+  common_batch_shape(list(
+    mixture_distribution = weights$batch_shape,
+    component_distribution = utils::head(components$batch_shape, -1L)
+  ))
+}
+
+MixtureDistribution <- define_class(
+  "torch_MixtureSameFamily",
+  inherit = Distribution,
+  public = list(
+    mixture_distribution = NULL,
+    component_distribution = NULL,
+    initialize = function(mixture_distribution, component_distribution, validate_args = NULL) {
+      super$initialize(validate_args)
+      check_mixture_parts(mixture_distribution, component_distribution)
+      self$mixture_distribution <- mixture_distribution
+      self$component_distribution <- component_distribution
+    },
+    expand = function(batch_shape) {
+      shape <- check_expansion(self, batch_shape)
+      count <- category_count(self$mixture_distribution)
+      copy <- self$clone()
+      copy$mixture_distribution <- self$mixture_distribution$expand(shape)
+      copy$component_distribution <- self$component_distribution$expand(c(shape, count))
+      copy
+    },
+    sample = function(sample_shape = NULL) {
+      # Laws that share weights or components still draw independently.
+      full <- self$expand(self$batch_shape)
+      chosen <- full$mixture_distribution$sample(sample_shape) - 1L
+      draws <- full$component_distribution$sample(sample_shape)
+      index <- pad_for_event(self, aten("unsqueeze", chosen, -1L))
+      index <- expand_to(index, c(chosen$shape, 1L, self$event_shape))
+      aten("squeeze.dim", aten("gather", draws, component_dim(self), index), component_dim(self))
+    },
+    log_prob = function(value) {
+      each <- checking_components(self)$log_prob(value_for_components(self, value))
+      aten("logsumexp", each + aten("log_softmax", self$mixture_distribution$logits, -1L), -1L)
+    },
+    cdf = function(value) {
+      average_components(self, checking_components(self)$cdf(value_for_components(self, value)))
+    }
+  ),
+  active = list(
+    batch_shape = function() {
+      mixture_batch_shape(self$mixture_distribution, self$component_distribution)
+    },
+    event_shape = function() self$component_distribution$event_shape,
+    mean = function() average_components(self, self$component_distribution$mean),
+    variance = function() {
+      components <- self$component_distribution
+      offsets <- components$mean - aten("unsqueeze", self$mean, component_dim(self))
+      average_components(self, components$variance + offsets^2)
+    }
+  )
+)
+
+#' Mixture of distributions of one family
+#'
+#' A draw picks a component by `mixture_distribution`, and then draws from that component.
+#'
+#' @param mixture_distribution A [distr_categorical()] with one category for each component.
+#' @param component_distribution A distribution whose last batch dimension lists the components.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' two_peaks <- distr_mixture_same_family(
+#'   distr_categorical(probs = c(0.3, 0.7)),
+#'   distr_normal(loc = c(-5, 5), scale = 1)
+#' )
+#' two_peaks$sample(5)
+#' two_peaks$cdf(0)
+#' @export
+distr_mixture_same_family <- function(mixture_distribution, component_distribution,
+                                      validate_args = NULL) {
+  MixtureDistribution$new(mixture_distribution, component_distribution, validate_args)
+}

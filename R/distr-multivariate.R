@@ -1,0 +1,161 @@
+# `.matrix` is the matrix as it was given, not broadcast, and `.form` the name of its argument.
+
+transposed <- function(x) aten("transpose", x, -2L, -1L)
+
+# The lower Cholesky factor of the covariance.
+covariance_factor <- function(distribution) {
+  given <- distribution$.matrix
+  switch(distribution$.form,
+    scale_tril = given,
+    covariance_matrix = aten("linalg_cholesky", given),
+    precision_matrix = {
+      # Factored in reverse order, the precision is U U' with U upper. The factor is U' inverted.
+      upper <- aten("flip", aten("linalg_cholesky", aten("flip", given, -2:-1)), -2:-1)
+      identity <- torch_eye(distribution$event_shape, dtype = given$dtype, device = given$device)
+      aten("linalg_solve_triangular", transposed(upper), identity, upper = FALSE)
+    }
+  )
+}
+
+diagonal_of <- function(x) aten("diagonal", x, 0L, -2L, -1L)
+
+half_log_determinant <- function(factor) aten("sum.dim_IntList", log(diagonal_of(factor)), -1L)
+
+# Points that share a factor become the columns of one system, so the factor is not repeated.
+squared_distances <- function(factor, offsets) {
+  shape <- offsets$shape
+  own <- seq_along(shape) > length(shape) - factor$ndim + 1L
+  points <- aten("reshape", offsets, c(prod(shape[!own]), shape[own]))
+  columns <- aten("movedim.int", points, 0L, -1L)
+  solved <- aten("linalg_solve_triangular", factor, columns, upper = FALSE)
+  distances <- aten("movedim.int", aten("sum.dim_IntList", solved^2, -2L), -1L, 0L)
+  aten("reshape", distances, utils::head(shape, -1L))
+}
+
+# The matrix of the given `form` for each law; `derive(factor)` computes one that was not given.
+batch_of_matrices <- function(distribution, form, derive) {
+  is_given <- distribution$.form == form
+  matrix <- if (is_given) distribution$.matrix else derive(covariance_factor(distribution))
+  expand_to(matrix, c(distribution$loc$shape, distribution$event_shape))
+}
+
+is_nearly_symmetric <- function(x) aten("allclose", x, transposed(x), atol = 1e-6)
+
+check_matrix_numbers <- function(distribution, x, form) {
+  if (!checks_numbers(distribution, x)) {
+    return(x)
+  }
+  values <- check_limits(distribution, x, form)$detach()
+  if (form == "scale_tril") {
+    check_limits(distribution, diagonal_of(values), "diag(scale_tril)", min = 0, open = TRUE)
+    if (aten("any", aten("triu", values, 1L))$item()) {
+      value_error("`scale_tril` must be lower triangular. Use `torch_tril()`, or transpose it.")
+    }
+  } else if (aten("any", aten("linalg_cholesky_ex", values)[[2L]])$item()) {
+    value_error(
+      "`", form, "` must be positive definite. ",
+      "If rounding spoiled that, add a little to its diagonal."
+    )
+  } else if (is_strict(distribution) && !is_nearly_symmetric(values)) {
+    value_error("`", form, "` must be symmetric. Average it with its transpose.")
+  }
+  x
+}
+
+MultivariateNormalDistribution <- define_class(
+  "torch_MultivariateNormal",
+  inherit = Distribution,
+  public = list(
+    loc = NULL,
+    .matrix = NULL,
+    .form = NULL,
+    has_rsample = TRUE,
+    initialize = function(loc, covariance_matrix = NULL, precision_matrix = NULL, scale_tril = NULL,
+                          validate_args = NULL) {
+      super$initialize(validate_args)
+      matrices <- Filter(Negate(is.null), list(
+        covariance_matrix = covariance_matrix, precision_matrix = precision_matrix,
+        scale_tril = scale_tril
+      ))
+      if (length(matrices) != 1L) {
+        value_error("Give exactly one of `covariance_matrix`, `precision_matrix` and `scale_tril`.")
+      }
+      self$.form <- names(matrices)
+      given <- as_real_tensors(c(list(loc = loc), matrices))
+      self$loc <- check_limits(self, expand_to(given$loc, batched_loc_shape(given)), "loc")
+      self$.matrix <- check_matrix_numbers(self, given[[2L]], self$.form)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, "loc", self$event_shape),
+    rsample = function(sample_shape = NULL) {
+      noise <- aten("unsqueeze", standard_normal(draws_shape(self, sample_shape), self$loc), -2L)
+      offsets <- aten("matmul", noise, transposed(covariance_factor(self)))
+      self$loc + aten("squeeze.dim", offsets, -2L)
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$loc)
+      size <- self$event_shape
+      if (!identical(utils::tail(value$shape, 1L), size)) {
+        wrong_shape(value$shape, "value", paste0("(..., ", size, ")"))
+      }
+      factor <- covariance_factor(self)
+      distances <- squared_distances(factor, value - self$loc)
+      (distances + size * log(2 * pi)) / -2 - half_log_determinant(factor)
+    },
+    entropy = function() {
+      constant <- self$event_shape * (1 + log(2 * pi)) / 2
+      expand_to(half_log_determinant(covariance_factor(self)) + constant, self$batch_shape)
+    }
+  ),
+  active = list(
+    batch_shape = function() utils::head(self$loc$shape, -1L),
+    event_shape = function() utils::tail(self$loc$shape, 1L),
+    scale_tril = function() batch_of_matrices(self, "scale_tril", identity),
+    covariance_matrix = function() {
+      batch_of_matrices(self, "covariance_matrix", function(x) aten("matmul", x, transposed(x)))
+    },
+    precision_matrix = function() {
+      batch_of_matrices(self, "precision_matrix", function(x) aten("cholesky_inverse", x))
+    },
+    mean = function() self$loc,
+    variance = function() {
+      expand_to(aten("sum.dim_IntList", covariance_factor(self)^2, -1L), self$loc$shape)
+    }
+  )
+)
+
+# `given` holds `loc` and then the matrix, named by their arguments.
+batched_loc_shape <- function(given) {
+  shapes <- lapply(given, function(x) x$shape)
+  if (length(shapes$loc) == 0L) wrong_shape(shapes$loc, "loc", "(..., variables)")
+  size <- utils::tail(shapes$loc, 1L)
+  if (!identical(utils::tail(shapes[[2L]], 2L), c(size, size))) {
+    wanted <- paste0("(..., ", size, ", ", size, "), to fit `loc`")
+    wrong_shape(shapes[[2L]], names(given)[[2L]], wanted)
+  }
+  c(common_batch_shape(Map(utils::head, shapes, c(-1L, -2L))), size)
+}
+
+#' Multivariate normal distribution
+#'
+#' Give the spread as exactly one of the three matrices; the distribution has all three as fields.
+#' `scale_tril` is the fastest, since the other two are factored at each call.
+#'
+#' @param loc The mean, of shape `(..., n)`.
+#' @param covariance_matrix,precision_matrix The covariance or its inverse: symmetric and positive
+#'   definite, of shape `(..., n, n)`.
+#' @param scale_tril The lower triangular matrix `L`, with a positive diagonal, for which the
+#'   covariance is `L %*% t(L)`.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' pair <- distr_multivariate_normal(c(0, 5), rbind(c(1, 0.9), c(0.9, 1)))
+#' pair$sample(3)
+#' pair$log_prob(c(0, 5))
+#' @export
+distr_multivariate_normal <- function(loc, covariance_matrix = NULL, precision_matrix = NULL,
+                                      scale_tril = NULL, validate_args = NULL) {
+  MultivariateNormalDistribution$new(
+    loc, covariance_matrix, precision_matrix, scale_tril, validate_args
+  )
+}
