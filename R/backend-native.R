@@ -45,3 +45,13 @@ with_item <- function(items, name, value) {
   items[[name]] <- value
   items
 }
+
+# Neither starts CUDA.
+build_description <- function() .Call(ffi_build_property, "description")
+
+build_architectures <- function() as.character(.Call(ffi_build_property, "architectures"))
+
+# Both go to the driver at once, so call `require_cuda()` first. The names are in src/devices.cpp.
+device_property <- function(device, name) .Call(ffi_device_property, device, name)
+
+device_command <- function(device, name) invisible(.Call(ffi_device_command, device, name))

@@ -8,17 +8,31 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_library(lantern SHARED
   src/allocator.cpp
   src/api.cpp
+  src/autocast.cpp
   src/autograd.cpp
+  src/build.cpp
+  src/cuda_memory.cpp
+  src/device.cpp
   src/error.cpp
   src/index.cpp
+  src/memory_pressure.cpp
+  src/nvidia.cpp
   src/operator.cpp
   src/optimizer.cpp
   src/runtime.cpp
   src/tensor.cpp
   src/value.cpp)
 target_include_directories(lantern PUBLIC include)
-target_link_libraries(lantern PRIVATE libtorch)
+target_link_libraries(lantern PRIVATE libtorch ${CMAKE_DL_LIBS})
 target_compile_definitions(lantern PRIVATE LANTERN_BUILDING AT_PER_OPERATOR_HEADERS)
+set_property(SOURCE src/cuda_memory.cpp PROPERTY INCLUDE_DIRECTORIES
+  "${CMAKE_CURRENT_SOURCE_DIR}/src/no-toolkit")
+if(LIBTORCH_torch_cuda)
+  unset(LIBTORCH_c10_cuda CACHE)
+  find_library(LIBTORCH_c10_cuda c10_cuda PATHS "${LIBTORCH_PREFIX}/lib" NO_DEFAULT_PATH REQUIRED)
+  target_link_libraries(lantern PRIVATE "${LIBTORCH_c10_cuda}")
+  target_compile_definitions(lantern PRIVATE LANTERN_LINKS_TORCH_CUDA)
+endif()
 set_target_properties(lantern PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON

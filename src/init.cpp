@@ -8,6 +8,7 @@
 
 #include "backend.h"
 #include "collection.h"
+#include "devices.h"
 #include "message_file.h"
 #include "routines.h"
 #include "tensor.h"
@@ -104,6 +105,12 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(setting_get),
       ROUTINE(setting_swap),
       ROUTINE(device_count),
+      ROUTINE(build_property),
+      ROUTINE(autocast_get),
+      ROUTINE(autocast_set),
+      ROUTINE(device_property),
+      ROUTINE(device_command),
+      ROUTINE(memory_history_set),
       ROUTINE(tensor_is_dead),
       ROUTINE(tensor_adopt),
       ROUTINE(tensor_address),

@@ -20,7 +20,18 @@ int32_t setting_named(const std::string& name) {
       {"cpu_bytes_cached", LANTERN_SETTING_CPU_BYTES_CACHED},
       {"has_mkl", LANTERN_SETTING_HAS_MKL},
       {"has_mkldnn", LANTERN_SETTING_HAS_MKLDNN},
-      {"has_openmp", LANTERN_SETTING_HAS_OPENMP}};
+      {"has_openmp", LANTERN_SETTING_HAS_OPENMP},
+      {"cpu_cache_smallest", LANTERN_SETTING_CPU_CACHE_SMALLEST},
+      {"cudnn_enabled", LANTERN_SETTING_CUDNN_ENABLED},
+      {"cudnn_benchmark", LANTERN_SETTING_CUDNN_BENCHMARK},
+      {"cudnn_deterministic", LANTERN_SETTING_CUDNN_DETERMINISTIC},
+      {"cudnn_tf32", LANTERN_SETTING_CUDNN_TF32},
+      {"matmul_tf32", LANTERN_SETTING_MATMUL_TF32},
+      {"has_cuda", LANTERN_SETTING_HAS_CUDA},
+      {"cuda_runtime_version", LANTERN_SETTING_CUDA_VERSION},
+      {"cudnn_version", LANTERN_SETTING_CUDNN_VERSION},
+      {"cuda_loaded_version", LANTERN_SETTING_CUDA_LOADED_VERSION},
+      {"cudnn_loaded_version", LANTERN_SETTING_CUDNN_LOADED_VERSION}};
   return settings.at(name);
 }
 

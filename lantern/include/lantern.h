@@ -212,7 +212,10 @@ enum {
   LANTERN_PROPERTY_STORAGE_ID = 4, /* int, the same for tensors that share memory */
   LANTERN_PROPERTY_TEXT = 5,       /* string, libtorch's rendering */
   LANTERN_PROPERTY_ELEMENT_SIZE = 6,
-  LANTERN_PROPERTY_STORAGE_OFFSET = 7 /* int, in elements */
+  LANTERN_PROPERTY_STORAGE_OFFSET = 7, /* int, in elements */
+  /* int: where the elements lie in row-major order in the host's memory, until the tensor
+   * changes; none if they do not. */
+  LANTERN_PROPERTY_HOST_ADDRESS = 8
 };
 
 enum { LANTERN_ROW_MAJOR = 0, LANTERN_COLUMN_MAJOR = 1 };
@@ -314,14 +317,68 @@ enum {
   LANTERN_SETTING_THREADS = 2,
   LANTERN_SETTING_INTEROP_THREADS = 3,
   LANTERN_SETTING_DEFAULT_DTYPE = 4,
-  LANTERN_SETTING_CPU_CACHE_LIMIT = 5, /* bytes of freed blocks kept for reuse */
+  LANTERN_SETTING_CPU_CACHE_LIMIT = 5,     /* bytes of freed blocks kept for reuse */
+  LANTERN_SETTING_CPU_CACHE_SMALLEST = 11, /* bytes in the smallest block that is kept */
+  LANTERN_SETTING_CUDNN_ENABLED = 12,
+  LANTERN_SETTING_CUDNN_BENCHMARK = 13,
+  LANTERN_SETTING_CUDNN_DETERMINISTIC = 14,
+  LANTERN_SETTING_CUDNN_TF32 = 15,
+  LANTERN_SETTING_MATMUL_TF32 = 16,
   /* The rest can only be read. */
   LANTERN_SETTING_CPU_BYTES_CACHED = 6,
   LANTERN_SETTING_CPU_BYTES_LIVE = 7,
   LANTERN_SETTING_HAS_MKL = 8,
   LANTERN_SETTING_HAS_MKLDNN = 9,
-  LANTERN_SETTING_HAS_OPENMP = 10
+  LANTERN_SETTING_HAS_OPENMP = 10,
+  LANTERN_SETTING_HAS_CUDA = 17, /* in the build; there may be no driver */
+  /* Versions in NVIDIA's encodings, 0 if absent: those that libtorch was compiled with, and those
+   * that the loaded libraries report. A cuDNN that lacks a part ends the process when asked. */
+  LANTERN_SETTING_CUDA_VERSION = 18,
+  LANTERN_SETTING_CUDNN_VERSION = 19,
+  LANTERN_SETTING_CUDA_LOADED_VERSION = 20,
+  LANTERN_SETTING_CUDNN_LOADED_VERSION = 21
 };
+
+enum {
+  LANTERN_BUILD_DESCRIPTION = 0,  /* string, lines for a person to read */
+  LANTERN_BUILD_ARCHITECTURES = 1 /* list of strings: "sm_90" is GPU code, "compute_90" PTX */
+};
+
+/* Mixed precision on the calling thread. `cache` and `depth` are shared by all device types. */
+typedef struct lantern_autocast {
+  int32_t enabled;
+  int32_t dtype;
+  int32_t cache; /* whether converted parameters are reused */
+  int32_t depth; /* of nested regions; setting 0 drops what is cached */
+} lantern_autocast;
+
+/* ---- Devices ---- */
+
+enum {
+  LANTERN_DEVICE_INDEX = 0,             /* int; tells which device -1 stands for */
+  LANTERN_DEVICE_NAME = 1,              /* string */
+  LANTERN_DEVICE_CAPABILITY = 2,        /* list of two ints */
+  LANTERN_DEVICE_TOTAL_MEMORY = 3,      /* int, in bytes */
+  LANTERN_DEVICE_FREE_MEMORY = 4,       /* int: what the driver can still give */
+  LANTERN_DEVICE_ALLOCATED_MEMORY = 5,  /* int: what tensors hold; cheap to read */
+  LANTERN_DEVICE_MEMORY_STATISTICS = 6, /* list in which each name is followed by its int */
+  LANTERN_DEVICE_MEMORY_SNAPSHOT = 7    /* string of bytes, PyTorch's pickle for the whole type */
+};
+
+enum {
+  LANTERN_DEVICE_SELECT = 0, /* Makes it the current one of the calling thread. */
+  LANTERN_DEVICE_SYNCHRONIZE = 1,
+  LANTERN_DEVICE_EMPTY_CACHE = 2, /* of every device of its type */
+  LANTERN_DEVICE_RESET_PEAKS = 3
+};
+
+/* What a snapshot will hold. The strings are PyTorch's, with NULL for its None. */
+typedef struct lantern_memory_history {
+  const char* enabled; /* "state" or "all" */
+  const char* context; /* "state", "alloc" or "all" */
+  const char* stacks;  /* "python" or "all" */
+  uint64_t max_entries;
+} lantern_memory_history;
 
 /* ---- The table ---- */
 
@@ -409,6 +466,17 @@ typedef struct lantern_api {
   lantern_status (*generator_state_get)(lantern_generator generator, lantern_tensor* state);
   lantern_status (*generator_state_set)(lantern_generator generator, lantern_tensor state);
   void (*generator_release)(lantern_generator generator);
+
+  /* Neither this nor any setting starts a GPU's driver. */
+  lantern_status (*build_property)(int32_t property, lantern_value* value);
+  lantern_status (*autocast_get)(int32_t device_type, lantern_autocast* state);
+  lantern_status (*autocast_set)(int32_t device_type, const lantern_autocast* state);
+  lantern_status (*device_property)(lantern_device device, int32_t property, lantern_value* value);
+  lantern_status (*device_command)(lantern_device device, int32_t command);
+  lantern_status (*memory_history_set)(int32_t device_type, const lantern_memory_history* history);
+  /* `relieve` runs on the allocating thread, in the midst of an operator, before a GPU's allocator
+   * asks the driver for more. It may release tensors. NULL removes it. */
+  void (*memory_pressure_set)(void (*relieve)(lantern_device device));
   /* End of version 1. */
 } lantern_api;
 

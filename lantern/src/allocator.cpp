@@ -18,7 +18,6 @@ namespace lantern {
 namespace {
 
 constexpr size_t kMebibyte = size_t{1} << 20;
-constexpr size_t kSmallestCachedBlock = size_t{64} << 10;
 constexpr size_t kMostCachedBlocks = 512;
 
 // Precedes the data, so that the data pointer alone can free a block, as oneDNN requires.
@@ -31,7 +30,7 @@ class BlockPool {
   BlockPool() { cache_.reserve(kMostCachedBlocks + 1); }
 
   Block* take(size_t bytes) {
-    Block* block = bytes >= kSmallestCachedBlock ? reuse(bytes) : nullptr;
+    Block* block = bytes >= smallest_ ? reuse(bytes) : nullptr;
     if (!block) block = try_allocate(bytes);
     if (!block) {
       trim(0);
@@ -46,7 +45,7 @@ class BlockPool {
 
   void give(Block* block) {
     const size_t live_before = live_.fetch_sub(block->bytes);
-    if (block->bytes < kSmallestCachedBlock || block->bytes > limit_) {
+    if (block->bytes < smallest_ || block->bytes > limit_) {
       c10::free_cpu(block);
       return;
     }
@@ -62,6 +61,9 @@ class BlockPool {
     trim(bytes);
   }
 
+  void set_smallest(size_t bytes) { smallest_ = bytes; }
+
+  size_t smallest() const { return smallest_; }
   size_t limit() const { return limit_; }
   size_t live() const { return live_; }
   size_t cached() const { return cached_; }
@@ -109,6 +111,7 @@ class BlockPool {
   std::atomic<size_t> live_{0};
   std::atomic<size_t> cached_{0};
   std::atomic<size_t> limit_{256 * kMebibyte};
+  std::atomic<size_t> smallest_{size_t{64} << 10};
   std::mutex mutex_;
   size_t peak_ = 0;
   std::vector<Block*> cache_;  // oldest first
@@ -155,6 +158,13 @@ int64_t cpu_cache_limit() { return static_cast<int64_t>(pool().limit()); }
 void set_cpu_cache_limit(int64_t bytes) {
   if (bytes < 0) fail(LANTERN_ERROR_VALUE, "the cache limit cannot be negative");
   pool().set_limit(static_cast<size_t>(bytes));
+}
+
+int64_t cpu_cache_smallest() { return static_cast<int64_t>(pool().smallest()); }
+
+void set_cpu_cache_smallest(int64_t bytes) {
+  if (bytes < 0) fail(LANTERN_ERROR_VALUE, "the smallest cached block cannot be negative");
+  pool().set_smallest(static_cast<size_t>(bytes));
 }
 
 }  // namespace lantern

@@ -23,6 +23,7 @@ struct Guarded<Function> {
 lantern_api start() {
   install_cpu_allocator();
   capture_warnings();
+  watch_memory_pressure();
 
   lantern_api api{};
   api.version = LANTERN_VERSION;
@@ -36,6 +37,7 @@ lantern_api start() {
   api.tensor_footprint = tensor_footprint;
   api.node_release = node_release;
   api.generator_release = generator_release;
+  api.memory_pressure_set = memory_pressure_set;
 
   api.setting_get = Guarded<setting_get>::call;
   api.setting_set = Guarded<setting_set>::call;
@@ -67,6 +69,12 @@ lantern_api start() {
   api.generator_seed_set = Guarded<generator_seed_set>::call;
   api.generator_state_get = Guarded<generator_state_get>::call;
   api.generator_state_set = Guarded<generator_state_set>::call;
+  api.build_property = Guarded<build_property>::call;
+  api.autocast_get = Guarded<autocast_get>::call;
+  api.autocast_set = Guarded<autocast_set>::call;
+  api.device_property = Guarded<device_property>::call;
+  api.device_command = Guarded<device_command>::call;
+  api.memory_history_set = Guarded<memory_history_set>::call;
   return api;
 }
 

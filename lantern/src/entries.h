@@ -11,6 +11,26 @@ int64_t cpu_bytes_live();
 int64_t cpu_bytes_cached();
 int64_t cpu_cache_limit();
 void set_cpu_cache_limit(int64_t bytes);
+int64_t cpu_cache_smallest();
+void set_cpu_cache_smallest(int64_t bytes);
+
+// autocast.cpp
+void autocast_get(int32_t device_type, lantern_autocast* state);
+void autocast_set(int32_t device_type, const lantern_autocast* state);
+void forget_autocast_copies();
+
+// build.cpp
+void build_property(int32_t property, lantern_value* value);
+
+// device.cpp
+void device_count(int32_t type, int64_t* count);
+void device_property(lantern_device device, int32_t property, lantern_value* value);
+void device_command(lantern_device device, int32_t command);
+void memory_history_set(int32_t device_type, const lantern_memory_history* history);
+
+// memory_pressure.cpp
+void watch_memory_pressure();
+void memory_pressure_set(void (*relieve)(lantern_device device)) noexcept;
 
 // error.cpp
 lantern_status status_of_current_exception() noexcept;
@@ -25,7 +45,6 @@ void value_release(lantern_value* value) noexcept;
 const char* libtorch_version() noexcept;
 void setting_get(int32_t setting, int64_t* value);
 void setting_set(int32_t setting, int64_t value);
-void device_count(int32_t type, int64_t* count);
 void seed_all(uint64_t seed);
 void generator_new(lantern_generator* generator);
 void generator_default(lantern_device device, lantern_generator* generator);

@@ -53,6 +53,8 @@ inline lantern_device to_abi(c10::Device device) {
   return {static_cast<int32_t>(device.type()), device.index()};
 }
 
+c10::DeviceType device_type_of(int32_t type);
+
 // Fails, with the reason, unless the device is there.
 c10::Device device_of(lantern_device device);
 

@@ -183,6 +183,7 @@ void optimizer_step(const Options* options, lantern_optimizer_slot* slots, size_
     fail(LANTERN_ERROR_VALUE, "there is no optimizer with code ", options->algorithm);
   }
   const c10::NoGradGuard no_grad;
+  forget_autocast_copies();
 
   // Everything is checked before anything changes.
   std::vector<Update> updates;

@@ -1,4 +1,4 @@
-// What belongs to the process: settings, devices and random number generators.
+// What belongs to the process: settings and random number generators.
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Context.h>
@@ -13,6 +13,7 @@
 
 #include "entries.h"
 #include "handles.h"
+#include "nvidia.h"
 
 namespace lantern {
 namespace {
@@ -25,18 +26,6 @@ int thread_count_of(int64_t value) {
     fail(LANTERN_ERROR_VALUE, "the number of threads must be from 1 to ", kMostThreads);
   }
   return static_cast<int>(value);
-}
-
-c10::DeviceType device_type_of(int32_t type) {
-  if (type < 0 || type >= static_cast<int32_t>(c10::COMPILE_TIME_MAX_DEVICE_TYPES)) {
-    fail(LANTERN_ERROR_VALUE, "there is no device type with code ", type);
-  }
-  return static_cast<c10::DeviceType>(type);
-}
-
-int64_t count_of(c10::DeviceType type) {
-  if (!c10::impl::hasDeviceGuardImpl(type)) return 0;
-  return c10::impl::getDeviceGuardImpl(type)->deviceCount();
 }
 
 int64_t read_setting(int32_t setting) {
@@ -63,6 +52,28 @@ int64_t read_setting(int32_t setting) {
       return at::hasMKLDNN();
     case LANTERN_SETTING_HAS_OPENMP:
       return at::hasOpenMP();
+    case LANTERN_SETTING_CPU_CACHE_SMALLEST:
+      return cpu_cache_smallest();
+    case LANTERN_SETTING_CUDNN_ENABLED:
+      return at::globalContext().userEnabledCuDNN();
+    case LANTERN_SETTING_CUDNN_BENCHMARK:
+      return at::globalContext().benchmarkCuDNN();
+    case LANTERN_SETTING_CUDNN_DETERMINISTIC:
+      return at::globalContext().deterministicCuDNN();
+    case LANTERN_SETTING_CUDNN_TF32:
+      return at::globalContext().allowTF32CuDNN();
+    case LANTERN_SETTING_MATMUL_TF32:
+      return at::globalContext().allowTF32CuBLAS();
+    case LANTERN_SETTING_HAS_CUDA:
+      return c10::impl::hasDeviceGuardImpl(c10::kCUDA);
+    case LANTERN_SETTING_CUDA_VERSION:
+      return compiled_cuda_version();
+    case LANTERN_SETTING_CUDNN_VERSION:
+      return compiled_cudnn_version();
+    case LANTERN_SETTING_CUDA_LOADED_VERSION:
+      return loaded_cuda_version();
+    case LANTERN_SETTING_CUDNN_LOADED_VERSION:
+      return loaded_cudnn_version();
     default:
       fail(LANTERN_ERROR_VALUE, "there is no setting with code ", setting);
   }
@@ -84,6 +95,7 @@ void setting_get(int32_t setting, int64_t* value) { *value = read_setting(settin
 void setting_set(int32_t setting, int64_t value) {
   switch (setting) {
     case LANTERN_SETTING_GRAD_MODE:
+      forget_autocast_copies();
       return c10::GradMode::set_enabled(value != 0);
     case LANTERN_SETTING_DETECT_ANOMALY:
       return torch::autograd::AnomalyMode::set_enabled(value != 0);
@@ -95,29 +107,21 @@ void setting_set(int32_t setting, int64_t value) {
       return set_default_dtype(dtype_of(value));
     case LANTERN_SETTING_CPU_CACHE_LIMIT:
       return set_cpu_cache_limit(value);
+    case LANTERN_SETTING_CPU_CACHE_SMALLEST:
+      return set_cpu_cache_smallest(value);
+    case LANTERN_SETTING_CUDNN_ENABLED:
+      return at::globalContext().setUserEnabledCuDNN(value != 0);
+    case LANTERN_SETTING_CUDNN_BENCHMARK:
+      return at::globalContext().setBenchmarkCuDNN(value != 0);
+    case LANTERN_SETTING_CUDNN_DETERMINISTIC:
+      return at::globalContext().setDeterministicCuDNN(value != 0);
+    case LANTERN_SETTING_CUDNN_TF32:
+      return at::globalContext().setAllowTF32CuDNN(value != 0);
+    case LANTERN_SETTING_MATMUL_TF32:
+      return at::globalContext().setAllowTF32CuBLAS(value != 0);
     default:
       fail(LANTERN_ERROR_VALUE, "the setting with code ", setting, " cannot be changed");
   }
-}
-
-void device_count(int32_t type, int64_t* count) { *count = count_of(device_type_of(type)); }
-
-c10::Device device_of(lantern_device device) {
-  const c10::DeviceType type = device_type_of(device.type);
-  if (type == c10::kMeta || (type == c10::kCPU && device.index <= 0)) return {type};
-
-  const std::string name = c10::DeviceTypeName(type, /*lower_case=*/true);
-  if (!c10::impl::hasDeviceGuardImpl(type)) {
-    fail(LANTERN_ERROR_DEVICE, "this libtorch was built without support for ", name);
-  }
-  const int64_t count = count_of(type);
-  if (count == 0)
-    fail(LANTERN_ERROR_DEVICE, "no ", name, " device with a working driver was found");
-  if (device.index < -1 || device.index >= count) {
-    fail(LANTERN_ERROR_DEVICE, "there is no ", name, ":", device.index, "; the last one is ", name,
-         ":", count - 1);
-  }
-  return {type, static_cast<c10::DeviceIndex>(device.index)};
 }
 
 void seed_all(uint64_t seed) { at::manual_seed(seed); }

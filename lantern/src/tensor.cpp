@@ -75,6 +75,15 @@ int64_t storage_id_of(const at::Tensor& tensor) {
   return static_cast<int64_t>(reinterpret_cast<intptr_t>(address));
 }
 
+c10::IValue host_address_of(const at::Tensor& tensor) {
+  const bool is_dense = tensor.is_cpu() && tensor.layout() == at::kStrided && tensor.has_storage();
+  if (!is_dense || !tensor.is_contiguous() || tensor.is_conj() || tensor.is_neg() ||
+      tensor.is_quantized() || tensor._is_zerotensor()) {
+    return {};
+  }
+  return static_cast<int64_t>(reinterpret_cast<intptr_t>(tensor.data_ptr()));
+}
+
 std::string text_of(const at::Tensor& tensor) {
   const c10::NoGradGuard no_grad;
   std::ostringstream text;
@@ -101,6 +110,8 @@ c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
       return tensor.element_size();
     case LANTERN_PROPERTY_STORAGE_OFFSET:
       return tensor.has_storage() ? tensor.storage_offset() : 0;
+    case LANTERN_PROPERTY_HOST_ADDRESS:
+      return host_address_of(tensor);
     default:
       fail(LANTERN_ERROR_VALUE, "there is no property with code ", property);
   }

@@ -54,7 +54,14 @@ TEST_CASE("the slots of version 1 have not moved") {
                                     SLOT(generator_seed_set),
                                     SLOT(generator_state_get),
                                     SLOT(generator_state_set),
-                                    SLOT(generator_release)};
+                                    SLOT(generator_release),
+                                    SLOT(build_property),
+                                    SLOT(autocast_get),
+                                    SLOT(autocast_set),
+                                    SLOT(device_property),
+                                    SLOT(device_command),
+                                    SLOT(memory_history_set),
+                                    SLOT(memory_pressure_set)};
 #undef SLOT
   for (size_t slot = 0; slot < offsets.size(); ++slot) CHECK(offsets[slot] == slot * sizeof(void*));
 }
@@ -71,6 +78,8 @@ TEST_CASE("the structs of version 1 have kept their sizes") {
   CHECK(sizeof(lantern_function_record) == 80);
   CHECK(sizeof(lantern_optimizer_options) == 72);
   CHECK(sizeof(lantern_optimizer_slot) == 40);
+  CHECK(sizeof(lantern_autocast) == 16);
+  CHECK(sizeof(lantern_memory_history) == 32);
 }
 
 TEST_CASE("every slot is filled") {

@@ -1,0 +1,18 @@
+// libtorch's caching allocator for CUDA, which must have been started.
+#pragma once
+
+#include <ATen/core/ivalue.h>
+#include <lantern.h>
+
+#include <string>
+
+namespace lantern {
+
+void empty_cuda_cache();
+void reset_cuda_peaks(c10::DeviceIndex index);
+int64_t cuda_bytes_allocated(c10::DeviceIndex index);
+c10::IValue cuda_memory_statistics(c10::DeviceIndex index);
+std::string cuda_memory_snapshot();
+void set_cuda_memory_history(const lantern_memory_history& history);
+
+}  // namespace lantern
