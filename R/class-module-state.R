@@ -80,15 +80,20 @@ own_state_restorer <- function(private, refer) {
 # The values in `state_dict` (a list or an environment) for the module's own tensors.
 checked_own_state <- function(private, state_dict, prefix, refer) {
   values <- own_state(private)
+  for (key in sprintf("%s%s", prefix, names(values))) {
+    if (is.null(state_dict[[key]])) {
+      value_error(
+        "`state_dict` has no entry `", key, "`. ",
+        "Compare its names with those of this module's `$state_dict()`.",
+        if (any(grepl("weight_ih_l0$", names(state_dict)))) {
+          " If they are PyTorch's, convert them with `nn_utils_rnn_names_from_pytorch()`."
+        }
+      )
+    }
+  }
   for (name in names(values)) {
     key <- paste0(prefix, name)
     value <- state_dict[[key]]
-    if (is.null(value)) {
-      value_error(
-        "`state_dict` has no entry `", key, "`. ",
-        "Compare its names with those of this module's `$state_dict()`."
-      )
-    }
     check_tensor(value, paste0("state_dict[[\"", key, "\"]]"))
     check <- if (refer) check_adoptable else check_copyable
     check(value, values[[name]], key)

@@ -149,6 +149,10 @@ saved_group_check <- function(hyperparameters) {
     if (length(missing) > 0L) {
       value_error("`", label, "` has no `", missing[[1L]], "`. Was it saved by another optimizer?")
     }
+    # PyTorch's checkpoints can have this, and ignoring it would train in the wrong direction.
+    if (isTRUE(group[["maximize"]])) {
+      value_error("`", label, "$maximize` must be FALSE. Negate the loss instead.")
+    }
     check_hyperparameters(group[intersect(hyperparameters, names(group))], paste0(label, "$"))
   }
 }

@@ -14,12 +14,12 @@
 #' with [saveRDS()], variables of the global environment that its methods use are not saved,
 #' but all those of a function in which its class was defined are.
 #'
-#' `torch_load()` also reads plain safetensors files, as a named list, and the tensors and lists
-#' that mlverse/torch 0.12 and later write.
+#' `torch_load()` also reads plain safetensors files, PyTorch's checkpoints, and the tensors and
+#' lists that mlverse/torch writes. It tells them apart by their content.
 #'
 #' @section Trust:
 #' Like [readRDS()], `torch_load()` can run code that is in the file. Load only files that you
-#' trust.
+#' trust, and take weights out of others with [load_state_dict()], which runs nothing.
 #'
 #' @param obj The object to save.
 #' @param path A file name or a binary connection, or for `torch_load()` also a raw vector. A
@@ -66,5 +66,49 @@ torch_serialize <- function(obj, ...) {
 torch_load <- function(path, device = "cpu") {
   if (missing(path)) type_error("`path` is missing. Give a file name, raw vector or connection.")
   if (!is.null(device)) device <- as_device(device, "device")
-  with_reader(path, function(reader) decode_object(reader, device))
+  with_reader(path, function(reader) decode_file(reader, device, trusted = TRUE))
+}
+
+#' Read weights without running code
+#'
+#' Reads the tensors and plain data in a file, and never runs anything that is in it. The format is
+#' told from the content:
+#'
+#' * A checkpoint from PyTorch 1.6 or later. A dict becomes a named list, `None` becomes `NULL`, and
+#'   a list or tuple becomes a vector if it holds only numbers, only strings or only flags. An
+#'   object of any other class becomes `NULL`, with a warning that names the class.
+#' * A plain safetensors file.
+#' * A file from [torch_save()], or from any version of mlverse/torch. A module gives its state
+#'   dict. Functions and environments become `NULL`, and tensors lose their R attributes.
+#'
+#' @param path A file name, a raw vector or a binary connection.
+#' @param ...,legacy_stream Ignored.
+#' @return What was saved, usually a named list of tensors, on the CPU.
+#' @seealso [torch_save_pytorch()] for the other direction, and for the names of recurrent layers.
+#' @examplesIf torch_is_installed()
+#' path <- tempfile(fileext = ".pt")
+#' torch_save(nn_linear(4, 1), path)
+#'
+#' model <- nn_linear(4, 1)
+#' model$load_state_dict(load_state_dict(path))
+#' unlink(path)
+#' @export
+load_state_dict <- function(path, ..., legacy_stream = FALSE) {
+  if (missing(path)) type_error("`path` is missing. Give a file name, raw vector or connection.")
+  with_reader(path, function(reader) decode_file(reader, "cpu", trusted = FALSE))
+}
+
+decode_file <- function(reader, device, trusted) {
+  local_loading_budget(reader, device)
+  start <- reader$read(9L)
+  if (is_safetensors_start(start)) {
+    decode_safetensors(reader, start, device, trusted)
+  } else if (is_zip_start(start)) {
+    if (is.na(reader$size)) reader <- raw_reader(read_whole(reader, start), reader$label)
+    decode_pytorch(reader, device)
+  } else if (is_rds_start(start)) {
+    decode_mlverse_rds(reader, read_whole(reader, start), device, trusted)
+  } else {
+    refuse_other_format(reader, c(start, reader$read(119L)))
+  }
 }

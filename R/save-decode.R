@@ -1,17 +1,18 @@
 # An R object from a safetensors file: ours, mlverse/torch's version 3, or one with only tensors.
 
-decode_object <- function(reader, device) {
-  header <- read_header(reader)
+# Unless the file is `trusted`, nothing in it reaches unserialize(), and a module gives its weights.
+decode_safetensors <- function(reader, start, device, trusted) {
+  header <- read_header(reader, start)
   contents <- if (!is.null(header$metadata[["r_torch"]])) {
     own_contents(reader, header)
   } else if (!is.null(header$metadata[["__r__"]])) {
-    mlverse_contents(reader, header)
+    mlverse_contents(reader, header, trusted)
   } else {
     list(records = entry_records(header$entries), kind = "tensors")
   }
   parts <- read_tensors(reader, header, contents$records, device)
   tensors <- parts$tensors
-  if (!is.null(parts$attributes)) restore_attributes(reader, parts$attributes, tensors)
+  if (trusted && !is.null(parts$attributes)) restore_attributes(reader, parts$attributes, tensors)
   if (contents$kind == "tensors") {
     return(tensors)
   }
@@ -20,8 +21,39 @@ decode_object <- function(reader, device) {
     return(tensors[[1L]])
   }
   if (is.null(parts$structure)) damaged_file(reader, "its R structure is missing")
-  obj <- unserialize_part(reader, parts$structure, tensors, contents$compressed)
+  obj <- if (contents$kind == "mlverse list") {
+    read_mlverse_stream(reader, parts$structure, trusted)
+  } else if (trusted) {
+    unserialize_part(reader, own_stream(reader, parts$structure, contents$compressed), tensors)
+  } else {
+    stream <- own_stream(reader, parts$structure, contents$compressed)
+    return(plain_object(reader, stream, tensors, contents$aliases))
+  }
   fill_placeholders(reader, obj, tensors)
+}
+
+own_stream <- function(reader, bytes, compressed) {
+  if (compressed) inflate_gzip(reader, bytes, max_compressed_bytes) else bytes
+}
+
+# The lists of a file of ours, with each module replaced by the tensors that lie under its path.
+plain_object <- function(reader, stream, tensors, aliases) {
+  tied <- stats::setNames(tensors[aliases], names(aliases))
+  state <- c(tensors[!grepl("^__", names(tensors))], tied)
+  if (!is_list_stream(reader, stream) && length(state) > 0L) {
+    return(state)
+  }
+  replace_code <- function(x, prefix) {
+    if (is_skipped_code(x)) {
+      inside <- state[startsWith(as.character(names(state)), prefix)]
+      names(inside) <- substring(names(inside), nchar(prefix) + 1L)
+      return(if (length(inside) > 0L) inside)
+    }
+    if (is.list(x)) x[] <- Map(replace_code, x, sprintf("%s%s.", prefix, path_labels(x)))
+    x
+  }
+  obj <- fill_placeholders(reader, read_plain_stream(reader, stream)$value, tensors)
+  rebuilding(reader, "an R object", replace_code(obj, "")) %||% list()
 }
 
 parse_metadata <- function(reader, header, key) {
@@ -46,31 +78,34 @@ own_contents <- function(reader, header) {
     damaged_file(reader, "its list of tensors is not valid")
   }
   names(records) <- vapply(records, `[[`, "", "name")
+  aliases <- metadata[["aliases"]]
+  if (!all(vapply(aliases, rlang::is_string, NA, names(records)))) {
+    damaged_file(reader, "its list of tied tensors is not valid")
+  }
   list(
-    records = records,
+    records = records, aliases = vapply(aliases, identity, ""),
     kind = if (is.null(header$entries[["__robj__"]])) "tensor" else "object",
-    compressed = identical(metadata[["compression"]], "zlib")
+    compressed = identical(metadata[["compression"]], "gzip")
   )
 }
 
-mlverse_contents <- function(reader, header) {
+mlverse_contents <- function(reader, header, trusted) {
   metadata <- parse_metadata(reader, header, "__r__")
   type <- metadata[["type"]]
   if (!identical(metadata[["version"]], 3L)) {
     unsupported_file(reader, "in an unknown version of mlverse/torch's format", "Update torch.")
   }
-  if (!rlang::is_string(type, c("tensor", "list"))) {
-    unsupported_file(
-      reader, "a whole module or dataset from mlverse/torch",
-      "Load it there and save its `$state_dict()`, which opens here."
-    )
+  kinds <- c(tensor = "tensor", list = "mlverse list", module = "tensors", state_dict = "tensors")
+  if (!rlang::is_string(type, names(kinds))) damaged_file(reader, "its type is not known")
+  if (trusted && kinds[[type]] == "tensors") {
+    refuse_mlverse_object(reader, if (type == "module") "module" else "dataset")
   }
   records <- entry_records(header$entries[names(header$entries) != "__robj__"])
   records <- tryCatch(
     with_mlverse_metadata(records, metadata),
     error = function(error) damaged_file(reader, "its metadata does not fit its tensors")
   )
-  list(records = records, kind = if (type == "tensor") "tensor" else "object", compressed = FALSE)
+  list(records = records, kind = kinds[[type]])
 }
 
 with_mlverse_metadata <- function(records, metadata) {
@@ -98,24 +133,28 @@ entry_records <- function(entries) {
   }, entries, as.character(names(entries)))
 }
 
-# A dense tensor is made as soon as its bytes are read. One in several parts waits for the
-# checksum, as libtorch trusts a sparse tensor's indices.
+# A dense tensor is read straight onto its device. One in several parts is put together on the CPU
+# after the checksum, as libtorch trusts a sparse tensor's indices.
 read_tensors <- function(reader, header, records, device) {
-  keys <- vapply(records, function(record) {
-    if (rlang::is_string(record[["entry"]])) record[["entry"]] else NA_character_
-  }, "")
-  owners <- match(names(header$entries), keys)
-  values <- read_entries(reader, header, function(i, bytes) {
+  dense <- rebuilding(reader, "a tensor", dense_records(records, device))
+  owners <- match(names(header$entries), names(dense))
+  values <- read_entries(reader, header, function(i) {
     if (is.na(owners[[i]])) {
-      return(bytes)
+      return(NULL)
     }
-    decode_tensor(reader, records[[owners[[i]]]], function(key) bytes, device)
+    rebuilding(reader, "a tensor", empty_tensor_for(dense[[owners[[i]]]], header$entries[[i]]$size))
   })
-  tensors <- values[match(keys, names(values))]
-  for (i in which(!vapply(tensors, is_torch_tensor, NA))) {
-    tensors[[i]] <- decode_tensor(reader, records[[i]], function(key) values[[key]], device)
+  filled <- values[match(names(dense), names(values))]
+  taken <- 0L
+  next_tensor <- function() {
+    taken <<- taken + 1L
+    if (!is_torch_tensor(filled[[taken]])) stop("its values are missing")
+    filled[[taken]]
   }
-  names(tensors) <- names(records)
+  tensors <- rebuilding(reader, "a tensor", lapply(records, function(record) {
+    record <- decode_record(record, next_tensor)
+    restore_tensor(record, device %||% record$device)
+  }))
   list(
     tensors = tensors,
     structure = if (is.raw(values[["__robj__"]])) values[["__robj__"]],
@@ -123,17 +162,33 @@ read_tensors <- function(reader, header, records, device) {
   )
 }
 
-decode_tensor <- function(reader, record, bytes_of, device) {
-  rebuilding(reader, "a tensor", {
-    record <- decode_record(record, bytes_of)
-    restore_tensor(record, device %||% record$device)
+# The records that have bytes, by entry, in the order in which decode_record() meets them.
+dense_records <- function(records, device) {
+  found <- lapply(unname(records), function(record) {
+    if (is.null(record[["entry"]])) {
+      return(dense_records(Filter(is.list, record[["parts"]]), "cpu"))
+    }
+    record$device <- device %||% record[["device"]]
+    stats::setNames(list(record), check_string(record[["entry"]], "entry"))
   })
+  found <- unlist(found, recursive = FALSE)
+  if (anyDuplicated(names(found)) > 0L) stop("two tensors claim one entry")
+  found
+}
+
+empty_tensor_for <- function(record, size) {
+  shape <- as.double(unlist(record[["shape"]]))
+  dtype <- check_string(record[["dtype"]], "dtype")
+  if (!isTRUE(prod(shape) * dtype_width(dtype) == size)) stop("its shape does not fit its size")
+  aten("empty", shape, dtype = dtype, device = record[["device"]])
 }
 
 # An error in `code` is blamed on the file, unless it is about this machine's memory or devices.
 rebuilding <- function(reader, what, code) {
   tryCatch(code, error = function(error) {
-    if (inherits(error, c("torch_memory_error", "torch_device_error"))) stop(error)
+    if (inherits(error, c("torch_memory_error", "torch_device_error", "torch_file_error"))) {
+      stop(error)
+    }
     file_error(
       reader, "unreadable", "holds ", what, " that cannot be rebuilt here: ",
       conditionMessage(error)
@@ -141,40 +196,41 @@ rebuilding <- function(reader, what, code) {
   })
 }
 
-decode_record <- function(record, bytes_of) {
+decode_record <- function(record, next_tensor) {
   fields <- record[names(record) %in% c("dtype", "device", "requires_grad", "layout")]
   decoded <- c(list(version = 1L, shape = as.double(unlist(record[["shape"]]))), fields)
   decoded$names <- unlist(lapply(record[["names"]], `%||%`, NA_character_))
-  if (!is.null(record[["entry"]])) decoded$bytes <- bytes_of(record[["entry"]])
+  if (!is.null(record[["entry"]])) {
+    return(c(decoded, list(tensor = next_tensor())))
+  }
   decoded$parts <- lapply(record[["parts"]], function(part) {
     if (is.character(part)) part <- as.double(part)
-    if (is.list(part)) decode_record(part, bytes_of) else part
+    if (is.list(part)) decode_record(part, next_tensor) else part
   })
   decoded
 }
 
 restore_attributes <- function(reader, bytes, tensors) {
-  saved <- unserialize_part(reader, bytes, tensors, compressed = FALSE)
+  saved <- unserialize_part(reader, bytes, tensors)
   for (i in which(lengths(saved) > 0L)) {
     tensor <- tensors[[i]]
     attributes(tensor) <- saved[[i]]
   }
 }
 
-unserialize_part <- function(reader, bytes, tensors, compressed) {
+unserialize_part <- function(reader, bytes, tensors = list()) {
   hook <- function(reference) {
     if (reference[[1L]] == "tensor") tensors[[as.integer(reference[[2L]])]]
   }
-  rebuilding(reader, "an R object", {
-    unserialize(if (compressed) memDecompress(bytes, "gzip") else bytes, refhook = hook)
-  })
+  rebuilding(reader, "an R object", unserialize(bytes, refhook = hook))
 }
 
 fill_placeholders <- function(reader, obj, tensors) {
   if (typeof(obj) != "list") {
     return(obj)
   }
-  keys <- rapply(obj, unclass, "torch_tensor_address", how = "unlist")
+  key_of <- function(x) if (rlang::is_string(unclass(x))) unclass(x) else NA_character_
+  keys <- rapply(obj, key_of, "torch_tensor_address", how = "unlist")
   positions <- match(keys, names(tensors))
   if (anyNA(positions)) damaged_file(reader, "its R structure names a tensor that it lacks")
   filled <- 0L

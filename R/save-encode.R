@@ -7,9 +7,9 @@ max_list_depth <- 100L
 max_compressed_bytes <- 2^26
 
 entry_dtypes <- c(
-  bool = "BOOL", uint8 = "U8", int8 = "I8", uint16 = "U16", int16 = "I16", uint32 = "U32",
-  int32 = "I32", uint64 = "U64", int64 = "I64", float8_e4m3fn = "F8_E4M3", float8_e5m2 = "F8_E5M2",
-  float16 = "F16", bfloat16 = "BF16", float32 = "F32", float64 = "F64"
+  bool = "BOOL", uint8 = "U8", int8 = "I8", int16 = "I16", int32 = "I32", int64 = "I64",
+  float8_e4m3fn = "F8_E4M3", float8_e5m2 = "F8_E5M2", float16 = "F16", bfloat16 = "BF16",
+  float32 = "F32", float64 = "F64"
 )
 
 mlverse_complex_dtypes <- c(complex32 = "chalf", complex64 = "cfloat", complex128 = "cdouble")
@@ -25,13 +25,13 @@ encode_object <- function(obj, compress) {
   is_portable <- is_plain && all(vapply(records, is_dense_record, NA))
   compress <- compress && !is_portable && !is.null(structure) &&
     length(structure) <= max_compressed_bytes
-  if (compress) structure <- memCompress(structure, "gzip")
+  if (compress) structure <- deflate_gzip(structure)
 
   entries <- unlist(lapply(encoded, `[[`, "entries"), recursive = FALSE) %||% list()
   if (!is.null(attributes)) entries[["__rattr__"]] <- raw_entry(attributes)
   if (!is.null(structure)) entries[["__robj__"]] <- raw_entry(structure)
   metadata <- list(r_torch = to_json(list(
-    format = 1L, compression = if (compress) "zlib" else "none",
+    format = 1L, compression = if (compress) "gzip" else "none",
     tensors = records, aliases = table$aliases
   )))
   if (is_portable) metadata[["__r__"]] <- mlverse_metadata(is_torch_tensor(obj), records)
@@ -53,12 +53,15 @@ tensors_by_path <- function(x, depth = 0L) {
   if (depth >= max_list_depth) {
     value_error("`obj` is nested more than ", max_list_depth, " levels deep. Flatten it.")
   }
-  labels <- attr(x, "names") %||% character(length(unclass(x)))
-  attributes(x) <- NULL
-  unnamed <- is.na(labels) | !nzchar(labels)
-  names(x) <- replace(labels, unnamed, which(unnamed))
+  attributes(x) <- list(names = path_labels(x))
   inner <- lapply(x[!vapply(x, is.atomic, NA)], tensors_by_path, depth + 1L)
   join_dotted(inner)
+}
+
+path_labels <- function(x) {
+  labels <- attr(x, "names") %||% character(length(unclass(x)))
+  unnamed <- is.na(labels) | !nzchar(labels)
+  replace(labels, unnamed, which(unnamed))
 }
 
 # The distinct tensors of a file and their keys. It starts with those in `named`, and `serialize()`
@@ -104,7 +107,10 @@ tensor_table <- function(named) {
     aliases = stats::setNames(as.list(aliased), paths[is_alias]),
     tensors = function() tensors,
     keys = function() as.character(keys),
-    key = function(tensor) keys[[position(tensor)]],
+    key = function(tensor) {
+      i <- position(tensor)
+      keys[[i]]
+    },
     serialize = function(x) serialize(x, NULL, version = 3L, refhook = hook),
     has_references = function() has_references
   )
@@ -150,14 +156,9 @@ serialize_attributes <- function(table) {
 
 # A tensor's record for the metadata, and the entries that hold its bytes.
 encode_tensor <- function(tensor, key) {
-  fetch <- function() tensor_record(tensor)
+  fetch <- function() tensor_record(tensor, copy = FALSE)
   encoded <- if (is_dense_tensor(tensor)) {
-    record <- list(
-      dtype = dtype_name(tensor$dtype), shape = as.double(tensor$shape),
-      device = as.character(tensor$device), requires_grad = tensor$requires_grad, layout = "strided"
-    )
-    record$names <- tensor$names
-    encode_dense(record, key, prod(record$shape) * tensor$element_size(), fetch)
+    encode_dense(fetch(), key, function() aten("detach", tensor))
   } else {
     encode_record(fetch(), key, fetch)
   }
@@ -165,22 +166,25 @@ encode_tensor <- function(tensor, key) {
   encoded
 }
 
-# `fetch` makes the record again when its bytes are due, so that they are not held until then.
-encode_dense <- function(record, key, size, fetch) {
-  force(fetch)
+encode_dense <- function(record, key, contents) {
+  size <- byte_size(record$tensor)
   record <- c(record_fields(record), entry = key)
   dtype <- entry_dtypes[record$dtype]
-  bytes <- function() fetch()$bytes
-  entry <- if (is.na(dtype)) new_entry("U8", size, bytes) else new_entry(dtype, record$shape, bytes)
+  entry <- if (is.na(dtype)) {
+    new_entry("U8", size, contents)
+  } else {
+    new_entry(dtype, record$shape, contents)
+  }
   list(record = record, entries = stats::setNames(list(entry), key))
 }
 
+# A part may be a copy, so `fetch` makes the record again when its bytes are due.
 encode_record <- function(record, key, fetch) {
   force(fetch)
-  if (!is.null(record$bytes)) {
-    size <- length(record$bytes)
-    record$bytes <- NULL
-    return(encode_dense(record, key, size, fetch))
+  if (!is.null(record$tensor)) {
+    encoded <- encode_dense(record, key, function() fetch()$tensor)
+    record <- NULL
+    return(encoded)
   }
   parts <- record$parts
   record <- record_fields(record)

@@ -16,33 +16,46 @@ truncated_file <- function(reader, ...) {
 
 unsupported_file <- function(reader, what, remedy) {
   raise_error(
-    "not_implemented_error", reader$label, " is ", what, ", which `torch_load()` cannot read. ",
-    remedy,
+    "not_implemented_error", reader$label, " is ", what, ", which cannot be read here. ", remedy,
     class = c("torch_file_unsupported", "torch_file_error")
   )
 }
 
 byte_count <- function(n) paste(format(n, big.mark = ",", scientific = FALSE), "bytes")
 
-resave_in_python <- "In Python, write its tensors with `safetensors.torch.save_file()`."
+# Gives the value of `code`, and blames any error from base R on the file.
+parsing <- function(reader, what, code) {
+  tryCatch(code, error = function(error) {
+    if (inherits(error, c("torch_file_error", "torch_io_error", "torch_memory_error"))) stop(error)
+    damaged_file(reader, what, " is not valid (", conditionMessage(error), ")")
+  })
+}
 
-resave_in_mlverse <- "With mlverse/torch 0.12 or later, load it and save it again"
+unknown_dtype <- function(reader, dtype) {
+  unsupported_file(
+    reader, paste("damaged, or holds a tensor of type", quoted(dtype)),
+    "Convert that tensor where the file was made."
+  )
+}
+
+too_deep <- function(reader) {
+  damaged_file(reader, "it is nested deeper than the limit of ", max_list_depth, " levels")
+}
 
 # Each pattern is matched against the first bytes, written as hexadecimal or as text.
 known_formats <- list(
   list(
-    hex = "^504b0304", what = "a zip archive, such as a PyTorch checkpoint or TorchScript",
-    remedy = resave_in_python
-  ),
-  list(
     hex = "^800[2-5]", what = "a Python pickle, such as a checkpoint from before PyTorch 1.6",
-    remedy = resave_in_python
+    remedy = "In a later PyTorch, load it and write it again with `torch.save()`."
   ),
   list(
-    hex = "^(1f8b|425a68|fd377a585a|28b52ffd|(41|42|58)0a)",
-    what = "an RDS or compressed file, such as `saveRDS()` and mlverse/torch before 0.12 write",
-    remedy = paste0("Try `readRDS()`. Or: ", resave_in_mlverse, ".")
+    hex = "^(425a68|fd377a585a|28b52ffd|(41|42)0a)",
+    what = "an RDS or compressed file", remedy = "Try `readRDS()`, or unpack it."
   ),
+  list(
+    hex = "^5244[4158]", foreign = TRUE, what = "an R workspace", remedy = "Open it with `load()`."
+  ),
+  list(hex = "^47475546", foreign = TRUE, what = "a GGUF model", remedy = "Check `path`."),
   list(
     text = "^version https://git-lfs", foreign = TRUE,
     what = "a Git LFS pointer", remedy = "Fetch the file itself with `git lfs pull`."
@@ -55,7 +68,7 @@ known_formats <- list(
   list(hex = "^934e554d5059", foreign = TRUE, what = "a NumPy array", remedy = "Check `path`.")
 )
 
-# `start` holds the first bytes of something that does not begin as a safetensors file does.
+# `start` holds the first bytes of something that is in none of the formats that we read.
 refuse_other_format <- function(reader, start) {
   if (length(start) == 0L) file_error(reader, "empty", "is empty. Save or download it again.")
   hex <- paste(start, collapse = "")
@@ -69,7 +82,7 @@ refuse_other_format <- function(reader, start) {
   if (length(start) <= 8L) truncated_file(reader, "it has only ", byte_count(length(start)))
   is_text <- all(printable | start %in% charToRaw("\t\r\n"))
   file_error(
-    reader, "foreign", "was not written by `torch_save()` and is not a safetensors file",
+    reader, "foreign", "is not from `torch_save()` or PyTorch, and is not a safetensors file",
     if (is_text) paste0(": it is text, starting ", quoted(rawToChar(utils::head(start, 30L)))),
     ". Check `path`."
   )

@@ -8,19 +8,22 @@ checksum_key <- "__crc32__"
 
 # Bytes per element.
 entry_widths <- c(
-  BOOL = 1, U8 = 1, I8 = 1, F8_E4M3 = 1, F8_E5M2 = 1, U16 = 2, I16 = 2, F16 = 2, BF16 = 2,
-  U32 = 4, I32 = 4, F32 = 4, U64 = 8, I64 = 8, F64 = 8, C64 = 8
+  BOOL = 1, U8 = 1, I8 = 1, F8_E4M3 = 1, F8_E5M2 = 1, I16 = 2, F16 = 2, BF16 = 2,
+  I32 = 4, F32 = 4, I64 = 8, F64 = 8, C64 = 8
 )
 
-# `bytes` is a function, so that only the entry being written is in memory.
-new_entry <- function(dtype, shape, bytes) {
+# `contents()` gives a raw vector or a dense tensor, which may be made only when it is due.
+new_entry <- function(dtype, shape, contents) {
   shape <- as.double(shape)
-  list(dtype = dtype, shape = shape, size = prod(shape) * entry_widths[[dtype]], bytes = bytes)
+  size <- prod(shape) * entry_widths[[dtype]]
+  list(dtype = dtype, shape = shape, size = size, contents = contents)
 }
 
 raw_entry <- function(bytes) new_entry("U8", length(bytes), function() bytes)
 
 little_endian <- function(n, width) as.raw(n %/% 256^(seq_len(width) - 1L) %% 256)
+
+from_little_endian <- function(bytes) sum(as.numeric(bytes) * 256^(seq_along(bytes) - 1L))
 
 to_json <- function(x) {
   json <- jsonlite::toJSON(x, auto_unbox = TRUE, digits = NA, na = "null", json_verbatim = TRUE)
@@ -37,17 +40,11 @@ write_safetensors <- function(write, entries, metadata) {
   # Wide elements go first, which leaves every entry aligned for readers that map the file.
   widths <- entry_widths[vapply(entries, `[[`, "", "dtype")]
   sequence <- order(-widths)
-  checksum <- 0
-  write_summed <- function(bytes) {
-    write(bytes)
-    checksum <<- crc32(bytes, checksum)
-  }
-  write_summed(header_bytes(entries, sequence, metadata))
+  checksum <- write(header_bytes(entries, sequence, metadata))
   for (entry in entries[sequence]) {
-    bytes <- entry$bytes()
-    if (length(bytes) != entry$size) runtime_error("A tensor changed size while being saved.")
-    write_summed(bytes)
-    bytes <- NULL
+    contents <- entry$contents()
+    if (byte_size(contents) != entry$size) runtime_error("A tensor changed size while being saved.")
+    checksum <- write(contents, checksum)
   }
   write(little_endian(checksum, 4L))
 }
@@ -77,13 +74,15 @@ header_bytes <- function(entries, sequence, metadata) {
   c(little_endian(length(json), 8L), json)
 }
 
+is_safetensors_start <- function(start) {
+  size <- from_little_endian(start[1:8])
+  length(start) == 9L && start[[9L]] == charToRaw("{") && size >= 2 && size < 2^48
+}
+
 # Gives `entries` (dtype, shape, begin and size of each), `metadata`, and the checksum so far.
-read_header <- function(reader) {
-  start <- reader$read(9L)
-  size <- sum(as.numeric(start[1:8]) * 256^(0:7))
-  if (length(start) < 9L || start[[9L]] != charToRaw("{") || size < 2 || size >= 2^48) {
-    refuse_other_format(reader, c(start, reader$read(119L)))
-  }
+# `start` is the file's first 9 bytes, which have been read.
+read_header <- function(reader, start) {
+  size <- from_little_endian(start[1:8])
   if (size > max_header_bytes) {
     damaged_file(
       reader, "its header claims ", byte_count(size), ", over the limit of ",
@@ -104,14 +103,6 @@ read_header <- function(reader) {
   }
   check_extents(reader, header$entries, 8 + size)
   header
-}
-
-read_exactly <- function(reader, size) {
-  bytes <- reader$read(size)
-  if (length(bytes) < size) {
-    truncated_file(reader, "at least ", byte_count(size - length(bytes)), " are missing")
-  }
-  bytes
 }
 
 parse_json_object <- function(reader, bytes) {
@@ -154,12 +145,7 @@ checked_entry <- function(field, name, reader) {
   if (is.null(shape) || length(offsets) != 2L || !rlang::is_string(dtype)) {
     damaged_file(reader, "the entry ", quoted(name), " lacks a valid dtype, shape or offsets")
   }
-  if (!dtype %in% names(entry_widths)) {
-    unsupported_file(
-      reader, paste("damaged, or holds a tensor of type", quoted(dtype)),
-      "Convert that tensor where the file was made."
-    )
-  }
+  if (!dtype %in% names(entry_widths)) unknown_dtype(reader, dtype)
   size <- prod(shape) * entry_widths[[dtype]]
   if (!isTRUE(size == offsets[[2L]] - offsets[[1L]])) {
     damaged_file(reader, "the shape of the entry ", quoted(name), " does not fit its size")
@@ -187,24 +173,33 @@ check_extents <- function(reader, entries, header_size) {
   }
 }
 
-# Reads the entries one at a time and gives `convert(position, bytes)` of each, in header order.
-# An error in `convert` waits for the checksum, since damage is the better explanation.
-read_entries <- function(reader, header, convert) {
+# Reads the entries in turn and gives them in the header's order. `allocate(position)` gives the
+# tensor to read one into, or NULL for a raw vector. An error in it waits until the file has been
+# read, since damage is the better explanation.
+read_entries <- function(reader, header, allocate) {
   entries <- header$entries
   is_checksum <- names(entries) == checksum_key
   checksum <- header$checksum
   values <- vector("list", length(entries))
   failure <- NULL
   for (i in entry_sequence(entries)) {
-    bytes <- read_exactly(reader, entries[[i]]$size)
-    if (is_checksum[[i]] && !identical(bytes, little_endian(checksum, 4L))) {
-      damaged_file(reader, "its checksum does not match its contents")
+    size <- entries[[i]]$size
+    if (is_checksum[[i]]) {
+      if (size != 4 || from_little_endian(read_exactly(reader, size)) != checksum) {
+        damaged_file(reader, "its checksum does not match its contents")
+      }
+      next
     }
-    if (any(is_checksum)) checksum <- crc32(bytes, checksum)
-    if (is.null(failure)) {
-      values[i] <- list(tryCatch(convert(i, bytes), error = function(error) failure <<- error))
+    target <- if (is.null(failure)) tryCatch(allocate(i), error = function(error) failure <<- error)
+    if (!is.null(failure)) {
+      checksum <- skip_bytes(reader, size, checksum)
+    } else if (is.null(target)) {
+      values[[i]] <- read_exactly(reader, size)
+      checksum <- crc32(values[[i]], checksum)
+    } else {
+      values[[i]] <- target
+      checksum <- fill_tensor(reader, target, checksum)
     }
-    bytes <- NULL
   }
   if (!is.null(failure)) stop(failure)
   names(values) <- names(entries)

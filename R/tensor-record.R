@@ -3,7 +3,8 @@
 
 record_version <- 1L
 
-tensor_record <- function(x) {
+# With `copy = FALSE`, a dense tensor or part is left in `tensor`, for writing a slice at a time.
+tensor_record <- function(x, copy = TRUE) {
   if (is_undefined_tensor(x)) {
     return(list(version = record_version, layout = "undefined"))
   }
@@ -16,17 +17,19 @@ tensor_record <- function(x) {
   if (record$device == "meta") {
     record$parts <- list()
   } else if (x$is_quantized()) {
-    record$parts <- quantized_parts(x)
+    record$parts <- quantized_parts(x, copy)
   } else if (record$layout != "strided") {
-    record$parts <- layout_parts(x, record$layout)
-  } else {
+    record$parts <- layout_parts(x, record$layout, copy)
+  } else if (copy) {
     record$bytes <- buffer_from_torch_tensor(x)
+  } else {
+    record$tensor <- x
   }
   record
 }
 
-quantized_parts <- function(x) {
-  part <- function(operator) tensor_record(aten(operator, x))
+quantized_parts <- function(x, copy) {
+  part <- function(operator) tensor_record(aten(operator, x), copy)
   if (aten("qscheme", x) == torch_per_tensor_affine()) {
     list(
       values = part("int_repr"), scale = aten("q_scale", x), zero_point = aten("q_zero_point", x)
@@ -39,8 +42,8 @@ quantized_parts <- function(x) {
   }
 }
 
-layout_parts <- function(x, layout) {
-  part <- function(operator) tensor_record(aten(operator, x))
+layout_parts <- function(x, layout, copy) {
+  part <- function(operator) tensor_record(aten(operator, x), copy)
   switch(layout,
     mkldnn = list(values = part("to_dense")),
     sparse_coo = list(
@@ -62,6 +65,8 @@ restore_tensor <- function(record, device = record$device) {
   }
   x <- if (!is.null(record$bytes)) {
     .Call(ffi_tensor_from_bytes, record$bytes, record$shape, record$dtype, device)
+  } else if (!is.null(record$tensor)) {
+    record$tensor$to(device = device)
   } else if (record$device == "meta") {
     torch_empty(record$shape, dtype = record$dtype, device = "meta")
   } else {
@@ -113,4 +118,15 @@ revive_tensor <- function(record, arg) {
     raise_warning("A tensor saved on ", record$device, " was put on the CPU, as that is not here.")
     restore_tensor(record, "cpu")
   })
+}
+
+# Called from C, for R's serializer and on first use after it.
+generator_record <- function(generator) {
+  list(version = record_version, state = tensor_record(generator$get_state()))
+}
+
+restore_generator <- function(record) {
+  generator <- torch_generator()
+  generator$set_state(restore_tensor(record$state))
+  generator
 }

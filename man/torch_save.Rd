@@ -45,13 +45,13 @@ A module carries the methods that you wrote, and takes torch's from the installe
 with \code{\link[=saveRDS]{saveRDS()}}, variables of the global environment that its methods use are not saved,
 but all those of a function in which its class was defined are.
 
-\code{torch_load()} also reads plain safetensors files, as a named list, and the tensors and lists
-that mlverse/torch 0.12 and later write.
+\code{torch_load()} also reads plain safetensors files, PyTorch's checkpoints, and the tensors and
+lists that mlverse/torch writes. It tells them apart by their content.
 }
 \section{Trust}{
 
 Like \code{\link[=readRDS]{readRDS()}}, \code{torch_load()} can run code that is in the file. Load only files that you
-trust.
+trust, and take weights out of others with \code{\link[=load_state_dict]{load_state_dict()}}, which runs nothing.
 }
 
 \examples{

@@ -9,7 +9,9 @@
 #include "backend.h"
 #include "collection.h"
 #include "devices.h"
+#include "file.h"
 #include "message_file.h"
+#include "random.h"
 #include "routines.h"
 #include "tensor.h"
 #include "worker_lifetime.h"
@@ -71,6 +73,16 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(library_paths),
       ROUTINE(backend_version),
       ROUTINE(crc32),
+      ROUTINE(file_is_special),
+      ROUTINE(file_open),
+      ROUTINE(file_close),
+      ROUTINE(file_size),
+      ROUTINE(file_seek),
+      ROUTINE(file_read),
+      ROUTINE(file_read_into),
+      ROUTINE(file_write),
+      ROUTINE(tensor_is_host_array),
+      ROUTINE(raw_slice),
       ROUTINE(as_constant),
       ROUTINE(tensor_new),
       ROUTINE(tensor_to_array),
@@ -127,6 +139,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
   R_registerRoutines(dll, nullptr, calls.data(), nullptr, externals.data());
   R_useDynamicSymbols(dll, FALSE);
   start_tensors(dll);
+  start_generators(dll);
 }
 
 }  // namespace torchr

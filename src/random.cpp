@@ -1,5 +1,7 @@
 #include "random.h"
 
+#include <R_ext/Altrep.h>
+
 #include <Rcpp/Lightest>
 
 #include "constants.h"
@@ -9,19 +11,53 @@
 namespace torchr {
 namespace {
 
-void release_generator(lantern_generator generator) { loaded_api->generator_release(generator); }
-
-using GeneratorPointer = Rcpp::XPtr<lantern_generator_s, Rcpp::PreserveStorage, release_generator>;
+R_altrep_class_t contents_class;
 
 SEXP generator_tag() {
   static SEXP symbol = Rf_install("torch_generator");
   return symbol;
 }
 
+void release_generator(SEXP object) {
+  auto* generator = static_cast<lantern_generator>(R_ExternalPtrAddr(object));
+  if (generator) loaded_api->generator_release(generator);
+  R_ClearExternalPtr(object);
+}
+
+// As with a tensor, the protected field gives R's serializer the state on demand.
+void attach(SEXP object, lantern_generator generator) {
+  R_SetExternalPtrAddr(object, generator);
+  R_RegisterCFinalizer(object, release_generator);
+  R_SetExternalPtrProtected(object, R_new_altrep(contents_class, object, R_NilValue));
+}
+
 SEXP wrap_generator(lantern_generator generator) {
-  GeneratorPointer pointer(generator, true, generator_tag());
-  pointer.attr("class") = Rcpp::CharacterVector{"torch_generator", "R7"};
-  return pointer;
+  const Protected object(R_MakeExternalPtr(nullptr, generator_tag(), R_NilValue));
+  attach(object, generator);
+  Rf_classgets(object, Rcpp::CharacterVector{"torch_generator", "R7"});
+  return object;
+}
+
+// The record is wrapped in a list, as R strips the attributes of what it reads back here.
+SEXP serialized_state(SEXP contents) {
+  SEXP state = PROTECT(Rf_allocVector(VECSXP, 1));
+  SEXP call = PROTECT(Rf_lang2(Rf_install("generator_record"), R_altrep_data1(contents)));
+  SET_VECTOR_ELT(state, 0, Rf_eval(call, package_env()));
+  UNPROTECT(2);
+  return state;
+}
+
+// A generator that was read back has no address, and that list in the protected field.
+void revive(SEXP object, const char* argument) {
+  SEXP state = R_ExternalPtrProtected(object);
+  if (TYPEOF(state) != VECSXP || XLENGTH(state) == 0) {
+    fail(LANTERN_ERROR_VALUE, "`", argument, "` lost its state in R's serialization format 2. ",
+         "Save it with `torch_save()`, or with `version = 3`.");
+  }
+  const Protected source(call_r("restore_generator", {VECTOR_ELT(state, 0)}));
+  auto* generator = static_cast<lantern_generator>(R_ExternalPtrAddr(source));
+  R_ClearExternalPtr(source);
+  attach(object, generator);
 }
 
 uint64_t seed_of(SEXP seed) {
@@ -33,16 +69,25 @@ SEXP implicit = nullptr;
 
 }  // namespace
 
+void start_generators(DllInfo* dll) {
+  // Saved files name this class and package.
+  contents_class = R_make_altraw_class("torch_generator_contents", "torch", dll);
+  R_set_altrep_Length_method(contents_class, [](SEXP) -> R_xlen_t { return 0; });
+  R_set_altvec_Dataptr_method(contents_class, [](SEXP, Rboolean) -> void* {
+    static Rbyte nothing = 0;
+    return &nothing;
+  });
+  R_set_altrep_Serialized_state_method(contents_class, serialized_state);
+  R_set_altrep_Unserialize_method(contents_class, [](SEXP, SEXP state) { return state; });
+}
+
 bool is_generator(SEXP x) {
   return TYPEOF(x) == EXTPTRSXP && R_ExternalPtrTag(x) == generator_tag();
 }
 
 lantern_generator generator_of(SEXP x, const char* argument) {
   if (!is_generator(x)) fail_wrong_type(argument, "a `torch_generator()`", x);
-  if (!R_ExternalPtrAddr(x)) {
-    fail(LANTERN_ERROR_VALUE, "`", argument, "` did not survive being saved. Make a new ",
-         "`torch_generator()`, and carry its state over with `$get_state()` and `$set_state()`.");
-  }
+  if (!R_ExternalPtrAddr(x)) revive(x, argument);
   return static_cast<lantern_generator>(R_ExternalPtrAddr(x));
 }
 

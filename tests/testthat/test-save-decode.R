@@ -1,38 +1,3 @@
-# Files that mlverse/torch wrote are kept outside the repository.
-mlverse_file <- function(name) {
-  folder <- Sys.getenv("TORCH_TEST_MLVERSE_FILES", test_path("../../../shared/compat/files"))
-  skip_if_not(dir.exists(folder), "mlverse/torch's sample files are absent")
-  file.path(folder, name)
-}
-
-test_that("mlverse/torch's version 3 tensors and lists open", {
-  expect_tensor(torch_load(mlverse_file("v3-tensor.pt")), matrix(1:6 / 2, 2), "float32")
-  x <- torch_load(mlverse_file("v3-list.pt"))
-  expect_named(x, c("a", "none", "inner", "g"))
-  expect_tensor(x$a, 1:3, "int64")
-  expect_tensor(x$inner$b, c(TRUE, FALSE), "bool")
-  expect_tensor(x$inner$c, c(1 + 3i, 2 + 4i), "complex64")
-  expect_tensor(x$g, 2.5)
-  expect_identical(list(x$none, x$inner$label, x$g$requires_grad), list(NULL, "x", TRUE))
-  expect_false(x$a$requires_grad)
-})
-
-test_that("mlverse/torch's checkpoints give their weights and optimizer state", {
-  for (name in c("v3-checkpoint-adam.pt", "v3-checkpoint-ignite-adam.pt")) {
-    checkpoint <- torch_load(mlverse_file(name))
-    model <- nn_linear(2, 1)$load_state_dict(checkpoint$model)
-    expect_tensor(model(torch_ones(2)), 1.7)
-    expect_tensor(checkpoint$optimizer$state[["1"]]$exp_avg, matrix(0.1, 1, 2))
-  }
-})
-
-test_that("mlverse/torch's version 2 and whole modules are refused by name", {
-  module <- '{"__metadata__":{"__r__":"{\\"type\\":\\"module\\",\\"version\\":3}"}}'
-  module <- safetensors_bytes(module)
-  expect_error(torch_load(module), "state_dict", class = "torch_file_unsupported")
-  expect_error(torch_load(mlverse_file("v2-list.pt")), "0.12", class = "torch_file_unsupported")
-})
-
 test_that("a safetensors file from Python opens as a named list", {
   path <- withr::local_tempfile()
   tensors <- "tensors = dict(
@@ -41,6 +6,7 @@ test_that("a safetensors file from Python opens as a named list", {
   write <- c("from safetensors.torch import save_file", "save_file(tensors, path, dict(a='b'))")
   pytorch(c(tensors, write), path = path)
   expect_matches_pytorch(torch_load(path), c(tensors, "tensors"))
+  expect_matches_pytorch(load_state_dict(path), c(tensors, "tensors"))
 })
 
 test_that("a later format asks for an update", {
@@ -58,4 +24,36 @@ test_that("a tensor that is described wrongly is an error about the file", {
   for (edit in edits) {
     expect_error(torch_load(with_header(bytes, edit[[1]], edit[[2]])), class = "torch_file_error")
   }
+})
+
+test_that("load_state_dict() takes weights and plain data from our files, and runs nothing", {
+  read <- function(obj) without_unserialize(load_state_dict(torch_serialize(obj)))
+  model <- two_scalers()
+  model$second$weight <- model$first$weight
+  values <- function(state) lapply(state, as_array)
+  expect_mapequal(values(read(model)), values(model$state_dict()))
+  expect_identical(read(nn_relu()), list())
+  expect_tensor(read(nn_parameter(torch_ones(1))), 1)
+
+  x <- read(list(epoch = 2L, nets = list(model), f = sum, none = NULL, w = model$first$weight))
+  expect_identical(x[c("epoch", "f", "none")], list(epoch = 2L, f = NULL, none = NULL))
+  expect_mapequal(values(x$nets[[1]]), values(model$state_dict()))
+  expect_same(x$w, x$nets[[1]]$first.weight)
+  expect_error(load_state_dict(), "path", class = "type_error")
+})
+
+test_that("files go both ways with CRAN's safetensors package", {
+  skip_if_not_installed("safetensors")
+  path <- withr::local_tempfile()
+  state <- list(
+    w = torch_randn(2, 3)$t(), h = torch_ones(2, dtype = "bfloat16"), n = torch_scalar_tensor(3L),
+    b = torch_tensor(TRUE)
+  )
+  expect_same_state <- function(x) {
+    expect_identical(lapply(x[names(state)], tensor_record), lapply(state, tensor_record))
+  }
+  torch_save(state, path)
+  expect_same_state(safetensors::safe_load_file(path, framework = "torch"))
+  safetensors::safe_save_file(state, path)
+  expect_same_state(load_state_dict(path))
 })

@@ -10,7 +10,9 @@ test_that("a file of another kind is named", {
   )
   for (case in cases) {
     bytes <- if (is.raw(case[[1]])) case[[1]] else charToRaw(case[[1]])
-    expect_error(torch_load(bytes), case[[2]], class = paste0("torch_file_", case[[3]]))
+    for (read in list(torch_load, load_state_dict)) {
+      expect_error(read(bytes), case[[2]], class = paste0("torch_file_", case[[3]]))
+    }
   }
   path <- withr::local_tempfile()
   file.create(path)
@@ -19,11 +21,9 @@ test_that("a file of another kind is named", {
   expect_error(torch_load(path), "readRDS", class = "torch_file_unsupported")
 })
 
-test_that("PyTorch's files are named", {
+test_that("PyTorch's files from before it used zip are named", {
   path <- withr::local_tempfile()
-  save <- "torch.save(dict(a=torch.ones(1)), path, _use_new_zipfile_serialization=zipped)"
-  pytorch(save, path = path, zipped = TRUE)
-  expect_error(torch_load(path), "zip.*PyTorch", class = "torch_file_unsupported")
-  pytorch(save, path = path, zipped = FALSE)
+  save <- "torch.save(dict(a=torch.ones(1)), path, _use_new_zipfile_serialization=False)"
+  pytorch(save, path = path)
   expect_error(torch_load(path), "before PyTorch 1.6", class = "torch_file_unsupported")
 })

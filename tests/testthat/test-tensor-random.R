@@ -19,7 +19,7 @@ test_that("a generator is independent", {
     torch_randint(0, 99, 4, generator = generator, dtype = "long"),
     "torch.randint(0, 99, (4,), generator=torch.Generator().manual_seed(5))"
   )
-  lost <- unserialize(serialize(generator, NULL))
+  lost <- unserialize(serialize(generator, NULL, version = 2L))
   expect_error(torch_ones(1)$uniform_(generator = lost), "`generator`", class = "value_error")
 })
 

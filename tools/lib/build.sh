@@ -87,6 +87,7 @@ build_stale_parts() {
   when_stale package "$package_key" install_package
   # luz keeps copies of the classes that it makes from ours while it installs.
   when_stale luz "${TORCH_DEV_QUICK:-$package_key}" install_luz
+  when_stale safetensors "$(r_identity)" cran reinstall safetensors
 }
 
 need_build() {
