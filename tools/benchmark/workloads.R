@@ -24,6 +24,10 @@ mlp_step <- function(inputs, hidden, classes, batch) {
   training_step(model, nnf_cross_entropy, torch_randn(batch, inputs), random_labels(batch, classes))
 }
 
+gigabyte_state <- function() {
+  stats::setNames(lapply(1:64, function(i) torch_ones(2048, 2048)), paste0("layer", 1:64))
+}
+
 workloads <- list(
   op_add = function() {
     x <- torch_randn(4)
@@ -66,6 +70,16 @@ workloads <- list(
       nn_linear(128, 10)
     )
     training_step(model, nnf_cross_entropy, torch_randn(32, 1, 28, 28), random_labels(32, 10))
+  },
+  save = function() {
+    state <- gigabyte_state()
+    path <- tempfile()
+    function() torch_save(state, path)
+  },
+  load = function() {
+    path <- tempfile()
+    torch_save(gigabyte_state(), path)
+    function() torch_load(path)
   },
   lstm = function() {
     last_step_model <- nn_module(

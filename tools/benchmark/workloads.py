@@ -1,5 +1,7 @@
 """Each workload sets itself up and returns the function to time. workloads.R does the same work."""
 
+import tempfile
+
 import torch
 from torch import nn
 from torch.nn import functional as F
@@ -83,6 +85,22 @@ def cnn():
     )
     labels = torch.randint(10, (32,))
     return training_step(model, F.cross_entropy, torch.randn(32, 1, 28, 28), labels)
+
+
+def gigabyte_state():
+    return {f"layer{i + 1}": torch.ones(2048, 2048) for i in range(64)}
+
+
+def save():
+    state = gigabyte_state()
+    folder = tempfile.TemporaryDirectory()
+    return lambda: torch.save(state, f"{folder.name}/state.pt")
+
+
+def load():
+    folder = tempfile.TemporaryDirectory()
+    torch.save(gigabyte_state(), f"{folder.name}/state.pt")
+    return lambda: torch.load(f"{folder.name}/state.pt", weights_only=True)
 
 
 class LastStepModel(nn.Module):
