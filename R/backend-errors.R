@@ -14,6 +14,7 @@ native_error_classes <- list(
 
 raise_native <- function(kind, message, from_lantern) {
   classes <- if (kind %in% seq_along(native_error_classes)) native_error_classes[[kind]]
+  if (from_lantern && startsWith(message, "a forked process cannot")) fork_error()
   if (from_lantern) message <- in_r_terms(message)
   remedy <- switch(c(classes, "")[[1L]],
     torch_memory_error = {
@@ -26,6 +27,14 @@ raise_native <- function(kind, message, from_lantern) {
     }
   )
   raise_error(classes %||% "runtime_error", with_users_names(message), remedy)
+}
+
+fork_error <- function() {
+  runtime_error(
+    "A forked process cannot use a GPU or pinned memory. Use new processes, as from ",
+    "`parallel::makeCluster()` or `future::multisession`, or keep to the CPU.",
+    class = c("torch_fork_error", "torch_device_error")
+  )
 }
 
 # Schemas say `self` where the functions of nnf_ and the layers say `input`.

@@ -9,6 +9,10 @@
 
 #include "routines.h"
 
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
 namespace torchr {
 
 const lantern_api* loaded_api = nullptr;
@@ -36,7 +40,14 @@ struct ReleaseQueue {
 
 // Never destroyed: lantern may release while the process exits.
 ReleaseQueue& releases() {
-  static auto* const queue = new ReleaseQueue;
+  static auto* const queue = [] {
+#ifndef _WIN32
+    // A fork must not inherit the lock from a thread that it does not have.
+    const auto unlock = [] { releases().mutex.unlock(); };
+    pthread_atfork([] { releases().mutex.lock(); }, unlock, unlock);
+#endif
+    return new ReleaseQueue;
+  }();
   return *queue;
 }
 

@@ -13,6 +13,7 @@
 
 #include "entries.h"
 #include "error.h"
+#include "fork.h"
 
 namespace lantern {
 namespace {
@@ -27,7 +28,10 @@ struct alignas(c10::gAlignment) Block {
 
 class BlockPool {
  public:
-  BlockPool() { cache_.reserve(kMostCachedBlocks + 1); }
+  BlockPool() {
+    cache_.reserve(kMostCachedBlocks + 1);
+    hold_across_forks(mutex_);
+  }
 
   Block* take(size_t bytes) {
     Block* block = bytes >= smallest_ ? reuse(bytes) : nullptr;

@@ -1,9 +1,25 @@
 // The exported symbol and its table.
 
+#include <cstring>
+
 #include "entries.h"
+#include "fork.h"
 
 namespace lantern {
 namespace {
+
+// Some calls, such as pinning a CPU tensor, reach the driver with no device named.
+lantern_status explained_by_fork(lantern_status status) noexcept {
+  if (!fork_state.is_fork || !std::strstr(status->message, "CUDA error: initialization error")) {
+    return status;
+  }
+  error_free(status);
+  try {
+    fail_in_fork();
+  } catch (...) {
+    return status_of_current_exception();
+  }
+}
 
 template <auto Function>
 struct Guarded;
@@ -12,10 +28,11 @@ template <typename... Arguments, void (*Function)(Arguments...)>
 struct Guarded<Function> {
   static lantern_status call(Arguments... arguments) noexcept {
     try {
+      if (!fork_state.is_settled) settle_fork();
       Function(arguments...);
       return nullptr;
     } catch (...) {
-      return status_of_current_exception();
+      return explained_by_fork(status_of_current_exception());
     }
   }
 };
@@ -23,6 +40,7 @@ struct Guarded<Function> {
 lantern_api start() {
   install_cpu_allocator();
   capture_warnings();
+  watch_forks();
   watch_memory_pressure();
 
   lantern_api api{};

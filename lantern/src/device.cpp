@@ -14,7 +14,7 @@ namespace lantern {
 namespace {
 
 int64_t count_of(c10::DeviceType type) {
-  if (!c10::impl::hasDeviceGuardImpl(type)) return 0;
+  if (!c10::impl::hasDeviceGuardImpl(type) || is_lost_in_fork(type)) return 0;
   return c10::impl::getDeviceGuardImpl(type)->deviceCount();
 }
 
@@ -79,6 +79,7 @@ c10::Device device_of(lantern_device device) {
   if (!c10::impl::hasDeviceGuardImpl(type)) {
     fail(LANTERN_ERROR_DEVICE, "this libtorch was built without support for ", name);
   }
+  if (is_lost_in_fork(type)) fail_in_fork();
   const int64_t count = count_of(type);
   if (count == 0)
     fail(LANTERN_ERROR_DEVICE, "no ", name, " device with a working driver was found");

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "error.h"
+#include "fork.h"
 
 struct lantern_generator_s {
   at::Generator generator;
@@ -27,6 +28,7 @@ inline at::Tensor optional_tensor_of(lantern_tensor tensor) {
 }
 
 inline at::Tensor tensor_of(lantern_tensor handle) {
+  check_survived_fork(impl_of(handle));
   at::Tensor tensor = optional_tensor_of(handle);
   if (!tensor.defined()) fail(LANTERN_ERROR_VALUE, "the tensor is undefined");
   return tensor;

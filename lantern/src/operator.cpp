@@ -13,6 +13,7 @@
 
 #include "entries.h"
 #include "error.h"
+#include "fork.h"
 #include "value.h"
 
 namespace lantern {
@@ -126,6 +127,8 @@ struct Operator : lantern_operator {
 
 class Catalog {
  public:
+  Catalog() { hold_across_forks(mutex_); }
+
   const std::vector<const lantern_operator*>& find(const std::string& name) {
     const std::lock_guard<std::mutex> lock(mutex_);
     auto& overloads = described_[name];

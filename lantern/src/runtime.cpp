@@ -25,7 +25,9 @@ int thread_count_of(int64_t value) {
   if (value < 1 || value > kMostThreads) {
     fail(LANTERN_ERROR_VALUE, "the number of threads must be from 1 to ", kMostThreads);
   }
-  return static_cast<int>(value);
+  if (!fork_state.is_fork || value == 1) return static_cast<int>(value);
+  TORCH_WARN("A forked process keeps to one thread, as more could hang it.");
+  return 1;
 }
 
 int64_t read_setting(int32_t setting) {
@@ -124,7 +126,11 @@ void setting_set(int32_t setting, int64_t value) {
   }
 }
 
-void seed_all(uint64_t seed) { at::manual_seed(seed); }
+void seed_all(uint64_t seed) {
+  if (!fork_state.is_fork) return at::manual_seed(seed);
+  lantern_generator_s cpu{at::detail::getDefaultCPUGenerator()};
+  generator_seed_set(&cpu, seed);
+}
 
 void generator_new(lantern_generator* generator) {
   *generator = new lantern_generator_s{at::detail::createCPUGenerator()};

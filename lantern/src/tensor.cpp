@@ -121,7 +121,10 @@ c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
 
 void tensor_retain(lantern_tensor tensor) noexcept { hand_over(optional_tensor_of(tensor)); }
 
-void tensor_release(lantern_tensor tensor) noexcept { take_over(tensor); }
+void tensor_release(lantern_tensor tensor) noexcept {
+  // Freeing it may call the driver.
+  if (!is_lost_in_fork(impl_of(tensor))) take_over(tensor);
+}
 
 uint64_t tensor_footprint(lantern_tensor tensor, lantern_device* device) noexcept {
   *device = {LANTERN_CPU, -1};

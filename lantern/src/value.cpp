@@ -38,6 +38,7 @@ at::Tensor tensor_argument(const lantern_value& value, const lantern_parameter& 
     wrapped.unsafeGetTensorImpl()->set_wrapped_number(true);
     return wrapped;
   }
+  check_survived_fork(impl_of(value.as.tensor));
   at::Tensor tensor = optional_tensor_of(value.as.tensor);
   constexpr uint32_t optional = LANTERN_PARAMETER_OPTIONAL | LANTERN_PARAMETER_OPTIONAL_ITEMS;
   if (!tensor.defined() && !(parameter.flags & optional)) {

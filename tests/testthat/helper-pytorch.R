@@ -89,7 +89,7 @@ decode_from_python <- function(x) {
 
 # The narrowest of integer, double and integer64 that holds every value exactly.
 decode_int64 <- function(bytes) {
-  values <- structure(readBin(bytes, "double", length(bytes) / 8L), class = "integer64")
+  values <- mark_integer64(readBin(bytes, "double", length(bytes) / 8L))
   if (length(values) == 0L) return(integer())
   if (any(is.na(values))) return(values)
   largest <- max(abs(values))

@@ -32,8 +32,7 @@ test_that("every tensor method and property is in mlverse/torch's list, with its
 
 test_that("the reported cases give the right values", {
   cases <- read_reference_table("cases", "behaviour.tsv")
-  # Forks and worker processes are not supported yet.
-  cases <- cases[!grepl("mclapply|num_workers", cases$input), ]
+  if (.Platform$OS.type == "windows") cases <- cases[!grepl("mclapply", cases$input), ]
   plain <- function(x) {
     if (is_torch_tensor(x)) x <- as_array(x)
     if (is.list(x)) lapply(x, plain) else x
