@@ -83,6 +83,7 @@ worker_tasks <- list(
   load = function(state, task) {
     adopt_settings(task$settings)
     for (package in c("torch", task$packages)) attach_worker_package(package)
+    for (namespace in task$namespaces) requireNamespace(namespace, quietly = TRUE)
     state$is_large <- file.size(task$path) > 2^25
     state$loader <- read_message(task$path)
     list2env(state$loader$globals, globalenv())

@@ -39,9 +39,34 @@ load_workers <- function(workers, contents, packages) {
   path <- file.path(folders[[write_message(contents, folders, "loader")]], "loader")
   on.exit(unlink(path))
   settings <- session_settings()
+  namespaces <- indexing_packages(contents)
   ask_all(workers, Inf, function(worker) {
-    send_request(worker, "load", path = path, settings = settings, packages = packages)
+    send_request(
+      worker, "load",
+      path = path, settings = settings, packages = packages, namespaces = namespaces
+    )
   })
+}
+
+# The packages that define `[` for the data. Without them, a worker would index an integer64, a
+# tibble or a data.table as a plain vector or data frame, and get other values with no error.
+indexing_packages <- function(x) {
+  methods <- lapply(classes_within(x), function(class) {
+    utils::getS3method("[", class, optional = TRUE, envir = baseenv())
+  })
+  homes <- lapply(Filter(is.function, methods), function(method) topenv(environment(method)))
+  unique(vapply(Filter(isNamespace, homes), environmentName, ""))
+}
+
+# The limits keep this quick for long lists, and finite for datasets that refer to each other.
+classes_within <- function(x, depth = 8L) {
+  parts <- if (inherits(x, c("dataset", "iterable_dataset"))) {
+    stored <- Filter(function(name) !bindingIsActive(name, x), ls(x, all.names = TRUE))
+    c(mget(stored, envir = x), eapply(x$.__enclos_env__$private %||% emptyenv(), identity))
+  } else if (typeof(x) == "list") {
+    .subset(x, seq_len(min(length(unclass(x)), if (is.null(names(x))) 10L else 1000L)))
+  }
+  unique(c(oldClass(x), if (depth > 0L) unlist(lapply(parts, classes_within, depth - 1L))))
 }
 
 ask_all <- function(workers, timeout, ask) {

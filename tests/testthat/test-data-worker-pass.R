@@ -96,6 +96,12 @@ test_that("`worker_init_fn`, `worker_globals` and `worker_packages` set the work
   expect_error(coro::collect(named), "no.such.package.*`worker_packages`", class = "value_error")
 })
 
+test_that("workers index the data with its own package's method", {
+  ids <- bit64::as.integer64(2)^60L + 1:6
+  set_item(loader, function(i, table) class(table$id[i]), data.frame(id = ids))
+  expect_identical(unique(coro::collect(loader)), list("integer64"))
+})
+
 test_that("errors, warnings and messages arrive with their batch, and output arrives too", {
   failure <- errorCondition("no such file", class = "own_error", path = "a.png")
   set_item(loader, function(i, failure) {
