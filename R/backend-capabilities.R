@@ -11,7 +11,7 @@ cuda_is_available <- function() cuda_device_count() > 0L
 
 #' @rdname cuda_is_available
 #' @export
-cuda_device_count <- function() device_count("cuda")
+cuda_device_count <- function() if (cuda_usable()) cuda_gate$count else 0L
 
 #' @rdname cuda_is_available
 #' @export

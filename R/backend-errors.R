@@ -24,6 +24,10 @@ raise_native <- function(kind, message, from_lantern) {
     torch_device_error = {
       message <- paste0("Cannot use that `device`: ", message)
       ". Use \"cpu\", or test for a GPU with `cuda_is_available()`."
+    },
+    # The check is content with one GPU that works, and another may be of a different kind.
+    if (grepl("no kernel image is available", message, fixed = TRUE)) {
+      "\nThis libtorch has no code for that GPU. `torch_sitrep()` lists both."
     }
   )
   raise_error(classes %||% "runtime_error", with_users_names(message), remedy)

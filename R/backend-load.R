@@ -17,6 +17,7 @@ load_backend <- function() {
   }
   loaded_backend$backend <- backend
   loaded_backend$skipped <- result$skipped
+  loaded_backend$pid <- Sys.getpid()
   tell_of_hidden_cuda(backend)
 }
 

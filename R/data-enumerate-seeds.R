@@ -42,7 +42,7 @@ torch_generators <- list(
   state = function() {
     implicit <- .Call(ffi_implicit_generator_swap, NULL)
     .Call(ffi_implicit_generator_swap, implicit)
-    devices <- c("cpu", sprintf("cuda:%d", seq_len(cuda_device_count()) - 1L))
+    devices <- c("cpu", cuda_devices_in_use())
     generators <- c(lapply(devices, default_generator), implicit)
     lapply(generators, function(generator) as_array(generator$get_state()))
   },

@@ -21,7 +21,7 @@
 #' with_torch_manual_seed(torch_rand(2), seed = 1)
 #' @export
 torch_manual_seed <- function(seed) {
-  .Call(ffi_seed_all, seed)
+  seed_devices(seed)
   second <- NULL
   if (isTRUE(getOption("torch.old_seed_behavior"))) {
     second <- torch_generator()
@@ -34,12 +34,13 @@ torch_manual_seed <- function(seed) {
 #' @rdname torch_manual_seed
 #' @export
 local_torch_manual_seed <- function(seed, .env = parent.frame()) {
-  devices <- c("cpu", sprintf("cuda:%d", seq_len(cuda_device_count()) - 1L))
-  generators <- lapply(devices, default_generator)
+  generators <- lapply(c("cpu", cuda_devices_in_use()), default_generator)
+  waiting <- cuda_seeds$waiting
   states <- lapply(generators, function(generator) generator$get_state())
   implicit <- .Call(ffi_implicit_generator_swap, NULL)
   restore <- function() {
     Map(function(generator, state) generator$set_state(state), generators, states)
+    if (length(generators) == 1L) seed_cuda(waiting)
     .Call(ffi_implicit_generator_swap, implicit)
   }
   withr::defer(restore(), envir = .env)
@@ -67,6 +68,33 @@ torch_set_rng_state <- function(state) default_generator("cpu")$set_state(state)
 torch_generator <- function() .Call(ffi_generator_get, NULL)
 
 default_generator <- function(device) .Call(ffi_generator_get, device)
+
+# Seeding a GPU starts CUDA, so until its first use the seed is kept in `waiting`. `original` holds
+# the seeds that the GPUs had before that one.
+cuda_seeds <- new.env(parent = emptyenv())
+
+seed_devices <- function(seed) {
+  if (built_with_cuda()) {
+    default_generator("cpu")$set_current_seed(seed)
+    seed_cuda(seed)
+  } else {
+    .Call(ffi_seed_all, seed)
+  }
+}
+
+# NULL stands for never having been seeded.
+seed_cuda <- function(seed) {
+  generators <- lapply(cuda_devices_in_use(), default_generator)
+  if (length(generators) == 0L) {
+    cuda_seeds$waiting <- seed
+    return(invisible())
+  }
+  cuda_seeds$original <- cuda_seeds$original %||%
+    lapply(generators, function(generator) generator$current_seed())
+  for (i in seq_along(generators)) {
+    generators[[i]]$set_current_seed(seed %||% cuda_seeds$original[[i]])
+  }
+}
 
 #' @export
 `$.torch_generator` <- function(x, name) {

@@ -5,6 +5,7 @@
 
 #include "collection.h"
 #include "constants.h"
+#include "device_gate.h"
 #include "random.h"
 #include "routines.h"
 
@@ -287,7 +288,7 @@ lantern_value Converter::item(SEXP vector, R_xlen_t i, const Target& target) {
     case LANTERN_KIND_TENSOR:
       return tensor(vector, target);
     case LANTERN_KIND_DEVICE:
-      value.as.device = device_of(vector, target.argument);
+      value.as.device = usable_device_of(vector, target.argument);
       return value;
     case LANTERN_KIND_GENERATOR:
       value.as.generator = generator_of(vector, target.argument);
@@ -310,6 +311,9 @@ lantern_value Converter::item(SEXP vector, R_xlen_t i, const Target& target) {
   if (kind == LANTERN_KIND_BOOL) {
     if (TYPEOF(vector) != LGLSXP || LOGICAL_ELT(vector, i) == NA_LOGICAL) {
       fail_wrong_type(target.argument, "TRUE or FALSE", vector);
+    }
+    if (LOGICAL_ELT(vector, i) && std::strcmp(target.parameter.name, "pin_memory") == 0) {
+      require_pinned_memory();
     }
     return integer_value(kind, LOGICAL_ELT(vector, i));
   }

@@ -7,6 +7,7 @@
 
 #include "collection.h"
 #include "constants.h"
+#include "device_gate.h"
 #include "routines.h"
 
 namespace torchr {
@@ -283,7 +284,7 @@ SEXP tensor_new(SEXP data, SEXP dtype, SEXP device, bool scalar, const std::stri
   TensorRequest request;
   request.scalar = scalar;
   if (dtype != R_NilValue) request.dtype = code_of(dtype, LANTERN_KIND_DTYPE, "dtype");
-  if (device != R_NilValue) request.device = device_of(device, "device");
+  if (device != R_NilValue) request.device = usable_device_of(device, "device");
   return wrap(tensor_from_r(data, request, argument.c_str()));
 }
 
@@ -330,7 +331,7 @@ SEXP tensor_from_bytes(SEXP bytes, SEXP shape, SEXP dtype, SEXP device) {
   const int32_t code = code_of(dtype, LANTERN_KIND_DTYPE, "dtype");
   const lantern_buffer source{RAW(bytes), static_cast<size_t>(XLENGTH(bytes)), code,
                               LANTERN_ROW_MAJOR};
-  const lantern_device place = device_of(device, "device");
+  const lantern_device place = usable_device_of(device, "device");
   Tensor tensor;
   allocating([&] {
     return lantern().tensor_from_host(&source, sizes.data(), sizes.size(), code, place,

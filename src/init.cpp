@@ -9,6 +9,7 @@
 #include "backend.h"
 #include "collection.h"
 #include "devices.h"
+#include "driver_report.h"
 #include "file.h"
 #include "message_file.h"
 #include "random.h"
@@ -83,6 +84,8 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(file_write),
       ROUTINE(tensor_is_host_array),
       ROUTINE(raw_slice),
+      ROUTINE(driver_describe),
+      ROUTINE(driver_start),
       ROUTINE(as_constant),
       ROUTINE(tensor_new),
       ROUTINE(tensor_to_array),

@@ -6,6 +6,7 @@
 
 #include "collection.h"
 #include "constants.h"
+#include "device_gate.h"
 #include "random.h"
 #include "routines.h"
 
@@ -51,7 +52,7 @@ SEXP exact_comparand(SEXP number, Sort sort, lantern_tensor peer, const char* ar
 void apply_ambient(lantern_value& value, const lantern_parameter& parameter, lantern_tensor peer) {
   if (parameter.kind == LANTERN_KIND_DEVICE && default_device && !peer) {
     value.kind = LANTERN_KIND_DEVICE;
-    value.as.device = *default_device;
+    value.as.device = usable(*default_device);
   } else if (parameter.kind == LANTERN_KIND_GENERATOR && implicit_generator() &&
              (!peer || info_of(peer).device.type == LANTERN_CPU)) {
     value.kind = LANTERN_KIND_GENERATOR;
@@ -204,6 +205,7 @@ const Binding::Plan& Binding::plan_for(const Signature& signature, const SEXP* v
     if (plan && (!best || rank(*plan) < rank(*best))) best = std::move(plan);
   }
   if (!best) explain_mismatch(signature, values);
+  if (std::strstr(best->op->name, "pin_memory")) require_pinned_memory();
   return plans_.emplace_back(std::move(*best));
 }
 

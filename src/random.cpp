@@ -6,6 +6,7 @@
 
 #include "constants.h"
 #include "convert.h"
+#include "device_gate.h"
 #include "routines.h"
 
 namespace torchr {
@@ -114,7 +115,7 @@ SEXP generator_get(SEXP device) {
   lantern_generator generator = nullptr;
   check(device == R_NilValue
             ? lantern().generator_new(&generator)
-            : lantern().generator_default(device_of(device, "device"), &generator));
+            : lantern().generator_default(usable_device_of(device, "device"), &generator));
   return wrap_generator(generator);
 }
 

@@ -1,7 +1,5 @@
 # Runs the Windows loader, built with MinGW into stand-ins/host.cpp, under wine or on Windows.
 
-is_windows <- function() .Platform$OS.type == "windows"
-
 # Debian's wine64 puts nothing on PATH.
 wine_program <- function(...) {
   paths <- Sys.which(c(file.path("/usr/lib/wine", c(...)), ...))

@@ -1,0 +1,147 @@
+# Starts the child process, watches it, and says how it ended.
+
+# Gives the child's findings, with `step` ("done", or the one that failed), `ending` (a phrase),
+# `message`, and whether it was `timed_out` or `killed` from outside.
+run_trial <- function(cudnn) {
+  limit <- step_time_limit()
+  folder <- tempfile("torch-check-")
+  # The session's temporary folder may have been cleaned away.
+  dir.create(folder, showWarnings = FALSE, recursive = TRUE)
+  on.exit(unlink(folder, recursive = TRUE))
+  log <- file.path(folder, "log")
+
+  .Call(ffi_child_handler_save)
+  on.exit(.Call(ffi_child_handler_restore), add = TRUE)
+  child <- tryCatch(start_child(folder, cudnn, log), error = identity)
+  if (inherits(child, "error")) {
+    return(list(
+      step = "start", ending = "failed", message = conditionMessage(child), timed_out = FALSE,
+      killed = FALSE
+    ))
+  }
+  on.exit(child$kill(), add = TRUE, after = FALSE)
+  timed_out <- !wait_for_child(child, log, limit)
+  child$kill()
+
+  status <- child$get_exit_status()
+  trial <- or_null(readRDS(file.path(folder, "findings.rds"))) %||% list()
+  progress <- read_progress(log)
+  c(trial, list(
+    step = progress$step, message = tidy_output(c(progress$output, trial$error)),
+    timed_out = timed_out, killed = !timed_out && status %in% c(-2L, -9L, -15L),
+    ending = if (timed_out) {
+      paste("gave no answer for", limit, "seconds")
+    } else if (is.null(trial$error)) {
+      describe_exit(status)
+    } else {
+      "failed"
+    }
+  ))
+}
+
+step_time_limit <- function() {
+  text <- Sys.getenv("TORCH_CUDA_CHECK_TIMEOUT")
+  seconds <- if (nzchar(text)) suppressWarnings(as.numeric(text)) else 120
+  if (is.na(seconds) || seconds <= 0) {
+    wrong_value(text, "TORCH_CUDA_CHECK_TIMEOUT", "a positive number of seconds")
+  }
+  seconds
+}
+
+child_code <- function(folder, cudnn) {
+  bquote({
+    .libPaths(.(.libPaths()))
+    package <- loadNamespace("torch", lib.loc = .(dirname(getNamespaceInfo(package_env, "path"))))
+    package$trial_main(.(folder), .(cudnn))
+  })
+}
+
+start_child <- function(folder, cudnn, log) {
+  script <- file.path(folder, "check.R")
+  suppressWarnings(writeLines(deparse(child_code(folder, cudnn)), script))
+  program <- file.path(R.home("bin"), if (is_windows()) "Rterm.exe" else "R")
+  # processx names its children with R's random numbers.
+  withr::with_preserve_seed(processx::process$new(
+    program, c("--vanilla", "--no-echo", "-f", script),
+    stdout = log, stderr = "2>&1", env = child_variables(folder), windows_hide_window = TRUE
+  ))
+}
+
+child_variables <- function(folder) {
+  variables <- effective_variables()
+  changes <- c(
+    TORCH_CUDA_CHECK = "false", TORCH_HOME = torch_install_path(), TMPDIR = folder,
+    R_DEFAULT_PACKAGES = "NULL", R_TESTS = ""
+  )
+  variables[names(changes)] <- changes
+  variables
+}
+
+# The dynamic linker read its variables when this process began, and ignores later changes. A child
+# that obeyed those could pass where this process would die.
+effective_variables <- function() {
+  variables <- unclass(Sys.getenv())
+  initial <- or_null(readBin("/proc/self/environ", "character", 10000L))
+  if (length(initial) == 0L) {
+    return(variables)
+  }
+  initial <- grep("^LD_\\w+=", initial, value = TRUE, useBytes = TRUE)
+  c(
+    variables[!startsWith(names(variables), "LD_")],
+    stats::setNames(sub("^\\w+=", "", initial), sub("=.*", "", initial))
+  )
+}
+
+# FALSE if one step took longer than `limit`.
+wait_for_child <- function(child, log, limit) {
+  step <- NULL
+  while (child$is_alive()) {
+    current <- read_progress(log)$step
+    if (!identical(current, step)) since <- proc.time()[["elapsed"]]
+    step <- current
+    if (proc.time()[["elapsed"]] - since > limit) {
+      return(FALSE)
+    }
+    child$wait(100)
+  }
+  TRUE
+}
+
+# The last step that was announced, and what the child wrote after that.
+read_progress <- function(log) {
+  lines <- or_null(readLines(log, warn = FALSE, skipNul = TRUE)) %||% character()
+  lines <- iconv(lines, "UTF-8", "UTF-8", sub = "?")
+  steps <- c(names(step_titles), "done")
+  announced <- match(lines, paste0(step_marker, steps))
+  last <- max(0L, which(!is.na(announced)))
+  list(
+    step = if (last == 0L) "start" else steps[[announced[[last]]]],
+    output = lines[seq_along(lines) > last]
+  )
+}
+
+# Without R's report of a crash, and short enough for a condition's message.
+tidy_output <- function(lines) {
+  text <- sub("(?s) \\*\\*\\* caught .*", "", paste(lines, collapse = "\n"), perl = TRUE)
+  text <- trimws(gsub("\\s*\n\\s*", "\n", text))
+  if (nchar(text) <= 500L) {
+    return(text)
+  }
+  paste(substr(text, 1L, 250L), "...", substring(text, nchar(text) - 249L))
+}
+
+# processx gives a signal as its negative, and a Windows exception as a signed number.
+describe_exit <- function(status) {
+  switch(as.character(status),
+    "-6" = , "-1073740791" = "aborted",
+    "-7" = , "-11" = , "-1073741819" = "crashed on a bad memory access",
+    "-4" = , "-1073741795" = "crashed on an instruction that this processor lacks",
+    "-2" = , "-9" = , "-15" = "was killed",
+    paste("ended with status", status)
+  )
+}
+
+# NULL on any failure. For files that may be absent or damaged.
+or_null <- function(code) tryCatch(suppressWarnings(code), error = function(error) NULL)
+
+is_windows <- function() .Platform$OS.type == "windows"

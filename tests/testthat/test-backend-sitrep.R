@@ -1,0 +1,66 @@
+test_that("the report gives the build, BLAS and threads", {
+  output <- capture.output(report <- expect_invisible(torch_sitrep()))
+  expect_named(report, c("Package", "Backend", "NVIDIA", "Verdict"))
+  expect_identical(report$Backend$Folder, torch_install_path())
+  expect_match(report$Backend$libtorch[[1]], pytorch("torch.__version__[:3]"), fixed = TRUE)
+  expect_match(report$Backend$libtorch, "torch_cpu", all = FALSE)
+  expect_identical("mkl" %in% report$Backend$BLAS, backends_mkl_is_available())
+  expect_match(output, paste0("Threads +", torch_get_num_threads(), " within"), all = FALSE)
+
+  expect_identical(expect_silent(install_torch_sitrep(verbose = FALSE))$Backend, report$Backend)
+  expect_output(install_torch_sitrep(), "Verdict")
+  expect_error(torch_sitrep(NA), "`recheck`", class = "type_error")
+  expect_error(install_torch_sitrep("yes"), "`verbose`", class = "type_error")
+})
+
+test_that("the report gives the driver and the verdict, and can check afresh", {
+  result <- in_probe_process(function() {
+    report <- function(...) paste(utils::capture.output(torch_sitrep(...)), collapse = "\n")
+    torch_ones(1)
+    pretend_trial("product", "It broke.")
+    broken <- report()
+    new_session(keep_cache = TRUE)
+    pretend_trial(cudnn = c("9.1.0", "/somewhere/libcudnn.so.9"))
+    cached <- report()
+    available <- cuda_is_available()
+    mended <- report(recheck = TRUE)
+    available <- c(available, cuda_is_available())
+    pretend_trial("device", "out of memory")
+    list(
+      broken = broken, cached = cached, mended = mended, full = report(recheck = TRUE),
+      available = c(available, cuda_is_available())
+    )
+  })
+  expect_match(result$broken, "Driver +550.54.15 for CUDA up to 12.4\n +/.*/libcuda.so.1")
+  expect_match(result$broken, "GPUs( +Stand-in GPU, compute capability 8.6, 12.0 GiB\n){2}")
+  expect_match(result$broken, "is not available.*It broke.*Next +Take any other CUDA off")
+  expect_match(result$cached, "It broke.*Checked +\\d{4}-.*recheck = TRUE")
+  expect_match(result$mended, "9.1.0\n +/somewhere/libcudnn.so.9.*CUDA +works\n.*Nothing to mend")
+  expect_match(result$full, "GPU is full.*This session began with another verdict")
+  expect_identical(result$available, c(FALSE, TRUE, TRUE))
+})
+
+test_that("the report works with a backend that is absent, damaged or fatal to load", {
+  skip_on_os(c("windows", "mac"))
+  home <- withr::local_tempdir()
+  withr::local_envvar(TORCH_HOME = home)
+  result <- in_new_process(args = list(lantern_path(home)), function(lantern) {
+    problem <- function() paste(install_torch_sitrep(FALSE)$Verdict$Backend, collapse = "\n")
+    absent <- problem()
+    dir.create(dirname(lantern))
+    writeLines("<html>", lantern)
+    damaged <- problem()
+    available <- cuda_is_available()
+    source <- tempfile(fileext = ".c")
+    writeLines("void abort(void); __attribute__((constructor)) void run(void) { abort(); }", source)
+    processx::run("cc", c("-shared", "-fPIC", source, "-o", lantern))
+    list(
+      absent = absent, damaged = damaged, available = available,
+      fatal = paste(utils::capture.output(torch_sitrep()), collapse = "\n")
+    )
+  })
+  expect_match(result$absent, "no backend.*TORCH_LIBTORCH")
+  expect_match(result$damaged, "is damaged")
+  expect_false(result$available)
+  expect_match(result$fatal, "aborted at loading the backend.*TORCH_LIBTORCH")
+})
