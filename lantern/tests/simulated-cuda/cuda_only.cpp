@@ -99,18 +99,22 @@ void softmax_backward(Stack& stack) {
                .to(stack[3].toScalarType())};
 }
 
+void decline(Stack& stack) { stack = {false}; }
+
 }  // namespace
 
 HostKernel cuda_only_kernel(const std::string& operator_name) {
   static const std::unordered_map<std::string, HostKernel> kernels{
-      {"_thnn_fused_lstm_cell", lstm_cell},
-      {"_thnn_fused_lstm_cell_backward_impl", lstm_cell_backward},
-      {"_thnn_fused_gru_cell", gru_cell},
-      {"_thnn_fused_gru_cell_backward", gru_cell_backward},
-      {"_softmax", softmax<false>},
-      {"_log_softmax", softmax<true>},
-      {"_softmax_backward_data", softmax_backward<at::_ops::_softmax_backward_data>},
-      {"_log_softmax_backward_data", softmax_backward<at::_ops::_log_softmax_backward_data>}};
+      {"aten::_thnn_fused_lstm_cell", lstm_cell},
+      {"aten::_thnn_fused_lstm_cell_backward_impl", lstm_cell_backward},
+      {"aten::_thnn_fused_gru_cell", gru_cell},
+      {"aten::_thnn_fused_gru_cell_backward", gru_cell_backward},
+      {"aten::_use_cudnn_ctc_loss", decline},
+      {"aten::_use_cudnn_ctc_loss.Tensor", decline},
+      {"aten::_softmax", softmax<false>},
+      {"aten::_log_softmax", softmax<true>},
+      {"aten::_softmax_backward_data", softmax_backward<at::_ops::_softmax_backward_data>},
+      {"aten::_log_softmax_backward_data", softmax_backward<at::_ops::_log_softmax_backward_data>}};
   const auto found = kernels.find(operator_name);
   return found == kernels.end() ? nullptr : found->second;
 }

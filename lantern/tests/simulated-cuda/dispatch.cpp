@@ -59,8 +59,7 @@ void run_on_host(const c10::OperatorHandle& op, c10::Device device, Stack& value
                                                  c10::autograd_dispatch_keyset);
   std::optional<DeviceDraws> draws;
   if (op.hasTag(at::Tag::nondeterministic_seeded)) draws.emplace(device, values);
-  const HostKernel kernel = cuda_only_kernel(short_name(op.operator_name()));
-  if (kernel && op.operator_name().overload_name.empty()) {
+  if (const HostKernel kernel = cuda_only_kernel(c10::toString(op.operator_name()))) {
     kernel(values);
   } else {
     op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values);
@@ -93,16 +92,18 @@ void cuda_kernel(const c10::OperatorHandle& op, Stack* stack) {
 
 bool needs_kernel(const c10::OperatorHandle& op) {
   // These choose a kernel by device themselves, behind the dispatcher's back.
-  static const std::set<std::string> self_dispatching{"copy_", "convolution", "_convolution",
-                                                      "convolution_backward"};
+  static const std::set<std::string> self_dispatching{
+      "aten::copy_",          "aten::convolution",
+      "aten::_convolution",   "aten::convolution_backward",
+      "aten::conj_physical_", "aten::kaiser_window.beta"};
   static const std::set<std::string> absent_from_gpus{
       "histogram",  "_histogramdd_bin_edges", "_histogramdd_from_bin_cts",    "_add_relu",
       "_add_relu_", "_fused_adagrad_",        "_histogramdd_from_bin_tensors"};
   const std::string name = short_name(op.operator_name());
   if (op.operator_name().name != "aten::" + name || absent_from_gpus.count(name)) return false;
-  if (op.hasKernelForDispatchKey(c10::DispatchKey::CPU)) return true;
-  return op.operator_name().overload_name.empty() &&
-         (self_dispatching.count(name) || cuda_only_kernel(name));
+  const std::string overload = c10::toString(op.operator_name());
+  return op.hasKernelForDispatchKey(c10::DispatchKey::CPU) || self_dispatching.count(overload) ||
+         cuda_only_kernel(overload);
 }
 
 }  // namespace

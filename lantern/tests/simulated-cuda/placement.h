@@ -35,7 +35,12 @@ class Placement {
     const auto inputs = std::count_if(parameters.begin(), parameters.end(), [](const auto& input) {
       return !input.is_out() && input.type()->isSubtypeOf(*c10::OptionalType::ofTensor());
     });
-    return op.hasTag(at::Tag::pointwise) && inputs <= 2;
+    // Some in-place forms lack the tag.
+    c10::OperatorName name = op.operator_name();
+    if (name.name.back() == '_') name.name.pop_back();
+    const auto functional = c10::Dispatcher::singleton().findSchema(name);
+    return inputs <= 2 && (op.hasTag(at::Tag::pointwise) ||
+                           (functional && functional->hasTag(at::Tag::pointwise)));
   }
 
   bool is_free(const c10::Argument& parameter, const at::Tensor& tensor) const {

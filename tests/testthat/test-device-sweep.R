@@ -1,0 +1,37 @@
+# These use the second device, so that a tensor made on the current one by mistake shows as well.
+
+test_that("every layer, loss and function has a case", {
+  exports <- grep("^nnf?_", getNamespaceExports("torch"), value = TRUE)
+  without_tensors <- c("nn_module", "nn_prune_head", "nn_init_calculate_gain")
+  covered <- vapply(read_device_cases(), `[[`, "", "name")
+  expect_identical(setdiff(exports, c(covered, without_tensors)), character())
+})
+
+test_on_simulated_cuda("layers, losses and functions give the CPU's values and gradients", {
+  for (case in read_device_cases()) expect_device_case(case, "cuda:1")
+})
+
+test_on_simulated_cuda("operators give the CPU's values", {
+  # A GPU has no histogram and takes split points on the CPU. The simulation lacks the other two.
+  absent <- "histogram|tensor_indices_or_sections = i|quantize|by_row|sparse"
+  for (case in read_operator_cases()) {
+    if (!grepl(absent, paste(case$name, case$r))) expect_operator_case_on(case, "cuda:1")
+  }
+})
+
+test_on_simulated_cuda("optimizers take the CPU's steps, and resume from a state on the CPU", {
+  exported <- setdiff(grep("^optim_", getNamespaceExports("torch"), value = TRUE), "optim_required")
+  plain <- lapply(exported, function(name) function(params) get(name)(params, lr = 0.01))
+  for (make in c(stateful_optimizers, plain)) {
+    expected <- toy_parameters()
+    toy_steps(make(expected), expected, 4)
+
+    params <- lapply(toy_parameters(), function(x) x$detach()$to(device = "cuda:1")$requires_grad_())
+    first <- make(params)
+    toy_steps(first, params, 2)
+    second <- make(params)
+    second$load_state_dict(torch_load(torch_serialize(first$state_dict()), device = "cpu"))
+    toy_steps(second, params, 2)
+    expect_null(device_differences(params, expected, "cuda:1"))
+  }
+})

@@ -1,0 +1,100 @@
+test_on_simulated_cuda("every way of reading a tensor works, and leaves it on its device", {
+  readers <- list(
+    as_array, as.numeric, as.integer, as.logical, as.complex, as.matrix, bit64::as.integer64,
+    buffer_from_torch_tensor, format, length, dim, function(x) x[2, 3]$item(),
+    function(x) x$tolist(), function(x) as_array(x$t()), function(x) capture.output(str(x)),
+    function(x) utils::head(capture.output(print(x)), -1)
+  )
+  for (dtype in c("float32", "float64", "float16", "bfloat16", "int64", "uint8", "bool")) {
+    expected <- torch_tensor(matrix(0:5, 2))$to(dtype = dtype)
+    x <- expected$to(device = "cuda:1")
+    for (read in readers) expect_identical(read(x), read(expected))
+    expect_on(x, "cuda:1")
+  }
+  z <- torch_tensor(c(1 + 2i, 3i), device = "cuda")
+  expect_identical(as_array(z$conj()), c(1 - 2i, -3i))
+  expect_output(print(z), "CUDAComplexFloat")
+  expect_output(print(torch_ones(200, 200, device = "cuda")), "CUDAFloatType{200,200}", fixed = TRUE)
+  expect_output(print(nn_linear(2, 2)$cuda()$parameters), "CUDAFloatType{2,2}", fixed = TRUE)
+})
+
+test_on_simulated_cuda("indices and values may be R's, or tensors on any device", {
+  values <- array(as.numeric(1:24), 2:4)
+  for (place in list("R", "cpu", "cuda:0", "cuda:1")) {
+    at <- function(data) if (place == "R") data else torch_tensor(data, device = place)
+    x <- torch_tensor(values, device = "cuda:1")
+    selections <- list(x[, at(c(3L, 1L)), ], x[at(2:1), at(c(TRUE, FALSE, TRUE)), at(c(-1L, 1L))])
+    expect_on(selections, "cuda:1")
+    expect_tensor(selections[[1]], values[, c(3, 1), ])
+    expect_tensor(selections[[2]], values[2:1, c(1, 3), c(4, 1)])
+    expect_tensor(x[at(values > 22)], c(23, 24))
+    expect_error(x[at(c(1L, 3L)), , ], class = "index_error")
+    expect_error(x[at(c(1L, 0L)), , ], class = "index_error")
+
+    expected <- values
+    x[1, 2, ] <- at(expected[1, 2, ] <- c(-1, -2, -3, -4))
+    x[2, at(c(3L, 1L)), 4] <- at(expected[2, c(3, 1), 4] <- c(7, 8))
+    x[at(values < 3)] <- at(expected[values < 3] <- 0)
+    expect_on(x, "cuda:1")
+    expect_tensor(x, expected)
+  }
+  on_cpu <- torch_tensor(c(5, 6, 7))
+  mask <- torch_tensor(c(TRUE, FALSE, TRUE), device = "cuda")
+  expect_on(on_cpu[mask], "cpu")
+  on_cpu[mask] <- 0
+  expect_tensor(on_cpu, c(0, 6, 0))
+})
+
+test_on_simulated_cuda("R's numbers and vectors join a tensor on its device", {
+  calls <- alist(
+    x + 1, 2^x, 1 - x, 1 / x, x * c(1, 2, 3), c(3, 2, 1) - x, x %% 2, 7 %% x, x %/% 2, 7 %/% x,
+    x > 2, 2 >= x, k == 2, k < 2.5, (x > 2) & TRUE, FALSE | (x > 2), !(x > 2), -x, log(x, 2),
+    max(x), min(x, 2), sum(x, 1), range(x), mean(x), cumsum(x), round(x / 3, 1),
+    torch_add(1, x), torch_pow(2, x), torch_maximum(x, 2), torch_atan2(1, x), torch_fmod(7, x),
+    torch_where(x > 2, x, 0), torch_where(x > 2, 1, 0), torch_where(c(TRUE, FALSE, TRUE), x, 0),
+    torch_clamp(x, x / 2, 3), torch_clamp(k, 2, k * 2), torch_addcmul(x, 2, x),
+    torch_addcdiv(1, x, x), torch_lerp(x, 1, 0.5), torch_lerp(x, x * 2, 0.5), torch_lerp(0, x, x),
+    x$clone()$addcmul_(x, 2), x$masked_fill(c(TRUE, FALSE, TRUE), 0), x$dot(c(1, 2, 3)),
+    x$index_select(1, c(3, 1)), x$gather(1, c(2, 2)), x$clone()$copy_(c(7, 8, 9)),
+    x$new_ones(2), x$new_full(2, 3), torch_zeros_like(x), torch_full_like(x, 2), torch_tensor(x),
+    x$to(dtype = torch_double()), torch_ones(3)$to(other = x), torch_ones(3)$type_as(x),
+    torch_normal(x, 0), torch_normal(0, x * 0), torch_scalar_tensor(x[1])
+  )
+  run <- function(call, device) {
+    x <- torch_tensor(c(1, 2, 4), device = device)
+    eval(call, list(x = x, k = x$to(dtype = torch_long())))
+  }
+  for (call in calls) {
+    problems <- tryCatch(error = conditionMessage, device_differences(
+      unlist(list(run(call, "cuda:1"))), unlist(list(run(call, "cpu"))), "cuda:1"
+    ))
+    expect(length(problems) == 0L, c(deparse1(call), problems))
+  }
+})
+
+test_on_simulated_cuda("creation functions put their result on the device named", {
+  creators <- alist(
+    torch_zeros(2), torch_ones(2), torch_empty(2), torch_full(2, 1), torch_eye(2), torch_rand(2),
+    torch_randn(2), torch_randint(1, 3, 2), torch_randperm(3), torch_arange(1, 3),
+    torch_linspace(0, 1, 3), torch_logspace(0, 1, 3), torch_empty_strided(2, 1),
+    torch_normal(0, 1, 2), torch_hann_window(4), torch_tril_indices(2, 2)
+  )
+  for (call in creators) {
+    expect_on(with_device(eval(call), device = "cuda:1"), "cuda:1")
+    call$device <- "cuda:1"
+    expect_on(eval(call), "cuda:1")
+  }
+  expect_error(torch_ones(1, device = "cuda:2"), "cuda:2", class = "torch_device_error")
+})
+
+test_on_simulated_cuda("the old seeding's generator is not given to the device", {
+  withr::local_options(torch.old_seed_behavior = TRUE)
+  draw <- function() {
+    list(
+      torch_randn(2, device = "cuda"), torch_randperm(9, device = "cuda"),
+      torch_ones(2, device = "cuda")$uniform_(), with_device(torch_randperm(9), device = "cuda")
+    )
+  }
+  first <- with_torch_manual_seed(draw(), seed = 1)
+  expect_same_as_on_cpu(with_torch_manual_seed(draw(), seed = 1), first)
+})
