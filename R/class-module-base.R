@@ -66,7 +66,7 @@ nn_Module <- define_class(
     add_module = function(name, module) register_child(self, name, module),
     register_module = function(name, module) register_child(self, name, module),
     register_parameter = function(name, param) {
-      if (!is.null(param)) check_tensor(param)
+      if (!is.null(param) && check_tensor(param)$is_leaf) nn_parameter(param, param$requires_grad)
       register_member(self, "parameters_", member_name(name), param)
     },
     register_buffer = function(name, tensor, persistent = TRUE) {

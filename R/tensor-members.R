@@ -22,8 +22,8 @@
 #' * `$new_zeros(size, options)`, `$new_ones()`, `$new_empty()`, `$new_full()`: a tensor with the
 #'   same dtype and device, unless the list `options` names others.
 #' * `$backward()`, `$register_hook(hook)`, `$requires_grad_()`: see [autograd_backward()].
-#' * `$storage()$data_ptr()`: a string that is the same for tensors that share memory. Parameters
-#'   that start at different places in one storage have different ones.
+#' * `$storage()$data_ptr()`: a string that is the same for tensors that share memory. Each
+#'   [nn_parameter()] has one of its own, which it keeps when its module moves.
 #' * `$print(n = 30)`: prints at most `n` lines of values; -1 prints all.
 #'
 #' @param x A tensor.
@@ -128,10 +128,13 @@ along <- function(values, dim) {
 }
 
 tensor_method("storage", function() {
-  id <- bit64::as.integer64(tensor_fact(self, "storage_id"))
-  # luz tells parameters apart by this, and cuDNN packs those of an RNN into one storage.
-  if (is_nn_parameter(self)) id <- id + tensor_fact(self, "storage_offset") * self$element_size()
-  id <- as.character(id)
+  # luz finds an optimizer's parameters by this after it has moved them, and a move keeps the
+  # parameter but not its memory. Besides, cuDNN packs those of an RNN into one storage.
+  id <- if (is_nn_parameter(self)) {
+    tensor_address(self)
+  } else {
+    as.character(bit64::as.integer64(tensor_fact(self, "storage_id")))
+  }
   structure(list(data_ptr = function() id), class = "torch_storage")
 })
 

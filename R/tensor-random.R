@@ -102,7 +102,10 @@ seed_cuda <- function(seed) {
     current_seed = function() bit64::as.integer64(.Call(ffi_generator_seed_get, x)),
     set_current_seed = function(seed) invisible(.Call(ffi_generator_seed_set, x, seed)),
     get_state = function() .Call(ffi_generator_state_get, x),
-    set_state = function(state) invisible(.Call(ffi_generator_state_set, x, state))
+    # A checkpoint that is loaded onto a GPU takes the state along.
+    set_state = function(state) {
+      invisible(.Call(ffi_generator_state_set, x, check_tensor(state)$cpu()))
+    }
   )
 }
 

@@ -255,7 +255,7 @@ lantern_value Converter::convert(SEXP value, Sort sort, const lantern_parameter&
   if (is_nothing && (parameter.flags & LANTERN_PARAMETER_OPTIONAL)) return {LANTERN_KIND_NONE, {}};
   const Target target{parameter, role, argument};
   if (is_list(parameter)) return list(value, sort, target);
-  const bool is_weak = numbers_are_weak_ && is_number(sort) &&
+  const bool is_weak = number_as_ == NumberAs::kWeak && is_number(sort) &&
                        !(parameter.flags & LANTERN_PARAMETER_WRITTEN) && !target.shifts();
   return parameter.kind == LANTERN_KIND_TENSOR && is_weak ? number(value, 0, target)
                                                           : item(value, -1, target);
@@ -365,6 +365,7 @@ lantern_value Converter::tensor(SEXP value, const Target& target) {
 
 Tensor Converter::tensor_from_data(SEXP data, const Target& target) const {
   TensorRequest request;
+  request.scalar = number_as_ == NumberAs::kScalar && is_number(sort_of(data));
   const bool is_double = TYPEOF(data) == REALSXP && !is_integer64(data);
   if (peer_) {
     const lantern_tensor_info peer = info_of(peer_);

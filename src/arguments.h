@@ -51,12 +51,18 @@ std::string wanted_for(const lantern_parameter& parameter);
 int64_t from_one_based(int64_t value, const char* argument);
 Tensor from_one_based(lantern_tensor positions, const char* argument);
 
+// What a single R number becomes where a tensor is wanted.
+enum class NumberAs : uint8_t {
+  kVector,
+  kScalar,  // a tensor with no dimensions
+  kWeak,    // left on the CPU, and with no say in the result's dtype
+};
+
 // Converts the arguments of one call, and owns what that makes.
 class Converter {
  public:
   // `peer` is the call's first tensor, or null. R data joins its device and its precision.
-  Converter(lantern_tensor peer, bool numbers_are_weak)
-      : peer_(peer), numbers_are_weak_(numbers_are_weak) {}
+  Converter(lantern_tensor peer, NumberAs number_as) : peer_(peer), number_as_(number_as) {}
 
   lantern_value convert(SEXP value, Sort sort, const lantern_parameter& parameter, Role role,
                         const char* argument);
@@ -78,7 +84,7 @@ class Converter {
   lantern_tensor keep(Tensor tensor);
 
   lantern_tensor peer_;
-  bool numbers_are_weak_;
+  NumberAs number_as_;
   std::array<lantern_value, 24> nearby_;  // enough for most calls, with no allocation
   size_t nearby_used_ = 0;
   std::forward_list<std::vector<lantern_value>> long_lists_;

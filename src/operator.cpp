@@ -27,6 +27,16 @@ int position_of(const lantern_operator& op, const std::string& parameter) {
   return -1;
 }
 
+// A GPU reads a number from the CPU only in unary and binary kernels, and in where().
+NumberAs number_as_for(const lantern_operator& op) {
+  if (!(op.flags & LANTERN_OPERATOR_POINTWISE)) return NumberAs::kVector;
+  const auto inputs = std::count_if(
+      op.parameters, op.parameters + op.parameter_count, [](const lantern_parameter& parameter) {
+        return parameter.kind == LANTERN_KIND_TENSOR && !(parameter.flags & LANTERN_PARAMETER_OUT);
+      });
+  return inputs <= 2 || position_of(op, "condition") >= 0 ? NumberAs::kWeak : NumberAs::kScalar;
+}
+
 lantern_tensor first_tensor(SEXP value, Sort sort, const std::string& name) {
   const char* argument = name.empty() ? "self" : name.c_str();
   if (sort == Sort::kTensor) return tensor_of(value, argument);
@@ -57,6 +67,19 @@ void apply_ambient(lantern_value& value, const lantern_parameter& parameter, lan
              (!peer || info_of(peer).device.type == LANTERN_CPU)) {
     value.kind = LANTERN_KIND_GENERATOR;
     value.as.generator = implicit_generator();
+  }
+}
+
+// A creation function names its device after its generator, and the implicit one is the CPU's.
+void drop_implicit_generator_off_cpu(lantern_value* begin, lantern_value* end) {
+  const auto is_off_cpu = [](const lantern_value& value) {
+    return value.kind == LANTERN_KIND_DEVICE && value.as.device.type != LANTERN_CPU;
+  };
+  if (std::none_of(begin, end, is_off_cpu)) return;
+  for (lantern_value* value = begin; value != end; ++value) {
+    if (value->kind == LANTERN_KIND_GENERATOR && value->as.generator == implicit_generator()) {
+      value->kind = LANTERN_KIND_NONE;
+    }
   }
 }
 
@@ -164,8 +187,12 @@ Binding positional(const std::string& name, size_t count) {
 std::optional<Binding::Plan> Binding::fit(const Overload& overload,
                                           const Signature& signature) const {
   const lantern_operator& op = *overload.op;
-  Plan plan{signature, &op, std::vector<int>(op.parameter_count, kNothing), 0,
-            any_parameter(op, LANTERN_PARAMETER_WRITTEN)};
+  Plan plan{signature,
+            &op,
+            std::vector<int>(op.parameter_count, kNothing),
+            0,
+            any_parameter(op, LANTERN_PARAMETER_WRITTEN),
+            number_as_for(op)};
   for (int i = 0; i < static_cast<int>(formals_.size()); ++i) {
     const Given given = signature[i];
     if (given.sort == Sort::kAbsent || i == requires_grad_) continue;
@@ -284,7 +311,7 @@ SEXP Binding::call(const SEXP* values) {
 
 SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer) const {
   const lantern_operator& op = *plan.op;
-  Converter converter(peer, peer && (op.flags & LANTERN_OPERATOR_POINTWISE));
+  Converter converter(peer, peer ? plan.number_as : NumberAs::kVector);
   std::array<lantern_value, kMostArguments> arguments;
   for (size_t i = 0; i < op.parameter_count; ++i) {
     const int source = plan.sources[i];
@@ -296,6 +323,9 @@ SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer) con
       argument.kind = source == kNone ? LANTERN_KIND_NONE : LANTERN_KIND_DEFAULT;
     }
     if (argument.kind <= LANTERN_KIND_DEFAULT) apply_ambient(argument, op.parameters[i], peer);
+  }
+  if (implicit_generator()) {
+    drop_implicit_generator_off_cpu(arguments.data(), arguments.data() + op.parameter_count);
   }
 
   Results results(op.result_count);

@@ -54,6 +54,7 @@ class Binding {
     std::vector<int> sources;  // for each parameter
     int distance;
     bool writes;
+    NumberAs number_as;
   };
 
   const Plan& plan_for(const Signature& signature, const SEXP* values);

@@ -108,10 +108,15 @@ class Selecting {
         view = view.unsqueeze(view_dim_++);
         return;
       case LANTERN_INDEX_TENSOR:
-        return apply(tensor_of(index.tensor));
+        return apply(within_reach(tensor_of(index.tensor)));
       default:
         fail(LANTERN_ERROR_VALUE, "there is no kind of index with code ", index.kind);
     }
+  }
+
+  // libtorch takes an index from the CPU or from the tensor's own device.
+  at::Tensor within_reach(const at::Tensor& index) const {
+    return index.is_cpu() || index.is_meta() ? index : index.to(self_.device());
   }
 
   void apply(const at::Tensor& index) {

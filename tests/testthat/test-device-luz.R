@@ -75,3 +75,19 @@ test_on_simulated_cuda("luz's metrics, mixup and rate finder work on the device"
   expect_on(mixed$model$parameters, "cuda:0")
   expect_true(all(is.finite(luz::lr_finder(module, loader, steps = 3, verbose = FALSE)$loss)))
 })
+
+test_on_simulated_cuda("luz follows registered, frozen and tied parameters to the device", {
+  module <- nn_module(
+    initialize = function() {
+      self$register_parameter("frozen", torch::torch_ones(6))
+      self$first <- torch::nn_linear(6, 6)
+      self$second <- torch::nn_linear(6, 6)
+      self$second$weight <- self$first$weight
+    },
+    forward = function(x) self$second(self$first(x[, 1, ] * self$frozen))
+  )
+  expect_same_as_on_cpu(
+    fit_device_model(module, 1)$model$state_dict(),
+    fit_device_model(module, 1, cpu = TRUE)$model$state_dict()
+  )
+})

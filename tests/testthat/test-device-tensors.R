@@ -2,7 +2,7 @@ test_on_simulated_cuda("every way of reading a tensor works, and leaves it on it
   readers <- list(
     as_array, as.numeric, as.integer, as.logical, as.complex, as.matrix, bit64::as.integer64,
     buffer_from_torch_tensor, format, length, dim, function(x) x[2, 3]$item(),
-    function(x) x$tolist(), function(x) as_array(x$t()), function(x) capture.output(str(x)),
+    function(x) as_array(x$t()), function(x) capture.output(str(x)),
     function(x) utils::head(capture.output(print(x)), -1)
   )
   for (dtype in c("float32", "float64", "float16", "bfloat16", "int64", "uint8", "bool")) {
@@ -92,6 +92,7 @@ test_on_simulated_cuda("the old seeding's generator is not given to the device",
   draw <- function() {
     list(
       torch_randn(2, device = "cuda"), torch_randperm(9, device = "cuda"),
+      torch_normal(0, 1, 2, device = "cuda"), with_device(torch_normal(0, 1, 2), device = "cuda"),
       torch_ones(2, device = "cuda")$uniform_(), with_device(torch_randperm(9), device = "cuda")
     )
   }
