@@ -30,6 +30,8 @@ int position_of(const lantern_operator& op, const std::string& parameter) {
 // A GPU reads a number from the CPU only in unary and binary kernels, and in where().
 NumberAs number_as_for(const lantern_operator& op) {
   if (!(op.flags & LANTERN_OPERATOR_POINTWISE)) return NumberAs::kVector;
+  // lerp() wants both ends in one dtype.
+  if (position_of(op, "end") >= 0) return NumberAs::kScalar;
   const auto inputs = std::count_if(
       op.parameters, op.parameters + op.parameter_count, [](const lantern_parameter& parameter) {
         return parameter.kind == LANTERN_KIND_TENSOR && !(parameter.flags & LANTERN_PARAMETER_OUT);

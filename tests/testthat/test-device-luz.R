@@ -91,3 +91,30 @@ test_on_simulated_cuda("luz follows registered, frozen and tied parameters to th
     fit_device_model(module, 1, cpu = TRUE)$model$state_dict()
   )
 })
+
+test_that("the demo's scripts train on the device, and score the model where there is none", {
+  root <- test_path("..", "..")
+  skip_if_not(dir.exists(file.path(root, "examples")), "The examples are not in the package.")
+  output <- withr::local_tempdir()
+  # The demo's own model and callbacks, on the last 96 cases of each period and for two epochs.
+  run <- function(script, root, output) {
+    setwd(root)
+    shortened <- list2env(list(
+      commandArgs = function(...) output,
+      fit = function(object, data, valid_data, epochs, ...) {
+        last <- function(data) lapply(data, utils::tail, 96)
+        luz::fit(object, last(data), valid_data = last(valid_data), epochs = 2, ...)
+      }
+    ))
+    # So short a training need not beat the baseline, and the script says so last.
+    try(source(file.path("examples", "sunspots", script), local = shortened), silent = TRUE)
+    device <- shortened$fitted$model$head$weight$device
+    list(device = as.character(device), rmse = shortened$rmse)
+  }
+  trained <- on_simulated_cuda(run, list("train.R", root, output))
+  expect_identical(trained$device, "cuda:0")
+  expect_length(dir(file.path(output, "checkpoints")), 2)
+  scored <- in_new_process(run, list("forecast.R", root, output))
+  expect_identical(scored$device, "cpu")
+  expect_true(is.finite(scored$rmse[["LSTM"]]))
+})

@@ -92,10 +92,14 @@ void cuda_kernel(const c10::OperatorHandle& op, Stack* stack) {
 
 bool needs_kernel(const c10::OperatorHandle& op) {
   // These choose a kernel by device themselves, behind the dispatcher's back.
-  static const std::set<std::string> self_dispatching{
-      "aten::copy_",          "aten::convolution",
-      "aten::_convolution",   "aten::convolution_backward",
-      "aten::conj_physical_", "aten::kaiser_window.beta"};
+  static const std::set<std::string> self_dispatching{"aten::copy_",
+                                                      "aten::convolution",
+                                                      "aten::_convolution",
+                                                      "aten::convolution_backward",
+                                                      "aten::conj_physical_",
+                                                      "aten::kaiser_window",
+                                                      "aten::kaiser_window.periodic",
+                                                      "aten::kaiser_window.beta"};
   static const std::set<std::string> absent_from_gpus{
       "histogram",  "_histogramdd_bin_edges", "_histogramdd_from_bin_cts",    "_add_relu",
       "_add_relu_", "_fused_adagrad_",        "_histogramdd_from_bin_tensors"};

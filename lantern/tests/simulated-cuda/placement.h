@@ -56,7 +56,7 @@ class Placement {
         "masked_fill_ value",  "index_fill_ value", "floor_divide self", "floor_divide other",
         "floor_divide_ other", "rsub self",         "rsub other",        "_index_put_impl_ values",
         "_fused_adam_ lr",     "_fused_adamw_ lr",  "_fused_sgd_ lr"};
-    if (name_ == "copy_") return true;
+    if (name_ == "copy_" || name_ == "_use_cudnn_ctc_loss") return true;
     if (!tensor.is_cpu()) return false;
     const std::string key = name_ + " " + parameter.name();
     if (on_cpu.count(key)) return true;
