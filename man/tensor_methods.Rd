@@ -44,8 +44,8 @@ needs to change, else a converted copy.
 \item \verb{$new_zeros(size, options)}, \verb{$new_ones()}, \verb{$new_empty()}, \verb{$new_full()}: a tensor with the
 same dtype and device, unless the list \code{options} names others.
 \item \verb{$backward()}, \verb{$register_hook(hook)}, \verb{$requires_grad_()}: see \code{\link[=autograd_backward]{autograd_backward()}}.
-\item \verb{$storage()$data_ptr()}: a string that is the same for tensors that share memory. Parameters
-that start at different places in one storage have different ones.
+\item \verb{$storage()$data_ptr()}: a string that is the same for tensors that share memory. Each
+\code{\link[=nn_parameter]{nn_parameter()}} has one of its own, which it keeps when its module moves.
 \item \verb{$print(n = 30)}: prints at most \code{n} lines of values; -1 prints all.
 }
 }

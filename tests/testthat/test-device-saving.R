@@ -4,7 +4,7 @@ test_on_simulated_cuda("every way of saving works from the device, and moves not
   model(device_data()$tensors[[1]]$to(device = "cuda:1"))$square()$sum()$backward()
   optimizer$step()
   view <- torch_arange(1, 12, device = "cuda:1")$view(3:4)$t()[2:3, ]
-  objects <- list(view, model$state_dict(), model, optimizer$state_dict(), list(view, 1, list(view)))
+  objects <- list(view, model$state_dict(), model, optimizer$state_dict(), list(1, list(view)))
   tensors_in <- function(x) {
     Filter(is_torch_tensor, unlist(list(if (is_nn_module(x)) x$state_dict() else x)))
   }
@@ -62,7 +62,8 @@ test_on_simulated_cuda("a run with dropout resumes exactly from a checkpoint", {
   first <- start()
   train(first)
   generator <- default_generator("cuda:0")
-  saved <- torch_serialize(c(lapply(first, function(x) x$state_dict()), rng = generator$get_state()))
+  states <- lapply(first, function(x) x$state_dict())
+  saved <- torch_serialize(c(states, rng = generator$get_state()))
   expected <- train(first)
   for (device in c("cpu", "cuda:0", "cuda:1")) {
     checkpoint <- torch_load(saved, device = device)

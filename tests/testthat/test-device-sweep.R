@@ -26,12 +26,28 @@ test_on_simulated_cuda("optimizers take the CPU's steps, and resume from a state
     expected <- toy_parameters()
     toy_steps(make(expected), expected, 4)
 
-    params <- lapply(toy_parameters(), function(x) x$detach()$to(device = "cuda:1")$requires_grad_())
+    params <- lapply(toy_parameters(), function(x) x$detach()$to("cuda:1")$requires_grad_())
     first <- make(params)
     toy_steps(first, params, 2)
     second <- make(params)
     second$load_state_dict(torch_load(torch_serialize(first$state_dict()), device = "cpu"))
     toy_steps(second, params, 2)
     expect_null(device_differences(params, expected, "cuda:1"))
+  }
+})
+
+test_on_simulated_cuda("distributions sample on the device, with the CPU's densities", {
+  calls <- alist(
+    distr_normal(p, 2), distr_normal(0, p), distr_bernoulli(p), distr_poisson(p), distr_chi2(p),
+    distr_gamma(p, 2), distr_categorical(p), distr_multivariate_normal(p, torch_diag(p)),
+    distr_mixture_same_family(distr_categorical(p), distr_normal(p, 1))
+  )
+  make <- function(call, device) eval(call, list(p = torch_tensor(c(0.3, 0.7), device = device)))
+  for (call in calls) {
+    distribution <- make(call, "cuda:1")
+    draws <- distribution$sample(3)
+    expect_on(draws, "cuda:1")
+    expected <- make(call, "cpu")$log_prob(draws$cpu())
+    expect_same_as_on_cpu(distribution$log_prob(draws), expected, "cuda:1")
   }
 })

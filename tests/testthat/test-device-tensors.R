@@ -14,7 +14,7 @@ test_on_simulated_cuda("every way of reading a tensor works, and leaves it on it
   z <- torch_tensor(c(1 + 2i, 3i), device = "cuda")
   expect_identical(as_array(z$conj()), c(1 - 2i, -3i))
   expect_output(print(z), "CUDAComplexFloat")
-  expect_output(print(torch_ones(200, 200, device = "cuda")), "CUDAFloatType{200,200}", fixed = TRUE)
+  expect_output(print(torch_ones(99, 99, device = "cuda")), "CUDAFloatType{99,99}", fixed = TRUE)
   expect_output(print(nn_linear(2, 2)$cuda()$parameters), "CUDAFloatType{2,2}", fixed = TRUE)
 })
 

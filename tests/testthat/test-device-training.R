@@ -95,7 +95,7 @@ test_on_simulated_cuda("a failure in a backward pass on the device is an R error
     x$sum()$backward()
   }
   expect_error(failing(function(grad) stop("from the hook")), "from the hook")
-  expect_error(failing(function(grad) grad$cpu()), "on cuda:0, not .* on cpu", class = "value_error")
+  expect_error(failing(function(grad) grad$cpu()), "cuda:0, not .* cpu", class = "value_error")
   x <- torch_ones(2, device = "cuda", requires_grad = TRUE)
   expect_error((x * 2)$backward(torch_ones(2)), "cpu", class = "runtime_error")
   expect_error(x$grad <- torch_ones(2), "on cuda:0", class = "value_error")

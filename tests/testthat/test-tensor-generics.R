@@ -96,3 +96,12 @@ test_that("all.equal() and expect_equal() compare tensors by value", {
   expect_failure(expect_equal(tt(1:2), tt(2:1)))
   expect_failure(expect_equal(tt(1), tt(1, requires_grad = TRUE)))
 })
+
+test_that("a number joins an operator of three tensors without changing its shape or dtype", {
+  x <- torch_scalar_tensor(4)
+  expect_matches_pytorch(
+    list(torch_lerp(x, 1, 0.5), torch_addcmul(x, 2, x), torch_clamp(x, x / 2, 3)),
+    "t = torch.tensor; [x.lerp(t(1.), 0.5), x.addcmul(t(2.), x), x.clamp(x / 2, t(3.))]",
+    x = x
+  )
+})
