@@ -2,9 +2,12 @@
 
 test_that("every layer, loss and function has a case", {
   exports <- grep("^nnf?_", getNamespaceExports("torch"), value = TRUE)
-  without_tensors <- c("nn_module", "nn_prune_head", "nn_init_calculate_gain")
+  without_arithmetic <- c(
+    "nn_module", "nn_prune_head", "nn_init_calculate_gain", "nn_utils_rnn_names_from_pytorch",
+    "nn_utils_rnn_names_to_pytorch"
+  )
   covered <- vapply(read_device_cases(), `[[`, "", "name")
-  expect_identical(setdiff(exports, c(covered, without_tensors)), character())
+  expect_identical(setdiff(exports, c(covered, without_arithmetic)), character())
 })
 
 test_on_simulated_cuda("layers, losses and functions give the CPU's values and gradients", {
