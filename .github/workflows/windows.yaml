@@ -70,6 +70,7 @@ jobs:
           Rscript -e 'torch::torch_sitrep(); stopifnot(torch::cuda_is_available())'
       - name: Run the R tests
         env:
+          TORCH_TEST_GPU: ${{ inputs.kind != 'cpu' && 'real' || '' }}
           TORCH_TEST_PYTHON: ${{ steps.python.outputs.python-path }}
         run: |
           Rscript tools/lib/testthat.R build/counts
