@@ -1,0 +1,208 @@
+# The scale is kept in R. A step must wait for the device anyway, to learn whether to skip, and so
+# the scaler belongs to no device and is saved like any list of numbers.
+GradScaler <- define_class(
+  "AmpGradScaler",
+  inherit = NULL,
+  public = list(
+    enabled = TRUE,
+    state = NULL,
+    # For each optimizer unscaled since the last update: `optimizer`, `overflowed` and `stepped`.
+    pending = list(),
+    initialize = function(state, enabled) {
+      self$state <- state
+      self$enabled <- enabled
+    },
+    scale = function(outputs) {
+      if (self$enabled) scale_outputs(outputs, self$state$scale) else outputs
+    },
+    unscale_ = function(optimizer) {
+      if (self$enabled) unscale_optimizer(self, optimizer)
+      invisible()
+    },
+    step = function(optimizer, ...) {
+      if (!is_optimizer(optimizer)) wrong_type(optimizer, "optimizer", "an optimizer")
+      if (self$enabled) scaled_step(self, optimizer, ...) else optimizer$step(...)
+    },
+    update = function(new_scale = NULL) {
+      if (self$enabled) update_scale(self, new_scale)
+      invisible()
+    },
+    get_scale = function() if (self$enabled) self$state$scale else 1,
+    is_enabled = function() self$enabled,
+    state_dict = function() if (self$enabled) self$state else list(),
+    load_state_dict = function(state_dict) {
+      if (self$enabled) self$state <- loaded_scaler_state(state_dict, names(self$state))
+      invisible(self)
+    }
+  )
+)
+
+#' Gradient scaling for float16
+#'
+#' Small gradients round to zero in float16. The scaler multiplies the loss before `$backward()` and
+#' divides the gradients before the step. When a gradient overflows, it skips the step and lowers
+#' the scale. It works on any device. bfloat16 has float32's range and needs no scaler.
+#'
+#' @section Methods:
+#' * `scale(outputs)`: multiplies a tensor, or each in a list, by the scale.
+#' * `unscale_(optimizer)`: divides the gradients now, so that they can be clipped or read.
+#' * `step(optimizer, ...)`: unscales unless that is done, and calls `optimizer$step(...)` if all
+#'   gradients are finite. It takes no closure.
+#' * `update(new_scale = NULL)`: adjusts the scale. Call it after the last optimizer's step.
+#' * `get_scale()`, `is_enabled()`.
+#' * `state_dict()`, `load_state_dict(state_dict)`: for checkpoints, with PyTorch's names.
+#'
+#' @param init_scale The first scale.
+#' @param growth_factor,growth_interval The scale is multiplied by `growth_factor` after
+#'   `growth_interval` steps in a row with no overflow.
+#' @param backoff_factor What the scale is multiplied by after an overflow.
+#' @param enabled With `FALSE`, `step()` just steps and the other methods change nothing.
+#' @return A scaler.
+#' @examplesIf torch_is_installed()
+#' model <- nn_linear(3, 1)
+#' opt <- optim_sgd(model$parameters, lr = 0.1)
+#' scaler <- cuda_amp_grad_scaler(init_scale = 1024)
+#' loss <- with_autocast(
+#'   nnf_mse_loss(model(torch_randn(8, 3)), torch_randn(8, 1)),
+#'   device_type = "cpu", dtype = torch_float16()
+#' )
+#' scaler$scale(loss)$backward()
+#' scaler$step(opt)
+#' scaler$update()
+#' @export
+cuda_amp_grad_scaler <- function(init_scale = 2^16, growth_factor = 2, backoff_factor = 0.5,
+                                 growth_interval = 2000, enabled = TRUE) {
+  scale <- checked_scale(init_scale, "init_scale")
+  state <- scaler_state(scale, growth_factor, backoff_factor, growth_interval, 0)
+  GradScaler$new(state, check_flag(enabled))
+}
+
+scaler_state <- function(scale, growth_factor, backoff_factor, growth_interval, growth_tracker) {
+  if (check_number(growth_factor) <= 1) wrong_value(growth_factor, "growth_factor", "above 1")
+  if (check_number(backoff_factor) <= 0 || backoff_factor >= 1) {
+    wrong_value(backoff_factor, "backoff_factor", "above 0 and below 1")
+  }
+  list(
+    scale = scale, growth_factor = growth_factor, backoff_factor = backoff_factor,
+    growth_interval = check_whole_number(growth_interval, min = 1),
+    `_growth_tracker` = check_whole_number(growth_tracker, min = 0, arg = "_growth_tracker")
+  )
+}
+
+loaded_scaler_state <- function(state_dict, names) {
+  if (!is.list(state_dict)) wrong_type(state_dict, "state_dict", "a scaler's `$state_dict()`")
+  absent <- setdiff(names, names(state_dict))
+  if (length(absent) > 0L) {
+    value_error(
+      "`state_dict` lacks `", absent[[1L]], "`. It must come from a scaler that was enabled."
+    )
+  }
+  scaler_state(
+    checked_scale(state_dict$scale, "scale"), state_dict$growth_factor, state_dict$backoff_factor,
+    state_dict$growth_interval, state_dict$`_growth_tracker`
+  )
+}
+
+round_to_float32 <- function(x) {
+  readBin(writeBin(as.double(x), raw(), size = 4L), "double", size = 4L)
+}
+
+checked_scale <- function(x, arg) {
+  if (is_torch_tensor(x) && x$numel() == 1L) x <- x$item()
+  scale <- round_to_float32(check_number(x, arg = arg))
+  if (scale <= 0 || scale == Inf) wrong_value(x, arg, "positive, and finite as a float32")
+  scale
+}
+
+float32_on <- function(value, device) {
+  aten("scalar_tensor", value, dtype = "float32", device = device)
+}
+
+# A float32 factor widens a float16 loss, which the scale itself would overflow.
+scale_outputs <- function(outputs, scale) {
+  if (is.list(outputs)) {
+    return(lapply(outputs, scale_outputs, scale))
+  }
+  if (!is_torch_tensor(outputs)) wrong_type(outputs, "outputs", "a tensor or a list of tensors")
+  outputs * float32_on(scale, outputs$device)
+}
+
+pending_position <- function(self, optimizer) {
+  Position(function(entry) identical(entry$optimizer, optimizer), self$pending, nomatch = 0L)
+}
+
+unscale_optimizer <- function(self, optimizer) {
+  if (!is_optimizer(optimizer)) wrong_type(optimizer, "optimizer", "an optimizer")
+  if (pending_position(self, optimizer) > 0L) {
+    runtime_error("The gradients of `optimizer` are already unscaled. Call `$update()` first.")
+  }
+  overflowed <- unscale_gradients(group_params(optimizer$param_groups), self$state$scale)
+  entry <- list(optimizer = optimizer, overflowed = overflowed, stepped = FALSE)
+  self$pending <- c(self$pending, list(entry))
+  length(self$pending)
+}
+
+# Divides in place, and says whether any element is infinite or NaN.
+unscale_gradients <- function(parameters, scale) {
+  gradients <- Filter(Negate(is_undefined_tensor), lapply(parameters, function(x) x$grad))
+  if (length(gradients) == 0L) {
+    runtime_error(
+      "No parameter of `optimizer` has a gradient. Call `scaler$scale(loss)$backward()` first."
+    )
+  }
+  dtypes <- vapply(gradients, function(x) constant_name(x$dtype), "")
+  if (constant_name(torch_float16()) %in% dtypes) {
+    value_error(
+      "`optimizer` has float16 parameters, whose gradients would round to zero when unscaled. ",
+      "Keep the model in float32 and run it under `with_autocast()`."
+    )
+  }
+  devices <- vapply(gradients, function(x) constant_name(x$device), "")
+  flags <- with_no_grad(lapply(split(gradients, paste(devices, dtypes)), unscale_alike, scale))
+  any(vapply(flags, function(flag) flag$item() != 0, NA))
+}
+
+unscale_alike <- function(gradients, scale) {
+  device <- gradients[[1L]]$device
+  values <- lapply(gradients, function(x) if (x$is_sparse()) aten("_values", x) else x)
+  flag <- float32_on(0, device)
+  aten("_amp_foreach_non_finite_check_and_unscale_", values, flag, float32_on(1 / scale, device))
+  flag
+}
+
+scaled_step <- function(self, optimizer, ...) {
+  if (any(vapply(list(...), is.function, NA))) {
+    value_error("A scaler's `$step()` takes no `closure`, whose gradients it could not unscale.")
+  }
+  position <- pending_position(self, optimizer)
+  if (position == 0L) position <- unscale_optimizer(self, optimizer)
+  if (self$pending[[position]]$stepped) {
+    runtime_error("`optimizer` has already stepped. Call `$update()` after each `$step()`.")
+  }
+  result <- if (!self$pending[[position]]$overflowed) optimizer$step(...)
+  self$pending[[position]]$stepped <- TRUE
+  invisible(result)
+}
+
+update_scale <- function(self, new_scale) {
+  if (!is.null(new_scale)) {
+    self$state$scale <- checked_scale(new_scale, "new_scale")
+  } else if (length(self$pending) == 0L) {
+    runtime_error("There is nothing to update the scale from. Call `$step()` before `$update()`.")
+  } else {
+    overflowed <- any(vapply(self$pending, .subset2, NA, "overflowed"))
+    self$state <- next_scaler_state(self$state, overflowed)
+  }
+  self$pending <- list()
+}
+
+next_scaler_state <- function(state, overflowed) {
+  good_steps <- if (overflowed) 0 else state$`_growth_tracker` + 1
+  grows <- good_steps >= state$growth_interval
+  factor <- if (overflowed) state$backoff_factor else if (grows) state$growth_factor else 1
+  scale <- round_to_float32(state$scale * factor)
+  # From zero or infinity the scale could never come back.
+  if (scale > 0 && scale < Inf) state$scale <- scale
+  state$`_growth_tracker` <- if (grows) 0 else good_steps
+  state
+}

@@ -1,0 +1,28 @@
+test_that("the CPU's cache keeps what it is told to, and can be flushed", {
+  withr::defer(set_cpu_allocator_config(32, TRUE, 256, 65536))
+  cached_after_freeing <- function(bytes) {
+    cpu_cache_flush()
+    torch_empty(bytes, dtype = "uint8")
+    gc()
+    .Call(ffi_setting_get, "cpu_bytes_cached")
+  }
+  set_cpu_allocator_config(cache_max_size_mb = 1, cache_min_block_size = 2000)
+  expect_equal(vapply(c(1999, 2000, 2^20 + 1), cached_after_freeing, 0), c(0, 2000, 0))
+  set_cpu_allocator_config(cache_enabled = FALSE)
+  expect_equal(cached_after_freeing(1e5), 0)
+})
+
+test_that("the threshold decides when garbage is collected", {
+  withr::defer(set_cpu_allocator_config(32, TRUE, 256, 65536))
+  collections <- function(threshold) {
+    set_cpu_allocator_config(threshold)
+    cpu_cache_flush()
+    before <- memory_counters()$minor_collections
+    for (i in 1:64) torch_empty(2^20, dtype = "uint8")
+    memory_counters()$minor_collections - before
+  }
+  expect_identical(collections(4000), 0)
+  expect_gt(collections(4), 4)
+  expect_error(set_cpu_allocator_config(0), "`threshold_call_gc`", class = "value_error")
+  expect_error(set_cpu_allocator_config(1, NA), "`cache_enabled`", class = "type_error")
+})
