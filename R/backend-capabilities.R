@@ -15,6 +15,12 @@ cuda_device_count <- function() if (cuda_usable()) cuda_gate$count else 0L
 
 #' @rdname cuda_is_available
 #' @export
+backends_cudnn_is_available <- function() {
+  cuda_usable() && .Call(ffi_setting_get, "cudnn_version") > 0L && !cudnn_failed_check()
+}
+
+#' @rdname cuda_is_available
+#' @export
 backends_mps_is_available <- function() device_count("mps") > 0L
 
 #' @rdname cuda_is_available
@@ -32,14 +38,6 @@ backends_openmp_is_available <- function() .Call(ffi_setting_get, "has_openmp") 
 device_count <- function(type) {
   if (torch_is_installed()) suppressWarnings(.Call(ffi_device_count, type)) else 0L
 }
-
-#' The current GPU
-#'
-#' @return The index, from 0, of the GPU that `device = "cuda"` means.
-#' @examplesIf torch_is_installed() && cuda_is_available()
-#' cuda_current_device()
-#' @export
-cuda_current_device <- function() torch_empty(0, device = "cuda")$device$index
 
 #' Threads
 #'

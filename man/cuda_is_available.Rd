@@ -3,6 +3,7 @@
 \name{cuda_is_available}
 \alias{cuda_is_available}
 \alias{cuda_device_count}
+\alias{backends_cudnn_is_available}
 \alias{backends_mps_is_available}
 \alias{backends_mkl_is_available}
 \alias{backends_mkldnn_is_available}
@@ -12,6 +13,8 @@
 cuda_is_available()
 
 cuda_device_count()
+
+backends_cudnn_is_available()
 
 backends_mps_is_available()
 
