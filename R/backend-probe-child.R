@@ -19,14 +19,20 @@ trial_main <- function(folder, cudnn) {
     saveRDS(findings, file.path(folder, "findings.rds"))
   }
   tryCatch(
-    {
+    withCallingHandlers(warning = show_warning, {
       .Call(ffi_backend_version)
       if (!is.null(cudnn)) try_cuda(folder, cudnn, note)
       begin_step("done")
-    },
+    }),
     error = function(error) note(error = conditionMessage(error))
   )
   invisible()
+}
+
+# At once, as the process may not live to print it.
+show_warning <- function(warning) {
+  message(conditionMessage(warning))
+  invokeRestart("muffleWarning")
 }
 
 begin_step <- function(step) {
@@ -125,5 +131,6 @@ loaded_cudnn <- function() {
 
 loaded_matching <- function(pattern) {
   paths <- loaded_libraries()
-  paths[grepl(pattern, basename(paths), ignore.case = TRUE)]
+  paths <- paths[grepl(pattern, basename(paths), ignore.case = TRUE)]
+  file.path(normalizePath(dirname(paths), winslash = "/", mustWork = FALSE), basename(paths))
 }

@@ -92,15 +92,16 @@ backend_facts <- function() {
   description <- strsplit(build_description(), "\n", fixed = TRUE)[[1L]]
   stated <- function(prefix) sub(prefix, "", grep(prefix, description, value = TRUE))
   libtorch <- loaded_matching("^(lib)?torch_(cpu|cuda)\\.")
-  blas <- loaded_matching("^(lib)?(mkl_(rt|core)|openblas)")
+  blas <- loaded_matching("^(lib)?(mkl_(rt|core)|(open)?blas)")
+  # R's own BLAS is loaded too, and serves a libtorch that has loaded none.
+  is_own <- dirname(blas) %in% dirname(libtorch)
   kind <- if (built_with_cuda()) "CUDA" else "the CPU"
   if (build_cuda_version() > 0L) kind <- paste(kind, cuda_version_text(build_cuda_version()))
   list(
     libtorch = c(paste(.Call(ffi_backend_version), "for", kind), libtorch),
     BLAS = c(
       stated("^BLAS_INFO="), grep("Math Kernel Library", description, value = TRUE),
-      # R's own BLAS is loaded too.
-      blas[dirname(blas) %in% dirname(libtorch)]
+      if (any(is_own)) blas[is_own] else if (!backends_mkl_is_available()) blas
     ),
     Instructions = stated("^CPU capability: "),
     Threads = paste(

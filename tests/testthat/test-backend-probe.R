@@ -103,8 +103,8 @@ test_that("a fork is refused CUDA, and starts no child", {
 })
 
 # Gives first_use() for each way in which `operator` can go wrong. `only_cudnn` limits the fault to
-# while cuDNN is on. `r_function` calls that operator, and `step` is where the child does.
-with_each_fault <- function(operator, r_function, step, only_cudnn) {
+# while cuDNN is on. `step` is where the child calls that operator.
+with_each_fault <- function(operator, step, only_cudnn) {
   outcome <- function(fault) {
     new_session()
     withr::local_envvar(SIMULATED_CUDA_FAULT = fault)
@@ -126,12 +126,15 @@ with_each_fault <- function(operator, r_function, step, only_cudnn) {
 
   real_code <- swap("child_code", function(...) {
     bquote({
-      right <- utils::getFromNamespace(.(r_function), "torch")
-      utils::assignInNamespace(.(r_function), ns = "torch", function(...) {
-        result <- right(...)
+      .libPaths(.(.libPaths()))
+      computations <- torch:::trial_computations
+      right <- computations[[.(step)]]
+      computations[[.(step)]] <- function(...) {
+        result <- right(...)[[1]]
         has_cudnn <- .Call(torch:::ffi_setting_get, "cudnn_enabled") == 1L
-        if (result$is_cuda && (has_cudnn || !.(only_cudnn))) result * 1.5 else result
-      })
+        list(if (result$is_cuda && (has_cudnn || !.(only_cudnn))) result * 1.5 else result)
+      }
+      utils::assignInNamespace("trial_computations", computations, "torch")
       .(real_code(...))
     })
   })
@@ -145,7 +148,7 @@ fault_phrases <- c(
 )
 
 test_that("a child that fails in CUDA makes it unavailable, with the reason", {
-  outcomes <- in_probe_process(with_each_fault, list("mm", "torch_mm", "product", FALSE))
+  outcomes <- in_probe_process(with_each_fault, list("mm", "product", FALSE))
   for (kind in names(fault_phrases)) {
     pattern <- paste("does not work here. A test process", fault_phrases[[kind]], "at a matrix")
     expect_refusal(outcomes[[kind]], "check_failed", pattern)
@@ -157,9 +160,7 @@ test_that("a child that fails in CUDA makes it unavailable, with the reason", {
 })
 
 test_that("a child that fails only with cuDNN gives one warning, and cuDNN is switched off", {
-  outcomes <- in_probe_process(
-    with_each_fault, list("convolution", "nnf_conv2d", "convolution", TRUE)
-  )
+  outcomes <- in_probe_process(with_each_fault, list("convolution", "convolution", TRUE))
   for (kind in names(fault_phrases)) {
     outcome <- outcomes[[kind]]
     expect_identical(
