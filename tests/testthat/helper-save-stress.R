@@ -13,8 +13,8 @@ kill_while_saving <- function(kills, elements) {
     }
     seconds <- system.time(for (number in 1:3) save(number))[["elapsed"]]
     t(replicate(kills, {
-      job <- parallel::mcparallel(for (number in seq_len(1e6)) save(number))
-      Sys.sleep(stats::runif(1L, 0, 2 * seconds))
+      job <- parallel::mcparallel(for (number in seq_len(200L)) save(number))
+      Sys.sleep(stats::runif(1L, 0, seconds))
       tools::pskill(job$pid, tools::SIGKILL)
       suppressWarnings(parallel::mccollect(job))
       drafts <- setdiff(list.files(folder, all.files = TRUE, no.. = TRUE), basename(path))

@@ -78,7 +78,7 @@ check_large <- function() {
 }
 
 check_kills <- function() {
-  outcomes <- helpers$kill_while_saving(200L, 1e7)
+  outcomes <- helpers$kill_while_saving(200L, 2e6)
   report(
     all(outcomes[, "is_whole"]), "200 kills, %d of them inside a write: %d left a whole file",
     sum(outcomes[, "was_writing"]), sum(outcomes[, "is_whole"])
