@@ -21,6 +21,7 @@ int32_t call_back(void* payload, const lantern_tensor* inputs, size_t input_coun
                   lantern_tensor* outputs, size_t output_count) {
   if (std::this_thread::get_id() != r_thread) return 1;
   try {
+    allow_collection_inside(false);
     const Protected result(run_r([&] {
       SEXP list = PROTECT(Rf_allocVector(VECSXP, static_cast<R_xlen_t>(input_count)));
       for (R_xlen_t i = 0; i < XLENGTH(list); ++i) {
@@ -34,6 +35,8 @@ int32_t call_back(void* payload, const lantern_tensor* inputs, size_t input_coun
     for (size_t i = 0; i < std::min(output_count, tensors.size()); ++i) {
       if (tensors[i]) outputs[i] = Tensor::share(tensors[i]).release();
     }
+    // The function has left garbage of its own.
+    allow_collection_inside(true);
     return 0;
   } catch (...) {
     defer_callback_failure();
@@ -96,8 +99,10 @@ SEXP backward(SEXP outputs, SEXP gradients, SEXP inputs, bool retain_graph, bool
 
   collect_if_due(Moment::kBeforeBackward);
   std::vector<lantern_tensor> results(accumulates ? 0 : targets.size());
-  check(lantern().backward(view(roots), view(seeds), view(targets), flags,
-                           accumulates ? nullptr : results.data()));
+  check(unrepeatable([&] {
+    return lantern().backward(view(roots), view(seeds), view(targets), flags,
+                              accumulates ? nullptr : results.data());
+  }));
   return accumulates ? R_NilValue : wrap_all(results);
 }
 

@@ -3,6 +3,8 @@
 #include <Rcpp/Lightest>
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <thread>
 #include <utility>
 
 #include "routines.h"
@@ -16,6 +18,7 @@ constexpr size_t kCpu = 0;
 constexpr size_t kPools = 17;
 
 struct Pool {
+  lantern_device device{};
   uint64_t held = 0;        // by R objects
   uint64_t floor = 0;       // the least use since the last collection
   uint64_t full_limit = 0;  // use that outlasts a minor collection and calls for a full one
@@ -24,6 +27,8 @@ struct Pool {
 std::array<Pool, kPools> pools;
 size_t pools_in_use = 1;
 uint64_t cpu_budget = 32 * kMebibyte;
+bool may_collect_inside = false;
+const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
 double full_collections = 0;
 
@@ -33,16 +38,29 @@ uint64_t budget(size_t pool, Moment moment) {
   return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
 }
 
-// The CPU's own count also covers what a small result keeps alive through its graph.
+std::optional<uint64_t> gpu_bytes(lantern_device device, int32_t property) {
+  if (device.type != LANTERN_CUDA) return std::nullopt;
+  lantern_value bytes;
+  lantern_status status = loaded_api->device_property(device, property, &bytes);
+  if (!status) return bytes.as.integer;
+  loaded_api->error_free(status);
+  return std::nullopt;
+}
+
+// An allocator's own count also covers what a small result keeps alive through its graph.
 uint64_t use_of(size_t pool) {
-  if (pool != kCpu) return pools[pool].held;
+  if (pool != kCpu) {
+    const auto allocated = gpu_bytes(pools[pool].device, LANTERN_DEVICE_ALLOCATED_MEMORY);
+    // A forked process would otherwise pay for this failure at every operator.
+    if (!allocated) pools[pool].device = {};
+    return allocated.value_or(pools[pool].held);
+  }
   int64_t bytes = 0;
   check(lantern().setting_get(LANTERN_SETTING_CPU_BYTES_LIVE, &bytes));
   return static_cast<uint64_t>(bytes);
 }
 
-void collect(bool full) {
-  call_r("collect_garbage", {Rf_ScalarLogical(full)});
+void note_collection(bool full) {
   ++(full ? full_collections : minor_collections);
   for (size_t i = 0; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
@@ -50,6 +68,34 @@ void collect(bool full) {
     // The limit sinks slowly, so that a training step's peak does not hit it every time.
     if (full) pool.full_limit = std::max(pool.floor + pool.floor / 4, pool.full_limit / 10 * 9);
   }
+}
+
+void collect(bool full) {
+  call_r("collect_garbage", {Rf_ScalarLogical(full)});
+  note_collection(full);
+}
+
+// A graph that dies lets go of its R functions, and their tensors need one more collection.
+template <typename Collect>
+void collect_until_done(Collect collect_once) {
+  size_t callbacks = 0;
+  do {
+    callbacks = held_count();
+    collect_once();
+  } while (held_count() < callbacks);
+}
+
+// Runs inside the allocator whenever it has no free block, so nothing may unwind from here. It is
+// not told the size wanted, and skips the slow collection only if that could add little room.
+void relieve(lantern_device device) noexcept {
+  if (std::this_thread::get_id() != r_thread || !may_collect_inside) return;
+  const uint64_t allocated = gpu_bytes(device, LANTERN_DEVICE_ALLOCATED_MEMORY).value_or(0);
+  if (gpu_bytes(device, LANTERN_DEVICE_FREE_MEMORY).value_or(0) > 4 * allocated) return;
+  may_collect_inside = false;
+  collect_until_done([] {
+    R_ToplevelExec([](void*) { R_gc(); }, nullptr);
+    note_collection(true);
+  });
 }
 
 }  // namespace
@@ -60,7 +106,11 @@ Charge charge_for(lantern_tensor tensor) {
   if (device.type == LANTERN_META) return {0, kCpu};
   const size_t pool =
       device.type == LANTERN_CPU ? kCpu : 1 + std::clamp<size_t>(device.index, 0, kPools - 2);
-  pools_in_use = std::max(pools_in_use, pool + 1);
+  if (pool >= pools_in_use) {
+    pools_in_use = pool + 1;
+    loaded_api->memory_pressure_set(relieve);
+  }
+  pools[pool].device = device;
   pools[pool].held += bytes;
   return {bytes, pool};
 }
@@ -78,7 +128,11 @@ void collect_if_due(Moment moment) {
   }
 }
 
-void collect_everything() { collect(true); }
+void collect_everything() {
+  collect_until_done([] { collect(true); });
+}
+
+void allow_collection_inside(bool allowed) { may_collect_inside = allowed; }
 
 double cpu_budget_swap(double bytes) {
   constexpr double kNever = 1e18;

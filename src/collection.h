@@ -25,6 +25,18 @@ void collect_everything();
 // Sets the growth on the CPU that is worth a collection, and gives the one before.
 double cpu_budget_swap(double bytes);
 
+// Says whether a GPU's allocator may have R collect, once, in the midst of the running call.
+void allow_collection_inside(bool allowed);
+
+// For calls that cannot be made twice: a GPU that runs short gets R's garbage before it fails.
+template <typename Call>
+lantern_status unrepeatable(Call call) {
+  allow_collection_inside(true);
+  lantern_status status = call();
+  allow_collection_inside(false);
+  return status;
+}
+
 // For calls that change nothing when they fail, and so can be made twice.
 template <typename Call>
 void allocating(Call call) {

@@ -238,7 +238,9 @@ SEXP index_put(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
                               ? Tensor::share(tensor_of(value, "value"))
                               : tensor_from_r(value, {info.dtype, info.device}, "value");
     const Indices indices(evaluation, true);
-    check(lantern().tensor_index_put(tensor, indices.data(), indices.size(), source.get()));
+    check(unrepeatable([&] {
+      return lantern().tensor_index_put(tensor, indices.data(), indices.size(), source.get());
+    }));
     return x;
   });
   UNPROTECT(evaluation.protected_count);

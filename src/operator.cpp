@@ -39,6 +39,13 @@ NumberAs number_as_for(const lantern_operator& op) {
   return inputs <= 2 || position_of(op, "condition") >= 0 ? NumberAs::kWeak : NumberAs::kScalar;
 }
 
+// Schemas do not say that these move a generator or running statistics.
+bool has_hidden_effects(const lantern_operator& op) {
+  const std::array names{"generator", "train", "dropout_p", "running_mean"};
+  return std::any_of(names.begin(), names.end(),
+                     [&](const char* name) { return position_of(op, name) >= 0; });
+}
+
 lantern_tensor first_tensor(SEXP value, Sort sort, const std::string& name) {
   const char* argument = name.empty() ? "self" : name.c_str();
   if (sort == Sort::kTensor) return tensor_of(value, argument);
@@ -194,7 +201,8 @@ std::optional<Binding::Plan> Binding::fit(const Overload& overload,
             std::vector<int>(op.parameter_count, kNothing),
             0,
             any_parameter(op, LANTERN_PARAMETER_WRITTEN),
-            number_as_for(op)};
+            number_as_for(op),
+            has_hidden_effects(op)};
   for (int i = 0; i < static_cast<int>(formals_.size()); ++i) {
     const Given given = signature[i];
     if (given.sort == Sort::kAbsent || i == requires_grad_) continue;
@@ -335,7 +343,9 @@ SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer) con
     return lantern().operator_call(&op, arguments.data(), op.parameter_count, results.data());
   };
   if (plan.writes) {
-    check(call());
+    check(unrepeatable(call));
+  } else if (plan.has_hidden_effects) {
+    allocating([&] { return unrepeatable(call); });
   } else {
     allocating(call);
   }

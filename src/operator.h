@@ -55,6 +55,7 @@ class Binding {
     int distance;
     bool writes;
     NumberAs number_as;
+    bool has_hidden_effects;
   };
 
   const Plan& plan_for(const Signature& signature, const SEXP* values);

@@ -86,7 +86,8 @@ class Group {
 
   void step() {
     std::vector<lantern_optimizer_slot> after = slots_;
-    check(lantern().optimizer_step(&options_, after.data(), after.size()));
+    check(unrepeatable(
+        [&] { return lantern().optimizer_step(&options_, after.data(), after.size()); }));
     for (size_t i = 0; i < slots_.size(); ++i) {
       for (size_t entry = 0; entry < names_.size(); ++entry) {
         if (after[i].state[entry] == slots_[i].state[entry]) continue;

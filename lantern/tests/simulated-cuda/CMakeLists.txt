@@ -4,8 +4,11 @@ add_library(simulated_cuda MODULE
   cuda_only.cpp
   device.cpp
   dispatch.cpp
+  driver.cpp
   faults.cpp
-  memory.cpp)
+  memory.cpp
+  pinned.cpp)
+target_include_directories(simulated_cuda PRIVATE ../../src ../../src/no-toolkit)
 target_link_libraries(simulated_cuda PRIVATE lantern libtorch ${CMAKE_DL_LIBS})
 target_compile_definitions(simulated_cuda PRIVATE LANTERN_BUILDING AT_PER_OPERATOR_HEADERS)
 target_compile_options(simulated_cuda PRIVATE

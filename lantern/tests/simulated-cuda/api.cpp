@@ -8,9 +8,11 @@
 namespace simulated {
 namespace {
 
-lantern_api start(const lantern_api& real) {
+lantern_api start(lantern_api api) {
   register_kernels();
-  return real;
+  // lantern hears from the real allocator through a registry in libtorch's CUDA library.
+  api.memory_pressure_set = before_growth;
+  return api;
 }
 
 }  // namespace

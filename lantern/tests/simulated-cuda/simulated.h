@@ -3,6 +3,7 @@
 
 #include <c10/core/Allocator.h>
 #include <c10/core/Device.h>
+#include <lantern.h>
 
 #include <cstdint>
 #include <string>
@@ -29,23 +30,17 @@ uint64_t next_seed(c10::Device device, const at::Generator* generator);
 
 // ---- memory.cpp ----
 
-struct Usage {
-  int64_t allocated = 0;
-  int64_t reserved = 0;
-  int64_t peak_allocated = 0;
-  int64_t peak_reserved = 0;
-  int64_t failures = 0;
-};
-
 c10::Allocator* device_allocator();
-c10::Allocator* pinned_allocator();
-bool is_pinned(const void* data);
 // Where the bytes behind a device pointer really are.
 void* host_address(const void* data);
 int64_t capacity();
-Usage usage_of(c10::DeviceIndex device);
-void empty_cache();
-void before_growth(void (*callback)(c10::Device));
+int64_t bytes_reserved(c10::DeviceIndex device);
+void before_growth(void (*callback)(lantern_device)) noexcept;
+
+// ---- pinned.cpp ----
+
+c10::Allocator* pinned_allocator();
+bool is_pinned(const void* data);
 
 // ---- faults.cpp ----
 
