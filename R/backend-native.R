@@ -40,12 +40,6 @@ mark_integer64 <- function(bits) {
   structure(bits, class = "integer64")
 }
 
-with_item <- function(items, name, value) {
-  items <- as.list(items)
-  items[[name]] <- value
-  items
-}
-
 # Neither starts CUDA.
 build_description <- function() .Call(ffi_build_property, "description")
 

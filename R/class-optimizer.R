@@ -1,46 +1,45 @@
 # Per-parameter state ----------------------------------------------------------------------------
 
+# Two parallel lists, matched by native tensor: a lazy-load database gives each environment that
+# holds a parameter an R object of its own.
 OptimizerState <- define_class(
   "torch_optimizer_state",
   inherit = NULL,
   public = list(
-    table = NULL,
-    initialize = function() {
-      self$table <- utils::hashtab("address")
-    },
+    params = list(),
+    values = list(),
     get = function(param) {
-      check_tensor(param)
-      utils::gethash(state_table(self), param)
+      position <- state_position(self, param)
+      if (position > 0L) self$values[[position]]
     },
     set = function(param, value) {
-      check_tensor(param)
-      if (is.null(value)) {
-        utils::remhash(state_table(self), param)
-      } else {
-        utils::sethash(state_table(self), param, value)
-      }
+      position <- state_position(self, param)
+      if (position == 0L) position <- length(self$params) + 1L
+      self$params[[position]] <- if (!is.null(value)) param
+      self$values[[position]] <- value
       invisible(self)
     }
   )
 )
 
-# R6's own method would leave the copy sharing the table.
+# R6's own method would leave the copy sharing the tensors.
 OptimizerState$public_methods$clone <- entry_point(
   "torch_optimizer_state$clone",
   function(deep = FALSE) {
     copy <- OptimizerState$new()
-    utils::maphash(state_table(self), function(param, value) {
-      copy$set(param, if (deep) snapshot_state(value) else value)
-    })
+    copy$params <- self$params
+    copy$values <- if (deep) lapply(self$values, snapshot_state) else self$values
     copy
   }
 )
 
-state_table <- function(state) {
-  table <- .subset2(state, "table")
-  # In R 4.2 the first lookup after unserialize() rebuilds the buckets but searches the old ones.
-  utils::gethash(table, NULL)
-  table
+state_position <- function(state, param) .Call(ffi_tensor_match, param, .subset2(state, "params"))
+
+# Called from C.
+set_state_entry <- function(state, param, name, tensor) {
+  entries <- as.list(state$get(param))
+  entries[[name]] <- tensor
+  state$set(param, entries)
 }
 
 # Parameter groups -------------------------------------------------------------------------------

@@ -3,7 +3,7 @@ sgd_hyperparameters <- c("lr", "momentum", "dampening", "weight_decay", "nestero
 native_step <- function(optimizer, algorithm, closure) {
   loss <- run_closure(closure)
   groups <- .subset2(optimizer, "param_groups")
-  .Call(ffi_optimizer_step, algorithm, groups, state_table(.subset2(optimizer, "state")))
+  .Call(ffi_optimizer_step, algorithm, groups, .subset2(optimizer, "state"))
   invisible(loss)
 }
 

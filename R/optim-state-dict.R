@@ -48,15 +48,16 @@ load_optimizer_state <- function(optimizer, state_dict, import = import_entry,
   params <- group_params(groups)
   saved <- state_dict[["state"]]
   owners <- state_owners(saved, unlist(lapply(saved_groups, .subset2, "params")))
-  table <- utils::hashtab("address")
+  loaded <- OptimizerState$new()
   for (i in seq_along(saved)) {
     param <- params[[owners[[i]]]]
     entry <- import(saved[[i]], param, paste0("state_dict$state[[\"", names(saved)[[i]], "\"]]"))
-    if (!is.null(entry)) utils::sethash(table, param, entry)
+    loaded$set(param, entry)
   }
 
   state <- optimizer$state
-  state$table <- table
+  state$params <- loaded$params
+  state$values <- loaded$values
   optimizer$param_groups <- groups
   invisible(optimizer)
 }

@@ -129,6 +129,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(tensor_is_dead),
       ROUTINE(tensor_adopt),
       ROUTINE(tensor_address),
+      ROUTINE(tensor_match),
       R_CallMethodDef{"ffi_module_member", address(module_member), 2},
       R_CallMethodDef{},
   };

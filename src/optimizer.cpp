@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 #include "collection.h"
 #include "convert.h"
@@ -66,32 +67,65 @@ lantern_optimizer_options options_of(int32_t algorithm, SEXP group) {
   return options;
 }
 
+// The optimizer's `state` object, indexed for one step.
+class State {
+ public:
+  explicit State(SEXP object) : object_(object) {
+    const bool is_env = TYPEOF(object) == ENVSXP;
+    SEXP parameters = is_env ? binding_in(object, Rf_install("params")) : nullptr;
+    SEXP values = is_env ? binding_in(object, Rf_install("values")) : nullptr;
+    if (!parameters || !values || TYPEOF(values) != VECSXP ||
+        Rf_xlength(parameters) != XLENGTH(values)) {
+      fail_wrong_type("state", "the optimizer's own state", object);
+    }
+    R_xlen_t position = 0;
+    for (lantern_tensor parameter : tensors_of(parameters, "state$params")) {
+      entries_[parameter] = VECTOR_ELT(values, position++);
+    }
+  }
+
+  // Valid until the first store().
+  SEXP of(lantern_tensor parameter) const {
+    const auto found = entries_.find(parameter);
+    return found == entries_.end() ? R_NilValue : found->second;
+  }
+
+  void store(SEXP parameter, const char* name, Tensor tensor) const {
+    const Protected value(wrap(std::move(tensor)));
+    const Protected key(Rf_mkString(name));
+    call_r("set_state_entry", {object_, parameter, key, value});
+  }
+
+ private:
+  SEXP object_;
+  std::unordered_map<lantern_tensor, SEXP> entries_;
+};
+
 class Group {
  public:
-  Group(int32_t algorithm, SEXP group, SEXP table)
+  Group(int32_t algorithm, SEXP group, const State& state)
       : options_(options_of(algorithm, group)),
         names_(algorithm == LANTERN_SGD ? kSgdState : kAdamState),
-        parameters_(field(group, "params")),
-        table_(table) {
+        parameters_(field(group, "params")) {
     if (TYPEOF(parameters_) != VECSXP) fail_wrong_type("params", "a list of tensors", parameters_);
     for (lantern_tensor parameter : tensors_of(parameters_, "params")) {
-      SEXP state = state_of(slots_.size());
+      SEXP entries = state.of(parameter);
       lantern_optimizer_slot& slot = slots_.emplace_back(lantern_optimizer_slot{parameter, {}});
       for (size_t entry = 0; entry < names_.size() && names_[entry]; ++entry) {
-        SEXP tensor = field(state, names_[entry]);
+        SEXP tensor = field(entries, names_[entry]);
         if (tensor != R_NilValue) slot.state[entry] = tensor_of(tensor, names_[entry]);
       }
     }
   }
 
-  void step() {
+  void step(const State& state) {
     std::vector<lantern_optimizer_slot> after = slots_;
     check(unrepeatable(
         [&] { return lantern().optimizer_step(&options_, after.data(), after.size()); }));
     for (size_t i = 0; i < slots_.size(); ++i) {
       for (size_t entry = 0; entry < names_.size(); ++entry) {
         if (after[i].state[entry] == slots_[i].state[entry]) continue;
-        store(i, names_[entry], Tensor(after[i].state[entry]));
+        state.store(parameter(i), names_[entry], Tensor(after[i].state[entry]));
       }
     }
   }
@@ -99,38 +133,26 @@ class Group {
  private:
   SEXP parameter(size_t i) const { return VECTOR_ELT(parameters_, static_cast<R_xlen_t>(i)); }
 
-  SEXP state_of(size_t i) const {
-    return R_gethash(R_asHashtable(table_), parameter(i), R_NilValue);
-  }
-
-  void store(size_t i, const char* name, Tensor tensor) const {
-    const Protected value(wrap(std::move(tensor)));
-    const Protected key(Rf_mkString(name));
-    const Protected state(call_r("with_item", {state_of(i), key, value}));
-    R_sethash(R_asHashtable(table_), parameter(i), state);
-  }
-
   lantern_optimizer_options options_;
   const StateNames& names_;
   SEXP parameters_;
-  SEXP table_;
   std::vector<lantern_optimizer_slot> slots_;
 };
 
 }  // namespace
 
-void optimizer_step(const std::string& name, SEXP groups, SEXP table) {
+void optimizer_step(const std::string& name, SEXP groups, SEXP state_object) {
   const int32_t algorithm = name == "sgd"    ? LANTERN_SGD
                             : name == "adam" ? LANTERN_ADAM
                                              : LANTERN_ADAMW;
   if (TYPEOF(groups) != VECSXP) fail_wrong_type("param_groups", "a list of groups", groups);
-  if (!R_isHashtable(table)) fail_wrong_type("state", "the optimizer's own state", table);
+  const State state(state_object);
   // Every group is read before the first one moves.
   std::vector<Group> prepared;
   for (R_xlen_t i = 0; i < XLENGTH(groups); ++i) {
-    prepared.emplace_back(algorithm, VECTOR_ELT(groups, i), table);
+    prepared.emplace_back(algorithm, VECTOR_ELT(groups, i), state);
   }
-  for (Group& group : prepared) group.step();
+  for (Group& group : prepared) group.step(state);
 }
 
 }  // namespace torchr

@@ -30,7 +30,6 @@ SEXP tensor_grad_fn(SEXP x);
 SEXP node_describe(SEXP x);
 
 // boundary.cpp
-SEXP backend_open(const std::string& path);
 SEXP backend_version();
 
 // checksum.cpp
@@ -63,7 +62,7 @@ SEXP memory_counters();
 SEXP default_device_swap(SEXP device);
 
 // optimizer.cpp
-void optimizer_step(const std::string& name, SEXP groups, SEXP table);
+void optimizer_step(const std::string& name, SEXP groups, SEXP state_object);
 
 // random.cpp
 SEXP implicit_generator_swap(SEXP generator);
@@ -87,5 +86,6 @@ int device_count(SEXP device);
 bool tensor_is_dead(SEXP x);
 SEXP tensor_adopt(SEXP x, SEXP source);
 std::string tensor_address(SEXP x);
+int tensor_match(SEXP x, SEXP tensors);
 
 }  // namespace torchr

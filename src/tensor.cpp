@@ -7,6 +7,7 @@
 
 #include <R_ext/Altrep.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -199,10 +200,20 @@ SEXP tensor_adopt(SEXP x, SEXP source) {
   return x;
 }
 
+// That of the native tensor, which the copies from a lazy-load database share.
 std::string tensor_address(SEXP x) {
+  const bool has_tensor = is_tensor(x) && !tensor_is_dead(x);
   std::ostringstream address;
-  address << static_cast<void*>(x);
+  address << (has_tensor ? static_cast<void*>(tensor_of(x, "x")) : static_cast<void*>(x));
   return address.str();
+}
+
+// The position of `x` from 1, or 0.
+int tensor_match(SEXP x, SEXP tensors) {
+  lantern_tensor wanted = tensor_of(x, "param");
+  const std::vector<lantern_tensor> all = tensors_of(tensors, "tensors");
+  const auto found = std::find(all.begin(), all.end(), wanted);
+  return found == all.end() ? 0 : static_cast<int>(found - all.begin()) + 1;
 }
 
 }  // namespace torchr

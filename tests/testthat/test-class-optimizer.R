@@ -89,7 +89,7 @@ test_that("every parameter finds its state after serialization, from the first l
   copy <- unserialize(serialize(opt, NULL))
   copy$step()
   expect_identical(vapply(copy$param_groups[[1]]$params, as.numeric, 0), rep(-3, 40))
-  expect_identical(utils::numhash(copy$state$table), 40L)
+  expect_length(copy$state$params, 40L)
 })
 
 test_that("built-in optimizers carry on after serialization", {

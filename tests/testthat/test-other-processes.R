@@ -51,3 +51,23 @@ test_that("knitr's cache carries them into a later session", {
   knit()
   for (result in readRDS("results.rds")) expect_trained(result)
 })
+
+test_that("an optimizer keeps its state, and a model its ties, in a lazy-load database", {
+  saved <- new.env()
+  saved$model <- nn_sequential(nn_linear(1, 1, bias = FALSE), nn_linear(1, 1, bias = FALSE))
+  saved$model[[2]]$weight <- nn_init_ones_(saved$model[[1]]$weight)
+  saved$sgd <- optim_sgd(saved$model$parameters, lr = 0.1, momentum = 0.5)
+  descend <- function(objects) {
+    objects$sgd$zero_grad()
+    objects$model[[2]]$weight$sum()$backward()
+    objects$sgd$step()
+  }
+  descend(saved)
+  database <- file.path(withr::local_tempdir(), "cache")
+  utils::getFromNamespace("makeLazyLoadDB", "tools")(saved, database)
+  loaded <- new.env()
+  lazyLoad(database, loaded)
+  descend(loaded)
+  expect_length(loaded$model$parameters, 1)
+  expect_tensor(loaded$model[[1]]$weight, matrix(1 - 0.1 - 0.1 * 1.5))
+})
