@@ -4,7 +4,8 @@ format_1 <- function(name) test_path("files", "format-1", name)
 
 test_that("a tensor and a list open", {
   expect_tensor(torch_load(format_1("tensor.pt")), matrix(1:6 / 2, 2), "float32")
-  x <- torch_load(format_1("list.pt"))
+  # libtorch warns once that sparse CSR tensors are in beta.
+  x <- suppressWarnings(torch_load(format_1("list.pt")))
   values <- rbind(c(0, 1.5), c(2, 0))
   expect_named(x, c("long", "none", "tied", "inner", "coo", "csr", "quantized", "meta", "dtype"))
   expect_identical(list(x$none, x$inner$label, attr(x, "note")), list(NULL, "x", "kept"))
