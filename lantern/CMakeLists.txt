@@ -51,6 +51,9 @@ endif()
 
 include(cmake/install.cmake)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND (LANTERN_BUILD_TESTS OR LANTERN_BUILD_GPU_CHECK))
+  add_subdirectory(tests/gpu)
+endif()
 if(LANTERN_BUILD_TESTS)
   include(tests/tests.cmake)
 endif()

@@ -9,6 +9,7 @@ add_executable(lantern_tests
   tests/header_is_c99.c
   tests/test_abi.cpp
   tests/test_autograd.cpp
+  tests/test_device.cpp
   tests/test_index.cpp
   tests/test_operator.cpp
   tests/test_optimizer.cpp
