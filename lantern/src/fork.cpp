@@ -6,6 +6,7 @@
 #include <c10/core/TensorImpl.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <torch/csrc/autograd/engine.h>
+#include <torch/version.h>
 
 #include <string>
 #include <vector>
@@ -60,10 +61,13 @@ void enter_fork() {
 
 // Where there is a GPU, the first backward pass starts a thread for it, and the engine then refuses
 // to run in any fork. Passes run on the calling thread here, so that start is marked as done.
+// Later releases keep the mark out of reach.
 struct EngineAccess : torch::autograd::Engine {
   static void skip_device_threads() {
     c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
+#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR <= 6
     c10::call_once(get_base_engine().*&EngineAccess::start_device_threads_flag_, [] {});
+#endif
   }
 };
 
