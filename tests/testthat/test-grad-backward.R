@@ -90,7 +90,8 @@ test_that("a hook may fail, jump, warn or run a pass of its own", {
   expect_warning(expect_identical(run(function(grad) warning("careful")), 2), "careful")
   expect_identical(run(function(grad) grad * with_enable_grad(run(identity))), 4)
   endless <- function(grad) with_enable_grad(run(endless))
-  expect_error(run(endless), class = "torch_callback_error")
+  # Which limit comes first, lantern's or R's, depends on the size of the C stack.
+  expect_match(tryCatch(run(endless), error = conditionMessage), "can nest only|C stack")
   expect_identical(run(identity), 2)
 })
 
