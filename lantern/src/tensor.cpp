@@ -166,7 +166,13 @@ void tensor_from_host(const lantern_buffer* source, const int64_t* sizes, size_t
     fail(LANTERN_ERROR_TYPE, "a quantized tensor needs a scale: quantize a float tensor instead");
   }
   at::Tensor result = at::empty(data.sizes(), at::dtype(dtype_of(dtype)).device(device_of(device)));
-  result.copy_(data);
+  // copy_() would wake OpenMP's threads, which then spin and take cores from a loader's workers.
+  const bool is_same = result.is_cpu() && result.dtype() == data.dtype() && data.is_contiguous();
+  if (is_same && source->bytes > 0) {
+    std::memcpy(result.data_ptr(), data.data_ptr(), source->bytes);
+  } else {
+    result.copy_(data);
+  }
   *tensor = hand_over(std::move(result));
 }
 
