@@ -14,6 +14,7 @@ add_library(lantern SHARED
   src/cuda_memory.cpp
   src/device.cpp
   src/error.cpp
+  src/extensions.cpp
   src/fork.cpp
   src/index.cpp
   src/memory_pressure.cpp

@@ -85,6 +85,13 @@ const lantern_api& load_backend() {
   return *loaded_api;
 }
 
+const void* extension_table(const char* name, uint32_t version) {
+  const void* table = lantern().extension(name, version);
+  if (table) return table;
+  fail(LANTERN_ERROR_NOT_IMPLEMENTED, "This backend lacks version ", version, " of the feature \"",
+       name, "\". Replace it with `install_torch(reinstall = TRUE)`.");
+}
+
 SEXP backend_version() { return Rf_mkString(lantern().libtorch_version); }
 
 void fail_wrong_type(const char* argument, const std::string& wanted, SEXP value) {

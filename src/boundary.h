@@ -19,6 +19,14 @@ const lantern_api& load_backend();
 
 inline const lantern_api& lantern() { return loaded_api ? *loaded_api : load_backend(); }
 
+// The table that lantern_<name>.h describes. An error if the backend lacks it.
+const void* extension_table(const char* name, uint32_t version);
+
+template <typename Table>
+const Table& extension(const char* name, uint32_t version) {
+  return *static_cast<const Table*>(extension_table(name, version));
+}
+
 struct Failure : std::runtime_error {
   Failure(int32_t error_kind, const std::string& message, bool is_native)
       : std::runtime_error(message), kind(error_kind), from_lantern(is_native) {}

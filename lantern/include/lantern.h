@@ -25,7 +25,7 @@
 extern "C" {
 #endif
 
-#define LANTERN_VERSION 1
+#define LANTERN_VERSION 2
 
 /* One counted reference. Two handles are equal exactly when they are the same tensor. */
 typedef struct lantern_tensor_s* lantern_tensor;
@@ -478,6 +478,11 @@ typedef struct lantern_api {
    * asks the driver for more. It may release tensors. NULL removes it. */
   void (*memory_pressure_set)(void (*relieve)(lantern_device device));
   /* End of version 1. */
+
+  /* The table that lantern_<name>.h describes, under these same rules. NULL if this library lacks
+   * it, or any entry of its `version`. */
+  const void* (*extension)(const char* name, uint32_t version);
+  /* End of version 2. */
 } lantern_api;
 
 #if !defined(LANTERN_BUILDING)

@@ -4,6 +4,7 @@
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
 #include <c10/core/impl/alloc_cpu.h>
+#include <lantern_memory.h>
 
 #include <algorithm>
 #include <atomic>
@@ -43,7 +44,9 @@ class BlockPool {
     if (!block) {
       fail(LANTERN_ERROR_OUT_OF_MEMORY, "cannot allocate ", bytes, " bytes on the CPU");
     }
-    live_ += bytes;
+    const size_t live = live_ += bytes;
+    size_t highest = highest_.load(std::memory_order_relaxed);
+    while (highest < live && !highest_.compare_exchange_weak(highest, live)) continue;
     return block;
   }
 
@@ -67,6 +70,9 @@ class BlockPool {
 
   void set_smallest(size_t bytes) { smallest_ = bytes; }
 
+  void reset_highest() { highest_ = live(); }
+
+  size_t highest() const { return highest_; }
   size_t smallest() const { return smallest_; }
   size_t limit() const { return limit_; }
   size_t live() const { return live_; }
@@ -113,6 +119,7 @@ class BlockPool {
   }
 
   std::atomic<size_t> live_{0};
+  std::atomic<size_t> highest_{0};  // unlike peak_, the user may reset it
   std::atomic<size_t> cached_{0};
   std::atomic<size_t> limit_{256 * kMebibyte};
   std::atomic<size_t> smallest_{size_t{64} << 10};
@@ -151,6 +158,15 @@ class PooledAllocator final : public c10::Allocator {
 void install_cpu_allocator() {
   static auto* const allocator = new PooledAllocator;
   c10::SetCPUAllocator(allocator, /*priority=*/1);
+}
+
+const void* memory_table() noexcept {
+  static constexpr lantern_memory_api kTable{
+      []() -> uint64_t { return pool().live(); },
+      []() -> uint64_t { return pool().highest(); },
+      [] { pool().reset_highest(); },
+  };
+  return &kTable;
 }
 
 int64_t cpu_bytes_live() { return static_cast<int64_t>(pool().live()); }

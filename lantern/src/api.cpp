@@ -1,41 +1,12 @@
 // The exported symbol and its table.
 
-#include <cstring>
-
 #include "entries.h"
+#include "extensions.h"
 #include "fork.h"
+#include "guarded.h"
 
 namespace lantern {
 namespace {
-
-// Some calls, such as pinning a CPU tensor, reach the driver with no device named.
-lantern_status explained_by_fork(lantern_status status) noexcept {
-  if (!fork_state.is_fork || !std::strstr(status->message, "CUDA error: initialization error")) {
-    return status;
-  }
-  error_free(status);
-  try {
-    fail_in_fork();
-  } catch (...) {
-    return status_of_current_exception();
-  }
-}
-
-template <auto Function>
-struct Guarded;
-
-template <typename... Arguments, void (*Function)(Arguments...)>
-struct Guarded<Function> {
-  static lantern_status call(Arguments... arguments) noexcept {
-    try {
-      if (!fork_state.is_settled) settle_fork();
-      Function(arguments...);
-      return nullptr;
-    } catch (...) {
-      return explained_by_fork(status_of_current_exception());
-    }
-  }
-};
 
 lantern_api start() {
   install_cpu_allocator();
@@ -93,6 +64,7 @@ lantern_api start() {
   api.device_property = Guarded<device_property>::call;
   api.device_command = Guarded<device_command>::call;
   api.memory_history_set = Guarded<memory_history_set>::call;
+  api.extension = extension;
   return api;
 }
 

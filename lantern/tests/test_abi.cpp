@@ -1,3 +1,5 @@
+#include <lantern_memory.h>
+
 #include <algorithm>
 #include <cstddef>
 
@@ -64,6 +66,25 @@ TEST_CASE("the slots of version 1 have not moved") {
                                     SLOT(memory_pressure_set)};
 #undef SLOT
   for (size_t slot = 0; slot < offsets.size(); ++slot) CHECK(offsets[slot] == slot * sizeof(void*));
+}
+
+TEST_CASE("the slot of version 2 follows them") {
+  CHECK(offsetof(lantern_api, extension) == 47 * sizeof(void*));
+}
+
+TEST_CASE("a host of version 1 still gets the table") { CHECK(lantern_get_api(1) == &api()); }
+
+TEST_CASE("an extension that is unknown or too new is refused") {
+  CHECK(api().extension("memory", LANTERN_MEMORY_VERSION) != nullptr);
+  CHECK(api().extension("memory", LANTERN_MEMORY_VERSION + 1) == nullptr);
+  CHECK(api().extension("telepathy", 1) == nullptr);
+  CHECK(api().extension(nullptr, 1) == nullptr);
+}
+
+TEST_CASE("the slots of the memory extension have not moved") {
+  CHECK(offsetof(lantern_memory_api, cpu_bytes_live) == 0);
+  CHECK(offsetof(lantern_memory_api, cpu_bytes_peak) == sizeof(void*));
+  CHECK(offsetof(lantern_memory_api, cpu_peak_reset) == 2 * sizeof(void*));
 }
 
 TEST_CASE("the structs of version 1 have kept their sizes") {

@@ -1,0 +1,29 @@
+#include "extensions.h"
+
+#include <lantern_memory.h>
+
+#include <array>
+#include <cstring>
+
+namespace lantern {
+
+const void* memory_table() noexcept;
+
+const void* extension(const char* name, uint32_t version) noexcept {
+  struct Extension {
+    const char* name;
+    uint32_t version;
+    const void* (*table)() noexcept;
+  };
+  static constexpr std::array kExtensions{
+      Extension{"memory", LANTERN_MEMORY_VERSION, memory_table},
+  };
+  for (const Extension& known : kExtensions) {
+    if (name && std::strcmp(name, known.name) == 0 && version <= known.version) {
+      return known.table();
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace lantern
