@@ -1,9 +1,11 @@
 # shellcheck shell=bash disable=SC2154
 # The steps of tools/test for CUDA. Neither needs a GPU.
 
-# No toolkit headers, as with the official zips. Later NCCLs need a newer libstdc++ than Debian's.
+# Later NCCLs need a newer libstdc++ than Debian's. The second line is headers, which only lantern's
+# file for NCCL is shown: the rest builds without, as it must on the official zips.
 cuda_libtorch_specs=(
   'libtorch=2.6.0=cuda126_generic_he2678a1_201' 'cuda-version=12.6' 'cudnn=9.10' 'nccl=2.26'
+  cuda-cudart-dev cuda-crt-dev_linux-64 libcublas-dev libcusolver-dev libcusparse-dev
 )
 
 # Unoptimized, which halves the time: this backend is only tested. Installs into build/cuda/home.
