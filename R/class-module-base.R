@@ -10,7 +10,8 @@ nn_Module <- define_class(
     buffers_ = list(),
     modules_ = list(),
     non_persistent_buffers_ = character(),
-    training_ = TRUE
+    training_ = TRUE,
+    forward_hooks_ = NULL
   ),
   active = list(
     training = function(value) {
@@ -116,7 +117,7 @@ as_callable <- function(module) {
   if (is.function(module)) {
     return(module)
   }
-  callable <- .subset2(module, "forward")
+  callable <- with_hook_check(.subset2(module, "forward"), module_private(module))
   class(callable) <- .subset2(module, ".classes")
   attr(callable, "module") <- module
   callable

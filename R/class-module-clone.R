@@ -46,7 +46,7 @@ deep_copy <- function(object, replace_values) {
     finalize <- module_private(copy)$finalize_deep_clone
     if (is.function(finalize)) finalize()
   }
-  objects[[1L]]
+  ready_for_hooks(objects[[1L]])
 }
 
 point_at_copies <- function(object, copies) {
@@ -63,7 +63,7 @@ point_at_copies <- function(object, copies) {
 }
 
 with_copies <- function(x, copies) {
-  if (is.list(x) && !is.object(x)) {
+  if (is.list(x) && (!is.object(x) || inherits(x, "torch_module_hook"))) {
     x[] <- lapply(x, with_copies, copies)
     x
   } else if (is_nn_module(x)) {

@@ -34,6 +34,8 @@
 #' * `$named_parameters(recursive = TRUE)`, `$named_buffers(recursive = TRUE)`.
 #' * `$clone(deep = FALSE)`: see [clone_module()].
 #'
+#' [nn_register_forward_hook()] runs a function of yours at each call of a module.
+#'
 #' @param classname The class's name, or `NULL`.
 #' @param inherit The generator of the parent class.
 #' @param ... Methods and fields, by name.

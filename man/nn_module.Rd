@@ -75,6 +75,8 @@ register a member under a computed name.
 \item \verb{$named_parameters(recursive = TRUE)}, \verb{$named_buffers(recursive = TRUE)}.
 \item \verb{$clone(deep = FALSE)}: see \code{\link[=clone_module]{clone_module()}}.
 }
+
+\code{\link[=nn_register_forward_hook]{nn_register_forward_hook()}} runs a function of yours at each call of a module.
 }
 
 \examples{

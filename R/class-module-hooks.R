@@ -1,0 +1,176 @@
+#' Forward hooks
+#'
+#' A hook is a function that runs at each call of a module, to watch or change what goes in and out
+#' without editing `forward`. Calling `module$forward()` itself skips the module's hooks.
+#'
+#' A pre-hook is called as `hook(module, input)` before `forward`, and a hook as
+#' `hook(module, input, output)` after it. `input` is the list of the arguments that were given,
+#' named as in `forward`. Several hooks run in the order in which they were registered.
+#'
+#' What a hook returns replaces the output. A list that a pre-hook returns replaces the arguments,
+#' and any other value replaces the first one. **`NULL` or an invisible value changes nothing**, so
+#' a hook may end with an assignment.
+#'
+#' Hooks are cloned and saved with their module, along with the variables that they can see. A hook
+#' should reach the module through its first argument, which for a copy is the copy.
+#'
+#' A module that torch 1.0.0 saved takes hooks as it comes from [torch_load()]. After `readRDS()`,
+#' run `model <- model$clone(deep = TRUE)` first.
+#'
+#' @param module A module.
+#' @param hook A function.
+#' @param prepend Whether to run `hook` before the hooks that the module already has.
+#' @param recursive Whether to remove the hooks of the module's descendants too.
+#' @return The first two return a handle, invisibly, whose `$remove()` takes the hook away.
+#'   `nn_remove_forward_hooks()` removes hooks of both kinds and returns the module, invisibly.
+#' @examplesIf torch_is_installed()
+#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
+#' seen <- new.env()
+#' handle <- nn_register_forward_hook(net[[2]], function(module, input, output) {
+#'   seen$features <- output$detach()
+#' })
+#' prediction <- net(torch_randn(2, 4))
+#' seen$features
+#' handle$remove()
+#' @export
+nn_register_forward_hook <- function(module, hook, prepend = FALSE) {
+  add_hook(module, "after", check_hook(hook, c("module", "input", "output")), prepend)
+}
+
+#' @rdname nn_register_forward_hook
+#' @export
+nn_register_forward_pre_hook <- function(module, hook, prepend = FALSE) {
+  add_hook(module, "before", check_hook(hook, c("module", "input")), prepend)
+}
+
+#' @rdname nn_register_forward_hook
+#' @export
+nn_remove_forward_hooks <- function(module, recursive = TRUE) {
+  check_module(module)
+  for (each in if (check_flag(recursive)) module_tree(module) else list(module)) {
+    private <- module_private(each)
+    if (!is.null(private$forward_hooks_)) private$forward_hooks_ <- NULL
+  }
+  invisible(module)
+}
+
+check_hook <- function(hook, arguments) {
+  formals <- names(formals(args(check_function(hook))))
+  if (length(formals) < length(arguments) && !"..." %in% formals) {
+    value_error("`hook` must take the arguments ", toString(arguments), ", in that order.")
+  }
+  hook
+}
+
+# `forward_hooks_` is a saved format: NULL without hooks, else `run` and the lists `before` and
+# `after`, whose names are the hooks' ids.
+add_hook <- function(module, when, hook, prepend) {
+  check_takes_hooks(check_module(module))
+  check_flag(prepend)
+  private <- module_private(module)
+  hooks <- private$forward_hooks_ %||% list(run = run_hooks, before = list(), after = list())
+  added <- list(hook)
+  private$last_hook_id_ <- (private$last_hook_id_ %||% 0L) + 1L
+  names(added) <- private$last_hook_id_
+  hooks[[when]] <- if (prepend) c(added, hooks[[when]]) else c(hooks[[when]], added)
+  private$forward_hooks_ <- hooks
+  handle <- list(module = module_object(module), id = names(added))
+  invisible(structure(handle, class = "torch_module_hook"))
+}
+
+remove_hook <- function(module, id) {
+  private <- module_private(module)
+  hooks <- private$forward_hooks_
+  hooks$before[[id]] <- NULL
+  hooks$after[[id]] <- NULL
+  private$forward_hooks_ <- if (length(hooks$before) + length(hooks$after) > 0L) hooks
+  invisible()
+}
+
+#' @export
+`$.torch_module_hook` <- function(x, name) {
+  if (name == "remove") function() remove_hook(x[["module"]], x[["id"]])
+}
+
+#' @export
+print.torch_module_hook <- function(x, ...) {
+  cat("A hook of <", class(x[["module"]])[[1L]], ">. `$remove()` takes it away.\n", sep = "")
+  invisible(x)
+}
+
+# Users and parents hold copies of `forward`, which a new hook could not reach. So each copy asks
+# for the hooks itself, in code that is saved with it.
+with_hook_check <- function(forward, private) {
+  if (is.primitive(forward)) forward <- rlang::as_closure(forward)
+  formals <- formals(forward)
+  home <- environment(forward)
+  # By name where that works, so that the modules of a class share their byte code.
+  if (identical(home$private, private) && !"private" %in% names(formals)) private <- quote(private)
+  hooks <- call("$", private, quote(forward_hooks_))
+  run <- as.call(list(call("$", hooks, quote(run)), quote(sys.function()), quote(environment())))
+  as.function.default(c(formals, call("if", call("is.null", hooks), body(forward), run)), home)
+}
+
+has_hook_check <- function(callable) {
+  code <- body(callable)
+  rlang::is_call(code, "if") && "forward_hooks_" %in% all.names(code[[2L]])
+}
+
+run_hooks <- entry_point("nn_module$run_hooks", function(module, frame) {
+  hooks <- module_private(module)$forward_hooks_
+  input <- eval(as.call(c(list, given_arguments(names(formals(module)), frame))), frame)
+  for (hook in hooks$before) {
+    changed <- visible_value(hook(module, input))
+    if (is.list(changed) && !is.object(changed)) {
+      if (is.null(names(changed)) && length(changed) == length(input)) {
+        names(changed) <- names(input)
+      }
+      input <- changed
+    } else if (!is.null(changed)) {
+      input[[1L]] <- changed
+    }
+  }
+  output <- call_with(module_method(module, "forward"), input)
+  for (hook in hooks$after) output <- visible_value(hook(module, input, output)) %||% output
+  output
+})
+
+visible_value <- function(code) {
+  result <- withVisible(code)
+  if (result$visible) result$value
+}
+
+# do.call(), but with no function or value in the call, where an error message would show it.
+call_with <- function(fn, arguments) {
+  references <- lapply(seq_along(arguments), function(i) call("[[", quote(arguments), i))
+  names(references) <- names(arguments)
+  eval(as.call(c(quote(fn), references)))
+}
+
+check_takes_hooks <- function(module) {
+  takes_hooks <- if (is.function(module)) {
+    has_hook_check(module)
+  } else {
+    exists("forward_hooks_", module_private(module), inherits = FALSE)
+  }
+  if (!takes_hooks) {
+    value_error(
+      "`module` comes from torch 1.0.0, and its calls would skip a hook. ",
+      "Run `model <- model$clone(deep = TRUE)` on the whole model first."
+    )
+  }
+}
+
+# `x`, in which every module that torch 1.0.0 saved now takes hooks.
+ready_for_hooks <- function(x) {
+  if (typeof(x) == "list") {
+    return(rapply(x, ready_for_hooks, "nn_module", how = "replace"))
+  }
+  if (!is_nn_module(x)) {
+    return(x)
+  }
+  private <- module_private(x)
+  private$forward_hooks_ <- private$forward_hooks_
+  private$modules_ <- lapply(private$modules_, ready_for_hooks)
+  if (is.function(x) && !has_hook_check(x)) as_callable(module_object(x)) else x
+}
