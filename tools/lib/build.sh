@@ -59,7 +59,7 @@ write_makevars() {
 
 install_package() {
   local stage=$build/stage/torch options=()
-  say "Installing torch into build/library"
+  say "Installing torch into ${library#"$root"/}"
   [[ -z ${TORCH_DEV_QUICK:-} ]] || options=(--no-byte-compile --no-docs --no-test-load)
   use_ccache
   stage_package "$stage"
@@ -72,7 +72,7 @@ install_package() {
 }
 
 install_luz() {
-  say "Installing luz into build/library"
+  say "Installing luz into ${library#"$root"/}"
   cran reinstall luz
 }
 
@@ -84,10 +84,10 @@ build_stale_parts() {
   package_key=$(hash_text "$lantern_key" "$(r_identity)" "${TORCH_DEV_QUICK:+quick}" \
     "$(hash_files "${package_sources[@]}" tools/lib/build.sh)")
   when_stale lantern "$lantern_key" build_lantern
-  when_stale package "$package_key" install_package
+  when_stale "package$r_suffix" "$package_key" install_package
   # luz keeps copies of the classes that it makes from ours while it installs.
-  when_stale luz "${TORCH_DEV_QUICK:-$package_key}" install_luz
-  when_stale safetensors "$(r_identity)" cran reinstall safetensors
+  when_stale "luz$r_suffix" "${TORCH_DEV_QUICK:-$package_key}" install_luz
+  when_stale "safetensors$r_suffix" "$(r_identity)" cran reinstall safetensors
 }
 
 need_build() {

@@ -5,7 +5,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 build=$root/build
-library=$build/library
+# Packages built for one R do not load in another, so each has its library and its stamps.
+r_suffix=${TORCH_DEV_R:+-r-$(basename "$TORCH_DEV_R")}
+library=$build/library$r_suffix
 dev_home=${TORCH_DEV_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/r-torch-dev}
 jobs=${TORCH_DEV_JOBS:-$(nproc)}
 mkdir -p "$library" "$build/stamps" "$build/logs" "$dev_home/locks"
@@ -68,3 +70,7 @@ when_stale() {
 source "$root/tools/lib/dependencies.sh"
 # shellcheck source=tools/lib/build.sh
 source "$root/tools/lib/build.sh"
+# shellcheck source=tools/lib/conda-r.sh
+source "$root/tools/lib/conda-r.sh"
+
+[[ -z ${TORCH_DEV_R:-} ]] || use_conda_r "$TORCH_DEV_R"

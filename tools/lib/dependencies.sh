@@ -63,7 +63,7 @@ cran() {
 
 # need_r_packages STAMP PACKAGE...
 need_r_packages() {
-  local stamp=$1
+  local stamp=$1$r_suffix
   shift
   when_stale "$stamp" "$(hash_text "$@" "$(r_identity)")" cran install "$@"
 }
