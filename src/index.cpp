@@ -57,9 +57,8 @@ struct Evaluation {
   int protected_count = 0;
 
   explicit Evaluation(SEXP frame) {
-    SEXP dots = binding_in(frame, R_DotsSymbol);
-    for (; dots && TYPEOF(dots) != SYMSXP && dots != R_NilValue; dots = CDR(dots), ++count) {
-      if (count < kMostIndices) indices[count] = evaluate(CAR(dots), frame);
+    for (Dots dots(frame); !dots.at_end(); dots.advance(), ++count) {
+      if (count < kMostIndices) indices[count] = evaluate(dots);
     }
   }
 
@@ -68,18 +67,16 @@ struct Evaluation {
     return PROTECT(value);
   }
 
-  Written evaluate(SEXP argument, SEXP frame) {
-    if (argument == R_MissingArg) return {};
-    auto [expression, env] = unevaluated(argument);
-    if (env == R_NilValue) {
-      return {TYPEOF(argument) == PROMSXP ? Rf_eval(argument, frame) : argument, nullptr, nullptr};
-    }
-    if (TYPEOF(expression) == SYMSXP && binding_in(env, expression) == R_MissingArg) return {};
+  Written evaluate(const Dots& argument) {
+    auto [expression, env] = argument.unevaluated();
+    if (expression == R_MissingArg) return {};
+    if (env == R_NilValue) return {argument.value(), nullptr, nullptr};
+    if (TYPEOF(expression) == SYMSXP && is_missing_in(env, expression)) return {};
 
     const bool is_special = mentions_special_name(expression);
     if (is_special) env = keep(with_special_names(env));
     if (!is_colon(expression)) {
-      return {keep(Rf_eval(is_special ? expression : argument, env)), nullptr, nullptr};
+      return {keep(is_special ? Rf_eval(expression, env) : argument.value()), nullptr, nullptr};
     }
     SEXP range = is_colon(CADR(expression)) ? CADR(expression) : expression;
     Written slice{keep(Rf_eval(CADR(range), env)), nullptr, nullptr};

@@ -82,7 +82,7 @@ SEXP tensor_member(SEXP x, SEXP name) {
          "Use `[` to get elements.");
   }
   SEXP symbol = Rf_installTrChar(STRING_ELT(name, 0));
-  if (SEXP method = binding_in(methods_env, symbol)) {
+  if (SEXP method = value_in(methods_env, symbol)) {
     static SEXP self = Rf_install("self");
     const Protected env(R_NewEnv(package_env(), FALSE, 0));
     Rf_defineVar(self, x, env);

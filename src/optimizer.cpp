@@ -72,8 +72,8 @@ class State {
  public:
   explicit State(SEXP object) : object_(object) {
     const bool is_env = TYPEOF(object) == ENVSXP;
-    SEXP parameters = is_env ? binding_in(object, Rf_install("params")) : nullptr;
-    SEXP values = is_env ? binding_in(object, Rf_install("values")) : nullptr;
+    SEXP parameters = is_env ? value_in(object, Rf_install("params")) : nullptr;
+    SEXP values = is_env ? value_in(object, Rf_install("values")) : nullptr;
     if (!parameters || !values || TYPEOF(values) != VECSXP ||
         Rf_xlength(parameters) != XLENGTH(values)) {
       fail_wrong_type("state", "the optimizer's own state", object);

@@ -7,6 +7,16 @@ if(NOT EXISTS "${LIBTORCH_PREFIX}/include/ATen/core/Tensor.h")
                       "unpacked libtorch, a conda environment or PyTorch's package folder.")
 endif()
 
+# The standard that libtorch was built with, as its headers may need it.
+set(LIBTORCH_CXX_STANDARD 17)
+set(torch_config "${LIBTORCH_PREFIX}/share/cmake/Torch/TorchConfig.cmake")
+if(EXISTS "${torch_config}")
+  file(STRINGS "${torch_config}" standard REGEX "CXX_STANDARD [0-9]+")
+  if(standard MATCHES "CXX_STANDARD ([0-9]+)")
+    set(LIBTORCH_CXX_STANDARD ${CMAKE_MATCH_1})
+  endif()
+endif()
+
 add_library(libtorch INTERFACE)
 target_include_directories(libtorch SYSTEM INTERFACE
   "${LIBTORCH_PREFIX}/include" "${LIBTORCH_PREFIX}/include/torch/csrc/api/include")

@@ -58,11 +58,16 @@ void write(const lantern_buffer& target, const at::Tensor& values) {
   std::memcpy(target.data, staged.copy_(values).data_ptr(), target.bytes);
 }
 
-c10::IValue names_of(const at::Tensor& tensor) {
+// Later releases have no named tensors.
+c10::IValue names_of([[maybe_unused]] const at::Tensor& tensor) {
+#if __has_include(<ATen/core/Dimname.h>)
   if (!tensor.has_names()) return {};
   c10::List<std::string> names;
   for (const at::Dimname& name : tensor.names()) names.emplace_back(name.symbol().toUnqualString());
   return names;
+#else
+  return {};
+#endif
 }
 
 int64_t storage_id_of(const at::Tensor& tensor) {
