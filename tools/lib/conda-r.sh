@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # TORCH_DEV_R: conda-forge's R in place of the system's. Sourced by common.sh.
 
-# conda-forge builds its R packages some time after a new R. Until then they come from CRAN.
+# conda-forge builds its R packages some time after a new R. Until then they come from CRAN,
+# where fs needs libuv.
 create_conda_r() {
-  local prefix=$1 specs=("r-base=$2") lower=("${build_r_packages[@],,}" coro) client
+  local prefix=$1 specs=("r-base=$2" libuv) lower=("${build_r_packages[@],,}" coro) client
   [[ -f $prefix/.complete ]] && return
   find_conda_client >/dev/null || download_micromamba
   client=$(find_conda_client)
