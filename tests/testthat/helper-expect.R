@@ -21,7 +21,7 @@ expect_tensor <- function(x, values, dtype = NULL, tolerance = 1e-6) {
     dtype <- dtype_name(if (is.null(dtype)) x$dtype else as_dtype(dtype, "dtype"))
   }
   problems <- tensor_differences(x, reference_tensor(dtype, shape, values), tolerance, label)
-  expect(length(problems) == 0L, problems)
+  expect(length(problems) == 0L, paste(problems, collapse = "\n"))
   invisible(x)
 }
 
