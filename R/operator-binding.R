@@ -10,8 +10,8 @@
 #'   the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 #' * Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 #'   `torch_searchsorted()` and `torch_bucketize()`, `sorter`, `$unfold()`'s `dimension`,
-#'   `$slice()`'s `start`, the quantization `axis`, `torch_einsum()`'s `path`, storage offsets, and
-#'   the indices of compressed sparse layouts.
+#'   the `start` of `$slice()` and `torch_slice_scatter()`, `torch_quantize_per_channel()`'s `axis`,
+#'   `torch_einsum()`'s `path`, storage offsets, and the indices of compressed sparse layouts.
 #' * Several results come as an unnamed list, values before positions.
 #' * An R number or vector can stand for a tensor, and `NULL` or `list()` for an absent one.
 #' * A name that ends in `_` changes its first argument in place and returns it.
@@ -23,7 +23,8 @@
 #' torch_sort(x, dim = 2)
 #' @seealso [tensor_operators] for the methods. These have pages of their own: [torch_flatten()],
 #'   [torch_max()], [torch_nonzero()], [torch_norm()], [torch_repeat_interleave()],
-#'   [torch_result_type()], [torch_sparse_coo_tensor()], [torch_stft()] and [linalg_lstsq()].
+#'   [torch_result_type()], [torch_scatter()], [torch_sparse_coo_tensor()],
+#'   [torch_sparse_csr_tensor()], [torch_stft()], [torch_unique()] and [linalg_lstsq()].
 #' @name torch_operators
 NULL
 

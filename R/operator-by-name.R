@@ -101,7 +101,7 @@ shift_argument <- function(value, name, type) {
 }
 
 position_results <- function(operator, schemas) {
-  described <- Filter(function(x) x$operator == operator, as.list(operator_descriptions))
+  described <- Filter(function(x) operator %in% x$operator, as.list(operator_descriptions))
   unique(unlist(c(
     lapply(described, .subset2, "results"),
     lapply(schemas, function(schema) which(schema$returns$name == "indices")),

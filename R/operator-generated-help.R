@@ -4,143 +4,264 @@
 #' @rdname torch_operators
 #' @aliases torch_abs torch_absolute torch_acos torch_acosh
 #' @aliases torch_adaptive_avg_pool1d torch_add torch_addbmm torch_addcdiv
-#' @aliases torch_addcmul torch_addmm torch_addmv torch_addr torch_allclose
-#' @aliases torch_amax torch_amin torch_angle torch_arccos torch_arccosh
-#' @aliases torch_arcsin torch_arcsinh torch_arctan torch_arctanh torch_argmax
-#' @aliases torch_argmin torch_argsort torch_as_strided torch_asin torch_asinh
-#' @aliases torch_atan torch_atan2 torch_atanh torch_avg_pool1d torch_baddbmm
+#' @aliases torch_addcmul torch_addmm torch_addmv torch_addr torch_adjoint
+#' @aliases torch_all torch_allclose torch_amax torch_amin torch_aminmax
+#' @aliases torch_angle torch_any torch_arccos torch_arccosh torch_arcsin
+#' @aliases torch_arcsinh torch_arctan torch_arctan2 torch_arctanh torch_argmax
+#' @aliases torch_argmin torch_argsort torch_argwhere torch_as_strided
+#' @aliases torch_as_strided_scatter torch_asin torch_asinh torch_atan
+#' @aliases torch_atan2 torch_atanh torch_avg_pool1d torch_baddbmm
 #' @aliases torch_bartlett_window torch_bernoulli torch_bincount
-#' @aliases torch_bitwise_and torch_bitwise_not torch_bitwise_or
-#' @aliases torch_bitwise_xor torch_blackman_window torch_block_diag torch_bmm
-#' @aliases torch_broadcast_tensors torch_bucketize torch_can_cast
-#' @aliases torch_cartesian_prod torch_cat torch_cdist torch_ceil torch_celu
-#' @aliases torch_celu_ torch_chain_matmul torch_channel_shuffle torch_cholesky
-#' @aliases torch_cholesky_inverse torch_cholesky_solve torch_chunk torch_clamp
-#' @aliases torch_clip torch_clone torch_combinations torch_complex torch_conj
-#' @aliases torch_conv1d torch_conv2d torch_conv3d torch_conv_tbc
-#' @aliases torch_conv_transpose1d torch_conv_transpose2d
-#' @aliases torch_conv_transpose3d torch_cos torch_cosh torch_cosine_similarity
-#' @aliases torch_count_nonzero torch_cross torch_cummax torch_cummin
-#' @aliases torch_cumprod torch_cumsum torch_deg2rad torch_det torch_diag
-#' @aliases torch_diag_embed torch_diagflat torch_diagonal torch_diff
-#' @aliases torch_digamma torch_dist torch_div torch_divide torch_dot
-#' @aliases torch_dstack torch_einsum torch_eq torch_equal torch_erf torch_erfc
-#' @aliases torch_erfinv torch_exp torch_exp2 torch_expm1 torch_fft_fft
-#' @aliases torch_fft_fftfreq torch_fft_ifft torch_fft_irfft torch_fft_rfft
-#' @aliases torch_fix torch_flip torch_fliplr torch_flipud torch_floor
-#' @aliases torch_floor_divide torch_fmod torch_frac torch_gather torch_gcd
-#' @aliases torch_ge torch_geqrf torch_ger torch_greater torch_greater_equal
-#' @aliases torch_gt torch_hamming_window torch_hann_window torch_heaviside
-#' @aliases torch_histc torch_hstack torch_hypot torch_i0 torch_imag
-#' @aliases torch_index torch_index_put torch_index_put_ torch_index_select
-#' @aliases torch_inverse torch_is_complex torch_is_floating_point
-#' @aliases torch_is_nonzero torch_isclose torch_isfinite torch_isinf
-#' @aliases torch_isnan torch_isneginf torch_isposinf torch_isreal torch_istft
-#' @aliases torch_kaiser_window torch_kron torch_kthvalue torch_lcm torch_ldexp
-#' @aliases torch_le torch_lerp torch_less torch_less_equal torch_lgamma
-#' @aliases linalg_cholesky linalg_cond linalg_det linalg_eig linalg_eigh
-#' @aliases linalg_eigvals linalg_eigvalsh linalg_householder_product
-#' @aliases linalg_inv linalg_matrix_norm linalg_matrix_power linalg_multi_dot
-#' @aliases linalg_norm linalg_pinv linalg_qr linalg_slogdet linalg_solve
-#' @aliases linalg_svd linalg_svdvals linalg_tensorinv linalg_tensorsolve
+#' @aliases torch_bitwise_and torch_bitwise_left_shift torch_bitwise_not
+#' @aliases torch_bitwise_or torch_bitwise_right_shift torch_bitwise_xor
+#' @aliases torch_blackman_window torch_block_diag torch_bmm
+#' @aliases torch_broadcast_tensors torch_broadcast_to torch_bucketize
+#' @aliases torch_can_cast torch_cartesian_prod torch_cat torch_cdist
+#' @aliases torch_ceil torch_celu torch_celu_ torch_chain_matmul
+#' @aliases torch_channel_shuffle torch_cholesky torch_cholesky_inverse
+#' @aliases torch_cholesky_solve torch_chunk torch_clamp torch_clamp_max
+#' @aliases torch_clamp_min torch_clip torch_clone torch_column_stack
+#' @aliases torch_combinations torch_complex torch_concat torch_concatenate
+#' @aliases torch_conj torch_conj_physical torch_conv1d torch_conv2d
+#' @aliases torch_conv3d torch_conv_tbc torch_conv_transpose1d
+#' @aliases torch_conv_transpose2d torch_conv_transpose3d torch_copysign
+#' @aliases torch_corrcoef torch_cos torch_cosh torch_cosine_similarity
+#' @aliases torch_count_nonzero torch_cov torch_cross torch_cummax torch_cummin
+#' @aliases torch_cumprod torch_cumsum torch_cumulative_trapezoid torch_deg2rad
+#' @aliases torch_det torch_diag torch_diag_embed torch_diagflat torch_diagonal
+#' @aliases torch_diagonal_scatter torch_diff torch_digamma torch_dist
+#' @aliases torch_div torch_divide torch_dot torch_dsplit torch_dstack
+#' @aliases torch_einsum torch_empty_permuted torch_eq torch_equal torch_erf
+#' @aliases torch_erfc torch_erfinv torch_exp torch_exp2 torch_expm1
+#' @aliases torch_fake_quantize_per_channel_affine
+#' @aliases torch_fake_quantize_per_tensor_affine torch_fft_fft torch_fft_fft2
+#' @aliases torch_fft_fftfreq torch_fft_fftn torch_fft_fftshift torch_fft_hfft
+#' @aliases torch_fft_hfft2 torch_fft_hfftn torch_fft_ifft torch_fft_ifft2
+#' @aliases torch_fft_ifftn torch_fft_ifftshift torch_fft_ihfft
+#' @aliases torch_fft_ihfft2 torch_fft_ihfftn torch_fft_irfft torch_fft_irfft2
+#' @aliases torch_fft_irfftn torch_fft_rfft torch_fft_rfft2 torch_fft_rfftfreq
+#' @aliases torch_fft_rfftn torch_fix torch_flip torch_fliplr torch_flipud
+#' @aliases torch_float_power torch_floor torch_floor_divide torch_fmax
+#' @aliases torch_fmin torch_fmod torch_frac torch_frexp torch_gather torch_gcd
+#' @aliases torch_ge torch_geqrf torch_ger torch_gradient torch_greater
+#' @aliases torch_greater_equal torch_gt torch_hamming_window torch_hann_window
+#' @aliases torch_heaviside torch_histc torch_histogram torch_histogramdd
+#' @aliases torch_hsplit torch_hspmm torch_hstack torch_hypot torch_i0
+#' @aliases torch_igamma torch_igammac torch_imag torch_index torch_index_add
+#' @aliases torch_index_copy torch_index_fill torch_index_put torch_index_put_
+#' @aliases torch_index_reduce torch_index_select torch_inner torch_inverse
+#' @aliases torch_is_complex torch_is_conj torch_is_floating_point
+#' @aliases torch_is_inference torch_is_nonzero torch_isclose torch_isfinite
+#' @aliases torch_isinf torch_isnan torch_isneginf torch_isposinf torch_isreal
+#' @aliases torch_istft torch_kaiser_window torch_kron torch_kthvalue torch_lcm
+#' @aliases torch_ldexp torch_le torch_lerp torch_less torch_less_equal
+#' @aliases torch_lgamma linalg_cholesky linalg_cond linalg_cross linalg_det
+#' @aliases linalg_diagonal linalg_eig linalg_eigh linalg_eigvals
+#' @aliases linalg_eigvalsh linalg_householder_product linalg_inv
+#' @aliases linalg_ldl_factor linalg_ldl_factor_ex linalg_ldl_solve linalg_lu
+#' @aliases linalg_lu_factor linalg_lu_factor_ex linalg_lu_solve linalg_matmul
+#' @aliases linalg_matrix_exp linalg_matrix_norm linalg_matrix_power
+#' @aliases linalg_multi_dot linalg_norm linalg_pinv linalg_qr linalg_slogdet
+#' @aliases linalg_solve linalg_solve_ex linalg_svd linalg_svdvals
+#' @aliases linalg_tensorinv linalg_tensorsolve linalg_vander linalg_vecdot
 #' @aliases linalg_vector_norm torch_log torch_log10 torch_log1p torch_log2
-#' @aliases torch_logaddexp torch_logaddexp2 torch_logcumsumexp torch_logdet
-#' @aliases torch_logical_and torch_logical_not torch_logical_or
-#' @aliases torch_logical_xor torch_logit torch_logsumexp torch_lt
-#' @aliases torch_lu_solve torch_masked_select torch_matmul torch_matrix_exp
+#' @aliases torch_log_softmax torch_logaddexp torch_logaddexp2
+#' @aliases torch_logcumsumexp torch_logdet torch_logical_and torch_logical_not
+#' @aliases torch_logical_or torch_logical_xor torch_logit torch_logsumexp
+#' @aliases torch_lt torch_lu_solve torch_masked_fill torch_masked_scatter
+#' @aliases torch_masked_select torch_matmul torch_matrix_exp
 #' @aliases torch_matrix_power torch_maximum torch_mean torch_median
-#' @aliases torch_meshgrid torch_minimum torch_mm torch_mode torch_movedim
-#' @aliases torch_mul torch_multinomial torch_multiply torch_mv torch_mvlgamma
-#' @aliases torch_nanquantile torch_nansum torch_narrow torch_ne torch_neg
-#' @aliases torch_negative torch_nextafter torch_not_equal torch_orgqr
-#' @aliases torch_ormqr torch_outer torch_pdist torch_pinverse
-#' @aliases torch_pixel_shuffle torch_poisson torch_polar torch_polygamma
-#' @aliases torch_pow torch_prod torch_promote_types torch_qr torch_quantile
-#' @aliases torch_quantize_per_channel torch_quantize_per_tensor torch_rad2deg
-#' @aliases torch_real torch_reciprocal torch_relu torch_relu_ torch_remainder
-#' @aliases torch_renorm torch_reshape torch_roll torch_round torch_rrelu_
-#' @aliases torch_rsqrt torch_scaled_dot_product_attention torch_searchsorted
-#' @aliases torch_selu torch_selu_ torch_sgn torch_sigmoid torch_sign
-#' @aliases torch_signbit torch_sin torch_sinh torch_slogdet torch_sort
-#' @aliases torch_sparse_sampled_addmm torch_split torch_sqrt torch_square
-#' @aliases torch_squeeze torch_stack torch_std torch_std_mean torch_sub
-#' @aliases torch_subtract torch_sum torch_svd torch_t torch_take
-#' @aliases torch_take_along_dim torch_tan torch_tanh torch_threshold_
-#' @aliases torch_topk torch_trace torch_transpose torch_trapz
+#' @aliases torch_meshgrid torch_minimum torch_mm torch_mode torch_moveaxis
+#' @aliases torch_movedim torch_msort torch_mul torch_multinomial
+#' @aliases torch_multiply torch_mv torch_mvlgamma torch_nan_to_num
+#' @aliases torch_nanmean torch_nanmedian torch_nanquantile torch_nansum
+#' @aliases torch_narrow torch_narrow_copy torch_ne torch_neg torch_negative
+#' @aliases torch_nextafter torch_not_equal torch_orgqr torch_ormqr torch_outer
+#' @aliases torch_pdist torch_permute torch_pinverse torch_pixel_shuffle
+#' @aliases torch_pixel_unshuffle torch_poisson torch_polar torch_polygamma
+#' @aliases torch_positive torch_pow torch_prod torch_promote_types torch_qr
+#' @aliases torch_quantile torch_quantize_per_channel torch_quantize_per_tensor
+#' @aliases torch_quantize_per_tensor_dynamic torch_quantized_batch_norm
+#' @aliases torch_quantized_max_pool1d torch_quantized_max_pool2d torch_rad2deg
+#' @aliases torch_ravel torch_real torch_reciprocal torch_relu torch_relu_
+#' @aliases torch_remainder torch_renorm torch_reshape torch_resolve_conj
+#' @aliases torch_resolve_neg torch_roll torch_round torch_row_stack
+#' @aliases torch_rrelu_ torch_rsqrt torch_scaled_dot_product_attention
+#' @aliases torch_scatter_add torch_scatter_reduce torch_searchsorted
+#' @aliases torch_select torch_select_scatter torch_selu torch_selu_ torch_sgn
+#' @aliases torch_sigmoid torch_sign torch_signbit torch_sin torch_sinc
+#' @aliases torch_sinh torch_slice_scatter torch_slogdet torch_smm
+#' @aliases torch_softmax torch_sort torch_sparse_sampled_addmm
+#' @aliases torch_special_airy_ai torch_special_bessel_j0
+#' @aliases torch_special_bessel_j1 torch_special_bessel_y0
+#' @aliases torch_special_bessel_y1 torch_special_chebyshev_polynomial_t
+#' @aliases torch_special_chebyshev_polynomial_u
+#' @aliases torch_special_chebyshev_polynomial_v
+#' @aliases torch_special_chebyshev_polynomial_w torch_special_digamma
+#' @aliases torch_special_entr torch_special_erf torch_special_erfc
+#' @aliases torch_special_erfcx torch_special_erfinv torch_special_exp2
+#' @aliases torch_special_expit torch_special_expm1 torch_special_gammainc
+#' @aliases torch_special_gammaincc torch_special_gammaln
+#' @aliases torch_special_hermite_polynomial_h
+#' @aliases torch_special_hermite_polynomial_he torch_special_i0
+#' @aliases torch_special_i0e torch_special_i1 torch_special_i1e
+#' @aliases torch_special_laguerre_polynomial_l
+#' @aliases torch_special_legendre_polynomial_p torch_special_log1p
+#' @aliases torch_special_log_ndtr torch_special_log_softmax
+#' @aliases torch_special_logit torch_special_logsumexp
+#' @aliases torch_special_modified_bessel_i0 torch_special_modified_bessel_i1
+#' @aliases torch_special_modified_bessel_k0 torch_special_modified_bessel_k1
+#' @aliases torch_special_multigammaln torch_special_ndtr torch_special_ndtri
+#' @aliases torch_special_polygamma torch_special_psi torch_special_round
+#' @aliases torch_special_scaled_modified_bessel_k0
+#' @aliases torch_special_scaled_modified_bessel_k1
+#' @aliases torch_special_shifted_chebyshev_polynomial_t
+#' @aliases torch_special_shifted_chebyshev_polynomial_u
+#' @aliases torch_special_shifted_chebyshev_polynomial_v
+#' @aliases torch_special_shifted_chebyshev_polynomial_w torch_special_sinc
+#' @aliases torch_special_softmax torch_special_spherical_bessel_j0
+#' @aliases torch_special_xlog1py torch_special_xlogy torch_special_zeta
+#' @aliases torch_split torch_sqrt torch_square torch_squeeze torch_sspaddmm
+#' @aliases torch_stack torch_std torch_std_mean torch_sub torch_subtract
+#' @aliases torch_sum torch_svd torch_swapaxes torch_swapdims torch_t
+#' @aliases torch_take torch_take_along_dim torch_tan torch_tanh
+#' @aliases torch_tensor_split torch_threshold_ torch_tile torch_topk
+#' @aliases torch_trace torch_transpose torch_trapezoid torch_trapz
 #' @aliases torch_triangular_solve torch_tril torch_tril_indices torch_triu
 #' @aliases torch_triu_indices torch_true_divide torch_trunc torch_unbind
-#' @aliases torch_unique_consecutive torch_unsafe_chunk torch_unsafe_split
-#' @aliases torch_unsqueeze torch_vander torch_var torch_var_mean torch_vdot
-#' @aliases torch_view_as_complex torch_view_as_real torch_vstack
+#' @aliases torch_unflatten torch_unique_consecutive torch_unsafe_chunk
+#' @aliases torch_unsafe_split torch_unsqueeze torch_vander torch_var
+#' @aliases torch_var_mean torch_vdot torch_view_as_complex torch_view_as_real
+#' @aliases torch_vsplit torch_vstack torch_xlogy
 #' @export torch_abs torch_absolute torch_acos torch_acosh
 #' @export torch_adaptive_avg_pool1d torch_add torch_addbmm torch_addcdiv
-#' @export torch_addcmul torch_addmm torch_addmv torch_addr torch_allclose
-#' @export torch_amax torch_amin torch_angle torch_arccos torch_arccosh
-#' @export torch_arcsin torch_arcsinh torch_arctan torch_arctanh torch_argmax
-#' @export torch_argmin torch_argsort torch_as_strided torch_asin torch_asinh
-#' @export torch_atan torch_atan2 torch_atanh torch_avg_pool1d torch_baddbmm
+#' @export torch_addcmul torch_addmm torch_addmv torch_addr torch_adjoint
+#' @export torch_all torch_allclose torch_amax torch_amin torch_aminmax
+#' @export torch_angle torch_any torch_arccos torch_arccosh torch_arcsin
+#' @export torch_arcsinh torch_arctan torch_arctan2 torch_arctanh torch_argmax
+#' @export torch_argmin torch_argsort torch_argwhere torch_as_strided
+#' @export torch_as_strided_scatter torch_asin torch_asinh torch_atan
+#' @export torch_atan2 torch_atanh torch_avg_pool1d torch_baddbmm
 #' @export torch_bartlett_window torch_bernoulli torch_bincount
-#' @export torch_bitwise_and torch_bitwise_not torch_bitwise_or
-#' @export torch_bitwise_xor torch_blackman_window torch_block_diag torch_bmm
-#' @export torch_broadcast_tensors torch_bucketize torch_can_cast
-#' @export torch_cartesian_prod torch_cat torch_cdist torch_ceil torch_celu
-#' @export torch_celu_ torch_chain_matmul torch_channel_shuffle torch_cholesky
-#' @export torch_cholesky_inverse torch_cholesky_solve torch_chunk torch_clamp
-#' @export torch_clip torch_clone torch_combinations torch_complex torch_conj
+#' @export torch_bitwise_and torch_bitwise_left_shift torch_bitwise_not
+#' @export torch_bitwise_or torch_bitwise_right_shift torch_bitwise_xor
+#' @export torch_blackman_window torch_block_diag torch_bmm
+#' @export torch_broadcast_tensors torch_broadcast_to torch_bucketize
+#' @export torch_can_cast torch_cartesian_prod torch_cat torch_cdist torch_ceil
+#' @export torch_celu torch_celu_ torch_chain_matmul torch_channel_shuffle
+#' @export torch_cholesky torch_cholesky_inverse torch_cholesky_solve
+#' @export torch_chunk torch_clamp torch_clamp_max torch_clamp_min torch_clip
+#' @export torch_clone torch_column_stack torch_combinations torch_complex
+#' @export torch_concat torch_concatenate torch_conj torch_conj_physical
 #' @export torch_conv1d torch_conv2d torch_conv3d torch_conv_tbc
 #' @export torch_conv_transpose1d torch_conv_transpose2d torch_conv_transpose3d
-#' @export torch_cos torch_cosh torch_cosine_similarity torch_count_nonzero
-#' @export torch_cross torch_cummax torch_cummin torch_cumprod torch_cumsum
-#' @export torch_deg2rad torch_det torch_diag torch_diag_embed torch_diagflat
-#' @export torch_diagonal torch_diff torch_digamma torch_dist torch_div
-#' @export torch_divide torch_dot torch_dstack torch_einsum torch_eq
-#' @export torch_equal torch_erf torch_erfc torch_erfinv torch_exp torch_exp2
-#' @export torch_expm1 torch_fft_fft torch_fft_fftfreq torch_fft_ifft
-#' @export torch_fft_irfft torch_fft_rfft torch_fix torch_flip torch_fliplr
-#' @export torch_flipud torch_floor torch_floor_divide torch_fmod torch_frac
-#' @export torch_gather torch_gcd torch_ge torch_geqrf torch_ger torch_greater
-#' @export torch_greater_equal torch_gt torch_hamming_window torch_hann_window
-#' @export torch_heaviside torch_histc torch_hstack torch_hypot torch_i0
-#' @export torch_imag torch_index torch_index_put torch_index_put_
-#' @export torch_index_select torch_inverse torch_is_complex
-#' @export torch_is_floating_point torch_is_nonzero torch_isclose
-#' @export torch_isfinite torch_isinf torch_isnan torch_isneginf torch_isposinf
-#' @export torch_isreal torch_istft torch_kaiser_window torch_kron
-#' @export torch_kthvalue torch_lcm torch_ldexp torch_le torch_lerp torch_less
-#' @export torch_less_equal torch_lgamma linalg_cholesky linalg_cond linalg_det
+#' @export torch_copysign torch_corrcoef torch_cos torch_cosh
+#' @export torch_cosine_similarity torch_count_nonzero torch_cov torch_cross
+#' @export torch_cummax torch_cummin torch_cumprod torch_cumsum
+#' @export torch_cumulative_trapezoid torch_deg2rad torch_det torch_diag
+#' @export torch_diag_embed torch_diagflat torch_diagonal
+#' @export torch_diagonal_scatter torch_diff torch_digamma torch_dist torch_div
+#' @export torch_divide torch_dot torch_dsplit torch_dstack torch_einsum
+#' @export torch_empty_permuted torch_eq torch_equal torch_erf torch_erfc
+#' @export torch_erfinv torch_exp torch_exp2 torch_expm1
+#' @export torch_fake_quantize_per_channel_affine
+#' @export torch_fake_quantize_per_tensor_affine torch_fft_fft torch_fft_fft2
+#' @export torch_fft_fftfreq torch_fft_fftn torch_fft_fftshift torch_fft_hfft
+#' @export torch_fft_hfft2 torch_fft_hfftn torch_fft_ifft torch_fft_ifft2
+#' @export torch_fft_ifftn torch_fft_ifftshift torch_fft_ihfft torch_fft_ihfft2
+#' @export torch_fft_ihfftn torch_fft_irfft torch_fft_irfft2 torch_fft_irfftn
+#' @export torch_fft_rfft torch_fft_rfft2 torch_fft_rfftfreq torch_fft_rfftn
+#' @export torch_fix torch_flip torch_fliplr torch_flipud torch_float_power
+#' @export torch_floor torch_floor_divide torch_fmax torch_fmin torch_fmod
+#' @export torch_frac torch_frexp torch_gather torch_gcd torch_ge torch_geqrf
+#' @export torch_ger torch_gradient torch_greater torch_greater_equal torch_gt
+#' @export torch_hamming_window torch_hann_window torch_heaviside torch_histc
+#' @export torch_histogram torch_histogramdd torch_hsplit torch_hspmm
+#' @export torch_hstack torch_hypot torch_i0 torch_igamma torch_igammac
+#' @export torch_imag torch_index torch_index_add torch_index_copy
+#' @export torch_index_fill torch_index_put torch_index_put_ torch_index_reduce
+#' @export torch_index_select torch_inner torch_inverse torch_is_complex
+#' @export torch_is_conj torch_is_floating_point torch_is_inference
+#' @export torch_is_nonzero torch_isclose torch_isfinite torch_isinf
+#' @export torch_isnan torch_isneginf torch_isposinf torch_isreal torch_istft
+#' @export torch_kaiser_window torch_kron torch_kthvalue torch_lcm torch_ldexp
+#' @export torch_le torch_lerp torch_less torch_less_equal torch_lgamma
+#' @export linalg_cholesky linalg_cond linalg_cross linalg_det linalg_diagonal
 #' @export linalg_eig linalg_eigh linalg_eigvals linalg_eigvalsh
-#' @export linalg_householder_product linalg_inv linalg_matrix_norm
-#' @export linalg_matrix_power linalg_multi_dot linalg_norm linalg_pinv
-#' @export linalg_qr linalg_slogdet linalg_solve linalg_svd linalg_svdvals
-#' @export linalg_tensorinv linalg_tensorsolve linalg_vector_norm torch_log
-#' @export torch_log10 torch_log1p torch_log2 torch_logaddexp torch_logaddexp2
-#' @export torch_logcumsumexp torch_logdet torch_logical_and torch_logical_not
-#' @export torch_logical_or torch_logical_xor torch_logit torch_logsumexp
-#' @export torch_lt torch_lu_solve torch_masked_select torch_matmul
+#' @export linalg_householder_product linalg_inv linalg_ldl_factor
+#' @export linalg_ldl_factor_ex linalg_ldl_solve linalg_lu linalg_lu_factor
+#' @export linalg_lu_factor_ex linalg_lu_solve linalg_matmul linalg_matrix_exp
+#' @export linalg_matrix_norm linalg_matrix_power linalg_multi_dot linalg_norm
+#' @export linalg_pinv linalg_qr linalg_slogdet linalg_solve linalg_solve_ex
+#' @export linalg_svd linalg_svdvals linalg_tensorinv linalg_tensorsolve
+#' @export linalg_vander linalg_vecdot linalg_vector_norm torch_log torch_log10
+#' @export torch_log1p torch_log2 torch_log_softmax torch_logaddexp
+#' @export torch_logaddexp2 torch_logcumsumexp torch_logdet torch_logical_and
+#' @export torch_logical_not torch_logical_or torch_logical_xor torch_logit
+#' @export torch_logsumexp torch_lt torch_lu_solve torch_masked_fill
+#' @export torch_masked_scatter torch_masked_select torch_matmul
 #' @export torch_matrix_exp torch_matrix_power torch_maximum torch_mean
 #' @export torch_median torch_meshgrid torch_minimum torch_mm torch_mode
-#' @export torch_movedim torch_mul torch_multinomial torch_multiply torch_mv
-#' @export torch_mvlgamma torch_nanquantile torch_nansum torch_narrow torch_ne
-#' @export torch_neg torch_negative torch_nextafter torch_not_equal torch_orgqr
-#' @export torch_ormqr torch_outer torch_pdist torch_pinverse
-#' @export torch_pixel_shuffle torch_poisson torch_polar torch_polygamma
-#' @export torch_pow torch_prod torch_promote_types torch_qr torch_quantile
-#' @export torch_quantize_per_channel torch_quantize_per_tensor torch_rad2deg
-#' @export torch_real torch_reciprocal torch_relu torch_relu_ torch_remainder
-#' @export torch_renorm torch_reshape torch_roll torch_round torch_rrelu_
-#' @export torch_rsqrt torch_scaled_dot_product_attention torch_searchsorted
-#' @export torch_selu torch_selu_ torch_sgn torch_sigmoid torch_sign
-#' @export torch_signbit torch_sin torch_sinh torch_slogdet torch_sort
-#' @export torch_sparse_sampled_addmm torch_split torch_sqrt torch_square
-#' @export torch_squeeze torch_stack torch_std torch_std_mean torch_sub
-#' @export torch_subtract torch_sum torch_svd torch_t torch_take
-#' @export torch_take_along_dim torch_tan torch_tanh torch_threshold_
-#' @export torch_topk torch_trace torch_transpose torch_trapz
-#' @export torch_triangular_solve torch_tril torch_tril_indices torch_triu
-#' @export torch_triu_indices torch_true_divide torch_trunc torch_unbind
-#' @export torch_unique_consecutive torch_unsafe_chunk torch_unsafe_split
-#' @export torch_unsqueeze torch_vander torch_var torch_var_mean torch_vdot
-#' @export torch_view_as_complex torch_view_as_real torch_vstack
+#' @export torch_moveaxis torch_movedim torch_msort torch_mul torch_multinomial
+#' @export torch_multiply torch_mv torch_mvlgamma torch_nan_to_num
+#' @export torch_nanmean torch_nanmedian torch_nanquantile torch_nansum
+#' @export torch_narrow torch_narrow_copy torch_ne torch_neg torch_negative
+#' @export torch_nextafter torch_not_equal torch_orgqr torch_ormqr torch_outer
+#' @export torch_pdist torch_permute torch_pinverse torch_pixel_shuffle
+#' @export torch_pixel_unshuffle torch_poisson torch_polar torch_polygamma
+#' @export torch_positive torch_pow torch_prod torch_promote_types torch_qr
+#' @export torch_quantile torch_quantize_per_channel torch_quantize_per_tensor
+#' @export torch_quantize_per_tensor_dynamic torch_quantized_batch_norm
+#' @export torch_quantized_max_pool1d torch_quantized_max_pool2d torch_rad2deg
+#' @export torch_ravel torch_real torch_reciprocal torch_relu torch_relu_
+#' @export torch_remainder torch_renorm torch_reshape torch_resolve_conj
+#' @export torch_resolve_neg torch_roll torch_round torch_row_stack
+#' @export torch_rrelu_ torch_rsqrt torch_scaled_dot_product_attention
+#' @export torch_scatter_add torch_scatter_reduce torch_searchsorted
+#' @export torch_select torch_select_scatter torch_selu torch_selu_ torch_sgn
+#' @export torch_sigmoid torch_sign torch_signbit torch_sin torch_sinc
+#' @export torch_sinh torch_slice_scatter torch_slogdet torch_smm torch_softmax
+#' @export torch_sort torch_sparse_sampled_addmm torch_special_airy_ai
+#' @export torch_special_bessel_j0 torch_special_bessel_j1
+#' @export torch_special_bessel_y0 torch_special_bessel_y1
+#' @export torch_special_chebyshev_polynomial_t
+#' @export torch_special_chebyshev_polynomial_u
+#' @export torch_special_chebyshev_polynomial_v
+#' @export torch_special_chebyshev_polynomial_w torch_special_digamma
+#' @export torch_special_entr torch_special_erf torch_special_erfc
+#' @export torch_special_erfcx torch_special_erfinv torch_special_exp2
+#' @export torch_special_expit torch_special_expm1 torch_special_gammainc
+#' @export torch_special_gammaincc torch_special_gammaln
+#' @export torch_special_hermite_polynomial_h
+#' @export torch_special_hermite_polynomial_he torch_special_i0
+#' @export torch_special_i0e torch_special_i1 torch_special_i1e
+#' @export torch_special_laguerre_polynomial_l
+#' @export torch_special_legendre_polynomial_p torch_special_log1p
+#' @export torch_special_log_ndtr torch_special_log_softmax torch_special_logit
+#' @export torch_special_logsumexp torch_special_modified_bessel_i0
+#' @export torch_special_modified_bessel_i1 torch_special_modified_bessel_k0
+#' @export torch_special_modified_bessel_k1 torch_special_multigammaln
+#' @export torch_special_ndtr torch_special_ndtri torch_special_polygamma
+#' @export torch_special_psi torch_special_round
+#' @export torch_special_scaled_modified_bessel_k0
+#' @export torch_special_scaled_modified_bessel_k1
+#' @export torch_special_shifted_chebyshev_polynomial_t
+#' @export torch_special_shifted_chebyshev_polynomial_u
+#' @export torch_special_shifted_chebyshev_polynomial_v
+#' @export torch_special_shifted_chebyshev_polynomial_w torch_special_sinc
+#' @export torch_special_softmax torch_special_spherical_bessel_j0
+#' @export torch_special_xlog1py torch_special_xlogy torch_special_zeta
+#' @export torch_split torch_sqrt torch_square torch_squeeze torch_sspaddmm
+#' @export torch_stack torch_std torch_std_mean torch_sub torch_subtract
+#' @export torch_sum torch_svd torch_swapaxes torch_swapdims torch_t torch_take
+#' @export torch_take_along_dim torch_tan torch_tanh torch_tensor_split
+#' @export torch_threshold_ torch_tile torch_topk torch_trace torch_transpose
+#' @export torch_trapezoid torch_trapz torch_triangular_solve torch_tril
+#' @export torch_tril_indices torch_triu torch_triu_indices torch_true_divide
+#' @export torch_trunc torch_unbind torch_unflatten torch_unique_consecutive
+#' @export torch_unsafe_chunk torch_unsafe_split torch_unsqueeze torch_vander
+#' @export torch_var torch_var_mean torch_vdot torch_view_as_complex
+#' @export torch_view_as_real torch_vsplit torch_vstack torch_xlogy
 #' @name torch_operators
 #' @section Functions:
 #' * `torch_abs(self)`
@@ -155,20 +276,27 @@
 #' * `torch_addmm(self, mat1, mat2, out_dtype, beta = 1L, alpha = 1L)`
 #' * `torch_addmv(self, mat, vec, beta = 1L, alpha = 1L)`
 #' * `torch_addr(self, vec1, vec2, beta = 1L, alpha = 1L)`
+#' * `torch_adjoint(self)`
+#' * `torch_all(self, dim = NULL, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_allclose(self, other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)`
 #' * `torch_amax(self, dim = list(), keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_amin(self, dim = list(), keepdim = FALSE)`. From 1: `dim`.
+#' * `torch_aminmax(self, dim = NULL, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_angle(self)`
+#' * `torch_any(self, dim = NULL, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_arccos(self)`
 #' * `torch_arccosh(self)`
 #' * `torch_arcsin(self)`
 #' * `torch_arcsinh(self)`
 #' * `torch_arctan(self)`
+#' * `torch_arctan2(self, other)`
 #' * `torch_arctanh(self)`
 #' * `torch_argmax(self, dim = NULL, keepdim = FALSE)`. From 1: `dim`, result 1.
 #' * `torch_argmin(self, dim = NULL, keepdim = FALSE)`. From 1: `dim`, result 1.
 #' * `torch_argsort(self, dim = -1L, descending = FALSE)`. From 1: `dim`, result 1.
+#' * `torch_argwhere(self)`. From 1: result 1.
 #' * `torch_as_strided(self, size, stride, storage_offset = NULL)`
+#' * `torch_as_strided_scatter(self, src, size, stride, storage_offset = NULL)`
 #' * `torch_asin(self)`
 #' * `torch_asinh(self)`
 #' * `torch_atan(self)`
@@ -180,13 +308,16 @@
 #' * `torch_bernoulli(self, p, generator = NULL)`
 #' * `torch_bincount(self, weights = list(), minlength = 0L)`. From 1: `self`.
 #' * `torch_bitwise_and(self, other)`
+#' * `torch_bitwise_left_shift(self, other)`
 #' * `torch_bitwise_not(self)`
 #' * `torch_bitwise_or(self, other)`
+#' * `torch_bitwise_right_shift(self, other)`
 #' * `torch_bitwise_xor(self, other)`
 #' * `torch_blackman_window(window_length, periodic = TRUE, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)`
 #' * `torch_block_diag(tensors)`
 #' * `torch_bmm(self, mat2, out_dtype)`
 #' * `torch_broadcast_tensors(tensors)`
+#' * `torch_broadcast_to(self, size)`
 #' * `torch_bucketize(self, boundaries, out_int32 = FALSE, right = FALSE)`
 #' * `torch_can_cast(from_, to)`
 #' * `torch_cartesian_prod(tensors)`
@@ -202,11 +333,17 @@
 #' * `torch_cholesky_solve(self, input2, upper = FALSE)`
 #' * `torch_chunk(self, chunks, dim = 1L)`. From 1: `dim`.
 #' * `torch_clamp(self, min = NULL, max = NULL)`
+#' * `torch_clamp_max(self, max)`
+#' * `torch_clamp_min(self, min)`
 #' * `torch_clip(self, min = NULL, max = NULL)`
 #' * `torch_clone(self, memory_format = NULL)`
+#' * `torch_column_stack(tensors)`
 #' * `torch_combinations(self, r = 2L, with_replacement = FALSE)`
 #' * `torch_complex(real, imag)`
+#' * `torch_concat(tensors, dim = 1L)`. From 1: `dim`.
+#' * `torch_concatenate(tensors, dim = 1L)`. From 1: `dim`.
 #' * `torch_conj(self)`
+#' * `torch_conj_physical(self)`
 #' * `torch_conv1d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)`
 #' * `torch_conv2d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)`
 #' * `torch_conv3d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)`
@@ -214,29 +351,36 @@
 #' * `torch_conv_transpose1d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)`
 #' * `torch_conv_transpose2d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)`
 #' * `torch_conv_transpose3d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)`
+#' * `torch_copysign(self, other)`
+#' * `torch_corrcoef(self)`
 #' * `torch_cos(self)`
 #' * `torch_cosh(self)`
 #' * `torch_cosine_similarity(x1, x2, dim = 2L, eps = 1e-08)`. From 1: `dim`.
 #' * `torch_count_nonzero(self, dim = NULL)`. From 1: `dim`.
+#' * `torch_cov(self, correction = 1L, fweights = list(), aweights = list())`
 #' * `torch_cross(self, other, dim = NULL)`. From 1: `dim`.
 #' * `torch_cummax(self, dim)`. From 1: `dim`, result 2.
 #' * `torch_cummin(self, dim)`. From 1: `dim`, result 2.
 #' * `torch_cumprod(self, dim, dtype = NULL)`. From 1: `dim`.
 #' * `torch_cumsum(self, dim, dtype = NULL)`. From 1: `dim`.
+#' * `torch_cumulative_trapezoid(y, x, dx = 1L, dim = -1L)`. From 1: `dim`.
 #' * `torch_deg2rad(self)`
 #' * `torch_det(self)`
 #' * `torch_diag(self, diagonal = 0L)`
 #' * `torch_diag_embed(self, offset = 0L, dim1 = -2L, dim2 = -1L)`. From 1: `dim1`, `dim2`.
 #' * `torch_diagflat(self, offset = 0L)`
 #' * `torch_diagonal(self, outdim, dim1 = 1L, dim2 = 2L, offset = 0L)`. From 1: `dim1`, `dim2`.
+#' * `torch_diagonal_scatter(self, src, offset = 0L, dim1 = 1L, dim2 = 2L)`. From 1: `dim1`, `dim2`.
 #' * `torch_diff(self, n = 1L, dim = -1L, prepend = list(), append = list())`. From 1: `dim`.
 #' * `torch_digamma(self)`
 #' * `torch_dist(self, other, p = 2L)`
 #' * `torch_div(self, other, rounding_mode)`
 #' * `torch_divide(self, other, rounding_mode)`
 #' * `torch_dot(self, tensor)`
+#' * `torch_dsplit(self, indices, sections)`
 #' * `torch_dstack(tensors)`
 #' * `torch_einsum(equation, tensors, path = NULL)`
+#' * `torch_empty_permuted(size, physical_layout, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)`. From 1: `physical_layout`.
 #' * `torch_eq(self, other)`
 #' * `torch_equal(self, other)`
 #' * `torch_erf(self)`
@@ -245,24 +389,48 @@
 #' * `torch_exp(self)`
 #' * `torch_exp2(self)`
 #' * `torch_expm1(self)`
+#' * `torch_fake_quantize_per_channel_affine(self, scale, zero_point, axis, quant_min, quant_max)`. From 1: `axis`.
+#' * `torch_fake_quantize_per_tensor_affine(self, scale, zero_point, quant_min, quant_max)`
 #' * `torch_fft_fft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_fft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
 #' * `torch_fft_fftfreq(n, d = 1, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)`
+#' * `torch_fft_fftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_fftshift(self, dim = NULL)`. From 1: `dim`.
+#' * `torch_fft_hfft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_hfft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_hfftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
 #' * `torch_fft_ifft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_ifft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_ifftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_ifftshift(self, dim = NULL)`. From 1: `dim`.
+#' * `torch_fft_ihfft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_ihfft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_ihfftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
 #' * `torch_fft_irfft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_irfft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_irfftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
 #' * `torch_fft_rfft(self, n = NULL, dim = -1L, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_rfft2(self, s = NULL, dim = -2:-1, norm = NULL)`. From 1: `dim`.
+#' * `torch_fft_rfftfreq(n, d = 1, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)`
+#' * `torch_fft_rfftn(self, s = NULL, dim = NULL, norm = NULL)`. From 1: `dim`.
 #' * `torch_fix(self)`
 #' * `torch_flip(self, dims)`. From 1: `dims`.
 #' * `torch_fliplr(self)`
 #' * `torch_flipud(self)`
+#' * `torch_float_power(self, exponent)`
 #' * `torch_floor(self)`
 #' * `torch_floor_divide(self, other)`
+#' * `torch_fmax(self, other)`
+#' * `torch_fmin(self, other)`
 #' * `torch_fmod(self, other)`
 #' * `torch_frac(self)`
+#' * `torch_frexp(self)`
 #' * `torch_gather(self, dim, index, sparse_grad = FALSE)`. From 1: `dim`, `index`.
 #' * `torch_gcd(self, other)`
 #' * `torch_ge(self, other)`
 #' * `torch_geqrf(self)`
 #' * `torch_ger(self, vec2)`
+#' * `torch_gradient(self, spacing = NULL, dim = NULL, edge_order = 1L)`. From 1: `dim`.
 #' * `torch_greater(self, other)`
 #' * `torch_greater_equal(self, other)`
 #' * `torch_gt(self, other)`
@@ -270,17 +438,30 @@
 #' * `torch_hann_window(window_length, periodic = TRUE, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)`
 #' * `torch_heaviside(self, values)`
 #' * `torch_histc(self, bins = 100L, min = 0L, max = 0L)`
+#' * `torch_histogram(self, bins = 100L, range = NULL, weight = list(), density = FALSE)`
+#' * `torch_histogramdd(self, bins, range = NULL, weight = list(), density = FALSE)`
+#' * `torch_hsplit(self, indices, sections)`
+#' * `torch_hspmm(mat1, mat2)`
 #' * `torch_hstack(tensors)`
 #' * `torch_hypot(self, other)`
 #' * `torch_i0(self)`
+#' * `torch_igamma(self, other)`
+#' * `torch_igammac(self, other)`
 #' * `torch_imag(self)`
 #' * `torch_index(self, indices)`. From 1: `indices`.
+#' * `torch_index_add(self, dim, index, source, alpha = 1L)`. From 1: `dim`, `index`.
+#' * `torch_index_copy(self, dim, index, source)`. From 1: `dim`, `index`.
+#' * `torch_index_fill(self, dim, index, value)`. From 1: `index`, `dim`.
 #' * `torch_index_put(self, indices, values, accumulate = FALSE)`. From 1: `indices`.
 #' * `torch_index_put_(self, indices, values, accumulate = FALSE)`. From 1: `indices`.
+#' * `torch_index_reduce(self, dim, index, source, reduce, include_self = TRUE)`. From 1: `dim`, `index`.
 #' * `torch_index_select(self, dim, index)`. From 1: `dim`, `index`.
+#' * `torch_inner(self, other)`
 #' * `torch_inverse(self)`
 #' * `torch_is_complex(self)`
+#' * `torch_is_conj(self)`
 #' * `torch_is_floating_point(self)`
+#' * `torch_is_inference(self)`
 #' * `torch_is_nonzero(self)`
 #' * `torch_isclose(self, other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)`
 #' * `torch_isfinite(self)`
@@ -302,13 +483,24 @@
 #' * `torch_lgamma(self)`
 #' * `linalg_cholesky(A)`
 #' * `linalg_cond(A, p = NULL)`
+#' * `linalg_cross(self, other, dim = -1L)`. From 1: `dim`.
 #' * `linalg_det(A)`
+#' * `linalg_diagonal(A, offset = 0L, dim1 = -2L, dim2 = -1L)`. From 1: `dim1`, `dim2`.
 #' * `linalg_eig(A)`
 #' * `linalg_eigh(A, UPLO = "L")`
 #' * `linalg_eigvals(A)`
 #' * `linalg_eigvalsh(A, UPLO = "L")`
 #' * `linalg_householder_product(A, tau)`
 #' * `linalg_inv(A)`
+#' * `linalg_ldl_factor(A, hermitian = FALSE)`
+#' * `linalg_ldl_factor_ex(A, hermitian = FALSE, check_errors = FALSE)`
+#' * `linalg_ldl_solve(LD, pivots, B, hermitian = FALSE)`
+#' * `linalg_lu(A, pivot = TRUE)`
+#' * `linalg_lu_factor(A, pivot = TRUE)`
+#' * `linalg_lu_factor_ex(A, pivot = TRUE, check_errors = FALSE)`
+#' * `linalg_lu_solve(LU, pivots, B, left = TRUE, adjoint = FALSE)`
+#' * `linalg_matmul(self, other)`
+#' * `linalg_matrix_exp(A)`
 #' * `linalg_matrix_norm(A, ord = "fro", dim = c(-2, -1), keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `linalg_matrix_power(A, n)`
 #' * `linalg_multi_dot(tensors)`
@@ -317,15 +509,19 @@
 #' * `linalg_qr(A, mode = "reduced")`
 #' * `linalg_slogdet(A)`
 #' * `linalg_solve(A, B)`
+#' * `linalg_solve_ex(A, B, left = TRUE, check_errors = FALSE)`
 #' * `linalg_svd(A, full_matrices = TRUE)`
 #' * `linalg_svdvals(A)`
 #' * `linalg_tensorinv(A, ind = 3L)`. From 1: `ind`.
 #' * `linalg_tensorsolve(A, B, dims = NULL)`. From 1: `dims`.
+#' * `linalg_vander(x, N = NULL)`
+#' * `linalg_vecdot(x, y, dim = -1L)`. From 1: `dim`.
 #' * `linalg_vector_norm(A, ord = 2, dim = NULL, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `torch_log(self)`
 #' * `torch_log10(self)`
 #' * `torch_log1p(self)`
 #' * `torch_log2(self)`
+#' * `torch_log_softmax(self, dim, dtype = NULL)`. From 1: `dim`.
 #' * `torch_logaddexp(self, other)`
 #' * `torch_logaddexp2(self, other)`
 #' * `torch_logcumsumexp(self, dim)`. From 1: `dim`.
@@ -338,6 +534,8 @@
 #' * `torch_logsumexp(self, dim, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_lt(self, other)`
 #' * `torch_lu_solve(self, LU_data, LU_pivots)`
+#' * `torch_masked_fill(self, mask, value)`
+#' * `torch_masked_scatter(self, mask, source)`
 #' * `torch_masked_select(self, mask)`
 #' * `torch_matmul(self, other)`
 #' * `torch_matrix_exp(self)`
@@ -349,15 +547,21 @@
 #' * `torch_minimum(self, other)`
 #' * `torch_mm(self, mat2, out_dtype)`
 #' * `torch_mode(self, dim = -1L, keepdim = FALSE)`. From 1: `dim`, result 2.
+#' * `torch_moveaxis(self, source, destination)`. From 1: `source`, `destination`.
 #' * `torch_movedim(self, source, destination)`. From 1: `source`, `destination`.
+#' * `torch_msort(self)`
 #' * `torch_mul(self, other)`
 #' * `torch_multinomial(self, num_samples, replacement = FALSE, generator = NULL)`. From 1: result 1.
 #' * `torch_multiply(self, other)`
 #' * `torch_mv(self, vec)`
 #' * `torch_mvlgamma(self, p)`
+#' * `torch_nan_to_num(self, nan = NULL, posinf = NULL, neginf = NULL)`
+#' * `torch_nanmean(self, dim = NULL, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
+#' * `torch_nanmedian(self, dim, keepdim = FALSE)`. From 1: `dim`, result 2.
 #' * `torch_nanquantile(self, q, dim = NULL, keepdim = FALSE, interpolation = "linear")`. From 1: `dim`.
 #' * `torch_nansum(self, dim = NULL, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `torch_narrow(self, dim, start, length)`. From 1: `dim`, `start`.
+#' * `torch_narrow_copy(self, dim, start, length)`. From 1: `dim`, `start`.
 #' * `torch_ne(self, other)`
 #' * `torch_neg(self)`
 #' * `torch_negative(self)`
@@ -367,11 +571,14 @@
 #' * `torch_ormqr(self, input2, input3, left = TRUE, transpose = FALSE)`
 #' * `torch_outer(self, vec2)`
 #' * `torch_pdist(self, p = 2L)`
+#' * `torch_permute(self, dims)`. From 1: `dims`.
 #' * `torch_pinverse(self, rcond = 1e-15)`
 #' * `torch_pixel_shuffle(self, upscale_factor)`
+#' * `torch_pixel_unshuffle(self, downscale_factor)`
 #' * `torch_poisson(self, generator = NULL)`
 #' * `torch_polar(abs, angle)`
 #' * `torch_polygamma(n, input)`
+#' * `torch_positive(self)`
 #' * `torch_pow(self, exponent)`
 #' * `torch_prod(self, dim, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `torch_promote_types(type1, type2)`
@@ -379,7 +586,12 @@
 #' * `torch_quantile(self, q, dim = NULL, keepdim = FALSE, interpolation = "linear")`. From 1: `dim`.
 #' * `torch_quantize_per_channel(self, scales, zero_points, axis, dtype)`
 #' * `torch_quantize_per_tensor(self, scale, zero_point, dtype)`
+#' * `torch_quantize_per_tensor_dynamic(self, dtype, reduce_range)`
+#' * `torch_quantized_batch_norm(input, weight, bias, mean, var, eps, output_scale, output_zero_point)`
+#' * `torch_quantized_max_pool1d(self, kernel_size, stride = list(), padding = 0L, dilation = 1L, ceil_mode = FALSE)`
+#' * `torch_quantized_max_pool2d(self, kernel_size, stride = list(), padding = 0L, dilation = 1L, ceil_mode = FALSE)`
 #' * `torch_rad2deg(self)`
+#' * `torch_ravel(self)`
 #' * `torch_real(self)`
 #' * `torch_reciprocal(self)`
 #' * `torch_relu(self)`
@@ -387,12 +599,19 @@
 #' * `torch_remainder(self, other)`
 #' * `torch_renorm(self, p, dim, maxnorm)`. From 1: `dim`.
 #' * `torch_reshape(self, shape)`
+#' * `torch_resolve_conj(self)`
+#' * `torch_resolve_neg(self)`
 #' * `torch_roll(self, shifts, dims = list())`. From 1: `dims`.
 #' * `torch_round(self, decimals)`
+#' * `torch_row_stack(tensors)`
 #' * `torch_rrelu_(self, lower = 0.125, upper = 0.333333333333333, training = FALSE, generator = NULL)`
 #' * `torch_rsqrt(self)`
 #' * `torch_scaled_dot_product_attention(query, key, value, attn_mask = list(), dropout_p = 0L, is_causal = FALSE, scale = NULL, enable_gqa = FALSE)`
+#' * `torch_scatter_add(self, dim, index, src)`. From 1: `dim`, `index`.
+#' * `torch_scatter_reduce(self, dim, index, src, reduce, include_self = TRUE)`. From 1: `dim`, `index`.
 #' * `torch_searchsorted(sorted_sequence, self, out_int32 = FALSE, right = FALSE, side = NULL, sorter = list())`
+#' * `torch_select(self, dim, index)`. From 1: `index`, `dim`.
+#' * `torch_select_scatter(self, src, dim, index)`. From 1: `dim`, `index`.
 #' * `torch_selu(self)`
 #' * `torch_selu_(self)`
 #' * `torch_sgn(self)`
@@ -400,14 +619,75 @@
 #' * `torch_sign(self)`
 #' * `torch_signbit(self)`
 #' * `torch_sin(self)`
+#' * `torch_sinc(self)`
 #' * `torch_sinh(self)`
+#' * `torch_slice_scatter(self, src, dim = 1L, start = NULL, end = NULL, step = 1L)`. From 1: `dim`.
 #' * `torch_slogdet(self)`
+#' * `torch_smm(self, mat2)`
+#' * `torch_softmax(self, dim, dtype = NULL)`. From 1: `dim`.
 #' * `torch_sort(self, dim = -1L, descending = FALSE, stable)`. From 1: `dim`, result 2.
 #' * `torch_sparse_sampled_addmm(self, mat1, mat2, beta = 1L, alpha = 1L)`
+#' * `torch_special_airy_ai(x)`
+#' * `torch_special_bessel_j0(self)`
+#' * `torch_special_bessel_j1(self)`
+#' * `torch_special_bessel_y0(self)`
+#' * `torch_special_bessel_y1(self)`
+#' * `torch_special_chebyshev_polynomial_t(x, n)`
+#' * `torch_special_chebyshev_polynomial_u(x, n)`
+#' * `torch_special_chebyshev_polynomial_v(x, n)`
+#' * `torch_special_chebyshev_polynomial_w(x, n)`
+#' * `torch_special_digamma(self)`
+#' * `torch_special_entr(self)`
+#' * `torch_special_erf(self)`
+#' * `torch_special_erfc(self)`
+#' * `torch_special_erfcx(self)`
+#' * `torch_special_erfinv(self)`
+#' * `torch_special_exp2(self)`
+#' * `torch_special_expit(self)`
+#' * `torch_special_expm1(self)`
+#' * `torch_special_gammainc(self, other)`
+#' * `torch_special_gammaincc(self, other)`
+#' * `torch_special_gammaln(self)`
+#' * `torch_special_hermite_polynomial_h(x, n)`
+#' * `torch_special_hermite_polynomial_he(x, n)`
+#' * `torch_special_i0(self)`
+#' * `torch_special_i0e(self)`
+#' * `torch_special_i1(self)`
+#' * `torch_special_i1e(self)`
+#' * `torch_special_laguerre_polynomial_l(x, n)`
+#' * `torch_special_legendre_polynomial_p(x, n)`
+#' * `torch_special_log1p(self)`
+#' * `torch_special_log_ndtr(self)`
+#' * `torch_special_log_softmax(self, dim, dtype = NULL)`. From 1: `dim`.
+#' * `torch_special_logit(self, eps = NULL)`
+#' * `torch_special_logsumexp(self, dim, keepdim = FALSE)`. From 1: `dim`.
+#' * `torch_special_modified_bessel_i0(self)`
+#' * `torch_special_modified_bessel_i1(self)`
+#' * `torch_special_modified_bessel_k0(self)`
+#' * `torch_special_modified_bessel_k1(self)`
+#' * `torch_special_multigammaln(self, p)`
+#' * `torch_special_ndtr(self)`
+#' * `torch_special_ndtri(self)`
+#' * `torch_special_polygamma(n, self)`
+#' * `torch_special_psi(self)`
+#' * `torch_special_round(self, decimals = 0L)`
+#' * `torch_special_scaled_modified_bessel_k0(x)`
+#' * `torch_special_scaled_modified_bessel_k1(x)`
+#' * `torch_special_shifted_chebyshev_polynomial_t(x, n)`
+#' * `torch_special_shifted_chebyshev_polynomial_u(x, n)`
+#' * `torch_special_shifted_chebyshev_polynomial_v(x, n)`
+#' * `torch_special_shifted_chebyshev_polynomial_w(x, n)`
+#' * `torch_special_sinc(self)`
+#' * `torch_special_softmax(self, dim, dtype = NULL)`. From 1: `dim`.
+#' * `torch_special_spherical_bessel_j0(x)`
+#' * `torch_special_xlog1py(self, other)`
+#' * `torch_special_xlogy(self, other)`
+#' * `torch_special_zeta(self, other)`
 #' * `torch_split(self, split_size, dim = 1L)`. From 1: `dim`.
 #' * `torch_sqrt(self)`
 #' * `torch_square(self)`
 #' * `torch_squeeze(self, dim)`. From 1: `dim`.
+#' * `torch_sspaddmm(self, mat1, mat2, beta = 1L, alpha = 1L)`
 #' * `torch_stack(tensors, dim = 1L)`. From 1: `dim`.
 #' * `torch_std(self, dim, unbiased = TRUE, keepdim = FALSE)`. From 1: `dim`.
 #' * `torch_std_mean(self, dim, unbiased = TRUE, keepdim = FALSE)`. From 1: `dim`.
@@ -415,15 +695,20 @@
 #' * `torch_subtract(self, other, alpha = 1L)`
 #' * `torch_sum(self, dim, keepdim = FALSE, dtype = NULL)`. From 1: `dim`.
 #' * `torch_svd(self, some = TRUE, compute_uv = TRUE)`
+#' * `torch_swapaxes(self, axis0, axis1)`. From 1: `axis0`, `axis1`.
+#' * `torch_swapdims(self, dim0, dim1)`. From 1: `dim0`, `dim1`.
 #' * `torch_t(self)`
 #' * `torch_take(self, index)`. From 1: `index`.
 #' * `torch_take_along_dim(self, indices, dim = NULL)`. From 1: `indices`, `dim`.
 #' * `torch_tan(self)`
 #' * `torch_tanh(self)`
+#' * `torch_tensor_split(self, indices, sections, tensor_indices_or_sections, dim = 1L)`. From 1: `dim`.
 #' * `torch_threshold_(self, threshold, value)`
+#' * `torch_tile(self, dims)`
 #' * `torch_topk(self, k, dim = -1L, largest = TRUE, sorted = TRUE)`. From 1: `dim`, result 2.
 #' * `torch_trace(self)`
 #' * `torch_transpose(self, dim0, dim1)`. From 1: `dim0`, `dim1`.
+#' * `torch_trapezoid(y, x, dx = 1L, dim = -1L)`. From 1: `dim`.
 #' * `torch_trapz(y, dx = 1L, x, dim = -1L)`. From 1: `dim`.
 #' * `torch_triangular_solve(self, A, upper = TRUE, transpose = FALSE, unitriangular = FALSE)`
 #' * `torch_tril(self, diagonal = 0L)`
@@ -433,6 +718,7 @@
 #' * `torch_true_divide(self, other)`
 #' * `torch_trunc(self)`
 #' * `torch_unbind(self, dim = 1L)`. From 1: `dim`.
+#' * `torch_unflatten(self, dim, sizes, names)`. From 1: `dim`.
 #' * `torch_unique_consecutive(self, return_inverse = FALSE, return_counts = FALSE, dim = NULL)`. From 1: `dim`, result 2.
 #' * `torch_unsafe_chunk(self, chunks, dim = 1L)`. From 1: `dim`.
 #' * `torch_unsafe_split(self, split_size, dim = 1L)`. From 1: `dim`.
@@ -443,7 +729,9 @@
 #' * `torch_vdot(self, other)`
 #' * `torch_view_as_complex(self)`
 #' * `torch_view_as_real(self)`
+#' * `torch_vsplit(self, indices, sections)`
 #' * `torch_vstack(tensors)`
+#' * `torch_xlogy(self, other)`
 NULL
 
 #' @rdname tensor_operators

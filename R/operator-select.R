@@ -39,9 +39,25 @@ torch_where <- function(condition, self = NULL, other = NULL) {
   if (is.null(self)) {
     lapply(aten("where.default", condition), to_1_based)
   } else {
-    aten("where", condition, self, other)
+    # R's values take their dtype from the first tensor, which must not be the mask.
+    aten("where", self = self, other = other, condition = condition)
   }
 }
+
+#' Write values at positions along a dimension
+#'
+#' The reverse of [torch_gather()]: a copy of `self` in which the elements of `src` are at the
+#' positions in `index`. It is also a method, and `$scatter_()` works in place.
+#'
+#' @param self A tensor.
+#' @param dim The dimension along which `index` gives positions, counted from 1.
+#' @param index An int64 tensor of positions, counted from 1.
+#' @param src A tensor at least as large as `index`, or one number for every position.
+#' @return A tensor.
+#' @examplesIf torch_is_installed()
+#' torch_scatter(torch_zeros(2, 3), 2, torch_tensor(rbind(3L, 1L)), 7)
+#' @export
+torch_scatter <- function(self, dim, index, src) scatter_into("scatter", self, dim, index, src)
 
 tensor_method("scatter", function(dim, index, src) scatter_into("scatter", self, dim, index, src))
 

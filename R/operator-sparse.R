@@ -19,11 +19,7 @@
 torch_sparse_coo_tensor <- function(indices, values, size = NULL, dtype = NULL, device = NULL,
                                     requires_grad = FALSE) {
   check_flag(requires_grad)
-  values <- if (is_torch_tensor(values)) {
-    values$to(dtype = dtype, device = device)
-  } else {
-    torch_tensor(values, dtype = dtype, device = device)
-  }
+  values <- sparse_values(values, dtype, device)
   indices <- from_1_based(sparse_positions(indices), "indices")
   build <- function(...) {
     aten(
@@ -35,6 +31,14 @@ torch_sparse_coo_tensor <- function(indices, values, size = NULL, dtype = NULL, 
   # Sparse kernels do not check positions, and write out of bounds when one is wrong.
   check_sparse_positions(indices, result$shape)
   if (requires_grad) result$requires_grad_() else result
+}
+
+sparse_values <- function(values, dtype, device) {
+  if (is_torch_tensor(values)) {
+    values$to(dtype = dtype, device = device)
+  } else {
+    torch_tensor(values, dtype = dtype, device = device)
+  }
 }
 
 sparse_positions <- function(indices) {

@@ -529,8 +529,8 @@
 the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 \item Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 \code{torch_searchsorted()} and \code{torch_bucketize()}, \code{sorter}, \verb{$unfold()}'s \code{dimension},
-\verb{$slice()}'s \code{start}, the quantization \code{axis}, \code{torch_einsum()}'s \code{path}, storage offsets, and
-the indices of compressed sparse layouts.
+the \code{start} of \verb{$slice()} and \code{torch_slice_scatter()}, \code{torch_quantize_per_channel()}'s \code{axis},
+\code{torch_einsum()}'s \code{path}, storage offsets, and the indices of compressed sparse layouts.
 \item Several results come as an unnamed list, values before positions.
 \item An R number or vector can stand for a tensor, and \code{NULL} or \code{list()} for an absent one.
 \item A name that ends in \verb{_} changes its first argument in place and returns it.

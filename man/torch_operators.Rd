@@ -14,20 +14,27 @@
 \alias{torch_addmm}
 \alias{torch_addmv}
 \alias{torch_addr}
+\alias{torch_adjoint}
+\alias{torch_all}
 \alias{torch_allclose}
 \alias{torch_amax}
 \alias{torch_amin}
+\alias{torch_aminmax}
 \alias{torch_angle}
+\alias{torch_any}
 \alias{torch_arccos}
 \alias{torch_arccosh}
 \alias{torch_arcsin}
 \alias{torch_arcsinh}
 \alias{torch_arctan}
+\alias{torch_arctan2}
 \alias{torch_arctanh}
 \alias{torch_argmax}
 \alias{torch_argmin}
 \alias{torch_argsort}
+\alias{torch_argwhere}
 \alias{torch_as_strided}
+\alias{torch_as_strided_scatter}
 \alias{torch_asin}
 \alias{torch_asinh}
 \alias{torch_atan}
@@ -39,13 +46,16 @@
 \alias{torch_bernoulli}
 \alias{torch_bincount}
 \alias{torch_bitwise_and}
+\alias{torch_bitwise_left_shift}
 \alias{torch_bitwise_not}
 \alias{torch_bitwise_or}
+\alias{torch_bitwise_right_shift}
 \alias{torch_bitwise_xor}
 \alias{torch_blackman_window}
 \alias{torch_block_diag}
 \alias{torch_bmm}
 \alias{torch_broadcast_tensors}
+\alias{torch_broadcast_to}
 \alias{torch_bucketize}
 \alias{torch_can_cast}
 \alias{torch_cartesian_prod}
@@ -61,11 +71,17 @@
 \alias{torch_cholesky_solve}
 \alias{torch_chunk}
 \alias{torch_clamp}
+\alias{torch_clamp_max}
+\alias{torch_clamp_min}
 \alias{torch_clip}
 \alias{torch_clone}
+\alias{torch_column_stack}
 \alias{torch_combinations}
 \alias{torch_complex}
+\alias{torch_concat}
+\alias{torch_concatenate}
 \alias{torch_conj}
+\alias{torch_conj_physical}
 \alias{torch_conv1d}
 \alias{torch_conv2d}
 \alias{torch_conv3d}
@@ -73,29 +89,36 @@
 \alias{torch_conv_transpose1d}
 \alias{torch_conv_transpose2d}
 \alias{torch_conv_transpose3d}
+\alias{torch_copysign}
+\alias{torch_corrcoef}
 \alias{torch_cos}
 \alias{torch_cosh}
 \alias{torch_cosine_similarity}
 \alias{torch_count_nonzero}
+\alias{torch_cov}
 \alias{torch_cross}
 \alias{torch_cummax}
 \alias{torch_cummin}
 \alias{torch_cumprod}
 \alias{torch_cumsum}
+\alias{torch_cumulative_trapezoid}
 \alias{torch_deg2rad}
 \alias{torch_det}
 \alias{torch_diag}
 \alias{torch_diag_embed}
 \alias{torch_diagflat}
 \alias{torch_diagonal}
+\alias{torch_diagonal_scatter}
 \alias{torch_diff}
 \alias{torch_digamma}
 \alias{torch_dist}
 \alias{torch_div}
 \alias{torch_divide}
 \alias{torch_dot}
+\alias{torch_dsplit}
 \alias{torch_dstack}
 \alias{torch_einsum}
+\alias{torch_empty_permuted}
 \alias{torch_eq}
 \alias{torch_equal}
 \alias{torch_erf}
@@ -104,24 +127,48 @@
 \alias{torch_exp}
 \alias{torch_exp2}
 \alias{torch_expm1}
+\alias{torch_fake_quantize_per_channel_affine}
+\alias{torch_fake_quantize_per_tensor_affine}
 \alias{torch_fft_fft}
+\alias{torch_fft_fft2}
 \alias{torch_fft_fftfreq}
+\alias{torch_fft_fftn}
+\alias{torch_fft_fftshift}
+\alias{torch_fft_hfft}
+\alias{torch_fft_hfft2}
+\alias{torch_fft_hfftn}
 \alias{torch_fft_ifft}
+\alias{torch_fft_ifft2}
+\alias{torch_fft_ifftn}
+\alias{torch_fft_ifftshift}
+\alias{torch_fft_ihfft}
+\alias{torch_fft_ihfft2}
+\alias{torch_fft_ihfftn}
 \alias{torch_fft_irfft}
+\alias{torch_fft_irfft2}
+\alias{torch_fft_irfftn}
 \alias{torch_fft_rfft}
+\alias{torch_fft_rfft2}
+\alias{torch_fft_rfftfreq}
+\alias{torch_fft_rfftn}
 \alias{torch_fix}
 \alias{torch_flip}
 \alias{torch_fliplr}
 \alias{torch_flipud}
+\alias{torch_float_power}
 \alias{torch_floor}
 \alias{torch_floor_divide}
+\alias{torch_fmax}
+\alias{torch_fmin}
 \alias{torch_fmod}
 \alias{torch_frac}
+\alias{torch_frexp}
 \alias{torch_gather}
 \alias{torch_gcd}
 \alias{torch_ge}
 \alias{torch_geqrf}
 \alias{torch_ger}
+\alias{torch_gradient}
 \alias{torch_greater}
 \alias{torch_greater_equal}
 \alias{torch_gt}
@@ -129,17 +176,30 @@
 \alias{torch_hann_window}
 \alias{torch_heaviside}
 \alias{torch_histc}
+\alias{torch_histogram}
+\alias{torch_histogramdd}
+\alias{torch_hsplit}
+\alias{torch_hspmm}
 \alias{torch_hstack}
 \alias{torch_hypot}
 \alias{torch_i0}
+\alias{torch_igamma}
+\alias{torch_igammac}
 \alias{torch_imag}
 \alias{torch_index}
+\alias{torch_index_add}
+\alias{torch_index_copy}
+\alias{torch_index_fill}
 \alias{torch_index_put}
 \alias{torch_index_put_}
+\alias{torch_index_reduce}
 \alias{torch_index_select}
+\alias{torch_inner}
 \alias{torch_inverse}
 \alias{torch_is_complex}
+\alias{torch_is_conj}
 \alias{torch_is_floating_point}
+\alias{torch_is_inference}
 \alias{torch_is_nonzero}
 \alias{torch_isclose}
 \alias{torch_isfinite}
@@ -161,13 +221,24 @@
 \alias{torch_lgamma}
 \alias{linalg_cholesky}
 \alias{linalg_cond}
+\alias{linalg_cross}
 \alias{linalg_det}
+\alias{linalg_diagonal}
 \alias{linalg_eig}
 \alias{linalg_eigh}
 \alias{linalg_eigvals}
 \alias{linalg_eigvalsh}
 \alias{linalg_householder_product}
 \alias{linalg_inv}
+\alias{linalg_ldl_factor}
+\alias{linalg_ldl_factor_ex}
+\alias{linalg_ldl_solve}
+\alias{linalg_lu}
+\alias{linalg_lu_factor}
+\alias{linalg_lu_factor_ex}
+\alias{linalg_lu_solve}
+\alias{linalg_matmul}
+\alias{linalg_matrix_exp}
 \alias{linalg_matrix_norm}
 \alias{linalg_matrix_power}
 \alias{linalg_multi_dot}
@@ -176,15 +247,19 @@
 \alias{linalg_qr}
 \alias{linalg_slogdet}
 \alias{linalg_solve}
+\alias{linalg_solve_ex}
 \alias{linalg_svd}
 \alias{linalg_svdvals}
 \alias{linalg_tensorinv}
 \alias{linalg_tensorsolve}
+\alias{linalg_vander}
+\alias{linalg_vecdot}
 \alias{linalg_vector_norm}
 \alias{torch_log}
 \alias{torch_log10}
 \alias{torch_log1p}
 \alias{torch_log2}
+\alias{torch_log_softmax}
 \alias{torch_logaddexp}
 \alias{torch_logaddexp2}
 \alias{torch_logcumsumexp}
@@ -197,6 +272,8 @@
 \alias{torch_logsumexp}
 \alias{torch_lt}
 \alias{torch_lu_solve}
+\alias{torch_masked_fill}
+\alias{torch_masked_scatter}
 \alias{torch_masked_select}
 \alias{torch_matmul}
 \alias{torch_matrix_exp}
@@ -208,15 +285,21 @@
 \alias{torch_minimum}
 \alias{torch_mm}
 \alias{torch_mode}
+\alias{torch_moveaxis}
 \alias{torch_movedim}
+\alias{torch_msort}
 \alias{torch_mul}
 \alias{torch_multinomial}
 \alias{torch_multiply}
 \alias{torch_mv}
 \alias{torch_mvlgamma}
+\alias{torch_nan_to_num}
+\alias{torch_nanmean}
+\alias{torch_nanmedian}
 \alias{torch_nanquantile}
 \alias{torch_nansum}
 \alias{torch_narrow}
+\alias{torch_narrow_copy}
 \alias{torch_ne}
 \alias{torch_neg}
 \alias{torch_negative}
@@ -226,11 +309,14 @@
 \alias{torch_ormqr}
 \alias{torch_outer}
 \alias{torch_pdist}
+\alias{torch_permute}
 \alias{torch_pinverse}
 \alias{torch_pixel_shuffle}
+\alias{torch_pixel_unshuffle}
 \alias{torch_poisson}
 \alias{torch_polar}
 \alias{torch_polygamma}
+\alias{torch_positive}
 \alias{torch_pow}
 \alias{torch_prod}
 \alias{torch_promote_types}
@@ -238,7 +324,12 @@
 \alias{torch_quantile}
 \alias{torch_quantize_per_channel}
 \alias{torch_quantize_per_tensor}
+\alias{torch_quantize_per_tensor_dynamic}
+\alias{torch_quantized_batch_norm}
+\alias{torch_quantized_max_pool1d}
+\alias{torch_quantized_max_pool2d}
 \alias{torch_rad2deg}
+\alias{torch_ravel}
 \alias{torch_real}
 \alias{torch_reciprocal}
 \alias{torch_relu}
@@ -246,12 +337,19 @@
 \alias{torch_remainder}
 \alias{torch_renorm}
 \alias{torch_reshape}
+\alias{torch_resolve_conj}
+\alias{torch_resolve_neg}
 \alias{torch_roll}
 \alias{torch_round}
+\alias{torch_row_stack}
 \alias{torch_rrelu_}
 \alias{torch_rsqrt}
 \alias{torch_scaled_dot_product_attention}
+\alias{torch_scatter_add}
+\alias{torch_scatter_reduce}
 \alias{torch_searchsorted}
+\alias{torch_select}
+\alias{torch_select_scatter}
 \alias{torch_selu}
 \alias{torch_selu_}
 \alias{torch_sgn}
@@ -259,14 +357,75 @@
 \alias{torch_sign}
 \alias{torch_signbit}
 \alias{torch_sin}
+\alias{torch_sinc}
 \alias{torch_sinh}
+\alias{torch_slice_scatter}
 \alias{torch_slogdet}
+\alias{torch_smm}
+\alias{torch_softmax}
 \alias{torch_sort}
 \alias{torch_sparse_sampled_addmm}
+\alias{torch_special_airy_ai}
+\alias{torch_special_bessel_j0}
+\alias{torch_special_bessel_j1}
+\alias{torch_special_bessel_y0}
+\alias{torch_special_bessel_y1}
+\alias{torch_special_chebyshev_polynomial_t}
+\alias{torch_special_chebyshev_polynomial_u}
+\alias{torch_special_chebyshev_polynomial_v}
+\alias{torch_special_chebyshev_polynomial_w}
+\alias{torch_special_digamma}
+\alias{torch_special_entr}
+\alias{torch_special_erf}
+\alias{torch_special_erfc}
+\alias{torch_special_erfcx}
+\alias{torch_special_erfinv}
+\alias{torch_special_exp2}
+\alias{torch_special_expit}
+\alias{torch_special_expm1}
+\alias{torch_special_gammainc}
+\alias{torch_special_gammaincc}
+\alias{torch_special_gammaln}
+\alias{torch_special_hermite_polynomial_h}
+\alias{torch_special_hermite_polynomial_he}
+\alias{torch_special_i0}
+\alias{torch_special_i0e}
+\alias{torch_special_i1}
+\alias{torch_special_i1e}
+\alias{torch_special_laguerre_polynomial_l}
+\alias{torch_special_legendre_polynomial_p}
+\alias{torch_special_log1p}
+\alias{torch_special_log_ndtr}
+\alias{torch_special_log_softmax}
+\alias{torch_special_logit}
+\alias{torch_special_logsumexp}
+\alias{torch_special_modified_bessel_i0}
+\alias{torch_special_modified_bessel_i1}
+\alias{torch_special_modified_bessel_k0}
+\alias{torch_special_modified_bessel_k1}
+\alias{torch_special_multigammaln}
+\alias{torch_special_ndtr}
+\alias{torch_special_ndtri}
+\alias{torch_special_polygamma}
+\alias{torch_special_psi}
+\alias{torch_special_round}
+\alias{torch_special_scaled_modified_bessel_k0}
+\alias{torch_special_scaled_modified_bessel_k1}
+\alias{torch_special_shifted_chebyshev_polynomial_t}
+\alias{torch_special_shifted_chebyshev_polynomial_u}
+\alias{torch_special_shifted_chebyshev_polynomial_v}
+\alias{torch_special_shifted_chebyshev_polynomial_w}
+\alias{torch_special_sinc}
+\alias{torch_special_softmax}
+\alias{torch_special_spherical_bessel_j0}
+\alias{torch_special_xlog1py}
+\alias{torch_special_xlogy}
+\alias{torch_special_zeta}
 \alias{torch_split}
 \alias{torch_sqrt}
 \alias{torch_square}
 \alias{torch_squeeze}
+\alias{torch_sspaddmm}
 \alias{torch_stack}
 \alias{torch_std}
 \alias{torch_std_mean}
@@ -274,15 +433,20 @@
 \alias{torch_subtract}
 \alias{torch_sum}
 \alias{torch_svd}
+\alias{torch_swapaxes}
+\alias{torch_swapdims}
 \alias{torch_t}
 \alias{torch_take}
 \alias{torch_take_along_dim}
 \alias{torch_tan}
 \alias{torch_tanh}
+\alias{torch_tensor_split}
 \alias{torch_threshold_}
+\alias{torch_tile}
 \alias{torch_topk}
 \alias{torch_trace}
 \alias{torch_transpose}
+\alias{torch_trapezoid}
 \alias{torch_trapz}
 \alias{torch_triangular_solve}
 \alias{torch_tril}
@@ -292,6 +456,7 @@
 \alias{torch_true_divide}
 \alias{torch_trunc}
 \alias{torch_unbind}
+\alias{torch_unflatten}
 \alias{torch_unique_consecutive}
 \alias{torch_unsafe_chunk}
 \alias{torch_unsafe_split}
@@ -302,7 +467,9 @@
 \alias{torch_vdot}
 \alias{torch_view_as_complex}
 \alias{torch_view_as_real}
+\alias{torch_vsplit}
 \alias{torch_vstack}
+\alias{torch_xlogy}
 \title{Tensor operators}
 \description{
 Each function listed here runs the PyTorch operator of the same name on the same library, so
@@ -315,8 +482,8 @@ the values, the broadcasting and the gradients are PyTorch's.
 the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
 \item Every other integer means what it does in PyTorch. These therefore count from 0: the results of
 \code{torch_searchsorted()} and \code{torch_bucketize()}, \code{sorter}, \verb{$unfold()}'s \code{dimension},
-\verb{$slice()}'s \code{start}, the quantization \code{axis}, \code{torch_einsum()}'s \code{path}, storage offsets, and
-the indices of compressed sparse layouts.
+the \code{start} of \verb{$slice()} and \code{torch_slice_scatter()}, \code{torch_quantize_per_channel()}'s \code{axis},
+\code{torch_einsum()}'s \code{path}, storage offsets, and the indices of compressed sparse layouts.
 \item Several results come as an unnamed list, values before positions.
 \item An R number or vector can stand for a tensor, and \code{NULL} or \code{list()} for an absent one.
 \item A name that ends in \verb{_} changes its first argument in place and returns it.
@@ -339,20 +506,27 @@ the indices of compressed sparse layouts.
 \item \code{torch_addmm(self, mat1, mat2, out_dtype, beta = 1L, alpha = 1L)}
 \item \code{torch_addmv(self, mat, vec, beta = 1L, alpha = 1L)}
 \item \code{torch_addr(self, vec1, vec2, beta = 1L, alpha = 1L)}
+\item \code{torch_adjoint(self)}
+\item \code{torch_all(self, dim = NULL, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_allclose(self, other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)}
 \item \code{torch_amax(self, dim = list(), keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_amin(self, dim = list(), keepdim = FALSE)}. From 1: \code{dim}.
+\item \code{torch_aminmax(self, dim = NULL, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_angle(self)}
+\item \code{torch_any(self, dim = NULL, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_arccos(self)}
 \item \code{torch_arccosh(self)}
 \item \code{torch_arcsin(self)}
 \item \code{torch_arcsinh(self)}
 \item \code{torch_arctan(self)}
+\item \code{torch_arctan2(self, other)}
 \item \code{torch_arctanh(self)}
 \item \code{torch_argmax(self, dim = NULL, keepdim = FALSE)}. From 1: \code{dim}, result 1.
 \item \code{torch_argmin(self, dim = NULL, keepdim = FALSE)}. From 1: \code{dim}, result 1.
 \item \code{torch_argsort(self, dim = -1L, descending = FALSE)}. From 1: \code{dim}, result 1.
+\item \code{torch_argwhere(self)}. From 1: result 1.
 \item \code{torch_as_strided(self, size, stride, storage_offset = NULL)}
+\item \code{torch_as_strided_scatter(self, src, size, stride, storage_offset = NULL)}
 \item \code{torch_asin(self)}
 \item \code{torch_asinh(self)}
 \item \code{torch_atan(self)}
@@ -364,13 +538,16 @@ the indices of compressed sparse layouts.
 \item \code{torch_bernoulli(self, p, generator = NULL)}
 \item \code{torch_bincount(self, weights = list(), minlength = 0L)}. From 1: \code{self}.
 \item \code{torch_bitwise_and(self, other)}
+\item \code{torch_bitwise_left_shift(self, other)}
 \item \code{torch_bitwise_not(self)}
 \item \code{torch_bitwise_or(self, other)}
+\item \code{torch_bitwise_right_shift(self, other)}
 \item \code{torch_bitwise_xor(self, other)}
 \item \code{torch_blackman_window(window_length, periodic = TRUE, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)}
 \item \code{torch_block_diag(tensors)}
 \item \code{torch_bmm(self, mat2, out_dtype)}
 \item \code{torch_broadcast_tensors(tensors)}
+\item \code{torch_broadcast_to(self, size)}
 \item \code{torch_bucketize(self, boundaries, out_int32 = FALSE, right = FALSE)}
 \item \code{torch_can_cast(from_, to)}
 \item \code{torch_cartesian_prod(tensors)}
@@ -386,11 +563,17 @@ the indices of compressed sparse layouts.
 \item \code{torch_cholesky_solve(self, input2, upper = FALSE)}
 \item \code{torch_chunk(self, chunks, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_clamp(self, min = NULL, max = NULL)}
+\item \code{torch_clamp_max(self, max)}
+\item \code{torch_clamp_min(self, min)}
 \item \code{torch_clip(self, min = NULL, max = NULL)}
 \item \code{torch_clone(self, memory_format = NULL)}
+\item \code{torch_column_stack(tensors)}
 \item \code{torch_combinations(self, r = 2L, with_replacement = FALSE)}
 \item \code{torch_complex(real, imag)}
+\item \code{torch_concat(tensors, dim = 1L)}. From 1: \code{dim}.
+\item \code{torch_concatenate(tensors, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_conj(self)}
+\item \code{torch_conj_physical(self)}
 \item \code{torch_conv1d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)}
 \item \code{torch_conv2d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)}
 \item \code{torch_conv3d(input, weight, bias = list(), stride = 1L, padding = 0L, dilation = 1L, groups = 1L)}
@@ -398,29 +581,36 @@ the indices of compressed sparse layouts.
 \item \code{torch_conv_transpose1d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)}
 \item \code{torch_conv_transpose2d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)}
 \item \code{torch_conv_transpose3d(input, weight, bias = list(), stride = 1L, padding = 0L, output_padding = 0L, groups = 1L, dilation = 1L)}
+\item \code{torch_copysign(self, other)}
+\item \code{torch_corrcoef(self)}
 \item \code{torch_cos(self)}
 \item \code{torch_cosh(self)}
 \item \code{torch_cosine_similarity(x1, x2, dim = 2L, eps = 1e-08)}. From 1: \code{dim}.
 \item \code{torch_count_nonzero(self, dim = NULL)}. From 1: \code{dim}.
+\item \code{torch_cov(self, correction = 1L, fweights = list(), aweights = list())}
 \item \code{torch_cross(self, other, dim = NULL)}. From 1: \code{dim}.
 \item \code{torch_cummax(self, dim)}. From 1: \code{dim}, result 2.
 \item \code{torch_cummin(self, dim)}. From 1: \code{dim}, result 2.
 \item \code{torch_cumprod(self, dim, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_cumsum(self, dim, dtype = NULL)}. From 1: \code{dim}.
+\item \code{torch_cumulative_trapezoid(y, x, dx = 1L, dim = -1L)}. From 1: \code{dim}.
 \item \code{torch_deg2rad(self)}
 \item \code{torch_det(self)}
 \item \code{torch_diag(self, diagonal = 0L)}
 \item \code{torch_diag_embed(self, offset = 0L, dim1 = -2L, dim2 = -1L)}. From 1: \code{dim1}, \code{dim2}.
 \item \code{torch_diagflat(self, offset = 0L)}
 \item \code{torch_diagonal(self, outdim, dim1 = 1L, dim2 = 2L, offset = 0L)}. From 1: \code{dim1}, \code{dim2}.
+\item \code{torch_diagonal_scatter(self, src, offset = 0L, dim1 = 1L, dim2 = 2L)}. From 1: \code{dim1}, \code{dim2}.
 \item \code{torch_diff(self, n = 1L, dim = -1L, prepend = list(), append = list())}. From 1: \code{dim}.
 \item \code{torch_digamma(self)}
 \item \code{torch_dist(self, other, p = 2L)}
 \item \code{torch_div(self, other, rounding_mode)}
 \item \code{torch_divide(self, other, rounding_mode)}
 \item \code{torch_dot(self, tensor)}
+\item \code{torch_dsplit(self, indices, sections)}
 \item \code{torch_dstack(tensors)}
 \item \code{torch_einsum(equation, tensors, path = NULL)}
+\item \code{torch_empty_permuted(size, physical_layout, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)}. From 1: \code{physical_layout}.
 \item \code{torch_eq(self, other)}
 \item \code{torch_equal(self, other)}
 \item \code{torch_erf(self)}
@@ -429,24 +619,48 @@ the indices of compressed sparse layouts.
 \item \code{torch_exp(self)}
 \item \code{torch_exp2(self)}
 \item \code{torch_expm1(self)}
+\item \code{torch_fake_quantize_per_channel_affine(self, scale, zero_point, axis, quant_min, quant_max)}. From 1: \code{axis}.
+\item \code{torch_fake_quantize_per_tensor_affine(self, scale, zero_point, quant_min, quant_max)}
 \item \code{torch_fft_fft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_fft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
 \item \code{torch_fft_fftfreq(n, d = 1, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)}
+\item \code{torch_fft_fftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_fftshift(self, dim = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_hfft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_hfft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_hfftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
 \item \code{torch_fft_ifft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ifft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ifftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ifftshift(self, dim = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ihfft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ihfft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_ihfftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
 \item \code{torch_fft_irfft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_irfft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_irfftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
 \item \code{torch_fft_rfft(self, n = NULL, dim = -1L, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_rfft2(self, s = NULL, dim = -2:-1, norm = NULL)}. From 1: \code{dim}.
+\item \code{torch_fft_rfftfreq(n, d = 1, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)}
+\item \code{torch_fft_rfftn(self, s = NULL, dim = NULL, norm = NULL)}. From 1: \code{dim}.
 \item \code{torch_fix(self)}
 \item \code{torch_flip(self, dims)}. From 1: \code{dims}.
 \item \code{torch_fliplr(self)}
 \item \code{torch_flipud(self)}
+\item \code{torch_float_power(self, exponent)}
 \item \code{torch_floor(self)}
 \item \code{torch_floor_divide(self, other)}
+\item \code{torch_fmax(self, other)}
+\item \code{torch_fmin(self, other)}
 \item \code{torch_fmod(self, other)}
 \item \code{torch_frac(self)}
+\item \code{torch_frexp(self)}
 \item \code{torch_gather(self, dim, index, sparse_grad = FALSE)}. From 1: \code{dim}, \code{index}.
 \item \code{torch_gcd(self, other)}
 \item \code{torch_ge(self, other)}
 \item \code{torch_geqrf(self)}
 \item \code{torch_ger(self, vec2)}
+\item \code{torch_gradient(self, spacing = NULL, dim = NULL, edge_order = 1L)}. From 1: \code{dim}.
 \item \code{torch_greater(self, other)}
 \item \code{torch_greater_equal(self, other)}
 \item \code{torch_gt(self, other)}
@@ -454,17 +668,30 @@ the indices of compressed sparse layouts.
 \item \code{torch_hann_window(window_length, periodic = TRUE, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE)}
 \item \code{torch_heaviside(self, values)}
 \item \code{torch_histc(self, bins = 100L, min = 0L, max = 0L)}
+\item \code{torch_histogram(self, bins = 100L, range = NULL, weight = list(), density = FALSE)}
+\item \code{torch_histogramdd(self, bins, range = NULL, weight = list(), density = FALSE)}
+\item \code{torch_hsplit(self, indices, sections)}
+\item \code{torch_hspmm(mat1, mat2)}
 \item \code{torch_hstack(tensors)}
 \item \code{torch_hypot(self, other)}
 \item \code{torch_i0(self)}
+\item \code{torch_igamma(self, other)}
+\item \code{torch_igammac(self, other)}
 \item \code{torch_imag(self)}
 \item \code{torch_index(self, indices)}. From 1: \code{indices}.
+\item \code{torch_index_add(self, dim, index, source, alpha = 1L)}. From 1: \code{dim}, \code{index}.
+\item \code{torch_index_copy(self, dim, index, source)}. From 1: \code{dim}, \code{index}.
+\item \code{torch_index_fill(self, dim, index, value)}. From 1: \code{index}, \code{dim}.
 \item \code{torch_index_put(self, indices, values, accumulate = FALSE)}. From 1: \code{indices}.
 \item \code{torch_index_put_(self, indices, values, accumulate = FALSE)}. From 1: \code{indices}.
+\item \code{torch_index_reduce(self, dim, index, source, reduce, include_self = TRUE)}. From 1: \code{dim}, \code{index}.
 \item \code{torch_index_select(self, dim, index)}. From 1: \code{dim}, \code{index}.
+\item \code{torch_inner(self, other)}
 \item \code{torch_inverse(self)}
 \item \code{torch_is_complex(self)}
+\item \code{torch_is_conj(self)}
 \item \code{torch_is_floating_point(self)}
+\item \code{torch_is_inference(self)}
 \item \code{torch_is_nonzero(self)}
 \item \code{torch_isclose(self, other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)}
 \item \code{torch_isfinite(self)}
@@ -486,13 +713,24 @@ the indices of compressed sparse layouts.
 \item \code{torch_lgamma(self)}
 \item \code{linalg_cholesky(A)}
 \item \code{linalg_cond(A, p = NULL)}
+\item \code{linalg_cross(self, other, dim = -1L)}. From 1: \code{dim}.
 \item \code{linalg_det(A)}
+\item \code{linalg_diagonal(A, offset = 0L, dim1 = -2L, dim2 = -1L)}. From 1: \code{dim1}, \code{dim2}.
 \item \code{linalg_eig(A)}
 \item \code{linalg_eigh(A, UPLO = "L")}
 \item \code{linalg_eigvals(A)}
 \item \code{linalg_eigvalsh(A, UPLO = "L")}
 \item \code{linalg_householder_product(A, tau)}
 \item \code{linalg_inv(A)}
+\item \code{linalg_ldl_factor(A, hermitian = FALSE)}
+\item \code{linalg_ldl_factor_ex(A, hermitian = FALSE, check_errors = FALSE)}
+\item \code{linalg_ldl_solve(LD, pivots, B, hermitian = FALSE)}
+\item \code{linalg_lu(A, pivot = TRUE)}
+\item \code{linalg_lu_factor(A, pivot = TRUE)}
+\item \code{linalg_lu_factor_ex(A, pivot = TRUE, check_errors = FALSE)}
+\item \code{linalg_lu_solve(LU, pivots, B, left = TRUE, adjoint = FALSE)}
+\item \code{linalg_matmul(self, other)}
+\item \code{linalg_matrix_exp(A)}
 \item \code{linalg_matrix_norm(A, ord = "fro", dim = c(-2, -1), keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{linalg_matrix_power(A, n)}
 \item \code{linalg_multi_dot(tensors)}
@@ -501,15 +739,19 @@ the indices of compressed sparse layouts.
 \item \code{linalg_qr(A, mode = "reduced")}
 \item \code{linalg_slogdet(A)}
 \item \code{linalg_solve(A, B)}
+\item \code{linalg_solve_ex(A, B, left = TRUE, check_errors = FALSE)}
 \item \code{linalg_svd(A, full_matrices = TRUE)}
 \item \code{linalg_svdvals(A)}
 \item \code{linalg_tensorinv(A, ind = 3L)}. From 1: \code{ind}.
 \item \code{linalg_tensorsolve(A, B, dims = NULL)}. From 1: \code{dims}.
+\item \code{linalg_vander(x, N = NULL)}
+\item \code{linalg_vecdot(x, y, dim = -1L)}. From 1: \code{dim}.
 \item \code{linalg_vector_norm(A, ord = 2, dim = NULL, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_log(self)}
 \item \code{torch_log10(self)}
 \item \code{torch_log1p(self)}
 \item \code{torch_log2(self)}
+\item \code{torch_log_softmax(self, dim, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_logaddexp(self, other)}
 \item \code{torch_logaddexp2(self, other)}
 \item \code{torch_logcumsumexp(self, dim)}. From 1: \code{dim}.
@@ -522,6 +764,8 @@ the indices of compressed sparse layouts.
 \item \code{torch_logsumexp(self, dim, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_lt(self, other)}
 \item \code{torch_lu_solve(self, LU_data, LU_pivots)}
+\item \code{torch_masked_fill(self, mask, value)}
+\item \code{torch_masked_scatter(self, mask, source)}
 \item \code{torch_masked_select(self, mask)}
 \item \code{torch_matmul(self, other)}
 \item \code{torch_matrix_exp(self)}
@@ -533,15 +777,21 @@ the indices of compressed sparse layouts.
 \item \code{torch_minimum(self, other)}
 \item \code{torch_mm(self, mat2, out_dtype)}
 \item \code{torch_mode(self, dim = -1L, keepdim = FALSE)}. From 1: \code{dim}, result 2.
+\item \code{torch_moveaxis(self, source, destination)}. From 1: \code{source}, \code{destination}.
 \item \code{torch_movedim(self, source, destination)}. From 1: \code{source}, \code{destination}.
+\item \code{torch_msort(self)}
 \item \code{torch_mul(self, other)}
 \item \code{torch_multinomial(self, num_samples, replacement = FALSE, generator = NULL)}. From 1: result 1.
 \item \code{torch_multiply(self, other)}
 \item \code{torch_mv(self, vec)}
 \item \code{torch_mvlgamma(self, p)}
+\item \code{torch_nan_to_num(self, nan = NULL, posinf = NULL, neginf = NULL)}
+\item \code{torch_nanmean(self, dim = NULL, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
+\item \code{torch_nanmedian(self, dim, keepdim = FALSE)}. From 1: \code{dim}, result 2.
 \item \code{torch_nanquantile(self, q, dim = NULL, keepdim = FALSE, interpolation = "linear")}. From 1: \code{dim}.
 \item \code{torch_nansum(self, dim = NULL, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_narrow(self, dim, start, length)}. From 1: \code{dim}, \code{start}.
+\item \code{torch_narrow_copy(self, dim, start, length)}. From 1: \code{dim}, \code{start}.
 \item \code{torch_ne(self, other)}
 \item \code{torch_neg(self)}
 \item \code{torch_negative(self)}
@@ -551,11 +801,14 @@ the indices of compressed sparse layouts.
 \item \code{torch_ormqr(self, input2, input3, left = TRUE, transpose = FALSE)}
 \item \code{torch_outer(self, vec2)}
 \item \code{torch_pdist(self, p = 2L)}
+\item \code{torch_permute(self, dims)}. From 1: \code{dims}.
 \item \code{torch_pinverse(self, rcond = 1e-15)}
 \item \code{torch_pixel_shuffle(self, upscale_factor)}
+\item \code{torch_pixel_unshuffle(self, downscale_factor)}
 \item \code{torch_poisson(self, generator = NULL)}
 \item \code{torch_polar(abs, angle)}
 \item \code{torch_polygamma(n, input)}
+\item \code{torch_positive(self)}
 \item \code{torch_pow(self, exponent)}
 \item \code{torch_prod(self, dim, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_promote_types(type1, type2)}
@@ -563,7 +816,12 @@ the indices of compressed sparse layouts.
 \item \code{torch_quantile(self, q, dim = NULL, keepdim = FALSE, interpolation = "linear")}. From 1: \code{dim}.
 \item \code{torch_quantize_per_channel(self, scales, zero_points, axis, dtype)}
 \item \code{torch_quantize_per_tensor(self, scale, zero_point, dtype)}
+\item \code{torch_quantize_per_tensor_dynamic(self, dtype, reduce_range)}
+\item \code{torch_quantized_batch_norm(input, weight, bias, mean, var, eps, output_scale, output_zero_point)}
+\item \code{torch_quantized_max_pool1d(self, kernel_size, stride = list(), padding = 0L, dilation = 1L, ceil_mode = FALSE)}
+\item \code{torch_quantized_max_pool2d(self, kernel_size, stride = list(), padding = 0L, dilation = 1L, ceil_mode = FALSE)}
 \item \code{torch_rad2deg(self)}
+\item \code{torch_ravel(self)}
 \item \code{torch_real(self)}
 \item \code{torch_reciprocal(self)}
 \item \code{torch_relu(self)}
@@ -571,12 +829,19 @@ the indices of compressed sparse layouts.
 \item \code{torch_remainder(self, other)}
 \item \code{torch_renorm(self, p, dim, maxnorm)}. From 1: \code{dim}.
 \item \code{torch_reshape(self, shape)}
+\item \code{torch_resolve_conj(self)}
+\item \code{torch_resolve_neg(self)}
 \item \code{torch_roll(self, shifts, dims = list())}. From 1: \code{dims}.
 \item \code{torch_round(self, decimals)}
+\item \code{torch_row_stack(tensors)}
 \item \code{torch_rrelu_(self, lower = 0.125, upper = 0.333333333333333, training = FALSE, generator = NULL)}
 \item \code{torch_rsqrt(self)}
 \item \code{torch_scaled_dot_product_attention(query, key, value, attn_mask = list(), dropout_p = 0L, is_causal = FALSE, scale = NULL, enable_gqa = FALSE)}
+\item \code{torch_scatter_add(self, dim, index, src)}. From 1: \code{dim}, \code{index}.
+\item \code{torch_scatter_reduce(self, dim, index, src, reduce, include_self = TRUE)}. From 1: \code{dim}, \code{index}.
 \item \code{torch_searchsorted(sorted_sequence, self, out_int32 = FALSE, right = FALSE, side = NULL, sorter = list())}
+\item \code{torch_select(self, dim, index)}. From 1: \code{index}, \code{dim}.
+\item \code{torch_select_scatter(self, src, dim, index)}. From 1: \code{dim}, \code{index}.
 \item \code{torch_selu(self)}
 \item \code{torch_selu_(self)}
 \item \code{torch_sgn(self)}
@@ -584,14 +849,75 @@ the indices of compressed sparse layouts.
 \item \code{torch_sign(self)}
 \item \code{torch_signbit(self)}
 \item \code{torch_sin(self)}
+\item \code{torch_sinc(self)}
 \item \code{torch_sinh(self)}
+\item \code{torch_slice_scatter(self, src, dim = 1L, start = NULL, end = NULL, step = 1L)}. From 1: \code{dim}.
 \item \code{torch_slogdet(self)}
+\item \code{torch_smm(self, mat2)}
+\item \code{torch_softmax(self, dim, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_sort(self, dim = -1L, descending = FALSE, stable)}. From 1: \code{dim}, result 2.
 \item \code{torch_sparse_sampled_addmm(self, mat1, mat2, beta = 1L, alpha = 1L)}
+\item \code{torch_special_airy_ai(x)}
+\item \code{torch_special_bessel_j0(self)}
+\item \code{torch_special_bessel_j1(self)}
+\item \code{torch_special_bessel_y0(self)}
+\item \code{torch_special_bessel_y1(self)}
+\item \code{torch_special_chebyshev_polynomial_t(x, n)}
+\item \code{torch_special_chebyshev_polynomial_u(x, n)}
+\item \code{torch_special_chebyshev_polynomial_v(x, n)}
+\item \code{torch_special_chebyshev_polynomial_w(x, n)}
+\item \code{torch_special_digamma(self)}
+\item \code{torch_special_entr(self)}
+\item \code{torch_special_erf(self)}
+\item \code{torch_special_erfc(self)}
+\item \code{torch_special_erfcx(self)}
+\item \code{torch_special_erfinv(self)}
+\item \code{torch_special_exp2(self)}
+\item \code{torch_special_expit(self)}
+\item \code{torch_special_expm1(self)}
+\item \code{torch_special_gammainc(self, other)}
+\item \code{torch_special_gammaincc(self, other)}
+\item \code{torch_special_gammaln(self)}
+\item \code{torch_special_hermite_polynomial_h(x, n)}
+\item \code{torch_special_hermite_polynomial_he(x, n)}
+\item \code{torch_special_i0(self)}
+\item \code{torch_special_i0e(self)}
+\item \code{torch_special_i1(self)}
+\item \code{torch_special_i1e(self)}
+\item \code{torch_special_laguerre_polynomial_l(x, n)}
+\item \code{torch_special_legendre_polynomial_p(x, n)}
+\item \code{torch_special_log1p(self)}
+\item \code{torch_special_log_ndtr(self)}
+\item \code{torch_special_log_softmax(self, dim, dtype = NULL)}. From 1: \code{dim}.
+\item \code{torch_special_logit(self, eps = NULL)}
+\item \code{torch_special_logsumexp(self, dim, keepdim = FALSE)}. From 1: \code{dim}.
+\item \code{torch_special_modified_bessel_i0(self)}
+\item \code{torch_special_modified_bessel_i1(self)}
+\item \code{torch_special_modified_bessel_k0(self)}
+\item \code{torch_special_modified_bessel_k1(self)}
+\item \code{torch_special_multigammaln(self, p)}
+\item \code{torch_special_ndtr(self)}
+\item \code{torch_special_ndtri(self)}
+\item \code{torch_special_polygamma(n, self)}
+\item \code{torch_special_psi(self)}
+\item \code{torch_special_round(self, decimals = 0L)}
+\item \code{torch_special_scaled_modified_bessel_k0(x)}
+\item \code{torch_special_scaled_modified_bessel_k1(x)}
+\item \code{torch_special_shifted_chebyshev_polynomial_t(x, n)}
+\item \code{torch_special_shifted_chebyshev_polynomial_u(x, n)}
+\item \code{torch_special_shifted_chebyshev_polynomial_v(x, n)}
+\item \code{torch_special_shifted_chebyshev_polynomial_w(x, n)}
+\item \code{torch_special_sinc(self)}
+\item \code{torch_special_softmax(self, dim, dtype = NULL)}. From 1: \code{dim}.
+\item \code{torch_special_spherical_bessel_j0(x)}
+\item \code{torch_special_xlog1py(self, other)}
+\item \code{torch_special_xlogy(self, other)}
+\item \code{torch_special_zeta(self, other)}
 \item \code{torch_split(self, split_size, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_sqrt(self)}
 \item \code{torch_square(self)}
 \item \code{torch_squeeze(self, dim)}. From 1: \code{dim}.
+\item \code{torch_sspaddmm(self, mat1, mat2, beta = 1L, alpha = 1L)}
 \item \code{torch_stack(tensors, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_std(self, dim, unbiased = TRUE, keepdim = FALSE)}. From 1: \code{dim}.
 \item \code{torch_std_mean(self, dim, unbiased = TRUE, keepdim = FALSE)}. From 1: \code{dim}.
@@ -599,15 +925,20 @@ the indices of compressed sparse layouts.
 \item \code{torch_subtract(self, other, alpha = 1L)}
 \item \code{torch_sum(self, dim, keepdim = FALSE, dtype = NULL)}. From 1: \code{dim}.
 \item \code{torch_svd(self, some = TRUE, compute_uv = TRUE)}
+\item \code{torch_swapaxes(self, axis0, axis1)}. From 1: \code{axis0}, \code{axis1}.
+\item \code{torch_swapdims(self, dim0, dim1)}. From 1: \code{dim0}, \code{dim1}.
 \item \code{torch_t(self)}
 \item \code{torch_take(self, index)}. From 1: \code{index}.
 \item \code{torch_take_along_dim(self, indices, dim = NULL)}. From 1: \code{indices}, \code{dim}.
 \item \code{torch_tan(self)}
 \item \code{torch_tanh(self)}
+\item \code{torch_tensor_split(self, indices, sections, tensor_indices_or_sections, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_threshold_(self, threshold, value)}
+\item \code{torch_tile(self, dims)}
 \item \code{torch_topk(self, k, dim = -1L, largest = TRUE, sorted = TRUE)}. From 1: \code{dim}, result 2.
 \item \code{torch_trace(self)}
 \item \code{torch_transpose(self, dim0, dim1)}. From 1: \code{dim0}, \code{dim1}.
+\item \code{torch_trapezoid(y, x, dx = 1L, dim = -1L)}. From 1: \code{dim}.
 \item \code{torch_trapz(y, dx = 1L, x, dim = -1L)}. From 1: \code{dim}.
 \item \code{torch_triangular_solve(self, A, upper = TRUE, transpose = FALSE, unitriangular = FALSE)}
 \item \code{torch_tril(self, diagonal = 0L)}
@@ -617,6 +948,7 @@ the indices of compressed sparse layouts.
 \item \code{torch_true_divide(self, other)}
 \item \code{torch_trunc(self)}
 \item \code{torch_unbind(self, dim = 1L)}. From 1: \code{dim}.
+\item \code{torch_unflatten(self, dim, sizes, names)}. From 1: \code{dim}.
 \item \code{torch_unique_consecutive(self, return_inverse = FALSE, return_counts = FALSE, dim = NULL)}. From 1: \code{dim}, result 2.
 \item \code{torch_unsafe_chunk(self, chunks, dim = 1L)}. From 1: \code{dim}.
 \item \code{torch_unsafe_split(self, split_size, dim = 1L)}. From 1: \code{dim}.
@@ -627,7 +959,9 @@ the indices of compressed sparse layouts.
 \item \code{torch_vdot(self, other)}
 \item \code{torch_view_as_complex(self)}
 \item \code{torch_view_as_real(self)}
+\item \code{torch_vsplit(self, indices, sections)}
 \item \code{torch_vstack(tensors)}
+\item \code{torch_xlogy(self, other)}
 }
 }
 
@@ -641,5 +975,6 @@ torch_sort(x, dim = 2)
 \seealso{
 \link{tensor_operators} for the methods. These have pages of their own: \code{\link[=torch_flatten]{torch_flatten()}},
 \code{\link[=torch_max]{torch_max()}}, \code{\link[=torch_nonzero]{torch_nonzero()}}, \code{\link[=torch_norm]{torch_norm()}}, \code{\link[=torch_repeat_interleave]{torch_repeat_interleave()}},
-\code{\link[=torch_result_type]{torch_result_type()}}, \code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}}, \code{\link[=torch_stft]{torch_stft()}} and \code{\link[=linalg_lstsq]{linalg_lstsq()}}.
+\code{\link[=torch_result_type]{torch_result_type()}}, \code{\link[=torch_scatter]{torch_scatter()}}, \code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}},
+\code{\link[=torch_sparse_csr_tensor]{torch_sparse_csr_tensor()}}, \code{\link[=torch_stft]{torch_stft()}}, \code{\link[=torch_unique]{torch_unique()}} and \code{\link[=linalg_lstsq]{linalg_lstsq()}}.
 }

@@ -57,6 +57,13 @@ read_operator_cases <- function(paths = dir(test_path("operator-cases"), full.na
   unlist(cases, recursive = FALSE)
 }
 
+# Leaves out the forms that work in place, and a method where its function has the same case.
+distinct_operator_cases <- function() {
+  cases <- Filter(function(case) !endsWith(case$name, "_"), read_operator_cases())
+  keys <- vapply(cases, function(case) paste(sub("^(torch_|\\$)", "", case$name), case$r), "")
+  cases[!duplicated(keys)]
+}
+
 case_arguments <- function(case) as.list(str2lang(paste0("list(", case$r, ")")))[-1L]
 
 case_call <- function(case) {
@@ -78,7 +85,7 @@ run_operator_case <- function(case) {
 case_python <- function(case) {
   arguments <- if (nzchar(case$python)) case$python else chartr("$", ".", case$r)
   callee <- sub("^\\$", "torch.Tensor.", sub("^torch_", "torch.", case$name))
-  callee <- sub("fft_", "fft.", sub("^linalg_", "torch.linalg.", callee), fixed = TRUE)
+  callee <- sub("(fft|special)_", "\\1.", sub("^linalg_", "torch.linalg.", callee))
   call <- sprintf("%s(%s)", callee, arguments)
   if (startsWith(arguments, "= ")) call <- substring(arguments, 3L)
   c(
@@ -95,12 +102,15 @@ case_python <- function(case) {
   )
 }
 
-case_differences <- function(case) {
-  code <- case_python(case)
+# The names of the inputs that a case uses, but for the quantized ones, which cannot be sent.
+plain_inputs_of <- function(case) {
   words <- unlist(strsplit(paste(case$r, case$python), "[^[:alnum:]_]+"))
-  # Quantized tensors cannot be sent.
-  used <- setdiff(intersect(words, names(operator_inputs)), c("quantized", "by_row"))
-  expected <- do.call(pytorch, c(list(code), mget(used, fresh_operator_inputs())))
+  setdiff(intersect(words, names(operator_inputs)), c("quantized", "by_row"))
+}
+
+case_differences <- function(case) {
+  inputs <- mget(plain_inputs_of(case), fresh_operator_inputs())
+  expected <- do.call(pytorch, c(list(case_python(case)), inputs))
   result <- run_operator_case(case)
   if (is_torch_tensor(result) && startsWith(layout_name(result), "sparse")) {
     result <- result$to_dense()

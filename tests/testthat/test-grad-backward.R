@@ -103,3 +103,17 @@ test_that("grad_fn leads through the graph", {
   expect_null(product$next_functions[[2]])
   expect_error(unserialize(serialize(node, NULL))$name, "no longer valid", class = "value_error")
 })
+
+test_that("the gradient mode can be set, and overridden for one function", {
+  x <- tt(1, requires_grad = TRUE)
+  withr::defer(autograd_set_grad_mode(TRUE))
+  autograd_set_grad_mode(FALSE)
+  recorded <- function() {
+    local_enable_grad()
+    x * 2
+  }
+  expect_true(recorded()$requires_grad)
+  expect_false((x * 2)$requires_grad)
+  x$set_grad_(tt(5))
+  expect_tensor(x$grad, 5)
+})

@@ -36,13 +36,14 @@ test_that("activation modules match PyTorch", {
 
 test_that("activation functions match PyTorch with their defaults", {
   names <- c(
-    "relu", "relu6", "leaky_relu", "rrelu", "elu", "celu", "selu", "gelu", "silu", "glu", "sigmoid",
-    "logsigmoid", "hardsigmoid", "hardswish", "hardtanh", "softplus", "softsign", "hardshrink",
-    "softshrink", "tanhshrink"
+    "nnf_relu", "nnf_relu6", "nnf_leaky_relu", "nnf_rrelu", "nnf_elu", "nnf_celu", "nnf_selu",
+    "nnf_gelu", "nnf_silu", "nnf_glu", "nnf_sigmoid", "nnf_logsigmoid", "nnf_hardsigmoid",
+    "nnf_hardswish", "nnf_hardtanh", "nnf_softplus", "nnf_softsign", "nnf_hardshrink",
+    "nnf_softshrink", "nnf_tanhshrink"
   )
   for (name in names) {
-    call <- call(paste0("nnf_", name), quote(x))
-    expect_same_derivatives(call, sprintf("F.%s(x)", name), x = spread())
+    python <- paste0(sub("nnf_", "F.", name), "(x)")
+    expect_same_derivatives(call(name, quote(x)), python, x = spread())
   }
   slopes <- torch_tensor(c(0.1, -1, 2), requires_grad = TRUE)
   expect_same_derivatives(quote(nnf_prelu(x, w)), "F.prelu(x, w)", x = spread(), w = slopes)

@@ -4,6 +4,38 @@ for (path in dir(test_path("operator-cases"), full.names = TRUE)) {
   })
 }
 
+# The gradients of a case's floating inputs, here and in PyTorch. NULL where there is no derivative.
+case_gradients <- function(case) {
+  inputs <- fresh_operator_inputs()
+  used <- lapply(mget(plain_inputs_of(case), inputs), function(x) {
+    x$detach()$requires_grad_(x$is_floating_point() || x$is_complex())
+  })
+  leaves <- Filter(function(x) x$requires_grad, used)
+  code <- c(
+    case_python(case), "if not isinstance(result, (torch.Tensor, tuple)): result = []",
+    python_backward_from_all, sprintf("[x.grad for x in [%s]]", toString(names(leaves)))
+  )
+  expected <- tryCatch(do.call(pytorch, c(list(code), used)), pytorch_error = function(error) NULL)
+  if (is.null(unlist(expected))) {
+    return(NULL)
+  }
+  torch_manual_seed(1)
+  suppressWarnings(backward_from_all(eval(case_call(case), used, inputs)))
+  list(actual = lapply(unname(leaves), function(x) x$grad), expected = expected)
+}
+
+test_that("operators give PyTorch's gradients", {
+  compared <- 0L
+  for (case in distinct_operator_cases()) {
+    gradients <- case_gradients(case)
+    if (is.null(gradients)) next
+    problems <- differences(gradients$actual, gradients$expected, 1e-4, "The gradients")
+    expect(length(problems) == 0L, c(deparse1(case_call(case)), problems))
+    compared <- compared + 1L
+  }
+  expect_gt(compared, 400L)
+})
+
 test_that("0 is refused as a dimension or a position", {
   x <- torch_ones(2, 3)
   zero <- torch_tensor(0:1)
@@ -92,5 +124,6 @@ test_that("a wrong argument gives a classed error that names it", {
   expect_error(x$transpose(1), "dim1", class = "torch_error")
   expect_error(x$sum(1.5), "dim", class = "torch_error")
   expect_error(linalg_cholesky("a"), "`A`", class = "type_error")
+  expect_error(x$record_stream(0), "`s`", class = "type_error")
   expect_error(x$sum(3), "3", class = "torch_error")
 })

@@ -24,3 +24,14 @@ test_that("a quantized tensor knows its scheme", {
   x <- torch_quantize_per_tensor(torch_ones(2), 0.5, 0, torch_qint8())
   expect_identical(capture.output(x$qscheme()), capture.output(torch_per_tensor_affine()))
 })
+
+test_that("compressed indices are checked, and kept apart from the caller's", {
+  build <- function(...) suppressWarnings(torch_sparse_csr_tensor(..., size = c(2, 2)))
+  expect_error(build(c(0, 1, 9), 0:1, c(5, 7)), "crow_indices", class = "torch_error")
+  expect_error(build(0:2, c(0, 2), c(5, 7)), "col_indices", class = "torch_error")
+  expect_error(build(0:2, c(0, 0.5), c(5, 7)), "col_indices", class = "torch_error")
+  columns <- tt(0:1)
+  x <- build(0:2, columns, c(5, 7))
+  columns$add_(100L)
+  expect_tensor(x$to_dense(), diag(c(5, 7)))
+})

@@ -78,3 +78,20 @@ test_that("integer tensors that come from floating input are classified", {
   }
   expect_gt(checked, 50L)
 })
+
+test_that("every operator that PyTorch documents as a function is exported", {
+  skip_if_not(startsWith(.Call(ffi_backend_version), "2.6."), "Later releases document more")
+  documented <- pytorch(c(
+    "spaces = {'torch_': torch, 'torch_fft_': torch.fft, 'torch_special_': torch.special,",
+    "          'linalg_': torch.linalg}",
+    "[prefix + name for prefix, space in spaces.items() for name, f in vars(space).items()",
+    " if name[0] != '_' and callable(f) and f.__doc__ and not name.endswith('_copy')",
+    " and not (space is torch and hasattr(F, name))]"
+  ))
+  operators <- sub("^aten::", "", operator_names())
+  documented <- documented[sub("^torch_", "", documented) %in% operators]
+  expect_gt(length(documented), 450L)
+  # A mapped file can crash R when it shrinks, and each compressed layout has its own function.
+  left_out <- c("torch_from_file", "torch_sparse_compressed_tensor")
+  expect_identical(setdiff(documented, c(getNamespaceExports("torch"), left_out)), character())
+})

@@ -21,6 +21,15 @@ test_that("creation functions match PyTorch from the same seed", {
     "torch.normal(like, 2.)" = quote(torch_normal(like, 2)),
     "torch.linspace(0, 1, 100)" = quote(torch_linspace(0, 1)),
     "torch.logspace(0, 3, 4, 2)" = quote(torch_logspace(0, 3, 4, base = 2)),
+    "torch.arange(1., 5.)" = quote(torch_range(1, 4)),
+    "like.new_ones(2, 1)" = quote(like$new_ones(c(2, 1))),
+    "like.new_empty(2, 1).fill_(4)" = quote(like$new_empty(c(2, 1))$fill_(4)),
+    "like.new_empty_strided((2, 3), (1, 2)).stride()" =
+      quote(like$new_empty_strided(2:3, 1:2)$stride()),
+    "like.numel()" = quote(like$length()),
+    "torch.empty_permuted((2, 3, 4), (2, 0, 1)).stride()" =
+      quote(torch_empty_permuted(2:4, c(3, 1, 2))$stride()),
+    "like.element_size()" = quote(like$element_size()),
     "like.new_full((2,), 3)" = quote(like$new_full(2, 3)),
     "like.new_zeros(2, dtype=torch.int64)" = quote(like$new_zeros(2, list(dtype = "long")))
   )
@@ -60,4 +69,12 @@ test_that("with_device() reaches creation functions but not torch_tensor(), and 
   expect_identical(vapply(made, function(x) x$device$type, ""), c("meta", "cpu", "cpu"))
   expect_error(with_device(stop("inside"), device = "meta"), "inside")
   expect_identical(torch_ones(1)$device$type, "cpu")
+})
+
+test_that("local_device() lasts until its function returns", {
+  make <- function() {
+    local_device("meta")
+    torch_ones(1)
+  }
+  expect_identical(c(make()$device$type, torch_ones(1)$device$type), c("meta", "cpu"))
 })

@@ -25,6 +25,38 @@ test_that("dtypes and devices compare, print and survive serialization", {
   expect_output(print(torch_per_tensor_affine()), "torch_per_tensor_affine")
 })
 
+test_that("each dtype function gives PyTorch's dtype of that name", {
+  same_names <- c(
+    "torch_bool", "torch_uint8", "torch_int8", "torch_int16", "torch_short", "torch_int32",
+    "torch_int", "torch_int64", "torch_long", "torch_float16", "torch_half", "torch_bfloat16",
+    "torch_float32", "torch_float", "torch_float64", "torch_double", "torch_float8_e4m3fn",
+    "torch_float8_e5m2", "torch_chalf", "torch_cfloat", "torch_cdouble", "torch_quint8",
+    "torch_qint8", "torch_qint32"
+  )
+  python <- c(
+    stats::setNames(sub("_", ".", same_names), same_names), torch_cfloat32 = "torch.complex32",
+    torch_cfloat64 = "torch.complex64", torch_cfloat128 = "torch.complex128"
+  )
+  dtypes <- lapply(names(python), do.call, list())
+  expect_matches_pytorch(lapply(dtypes, dtype_name), sprintf("[%s]", toString(python)))
+  expect_true(all(vapply(dtypes, is_torch_dtype, NA)))
+  expect_false(is_torch_dtype("float") || is_torch_device("cpu") || is_torch_qscheme(torch_int()))
+  expect_true(is_torch_device(torch_device("cpu")))
+  expect_true(torch_get_default_dtype() == tt(0.5)$dtype)
+})
+
+test_that("layouts, memory formats and schemes are those that operators use", {
+  expect_true(torch_zeros(2, layout = torch_sparse_coo())$is_sparse())
+  expect_matches_pytorch(
+    torch_ones(2, 3)$t()$clone(memory_format = torch_contiguous_format())$stride(),
+    "torch.ones(2, 3).t().clone(memory_format = torch.contiguous_format).stride()"
+  )
+  by_row <- torch_quantize_per_channel(torch_ones(1, 2), tt(0.5), tt(0L), 0, torch_qint8())
+  expect_true(by_row$qscheme() == torch_per_channel_affine())
+  expect_true(is_torch_qscheme(torch_per_channel_symmetric()))
+  expect_true(torch_per_channel_symmetric() != torch_per_tensor_symmetric())
+})
+
 test_that("limits are PyTorch's", {
   limits <- "i = getattr(torch, f)(getattr(torch, dtype)); {n: float(getattr(i, n)) for n in names}"
   floats <- c("float16", "bfloat16", "float32", "float64", "float8_e4m3fn", "float8_e5m2")

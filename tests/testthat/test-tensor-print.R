@@ -25,3 +25,8 @@ test_that("long output is cut, and only what is shown is read", {
   expect_identical(huge[5:6], c(cut, "[ CPUFloatType{100000,100000,100000} ]"))
   expect_match(printed(torch_ones(2, 100))[[2]], "^Columns 1 to \\d+$")
 })
+
+test_that("$print() is print()", {
+  x <- torch_eye(3)
+  expect_identical(capture.output(x$print(n = 2)), capture.output(print(x, n = 2)))
+})
