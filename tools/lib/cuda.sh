@@ -7,12 +7,16 @@ cuda_libtorch_specs=(
   'libtorch=2.6.0=cuda126_generic_he2678a1_201' 'cuda-version=12.6' 'cudnn=9.10' 'nccl=2.26'
   cuda-cudart-dev cuda-crt-dev_linux-64 libcublas-dev libcusolver-dev libcusparse-dev
 )
+cuda_libtorch=$dev_home/libtorch-cuda-$(hash_text "${cuda_libtorch_specs[@]}")
+
+need_cuda_libtorch() {
+  CONDA_OVERRIDE_CUDA=12.6 need_conda_environment "$cuda_libtorch" "${cuda_libtorch_specs[@]}"
+}
 
 # Unoptimized, which halves the time: this backend is only tested. Installs into build/cuda/home.
 build_cuda_backend() {
-  local prefix
-  prefix=$dev_home/libtorch-cuda-$(hash_text "${cuda_libtorch_specs[@]}")
-  CONDA_OVERRIDE_CUDA=12.6 need_conda_environment "$prefix" "${cuda_libtorch_specs[@]}"
+  local prefix=$cuda_libtorch
+  need_cuda_libtorch
   use_ccache
   when_stale cuda-cmake-cache "$root $prefix" rm -rf "$build/cuda"
   logged cuda-cmake cmake -S "$root" -B "$build/cuda" -G Ninja -DCMAKE_BUILD_TYPE=None \

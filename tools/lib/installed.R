@@ -1,0 +1,48 @@
+# Usage: installed.R STEP ARGUMENT...
+# What tools/check-install does and asserts in R, as the user.
+
+install <- function(address) {
+  stopifnot(
+    "the user is root" = Sys.info()[["effective_user"]] != "root",
+    "a build tool is on PATH" = !nzchar(Sys.which(c("cc", "gcc", "g++", "make", "cmake", "conda"))),
+    "a library is not empty" = length(list.files(setdiff(.libPaths(), .Library))) == 0L
+  )
+  # install.packages() only warns when it fails.
+  options(timeout = 3600, warn = 2)
+  utils::install.packages("torch", repos = address)
+  stopifnot("torch lacks an import" = requireNamespace("torch"))
+  utils::install.packages("luz", repos = address)
+}
+
+backend_in <- function(folder) {
+  backend <- torch::torch_install_path()
+  if (!startsWith(backend, normalizePath(folder))) stop("The backend in use is '", backend, "'.")
+  # MKL loads its kernels for these on first use.
+  x <- matrix(seq_len(64 * 64) / 4096, 64)
+  product <- torch::torch_tensor(x)$mm(x)$log()
+  stopifnot(all.equal(torch::as_array(product), log(x %*% x), tolerance = 1e-5))
+  invisible(backend)
+}
+
+self_contained <- function(kind, folder) {
+  backend <- backend_in(folder)
+  loaded <- normalizePath(torch:::loaded_libraries())
+  places <- paste0(normalizePath(c(backend, .libPaths(), R.home(), "/usr/lib", "/lib")), "/")
+  strays <- Filter(function(path) !any(startsWith(path, places)), loaded)
+  if (length(strays) > 0L) stop("These came from elsewhere: ", toString(strays))
+  expected <- c("liblantern", "libtorch_cpu", "libc10")
+  if (kind != "cpu") {
+    expected <- c(expected, "libtorch_cuda", "libcudart", "libcublas", "libcudnn_cnn", "libnvrtc")
+  }
+  bundled <- sub("[-.].*", "", basename(loaded[startsWith(loaded, backend)]))
+  stopifnot(
+    "the backend is of another kind" = startsWith(basename(backend), kind),
+    "a library is not the backend's own" = expected %in% bundled,
+    "a library could not be preloaded" = length(torch:::skipped_libraries()) == 0L,
+    "the licences are missing" = length(list.files(file.path(backend, "licenses"))) > 1L
+  )
+  cat("Loaded", length(bundled), "libraries from", backend, "\n")
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+invisible(do.call(arguments[[1L]], as.list(arguments[-1L])))

@@ -1,0 +1,178 @@
+# Usage: repository.R NAME=VALUE...
+# The second half of tools/build-repo: packs an installed torch, its libtorch and the packages that
+# it imports into a repository.
+
+arguments <- commandArgs(trailingOnly = TRUE)
+settings <- as.list(stats::setNames(sub("^[^=]*=", "", arguments), sub("=.*", "", arguments)))
+this_file <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "bundle.R"))
+
+on_windows <- .Platform$OS.type == "windows"
+platform <- paste0(if (on_windows) "windows-" else "linux-", R.version$arch)
+stage <- file.path(settings$scratch, "stage")
+
+run <- function(command, ...) {
+  if (system2(command, c(...)) != 0L) stop("'", command, "' failed.", call. = FALSE)
+}
+
+make_folder <- function(...) {
+  dir.create(file.path(...), recursive = TRUE, showWarnings = FALSE)
+  file.path(...)
+}
+
+sha256 <- function(file) substr(system2("sha256sum", "--binary", TRUE, stdin = file), 1L, 64L)
+
+digits <- function(number) format(number, scientific = FALSE)
+
+# Line ends are the same on every platform, as `sha256sum --check` needs.
+write_lines <- function(lines, file) writeBin(charToRaw(paste0(lines, "\n", collapse = "")), file)
+
+link_or_copy <- function(files, folder) {
+  for (name in names(files)) {
+    target <- file.path(folder, name)
+    make_folder(dirname(target))
+    is_linked <- suppressWarnings(file.link(normalizePath(files[[name]]), target))
+    if (!is_linked && !file.copy(files[[name]], target)) {
+      stop("Could not copy '", files[[name]], "'.", call. = FALSE)
+    }
+  }
+}
+
+# A server never sees half an archive under its final name.
+write_archive <- function(archive, folder, paths) {
+  partial <- paste0(archive, ".part")
+  unlink(partial)
+  on.exit(unlink(partial))
+  withr::local_dir(folder)
+  level <- paste0("-", settings$compression)
+  if (endsWith(archive, ".zip")) {
+    run("zip", "-qrX", level, shQuote(c(partial, paths)))
+  } else {
+    run(
+      "tar", "--create", "--hard-dereference", "--owner=0", "--group=0", "--mode=u+rw,go=rX",
+      shQuote(c(paste("--use-compress-program=pigz", level), "--file", partial, paths))
+    )
+  }
+  stopifnot(file.rename(partial, archive))
+}
+
+copy_to_stage <- function(package) {
+  if (!file.copy(package, make_folder(stage), recursive = TRUE)) {
+    stop("Could not copy '", package, "'.", call. = FALSE)
+  }
+  file.path(stage, basename(package))
+}
+
+# R reads the text to install a package, and the RDS file once it is installed. NULL drops a field.
+set_fields <- function(package, ...) {
+  text <- file.path(package, "DESCRIPTION")
+  fields <- utils::modifyList(as.list(read.dcf(text)[1L, ]), list(...))
+  write.dcf(fields, text, useBytes = TRUE, keep.white = names(fields))
+  parsed <- file.path(package, "Meta", "package.rds")
+  meta <- readRDS(parsed)
+  meta$DESCRIPTION <- unlist(utils::modifyList(as.list(meta$DESCRIPTION), list(...)))
+  saveRDS(meta, parsed)
+}
+
+field <- function(package, name) read.dcf(file.path(package, "DESCRIPTION"), name)[[1L]]
+
+# Adds libtorch to the backend, and gives the paths in it of each of its two parts.
+complete_backend <- function(backend) {
+  lantern <- file.path(backend, "lib", if (on_windows) "lantern.dll" else "liblantern.so")
+  libraries <- if (on_windows) {
+    windows_libraries(settings$libtorch)
+  } else {
+    run("patchelf", "--set-rpath", shQuote(c("$ORIGIN", lantern)))
+    linux_libraries(lantern, settings$libtorch)
+  }
+  licences <- libtorch_licences(settings$libtorch, libraries, settings$licences)
+  manifest <- read.dcf(file.path(backend, "backend.dcf"))
+  manifest[, "Libraries"] <- "lib"
+  write.dcf(manifest, file.path(backend, "backend.dcf"))
+  link_or_copy(c(`licenses/lantern/LICENSE.md` = settings$own_licence), backend)
+  own_files <- list.files(backend, recursive = TRUE)
+  link_or_copy(libraries, file.path(backend, "lib"))
+  link_or_copy(licences, file.path(backend, "licenses"))
+  list(lantern = own_files, libtorch = setdiff(list.files(backend, recursive = TRUE), own_files))
+}
+
+# The records of other kinds and versions stay in the manifest.
+write_backend <- function(backend, parts, version) {
+  folder <- make_folder(settings$out, "backends", platform)
+  about <- read.dcf(file.path(backend, "backend.dcf"))[1L, ]
+  records <- do.call(rbind, lapply(names(parts), function(part) {
+    archive <- file.path(folder, paste0(part, "-", basename(backend), "-", platform, ".zip"))
+    message("Writing ", basename(archive))
+    write_archive(archive, backend, parts[[part]])
+    c(
+      File = basename(archive), Part = part, about[c("Kind", "Libtorch")],
+      Package = if (part == "lantern") version else NA, Bytes = digits(file.size(archive)),
+      Unpacked = digits(sum(file.size(file.path(backend, parts[[part]])))), SHA256 = sha256(archive)
+    )
+  }))
+  manifest <- file.path(folder, "manifest.dcf")
+  if (file.exists(manifest)) records <- rbind(records, read.dcf(manifest, colnames(records)))
+  write.dcf(records[!duplicated(records[, "File"]), , drop = FALSE], manifest, width = 200L)
+}
+
+# The folders of all the packages that are needed at run time, other than R's own.
+imported_packages <- function(torch, extras) {
+  known <- utils::installed.packages(c(dirname(torch), .libPaths()), noCache = TRUE)
+  known <- known[!duplicated(known[, "Package"]), ]
+  needs <- tools::package_dependencies(c("torch", extras), known, c("Depends", "Imports"), TRUE)
+  packages <- setdiff(c(extras, unlist(needs)), "torch")
+  absent <- setdiff(packages, rownames(known))
+  if (length(absent) > 0L) stop("Install ", toString(absent), " first.", call. = FALSE)
+  packages <- packages[!known[packages, "Priority"] %in% "base"]
+  file.path(known[packages, "LibPath"], packages)
+}
+
+stage_import <- function(package) {
+  staged <- copy_to_stage(package)
+  # Debian moves a package's licence out of it.
+  licence <- file.path("/usr/share/doc", paste0("r-cran-", tolower(basename(package))), "copyright")
+  if (file.exists(licence)) file.copy(licence, file.path(staged, "COPYRIGHT"))
+  staged
+}
+
+# Linux has no place for binaries, and so none for each version of R: they go among the sources,
+# where R knows them by their Built field, and torch itself says which R it is for.
+write_packages <- function(torch, imports, kind) {
+  type <- if (on_windows) "win.binary" else "source"
+  folder <- make_folder(utils::contrib.url(settings$out, type))
+  r <- unlist(getRversion())
+  set_fields(
+    torch,
+    Depends = sprintf("R (>= %d.%d), R (< %d.%d)", r[[1L]], r[[2L]], r[[1L]], r[[2L]] + 1L),
+    `Config/torch/kind` = kind, `Config/torch/repository` = if (nzchar(settings$url)) settings$url
+  )
+  message("Writing torch and ", length(imports), " other packages")
+  for (package in c(vapply(imports, stage_import, ""), torch)) {
+    # Else R would fetch packages that only a compiler reads.
+    set_fields(package, LinkingTo = NULL)
+    name <- paste0(basename(package), "_", field(package, "Version"))
+    archive <- file.path(folder, paste0(name, if (on_windows) ".zip" else ".tar.gz"))
+    write_archive(archive, stage, basename(package))
+  }
+  tools::write_PACKAGES(folder, fields = "Config/torch/kind", type = type)
+  # R on Windows also reads the index of sources, and warns if there is none.
+  sources <- file.path(make_folder(utils::contrib.url(settings$out, "source")), "PACKAGES")
+  if (!file.exists(sources)) file.create(sources)
+}
+
+write_sums <- function() {
+  files <- list.files(settings$out, "\\.(zip|tar\\.gz)$", recursive = TRUE)
+  sums <- vapply(file.path(settings$out, files), sha256, "")
+  write_lines(paste0(sums, "  ", files), file.path(settings$out, "SHA256SUMS"))
+}
+
+imports <- imported_packages(settings$package, scan(text = settings$with, what = "", quiet = TRUE))
+torch <- copy_to_stage(settings$package)
+backend <- list.files(file.path(torch, "lantern"), full.names = TRUE)
+stopifnot(length(backend) == 1L)
+parts <- complete_backend(backend)
+write_backend(backend, parts, field(torch, "Version"))
+if (settings$backend_only == "false") {
+  write_packages(torch, imports, kind = sub("-.*", "", basename(backend)))
+}
+write_sums()
