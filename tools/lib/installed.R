@@ -16,7 +16,7 @@ install <- function(address) {
 
 backend_in <- function(folder) {
   backend <- torch::torch_install_path()
-  if (!startsWith(backend, normalizePath(folder, "/"))) stop("The backend in use is '", backend, "'.")
+  if (!startsWith(backend, normalizePath(folder, "/"))) stop("The backend in use is ", backend)
   # MKL loads its kernels for these on first use.
   x <- matrix(seq_len(64 * 64) / 4096, 64)
   product <- torch::torch_tensor(x)$mm(x)$log()

@@ -1,9 +1,9 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034
 # The package as its users get it, outside the checkout.
 
-# make_scratch [PARENT]: sets $scratch, a folder that is deleted when the command ends.
+# make_scratch PARENT: sets $scratch, a folder that is deleted when the command ends.
 make_scratch() {
-  scratch=$(mktemp -d --tmpdir="${1:-}" torch.XXXXXX)
+  scratch=$(mktemp -d --tmpdir="$1" torch.XXXXXX)
   trap 'rm -rf "$scratch"' EXIT
 }
 
