@@ -7,6 +7,8 @@
 #include <cstring>
 #include <memory>
 
+#include "loader_pe_image.h"
+
 namespace torchr {
 namespace {
 
@@ -15,21 +17,14 @@ const IMAGE_NT_HEADERS& headers_of(const char* image) {
   return *reinterpret_cast<const IMAGE_NT_HEADERS*>(image + start->e_lfanew);
 }
 
-std::optional<DllLinks> links_of(const char* image) {
-  const IMAGE_NT_HEADERS& headers = headers_of(image);
+std::optional<DllLinks> links_of(const char* bytes) {
+  const auto image = read_pe_image({bytes, headers_of(bytes).OptionalHeader.SizeOfImage});
   const auto* program = reinterpret_cast<const char*>(GetModuleHandleW(nullptr));
-  if (headers.FileHeader.Machine != headers_of(program).FileHeader.Machine) return std::nullopt;
+  if (!image || image->machine != headers_of(program).FileHeader.Machine) return std::nullopt;
 
-  const auto& details = headers.OptionalHeader;
-  const size_t size = details.SizeOfImage;
-  DllLinks links{{}, {details.MajorLinkerVersion, details.MinorLinkerVersion}};
-  IMAGE_IMPORT_DESCRIPTOR entry{};
-  for (size_t offset = details.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
-       offset != 0 && offset + sizeof entry <= size; offset += sizeof entry) {
-    std::memcpy(&entry, image + offset, sizeof entry);
-    if (entry.Name == 0 || entry.Name >= size) break;
-    const char* name = image + entry.Name;
-    links.imports.push_back(lower_case({name, name + strnlen(name, size - entry.Name)}));
+  DllLinks links{{}, image->linker_version};
+  for (const std::string& name : image->imports) {
+    links.imports.push_back(lower_case({name.begin(), name.end()}));
   }
   return links;
 }
