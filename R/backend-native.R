@@ -13,7 +13,9 @@ operator_schemas <- function(name) {
   .Call(ffi_operator_schemas, if (grepl("::", name, fixed = TRUE)) name else paste0("aten::", name))
 }
 
-tensor_address <- function(x) .Call(ffi_tensor_address, x)
+tensor_addresses <- function(tensors) .Call(ffi_tensor_addresses, as.list(tensors))
+
+tensor_address <- function(x) tensor_addresses(list(x))
 
 zero_grads <- function(parameters, set_to_none = FALSE) {
   invisible(.Call(ffi_grads_zero, parameters, check_flag(set_to_none)))
@@ -25,15 +27,15 @@ memory_counters <- function() .Call(ffi_memory_counters)
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
-allocate_vector <- function(mode, length) {
-  tryCatch(vector(mode, length), error = function(error) {
-    runtime_error(
-      "Not enough memory for an R vector of ", format(length, big.mark = ","), " elements. ",
-      "Convert a part of the tensor at a time.",
-      class = "torch_memory_error"
-    )
-  })
+no_room_for_vector <- function(length) {
+  runtime_error(
+    "Not enough memory for an R vector of ", format(length, big.mark = ","), " elements. ",
+    "Convert a part of the tensor at a time.",
+    class = "torch_memory_error"
+  )
 }
+
+load_rcpp <- function() Rcpp::sourceCpp
 
 mark_integer64 <- function(bits) {
   loadNamespace("bit64")

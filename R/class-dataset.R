@@ -159,7 +159,7 @@ length.iterable_dataset <- function(x) checked_length(x, unknown_ok = TRUE)
   x$.getitem(i)
 }
 
-#' @export
+#' @exportS3Method coro::as_iterator
 as_iterator.iterable_dataset <- function(x) start_iterator(x)
 
 #' @export

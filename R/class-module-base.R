@@ -165,7 +165,7 @@ named_tensors <- function(module, registry) {
 
 module_tensors <- function(module, registry) {
   tensors <- named_tensors(module, registry)
-  if (length(tensors) > 0L) tensors[!duplicated(vapply(tensors, tensor_address, ""))]
+  if (length(tensors) > 0L) tensors[!duplicated(tensor_addresses(tensors))]
 }
 
 # The module, named "", and then its descendants depth-first, under every path to them.

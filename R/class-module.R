@@ -84,6 +84,7 @@ define_module <- function(classname, inherit, public, private = NULL, active = N
     wrong_type(classname, "classname", "a string or NULL")
   }
   parent <- parent_class(inherit, "module")
+  if (identical(parent_env, package_env)) public[["forward"]] <- inline_members(public[["forward"]])
   classes <- c(classname, module_classes(parent))
   class <- define_class(
     classname, parent, c(public, list(.classes = classes)), private, active, parent_env,

@@ -97,8 +97,6 @@ as_param_list <- function(params) {
   params[!repeated]
 }
 
-tensor_addresses <- function(tensors) vapply(tensors, tensor_address, "", USE.NAMES = FALSE)
-
 group_params <- function(groups) {
   as.list(unlist(lapply(groups, .subset2, "params"), use.names = FALSE))
 }

@@ -43,7 +43,7 @@ sampler <- function(name = NULL, inherit = Sampler, ..., private = NULL, active 
 #' @export
 length.utils_sampler <- function(x) checked_length(x, unknown_ok = TRUE)
 
-#' @export
+#' @exportS3Method coro::as_iterator
 as_iterator.utils_sampler <- function(x) start_iterator(x)
 
 #' @export

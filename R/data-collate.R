@@ -3,8 +3,12 @@
 # `ids` numbers the items and `path` locates the field. Both are evaluated only for an error.
 collate <- function(items, ids = seq_along(items), path = "") {
   first <- items[[1L]]
-  if (is_torch_tensor(first)) {
-    collate_tensors(items, ids, path)
+  batch <- .Call(ffi_collate_plain, items)
+  if (!is.null(batch)) {
+    batch
+  } else if (is_torch_tensor(first)) {
+    check_agreement(items, ids, path)
+    aten("stack", items, 0L)
   } else if (is.list(first)) {
     collate_lists(items, ids, path)
   } else if (is.atomic(first) || is.null(first)) {
@@ -18,19 +22,6 @@ collate <- function(items, ids = seq_along(items), path = "") {
 }
 
 all_same <- function(values) length(unique(values)) == 1L
-
-# Stacking would promote mixed dtypes, and let a meta tensor absorb the rest, without a word. Any
-# other difference makes it fail, and is looked for only then.
-collate_tensors <- function(items, ids, path) {
-  batch <- withCallingHandlers(
-    if (all_same(lapply(items, tensor_dtype))) aten("stack", items, 0L),
-    torch_error = function(error) check_agreement(items, ids, path)
-  )
-  if (is.null(batch) || batch$device$type == "meta") check_agreement(items, ids, path)
-  batch
-}
-
-tensor_dtype <- function(x) .Call(ffi_tensor_fact, x, "dtype")
 
 collate_lists <- function(items, ids, path) {
   alike <- all(vapply(items, is.list, NA)) && all_same(lengths(items, use.names = FALSE)) &&

@@ -256,7 +256,7 @@ dataloader_next <- function(iter, completed = NULL) {
 #' @export
 length.dataloader <- function(x) checked_length(x, unknown_ok = TRUE)
 
-#' @export
+#' @exportS3Method coro::as_iterator
 as_iterator.dataloader <- function(x) {
   iterator <- x$.iter()
   function() iterator$.next()

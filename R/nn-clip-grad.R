@@ -49,13 +49,10 @@ nn_utils_clip_grad_value_ <- function(parameters, clip_value) {
 }
 
 defined_gradients <- function(parameters) {
-  if (is_torch_tensor(parameters)) parameters <- list(parameters)
-  is_collection <- is.null(parameters) || is.list(parameters)
-  if (!is_collection || !all(vapply(parameters, is_torch_tensor, NA))) {
+  if (!is.null(parameters) && !is.list(parameters) && !is_torch_tensor(parameters)) {
     wrong_type(parameters, "parameters", "a tensor or a list of tensors (see `module$parameters`)")
   }
-  gradients <- lapply(unname(parameters), function(parameter) parameter$grad)
-  gradients[!vapply(gradients, is_undefined_tensor, NA)]
+  .Call(ffi_defined_gradients, parameters)
 }
 
 # One norm for each gradient, as a vector. The batched way refuses sparse gradients and a mix of

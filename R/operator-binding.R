@@ -73,7 +73,7 @@ operator_binding <- function(name) {
   }
   arguments <- stats::setNames(names(formals), names(formals))
   arguments[names(description$renamed)] <- description$renamed
-  has_default <- !vapply(formals, rlang::is_missing, NA)
+  has_default <- !vapply(formals, function(default) is.name(default) && !nzchar(default), NA)
   list(
     operator = description$operator, arguments = arguments,
     defaults = lapply(formals[has_default], eval, package_env),

@@ -76,7 +76,7 @@ autograd_note <- function(x) {
 #' @export
 format.torch_tensor <- function(x, ...) {
   if (.Call(ffi_tensor_is_dead, x)) {
-    return("Tensor (lost)")
+    return(if (.Call(ffi_tensor_is_freed, x)) "Tensor (freed)" else "Tensor (lost)")
   }
   if (is_undefined_tensor(x)) {
     return("Tensor (undefined)")

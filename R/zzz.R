@@ -1,26 +1,25 @@
 #' @keywords internal
 #' @useDynLib torchr, .registration = TRUE
-#' @importFrom Rcpp sourceCpp
 "_PACKAGE"
 
+#' Functions of other packages
+#'
+#' torch also exports [coro::loop()], [coro::yield()], [coro::as_iterator()] and
+#' magrittr's pipe, `%>%`.
+#'
+#' @name reexports
+#' @aliases %>% as_iterator loop yield
+#' @keywords internal
 #' @importFrom magrittr %>%
-#' @export
-magrittr::`%>%`
-
-#' @importFrom coro as_iterator
-#' @export
-coro::as_iterator
-
-#' @importFrom coro loop
-#' @export
-coro::loop
-
-#' @importFrom coro yield
-#' @export
-coro::yield
+#' @rawNamespace export("%>%", as_iterator, loop, yield)
+NULL
 
 .onLoad <- function(libname, pkgname) {
   .Call(ffi_start, package_env, tensor_methods)
+  # Importing them would load coro, rlang and cli, which take longer than all the rest.
+  delayedAssign("as_iterator", coro::as_iterator, assign.env = package_env)
+  delayedAssign("loop", coro::loop, assign.env = package_env)
+  delayedAssign("yield", coro::yield, assign.env = package_env)
 }
 
 # A module may hold any exported function as a field, so each becomes a stub (see base-entry.R).
@@ -36,4 +35,13 @@ stub_exports <- function() {
   }
 }
 
-if (isNamespace(package_env)) stub_exports()
+inline_aten_everywhere <- function() {
+  for (env in c(package_env, entry_points)) {
+    for (name in names(env)) env[[name]] <- inline_aten(env[[name]])
+  }
+}
+
+if (isNamespace(package_env)) {
+  stub_exports()
+  inline_aten_everywhere()
+}

@@ -23,6 +23,7 @@ add_library(lantern SHARED
   src/optimizer.cpp
   src/runtime.cpp
   src/tensor.cpp
+  src/transposing_copy.cpp
   src/value.cpp)
 target_include_directories(lantern PUBLIC include)
 target_link_libraries(lantern PRIVATE libtorch ${CMAKE_DL_LIBS})

@@ -80,6 +80,20 @@ void grad_set(SEXP x, SEXP grad) {
   check(lantern().grad_set(tensor_of(x, "self"), value));
 }
 
+SEXP defined_gradients(SEXP parameters) {
+  std::vector<lantern_tensor> gradients;
+  std::vector<Tensor> owned;
+  for (lantern_tensor parameter : tensors_of(parameters, "parameters")) {
+    lantern_value grad;
+    check(lantern().tensor_property(parameter, LANTERN_PROPERTY_GRAD, &grad));
+    Tensor gradient(grad.as.tensor);
+    if (info_of(gradient.get()).flags & LANTERN_TENSOR_DEFINED)
+      owned.push_back(std::move(gradient));
+  }
+  for (Tensor& gradient : owned) gradients.push_back(gradient.release());
+  return wrap_all(gradients);
+}
+
 void grads_zero(SEXP tensors, bool drop) {
   check(lantern().grad_zero(view(tensors_of(tensors, "parameters")), drop));
 }

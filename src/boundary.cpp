@@ -23,6 +23,15 @@ SEXP namespace_env = nullptr;
 
 std::exception_ptr callback_failure;
 
+int waiting_calls = 0;
+
+struct Waiting {
+  Waiting() { ++waiting_calls; }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() { --waiting_calls; }
+};
+
 // Static, because the function that raises it never returns to run a destructor.
 struct {
   SEXP jump = nullptr;
@@ -110,7 +119,23 @@ void throw_status(lantern_status status) {
 
 void defer_callback_failure() noexcept { callback_failure = std::current_exception(); }
 
-SEXP run_r(const std::function<SEXP()>& code) { return Rcpp::unwindProtect(code); }
+SEXP run_r(const std::function<SEXP()>& code) {
+  const Waiting waiting;
+  return Rcpp::unwindProtect(code);
+}
+
+void run_r_to_the_end(void (*code)(void*)) {
+  const Waiting waiting;
+  R_ToplevelExec(code, nullptr);
+}
+
+bool is_inside_native_call() { return waiting_calls > 0; }
+
+void load_rcpp() {
+  static bool is_loaded = false;
+  if (!is_loaded) call_r("load_rcpp");
+  is_loaded = true;
+}
 
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
   return run_r([&] {

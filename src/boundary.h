@@ -55,6 +55,15 @@ void defer_callback_failure() noexcept;
 // Runs R code; a jump out of it becomes an exception. `code` must not throw.
 SEXP run_r(const std::function<SEXP()>& code);
 
+// Whether the R code that is running was called by native code, which waits for it.
+bool is_inside_native_call();
+
+// Runs R code and swallows any jump out of it.
+void run_r_to_the_end(void (*code)(void*));
+
+// Most of Rcpp needs its package, which is slow to load and so is left until then.
+void load_rcpp();
+
 // Calls a function of the package.
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
 

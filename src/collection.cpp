@@ -1,8 +1,12 @@
 #include "collection.h"
 
+#include <lantern_memory.h>
+
 #include <Rcpp/Lightest>
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <cmath>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -14,6 +18,7 @@ namespace torchr {
 namespace {
 
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
+constexpr uint64_t kLeastCpuBudget = 32 * kMebibyte;
 constexpr size_t kCpu = 0;
 constexpr size_t kPools = 17;
 
@@ -26,7 +31,8 @@ struct Pool {
 
 std::array<Pool, kPools> pools;
 size_t pools_in_use = 1;
-uint64_t cpu_budget = 32 * kMebibyte;
+std::optional<uint64_t> chosen_cpu_budget;
+uint64_t fitted_cpu_budget = kLeastCpuBudget;
 bool may_collect_inside = false;
 const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
@@ -34,8 +40,28 @@ double full_collections = 0;
 
 // Growth that is worth a minor collection. A GPU fills memory far faster than R can collect.
 uint64_t budget(size_t pool, Moment moment) {
-  const uint64_t bytes = pool == kCpu ? cpu_budget : 256 * kMebibyte;
+  const uint64_t bytes =
+      pool == kCpu ? chosen_cpu_budget.value_or(fitted_cpu_budget) : 256 * kMebibyte;
   return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
+}
+
+// A session full of packages and strings is slow to collect, so it collects less often. The
+// quickest of several counts, as R makes some minor collections into fuller ones.
+void fit_cpu_budget(std::chrono::duration<double, std::milli> cost) {
+  constexpr double kCheapMilliseconds = 3;
+  constexpr double kMostStretch = 4;
+  static std::array<double, 4> costs{};
+  std::rotate(costs.begin(), costs.begin() + 1, costs.end());
+  costs.back() = cost.count();
+  const double stretch = *std::min_element(costs.begin(), costs.end()) / kCheapMilliseconds;
+  fitted_cpu_budget =
+      kLeastCpuBudget * static_cast<uint64_t>(std::clamp(stretch, 1.0, kMostStretch));
+}
+
+const lantern_memory_api& memory() {
+  static const lantern_memory_api* table = nullptr;
+  if (!table) table = &extension<lantern_memory_api>("memory", LANTERN_MEMORY_VERSION);
+  return *table;
 }
 
 std::optional<uint64_t> gpu_bytes(lantern_device device, int32_t property) {
@@ -55,9 +81,7 @@ uint64_t use_of(size_t pool) {
     if (!allocated) pools[pool].device = {};
     return allocated.value_or(pools[pool].held);
   }
-  int64_t bytes = 0;
-  check(lantern().setting_get(LANTERN_SETTING_CPU_BYTES_LIVE, &bytes));
-  return static_cast<uint64_t>(bytes);
+  return memory().cpu_bytes_live();
 }
 
 void note_collection(bool full) {
@@ -71,7 +95,9 @@ void note_collection(bool full) {
 }
 
 void collect(bool full) {
+  const auto start = std::chrono::steady_clock::now();
   call_r("collect_garbage", {Rf_ScalarLogical(full)});
+  if (!full) fit_cpu_budget(std::chrono::steady_clock::now() - start);
   note_collection(full);
 }
 
@@ -93,7 +119,7 @@ void relieve(lantern_device device) noexcept {
   if (gpu_bytes(device, LANTERN_DEVICE_FREE_MEMORY).value_or(0) > 4 * allocated) return;
   may_collect_inside = false;
   collect_until_done([] {
-    R_ToplevelExec([](void*) { R_gc(); }, nullptr);
+    run_r_to_the_end([](void*) { R_gc(); });
     note_collection(true);
   });
 }
@@ -136,8 +162,25 @@ void allow_collection_inside(bool allowed) { may_collect_inside = allowed; }
 
 double cpu_budget_swap(double bytes) {
   constexpr double kNever = 1e18;
-  const auto budget = static_cast<uint64_t>(bytes > 0 ? std::min(bytes, kNever) : 0);
-  return static_cast<double>(std::exchange(cpu_budget, budget));
+  const double before = chosen_cpu_budget ? static_cast<double>(*chosen_cpu_budget) : NA_REAL;
+  chosen_cpu_budget.reset();
+  if (!std::isnan(bytes)) chosen_cpu_budget = std::clamp(bytes, 0.0, kNever);
+  return before;
+}
+
+SEXP cpu_memory() {
+  return Rcpp::NumericVector{static_cast<double>(memory().cpu_bytes_live()),
+                             static_cast<double>(memory().cpu_bytes_peak())};
+}
+
+void cpu_peak_reset() { memory().cpu_peak_reset(); }
+
+SEXP gpus_in_use() {
+  Rcpp::IntegerVector indices;
+  for (size_t i = 1; i < pools_in_use; ++i) {
+    if (pools[i].device.type == LANTERN_CUDA) indices.push_back(pools[i].device.index);
+  }
+  return indices;
 }
 
 SEXP memory_counters() {

@@ -22,8 +22,16 @@ enum class Moment : uint8_t {
 void collect_if_due(Moment moment = Moment::kAny);
 void collect_everything();
 
-// Sets the growth on the CPU that is worth a collection, and gives the one before.
+// Sets the growth on the CPU that is worth a collection, and gives the one before. With NA it
+// follows what a collection costs.
 double cpu_budget_swap(double bytes);
+
+// Live and peak bytes.
+SEXP cpu_memory();
+void cpu_peak_reset();
+
+// The indices of those on which R has held a tensor.
+SEXP gpus_in_use();
 
 // Says whether a GPU's allocator may have R collect, once, in the midst of the running call.
 void allow_collection_inside(bool allowed);

@@ -146,15 +146,6 @@ void copy_out(lantern_tensor tensor, void* data, size_t bytes, int32_t dtype, in
   allocating([&] { return lantern().tensor_to_host(tensor, &target); });
 }
 
-// An R vector that may be too large: the failure must be ours to report, with a class.
-SEXP allocate_vector(SEXPTYPE type, int64_t length) {
-  constexpr int64_t kSurelyFits = 1 << 20;
-  if (length <= kSurelyFits) return Rf_allocVector(type, length);
-  const Protected mode(Rf_mkString(Rf_type2char(type)));
-  const Protected count(Rf_ScalarReal(static_cast<double>(length)));
-  return call_r("allocate_vector", {mode, count});
-}
-
 SEXP values_of(lantern_tensor tensor, const lantern_tensor_info& info) {
   const auto count = static_cast<size_t>(info.element_count);
   const auto copy = [&](auto* data, int32_t dtype) {
@@ -199,6 +190,23 @@ SEXP list_to_r(lantern_value* items, size_t count) {
 }
 
 }  // namespace
+
+SEXP allocate_vector(SEXPTYPE type, int64_t length) {
+  constexpr int64_t kSurelyFits = 1 << 20;
+  if (length <= kSurelyFits) return Rf_allocVector(type, length);
+  std::pair wanted(type, length);
+  const auto allocate = [](void* data) {
+    const auto* vector = static_cast<decltype(wanted)*>(data);
+    return Rf_allocVector(vector->first, vector->second);
+  };
+  SEXP vector = run_r([&] {
+    return R_tryCatchError(
+        allocate, &wanted, [](SEXP, void*) { return R_NilValue; }, nullptr);
+  });
+  if (vector != R_NilValue) return vector;
+  const Protected count(Rf_ScalarReal(static_cast<double>(length)));
+  return call_r("no_room_for_vector", {count});
+}
 
 Tensor tensor_from_r(SEXP data, const TensorRequest& request, const char* argument) {
   const int32_t dtype = request.dtype.value_or(natural_dtype(data, argument));
@@ -280,9 +288,9 @@ SEXP value_to_r(lantern_value& value) {
   }
 }
 
-SEXP tensor_new(SEXP data, SEXP dtype, SEXP device, bool scalar, const std::string& argument) {
+SEXP tensor_new(SEXP data, SEXP dtype, SEXP device, SEXP scalar, const std::string& argument) {
   TensorRequest request;
-  request.scalar = scalar;
+  request.scalar = Rf_asLogical(scalar) == 1;
   if (dtype != R_NilValue) request.dtype = code_of(dtype, LANTERN_KIND_DTYPE, "dtype");
   if (device != R_NilValue) request.device = usable_device_of(device, "device");
   return wrap(tensor_from_r(data, request, argument.c_str()));

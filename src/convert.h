@@ -27,6 +27,9 @@ struct TensorRequest {
 
 Tensor tensor_from_r(SEXP data, const TensorRequest& request, const char* argument);
 
+// An R vector that may be too large: the failure must be ours to report, with a class.
+SEXP allocate_vector(SEXPTYPE type, int64_t length);
+
 // Takes the tensors out of `value`.
 SEXP value_to_r(lantern_value& value);
 

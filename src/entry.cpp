@@ -1,11 +1,12 @@
 // The ways from R to an operator: by public name, by ATen name, and by arithmetic operator.
 
-#include <Rcpp/Lightest>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <unordered_map>
 
 #include "operator.h"
+#include "release.h"
 #include "routines.h"
 
 namespace torchr {
@@ -33,28 +34,42 @@ SEXP name_in(SEXP string) {
   return STRING_ELT(string, 0);
 }
 
-Role role_of(const Rcpp::CharacterVector& roles, const std::string& parameter) {
-  if (!roles.containsElementNamed(parameter.c_str())) return Role::kPlain;
-  const std::string role(roles[parameter]);
+SEXP field(SEXP list, const char* name) {
+  SEXP value = item_named(list, name);
+  return value ? value : R_NilValue;
+}
+
+std::vector<std::string> strings_in(SEXP vector) {
+  std::vector<std::string> strings;
+  for (R_xlen_t i = 0; i < Rf_xlength(vector); ++i) {
+    strings.emplace_back(CHAR(STRING_ELT(vector, i)));
+  }
+  return strings;
+}
+
+Role role_of(SEXP roles, const std::string& parameter) {
+  const std::vector<std::string> parameters = strings_in(Rf_getAttrib(roles, R_NamesSymbol));
+  const auto found = std::find(parameters.begin(), parameters.end(), parameter);
+  if (found == parameters.end()) return Role::kPlain;
+  const std::string role = strings_in(roles)[found - parameters.begin()];
   if (role == "dim") return Role::kDimension;
   if (role == "position") return Role::kPosition;
   return role == "compared" ? Role::kCompared : Role::kPlain;
 }
 
 // From the result of operator_binding().
-Entry operator_entry(const Rcpp::List& description, bool is_method) {
-  const Rcpp::CharacterVector arguments = description["arguments"];
+Entry operator_entry(SEXP description, bool is_method) {
+  SEXP arguments = field(description, "arguments");
   SEXP variables = Rf_getAttrib(arguments, R_NamesSymbol);
-  SEXP roles = description["roles"];
-  SEXP results = description["results"];
+  SEXP results = field(description, "results");
   SEXP missing = Rf_findFun(Rf_install("missing"), R_BaseEnv);
 
   Entry entry;
   std::vector<Formal> formals;
-  for (R_xlen_t i = 0; i < arguments.size(); ++i) {
-    Formal formal{CHAR(STRING_ELT(variables, i)), std::string(arguments[i]),
-                  item_named(description["defaults"], STRING_ELT(variables, i))};
-    if (Rf_xlength(roles) > 0) formal.role = role_of(roles, formal.parameter);
+  for (R_xlen_t i = 0; i < Rf_xlength(arguments); ++i) {
+    Formal formal{CHAR(STRING_ELT(variables, i)), CHAR(STRING_ELT(arguments, i)),
+                  item_named(field(description, "defaults"), STRING_ELT(variables, i))};
+    formal.role = role_of(field(description, "roles"), formal.parameter);
     SEXP symbol = Rf_install(formal.name.c_str());
     const bool is_receiver = is_method && formal.name == "self";
     entry.symbols.push_back(symbol);
@@ -62,10 +77,11 @@ Entry operator_entry(const Rcpp::List& description, bool is_method) {
     formals.push_back(std::move(formal));
   }
   std::vector<int> positions;
-  if (results != R_NilValue) positions = Rcpp::as<std::vector<int>>(results);
-  for (int& position : positions) --position;
-  entry.binding = std::make_unique<Binding>(
-      Rcpp::as<std::vector<std::string>>(description["operator"]), formals, positions);
+  for (R_xlen_t i = 0; i < Rf_xlength(results); ++i) {
+    positions.push_back(static_cast<int>(whole_number_of(results, i, "results")) - 1);
+  }
+  entry.binding =
+      std::make_unique<Binding>(strings_in(field(description, "operator")), formals, positions);
   return entry;
 }
 
@@ -79,7 +95,7 @@ Entry& entry_for(SEXP string) {
   if (TYPEOF(resolved) == CLOSXP) {
     entry.body = closure_body(resolved);
   } else {
-    entry = operator_entry(Rcpp::List(resolved), CHAR(name)[0] == '$');
+    entry = operator_entry(resolved, CHAR(name)[0] == '$');
   }
   constant(resolved);
   return entries.emplace(constant(name), std::move(entry)).first->second;
@@ -173,7 +189,17 @@ SEXP enter(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
     const bool is_left_out = missing && LOGICAL_ELT(Rf_eval(missing, frame), 0);
     values[i] = is_left_out ? nullptr : Rf_eval(entry->symbols[i], frame);
   }
-  return visible(guarded([&] { return entry->binding->call(values.data()); }));
+  return visible(guarded([&]() -> SEXP {
+    const Protected result(entry->binding->call(values.data()));
+    for (size_t i = 0; i < entry->symbols.size(); ++i) {
+      if (!entry->missing_calls[i]) {
+        release_receiver_if_temporary(values[i], frame, result);
+      } else if (values[i]) {
+        release_if_temporary(values[i], result);
+      }
+    }
+    return result;
+  }));
 }
 
 SEXP aten(SEXP arguments) {
@@ -190,12 +216,15 @@ SEXP aten(SEXP arguments) {
   });
 }
 
+// `e1` and `e2` must be the arguments of an S3 method that does nothing else with them.
 SEXP arithmetic(SEXP symbol, SEXP e1, SEXP e2) {
   ArithmeticBindings& bindings = arithmetic_for(name_in(symbol));
   const bool value_on_left = !is_tensor(e1);
   const bool swaps = value_on_left && bindings.mirrored;
   const std::array<SEXP, 3> values{swaps ? e2 : e1, swaps ? e1 : e2, nullptr};
   SEXP result = (swaps ? *bindings.mirrored : bindings.direct).call(values.data());
+  release_if_temporary(e1, result);
+  release_if_temporary(e2, result);
 
   // Existing code relies on these results having a dimension.
   const bool needs_dimension = value_on_left || (bindings.rule.adds_dimension && !is_tensor(e2));

@@ -134,9 +134,9 @@ bool has_threads() {
 }
 
 SEXP new_raw(double size) {
-  const Protected mode(Rf_mkString("raw"));
-  const Protected length(Rf_ScalarReal(size));
-  return call_r("allocate_vector", {mode, length});
+  constexpr double kTooMany = 1e18;
+  if (!(size >= 0)) fail(LANTERN_ERROR_VALUE, "A count of bytes cannot be ", size, ".");
+  return allocate_vector(RAWSXP, static_cast<int64_t>(std::min(size, kTooMany)));
 }
 
 }  // namespace

@@ -7,12 +7,14 @@
 #include <type_traits>
 
 #include "backend.h"
+#include "collate.h"
 #include "collection.h"
 #include "devices.h"
 #include "driver_report.h"
 #include "file.h"
 #include "message_file.h"
 #include "random.h"
+#include "release.h"
 #include "routines.h"
 #include "tensor.h"
 #include "worker_lifetime.h"
@@ -23,13 +25,14 @@ namespace {
 template <typename>
 using AsSexp = SEXP;
 
-template <auto Function>
+template <auto Function, bool NeedsRcpp>
 struct Routine;
 
-template <typename Result, typename... Arguments, Result (*Function)(Arguments...)>
-struct Routine<Function> {
+template <typename Result, typename... Arguments, Result (*Function)(Arguments...), bool NeedsRcpp>
+struct Routine<Function, NeedsRcpp> {
   static SEXP call(AsSexp<Arguments>... arguments) {
     return guarded([&]() -> SEXP {
+      if constexpr (NeedsRcpp) load_rcpp();
       if constexpr (std::is_void_v<Result>) {
         Function(Rcpp::as<std::decay_t<Arguments>>(arguments)...);
         return R_NilValue;
@@ -55,12 +58,16 @@ void start(SEXP env, SEXP methods) {
 
 }  // namespace
 
-#define ROUTINE(name) \
-  R_CallMethodDef { "ffi_" #name, address(Routine<name>::call), Routine<name>::kArity }
+#define REGISTER(name, ...) \
+  R_CallMethodDef { "ffi_" #name, address(__VA_ARGS__::call), __VA_ARGS__::kArity }
+#define ROUTINE(name) REGISTER(name, Routine<name, true>)
+// These make and read tensors before Rcpp's package is loaded. They convert only strings, and use
+// none of Rcpp's classes.
+#define EARLY_ROUTINE(name) REGISTER(name, Routine<name, false>)
 
 extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
   static const std::array calls{
-      ROUTINE(start),
+      EARLY_ROUTINE(start),
       ROUTINE(shift_from_one_based),
       ROUTINE(grad_set),
       ROUTINE(grads_zero),
@@ -70,7 +77,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(function_record),
       ROUTINE(tensor_grad_fn),
       ROUTINE(node_describe),
-      ROUTINE(backend_load),
+      EARLY_ROUTINE(backend_load),
       ROUTINE(library_paths),
       ROUTINE(backend_version),
       ROUTINE(crc32),
@@ -86,15 +93,15 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(raw_slice),
       ROUTINE(driver_describe),
       ROUTINE(driver_start),
-      ROUTINE(as_constant),
-      ROUTINE(tensor_new),
-      ROUTINE(tensor_to_array),
-      ROUTINE(tensor_item),
+      EARLY_ROUTINE(as_constant),
+      EARLY_ROUTINE(tensor_new),
+      EARLY_ROUTINE(tensor_to_array),
+      EARLY_ROUTINE(tensor_item),
       ROUTINE(tensor_to_bytes),
       ROUTINE(tensor_from_bytes),
-      ROUTINE(arithmetic),
-      ROUTINE(tensor_member),
-      ROUTINE(tensor_fact),
+      EARLY_ROUTINE(arithmetic),
+      EARLY_ROUTINE(tensor_member),
+      EARLY_ROUTINE(tensor_fact),
       ROUTINE(tensor_is_undefined),
       ROUTINE(memory_counters),
       ROUTINE(cpu_budget_swap),
@@ -128,8 +135,17 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(memory_history_set),
       ROUTINE(tensor_is_dead),
       ROUTINE(tensor_adopt),
-      ROUTINE(tensor_address),
+      ROUTINE(tensor_addresses),
       ROUTINE(tensor_match),
+      ROUTINE(tensor_free),
+      ROUTINE(tensor_is_freed),
+      ROUTINE(scope_start),
+      ROUTINE(scope_has_leftovers),
+      ROUTINE(cpu_memory),
+      ROUTINE(cpu_peak_reset),
+      ROUTINE(gpus_in_use),
+      ROUTINE(collate_plain),
+      ROUTINE(defined_gradients),
       R_CallMethodDef{"ffi_module_member", address(module_member), 2},
       R_CallMethodDef{},
   };

@@ -50,6 +50,14 @@ inline SEXP closure_in(SEXP closure, SEXP env) {
 #endif
 }
 
+inline SEXP parent_of(SEXP env) {
+#if R_VERSION >= R_Version(4, 5, 0)
+  return R_ParentEnv(env);
+#else
+  return ENCLOS(env);
+#endif
+}
+
 // The value of `symbol` in `env` itself; nullptr if it has none. May run R code, and so may jump.
 inline SEXP value_in(SEXP env, SEXP symbol) {
 #if R_VERSION >= R_Version(4, 5, 0)

@@ -19,6 +19,7 @@ SEXP shift_from_one_based(SEXP x, const std::string& argument);
 
 // autograd.cpp
 void grad_set(SEXP x, SEXP grad);
+SEXP defined_gradients(SEXP parameters);
 void grads_zero(SEXP tensors, bool drop);
 SEXP backward(SEXP outputs, SEXP gradients, SEXP inputs, bool retain_graph, bool create_graph,
               SEXP allow_unused);
@@ -39,7 +40,7 @@ double crc32(SEXP bytes, double previous);
 SEXP as_constant(SEXP x, const std::string& r_class, const std::string& argument);
 
 // convert.cpp
-SEXP tensor_new(SEXP data, SEXP dtype, SEXP device, bool scalar, const std::string& argument);
+SEXP tensor_new(SEXP data, SEXP dtype, SEXP device, SEXP scalar, const std::string& argument);
 SEXP tensor_to_array(SEXP x);
 SEXP tensor_item(SEXP x);
 SEXP tensor_to_bytes(SEXP x);
@@ -85,7 +86,7 @@ int device_count(SEXP device);
 // tensor.cpp
 bool tensor_is_dead(SEXP x);
 SEXP tensor_adopt(SEXP x, SEXP source);
-std::string tensor_address(SEXP x);
+SEXP tensor_addresses(SEXP tensors);
 int tensor_match(SEXP x, SEXP tensors);
 
 }  // namespace torchr

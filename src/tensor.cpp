@@ -1,7 +1,7 @@
 // The external pointer holds the native handle. Its protected field is an ALTREP vector, which
-// gives R's serializer the tensor's values on demand and holds the anchor: a list that points back
-// at the pointer and comes from our own allocator, so that R tells us when it frees the pair.
-// Unlike a finalizer, that costs nothing while the tensor lives and frees it in one collection.
+// gives R's serializer the tensor's values on demand and holds the anchor: a vector from our own
+// allocator, so that R tells us when it frees the pair. Nothing else refers to the anchor, so it
+// goes in the same collection as the pointer. Unlike a finalizer, that costs nothing meanwhile.
 
 #include "tensor.h"
 
@@ -11,9 +11,11 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <unordered_map>
+#include <cstring>
 
 #include "collection.h"
+#include "ownership.h"
+#include "release.h"
 #include "routines.h"
 
 extern "C" {
@@ -23,52 +25,74 @@ extern "C" {
 namespace torchr {
 namespace {
 
-// Precedes the anchor in memory.
-struct alignas(std::max_align_t) Ownership {
-  lantern_tensor tensor;
-  SEXP object;
-  Charge charge;
-};
-
 SEXP tensor_tag = nullptr;
+SEXP freed_tag = nullptr;
 SEXP tensor_class = nullptr;
 R_altrep_class_t contents_class;
+uint64_t serial = 0;
 
 // Never destroyed: R may collect while the process exits.
-std::unordered_map<lantern_tensor, SEXP>& objects() {
-  static auto* const map = new std::unordered_map<lantern_tensor, SEXP>;
-  return *map;
+OwnershipIndex& objects() {
+  static auto* const index = new OwnershipIndex;
+  return *index;
 }
 
+// Each anchor follows its Ownership in one block, and all have one size. A collection frees them
+// by the thousand, which is slow in the C library.
+struct {
+  Ownership* first = nullptr;
+  size_t count = 0;
+} spare_blocks;
+
 void* allocate_anchor(R_allocator_t* allocator, size_t bytes) {
-  void* memory = std::malloc(sizeof(Ownership) + bytes);
-  if (!memory) return nullptr;
+  void* memory = spare_blocks.first;
+  if (memory) {
+    spare_blocks.first = spare_blocks.first->next;
+    --spare_blocks.count;
+  } else {
+    memory = std::malloc(sizeof(Ownership) + bytes);
+    if (!memory) return nullptr;
+  }
   auto* ownership = new (memory) Ownership{};
   *static_cast<Ownership**>(allocator->data) = ownership;
   return ownership + 1;
 }
 
-// Runs inside R's collector, so it must not touch R.
-void free_anchor(R_allocator_t* /*allocator*/, void* memory) {
-  Ownership* ownership = static_cast<Ownership*>(memory) - 1;
-  if (ownership->tensor) {
-    const auto found = objects().find(ownership->tensor);
-    if (found != objects().end() && found->second == ownership->object) objects().erase(found);
-    refund(ownership->charge);
-    loaded_api->tensor_release(ownership->tensor);
-  }
-  std::free(ownership);
+void release_tensor(Ownership* ownership) {
+  objects().remove(ownership);
+  if (!ownership->tensor) return;
+  refund(ownership->charge);
+  loaded_api->tensor_release(std::exchange(ownership->tensor, nullptr));
 }
 
-void attach(SEXP object, Tensor tensor) {
+// Runs inside R's collector, so it must not touch R.
+void free_anchor(R_allocator_t* /*allocator*/, void* memory) {
+  constexpr size_t kMostSpareBlocks = 65536;
+  Ownership* ownership = static_cast<Ownership*>(memory) - 1;
+  release_tensor(ownership);
+  if (spare_blocks.count == kMostSpareBlocks) return std::free(ownership);
+  ownership->next = std::exchange(spare_blocks.first, ownership);
+  ++spare_blocks.count;
+}
+
+Ownership* attach(SEXP object, Tensor tensor) {
   Ownership* ownership = nullptr;
   R_allocator_t allocator{allocate_anchor, free_anchor, nullptr, static_cast<void*>(&ownership)};
-  const Protected anchor(Rf_allocVector3(VECSXP, 1, &allocator));
-  SET_VECTOR_ELT(anchor, 0, object);
+  const Protected anchor(Rf_allocVector3(RAWSXP, sizeof(void*), &allocator));
+  std::memcpy(RAW(anchor), static_cast<const void*>(&ownership), sizeof(void*));
   R_SetExternalPtrProtected(object, R_new_altrep(contents_class, anchor, R_NilValue));
   R_SetExternalPtrAddr(object, tensor.get());
-  *ownership = {tensor.get(), object, charge_for(tensor.get())};
-  objects()[tensor.release()] = object;
+  ownership->object = object;
+  ownership->charge = charge_for(tensor.get());
+  ownership->tensor = tensor.release();
+  objects().add(ownership);
+  return ownership;
+}
+
+Ownership* ownership_in(SEXP anchor) {
+  Ownership* ownership = nullptr;
+  std::memcpy(static_cast<void*>(&ownership), RAW(anchor), sizeof(void*));
+  return ownership;
 }
 
 // A tensor that awaits revival has an odd address of its own, so that identical() tells it apart.
@@ -87,14 +111,23 @@ SEXP record_of(SEXP object) {
   return is_ours ? R_altrep_data2(contents) : R_NilValue;
 }
 
+using Address = std::array<char, 32>;
+
+Address text_of(const void* pointer) {
+  Address text{};
+  std::snprintf(text.data(), text.size(), "%p", pointer);
+  return text;
+}
+
 // The saved state is list(record, pointer); docs/architecture.md describes the record.
 SEXP serialized_state(SEXP contents) {
-  SEXP object = VECTOR_ELT(R_altrep_data1(contents), 0);
+  SEXP anchor = R_altrep_data1(contents);
+  SEXP object = TYPEOF(anchor) == RAWSXP ? ownership_in(anchor)->object : VECTOR_ELT(anchor, 0);
   SEXP state = PROTECT(Rf_allocVector(VECSXP, 2));
   SEXP record = R_altrep_data2(contents);
-  if (record == R_NilValue) {
-    std::array<char, 32> id{};
-    std::snprintf(id.data(), id.size(), "%p", R_ExternalPtrAddr(object));
+  // A freed tensor that is still bound to a name must not stop a workspace from being saved.
+  if (record == R_NilValue && !tensor_is_freed(object)) {
+    const Address id = text_of(R_ExternalPtrAddr(object));
     SEXP call = PROTECT(Rf_lang3(Rf_install("tied_record"), object, R_NilValue));
     SETCADDR(call, Rf_mkString(id.data()));
     record = Rf_eval(call, package_env());
@@ -121,6 +154,7 @@ SEXP unserialize_state(SEXP /*cls*/, SEXP state) {
 
 void start_tensors(DllInfo* dll) {
   tensor_tag = Rf_install("torch_tensor");
+  freed_tag = Rf_install("torch_freed_tensor");
   tensor_class = constant(Rf_allocVector(STRSXP, 2));
   SET_STRING_ELT(tensor_class, 0, Rf_mkChar("torch_tensor"));
   SET_STRING_ELT(tensor_class, 1, Rf_mkChar("R7"));
@@ -145,6 +179,7 @@ lantern_tensor tensor_of(SEXP x, const char* argument) {
   if (lantern_tensor handle = live_handle(x)) return handle;
   if (!is_tensor(x)) fail_wrong_type(argument, "a tensor (see `torch_tensor()`)", x);
   const Protected name(Rf_mkString(argument));
+  if (tensor_is_freed(x)) call_r("freed_tensor_error", {name});
   const Protected revived(call_r("revive_tied_tensor", {record_of(x), name}));
   tensor_adopt(x, revived);
   return live_handle(x);
@@ -168,15 +203,40 @@ std::vector<lantern_tensor> tensors_of(SEXP x, const char* argument, bool allow_
 }
 
 SEXP wrap(Tensor tensor) {
-  const auto found = objects().find(tensor.get());
-  if (found != objects().end()) return found->second;
+  if (Ownership* known = objects().find(tensor.get())) {
+    known->was_given_once = false;
+    return known->object;
+  }
   const Protected object(R_MakeExternalPtr(nullptr, tensor_tag, R_NilValue));
   Rf_classgets(object, tensor_class);
-  attach(object, std::move(tensor));
+  Ownership* ownership = attach(object, std::move(tensor));
+  ownership->serial = ++serial;
+  ownership->was_given_once = true;
   return object;
 }
 
 size_t tensor_count() { return objects().size(); }
+
+const OwnershipIndex& ownerships() { return objects(); }
+
+uint64_t last_serial() { return serial; }
+
+Ownership* ownership_of(SEXP x) {
+  return live_handle(x) ? ownership_in(R_altrep_data1(R_ExternalPtrProtected(x))) : nullptr;
+}
+
+void mark_freed(SEXP x, bool at_once) {
+  if (Ownership* ownership = ownership_of(x)) {
+    objects().remove(ownership);
+    if (at_once) release_tensor(ownership);
+  } else if (record_of(x) != R_NilValue) {
+    R_set_altrep_data2(R_ExternalPtrProtected(x), R_NilValue);
+  }
+  R_SetExternalPtrTag(x, freed_tag);
+  R_SetExternalPtrAddr(x, dormant_address(x));
+}
+
+bool tensor_is_freed(SEXP x) { return TYPEOF(x) == EXTPTRSXP && R_ExternalPtrTag(x) == freed_tag; }
 
 lantern_tensor_info defined_info_of(lantern_tensor tensor, const char* argument) {
   const lantern_tensor_info info = info_of(tensor);
@@ -194,18 +254,24 @@ bool tensor_is_dead(SEXP x) {
 // Makes `x`, which holds no tensor, the R object of the new tensor `source`.
 SEXP tensor_adopt(SEXP x, SEXP source) {
   if (!is_tensor(x) || live_handle(x)) fail(LANTERN_ERROR_VALUE, "The tensor is already alive.");
+  if (tensor_is_freed(x)) tensor_of(x, "self");
   lantern_tensor handle = tensor_of(source, "source");
+  if (Ownership* known = objects().find(handle)) objects().remove(known);
   R_SetExternalPtrTag(x, tensor_tag);
   attach(x, Tensor::share(handle));
   return x;
 }
 
-// That of the native tensor, which the copies from a lazy-load database share.
-std::string tensor_address(SEXP x) {
-  const bool has_tensor = is_tensor(x) && !tensor_is_dead(x);
-  std::ostringstream address;
-  address << (has_tensor ? static_cast<void*>(tensor_of(x, "x")) : static_cast<void*>(x));
-  return address.str();
+// Those of the native tensors, which the copies from a lazy-load database share.
+SEXP tensor_addresses(SEXP tensors) {
+  const Protected addresses(Rf_allocVector(STRSXP, XLENGTH(tensors)));
+  for (R_xlen_t i = 0; i < XLENGTH(tensors); ++i) {
+    SEXP x = VECTOR_ELT(tensors, i);
+    const bool has_tensor = is_tensor(x) && !tensor_is_dead(x);
+    const Address address = text_of(has_tensor ? static_cast<void*>(tensor_of(x, "x")) : x);
+    SET_STRING_ELT(addresses, i, Rf_mkChar(address.data()));
+  }
+  return addresses;
 }
 
 // The position of `x` from 1, or 0.

@@ -3,18 +3,20 @@
 
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
-#include <c10/core/impl/alloc_cpu.h>
 #include <lantern_memory.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <vector>
 
 #include "entries.h"
 #include "error.h"
 #include "fork.h"
+#include "huge_pages.h"
 
 namespace lantern {
 namespace {
@@ -23,9 +25,24 @@ constexpr size_t kMebibyte = size_t{1} << 20;
 constexpr size_t kMostCachedBlocks = 512;
 
 // Precedes the data, so that the data pointer alone can free a block, as oneDNN requires.
-struct alignas(c10::gAlignment) Block {
+struct Block {
+  void* allocation;
   size_t bytes;
 };
+
+// Aligned by hand: the C library's aligned allocation takes none of its quick paths.
+Block* try_allocate(size_t bytes) {
+  if (bytes > std::numeric_limits<size_t>::max() / 2) return nullptr;
+  size_t room = bytes + c10::gAlignment - alignof(void*);
+  void* allocation = std::malloc(sizeof(Block) + room);
+  if (!allocation) return nullptr;
+  void* data = static_cast<Block*>(allocation) + 1;
+  std::align(c10::gAlignment, bytes, data, room);
+  prefer_huge_pages(data, bytes);
+  return new (static_cast<Block*>(data) - 1) Block{allocation, bytes};
+}
+
+void deallocate(Block* block) { std::free(block->allocation); }
 
 class BlockPool {
  public:
@@ -53,7 +70,7 @@ class BlockPool {
   void give(Block* block) {
     const size_t live_before = live_.fetch_sub(block->bytes);
     if (block->bytes < smallest_ || block->bytes > limit_) {
-      c10::free_cpu(block);
+      deallocate(block);
       return;
     }
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -79,15 +96,6 @@ class BlockPool {
   size_t cached() const { return cached_; }
 
  private:
-  static Block* try_allocate(size_t bytes) {
-    if (bytes > std::numeric_limits<size_t>::max() / 2) return nullptr;
-    try {
-      return new (c10::alloc_cpu(sizeof(Block) + bytes)) Block{bytes};
-    } catch (const c10::Error&) {
-      return nullptr;
-    }
-  }
-
   // The newest block first, as it is the likeliest to be in the processor's cache.
   Block* reuse(size_t bytes) {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -113,7 +121,7 @@ class BlockPool {
   void evict_down_to(size_t bytes) {
     while (cached_ > bytes || cache_.size() > kMostCachedBlocks) {
       cached_ -= cache_.front()->bytes;
-      c10::free_cpu(cache_.front());
+      deallocate(cache_.front());
       cache_.erase(cache_.begin());
     }
   }

@@ -12,6 +12,8 @@
 
 #include "entries.h"
 #include "handles.h"
+#include "huge_pages.h"
+#include "transposing_copy.h"
 #include "value.h"
 
 namespace lantern {
@@ -51,7 +53,8 @@ at::Tensor read(const lantern_buffer& source, at::IntArrayRef sizes) {
 void write(const lantern_buffer& target, const at::Tensor& values) {
   const at::Tensor view = view_of(target, values.sizes());
   if (target.bytes == 0 || is_aligned(target)) {
-    view.copy_(values);
+    prefer_huge_pages(target.data, target.bytes);
+    copy_across_orders(view, values);
     return;
   }
   const at::Tensor staged = at::empty_strided(view.sizes(), view.strides(), view.options());
@@ -176,7 +179,7 @@ void tensor_from_host(const lantern_buffer* source, const int64_t* sizes, size_t
   if (is_same && source->bytes > 0) {
     std::memcpy(result.data_ptr(), data.data_ptr(), source->bytes);
   } else {
-    result.copy_(data);
+    copy_across_orders(result, data);
   }
   *tensor = hand_over(std::move(result));
 }

@@ -119,3 +119,18 @@ test_that("with no backend, classes can be defined and the first use says how to
   expect_match(conditionMessage(result$error), "no backend.*tools/setup.*TORCH_LIBTORCH")
   expect_identical(result$later, 1)
 })
+
+test_that("the first tensors need none of the packages that are slow to load", {
+  script <- withr::local_tempfile(lines = c(
+    "library(torch)",
+    "x <- torch_sum(torch_ones(2, 3) + torch_tensor(1), dim = 2)$relu()",
+    "cat(as_array(x), x[1]$item(), any(c('Rcpp', 'rlang', 'coro') %in% loadedNamespaces()))",
+    "cat('', identical(loop, coro::loop), torch_get_num_threads() > 0)"
+  ))
+  libraries <- paste(.libPaths(), collapse = .Platform$path.sep)
+  output <- processx::run(
+    file.path(R.home("bin"), "Rscript"), c("--vanilla", script),
+    env = c("current", R_LIBS = libraries, R_TESTS = "")
+  )
+  expect_identical(output$stdout, "6 6 6 FALSE TRUE TRUE")
+})

@@ -4,6 +4,10 @@ counters <- function() {
   memory_counters()
 }
 
+# Left alone, the budget follows how slow this session is to collect.
+budget <- .Call(ffi_cpu_budget_swap, 32 * 2^20)
+withr::defer(.Call(ffi_cpu_budget_swap, budget))
+
 test_that("a tensor is freed with its R object", {
   before <- counters()
   x <- torch_zeros(1000)
@@ -29,6 +33,7 @@ test_that("garbage is collected long before it fills memory", {
 
 test_that("garbage that outlives a minor collection is collected too", {
   peak <- in_new_process(function() {
+    set_cpu_allocator_config(32, TRUE, 256, 65536)
     recent <- list()
     peak <- 0
     for (i in 1:200) {

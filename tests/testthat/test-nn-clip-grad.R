@@ -45,7 +45,10 @@ test_that("one tensor, no gradients and sparse gradients are accepted", {
 test_that("bad input to clipping is named", {
   x <- torch_ones(1)
   expect_error(nn_utils_clip_grad_norm_(nn_prelu(), 1), "module\\$parameters", class = "type_error")
-  expect_error(nn_utils_clip_grad_norm_(list(x, 2), 1), "`parameters`", class = "type_error")
+  expect_error(
+    nn_utils_clip_grad_norm_(list(x, 2), 1), "`parameters[[2]]`",
+    fixed = TRUE, class = "type_error"
+  )
   expect_error(nn_utils_clip_grad_norm_(x, -1), "`max_norm`", class = "value_error")
   expect_error(nn_utils_clip_grad_value_(x, NA_real_), "`clip_value`", class = "value_error")
 })

@@ -103,3 +103,21 @@ test_that("base conversions flatten by column", {
   expect_identical(as.logical(x), c(FALSE, TRUE, TRUE, TRUE))
   expect_identical(as.matrix(x[, 1]), matrix(0:1))
 })
+
+test_that("large arrays keep every element in its place, both ways", {
+  shapes <- list(c(300, 301), c(70001, 2), c(3, 30001), c(65, 7, 5, 33), c(1, 70001), c(9, 8001, 1))
+  for (shape in shapes) {
+    numbers <- array(seq_len(prod(shape)), shape)
+    row_major <- as.double(aperm(numbers))
+    for (data in list(numbers, numbers + 0)) {
+      for (dtype in list(torch_float(), torch_double(), torch_long())) {
+        x <- torch_tensor(data, dtype = dtype)
+        expect_true(all(as_array(x$flatten()) == row_major))
+        expect_true(all(as_array(x) == numbers))
+        expect_true(all(as_array(x$permute(rev(seq_along(shape)))) == aperm(numbers)))
+      }
+    }
+  }
+  x <- torch_tensor(matrix(1:360000 + 0, 600))
+  expect_true(all(as_array(x[2:N:2, 3:500]) == matrix(1:360000, 600)[seq(2, 600, 2), 3:500]))
+})

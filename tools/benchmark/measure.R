@@ -2,8 +2,6 @@
 # Prints the seconds that one call takes and the process's peak resident bytes.
 # measure.py is its twin: change the two together.
 
-library(torch)
-
 stretch_seconds <- 0.4
 stretches <- 5L
 
@@ -25,13 +23,24 @@ peak_bytes <- function() {
   1024 * as.double(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)))
 }
 
-arguments <- commandArgs(trailingOnly = TRUE)
-source(arguments[[1L]])
-torch_set_num_threads(2L)
-torch_manual_seed(1L)
-work <- workloads[[arguments[[2L]]]]()
+time_startup <- function() {
+  start <- now()
+  library(torch)
+  torch_ones(2)
+  now() - start
+}
 
-for (i in 1:3) work()
-chunk <- ceiling(0.02 / time_stretch(work, 1L))
-seconds <- replicate(stretches, time_stretch(work, chunk))
-cat(sprintf("%.6g\t%.0f\n", median(seconds), peak_bytes()))
+time_workload <- function(file, name) {
+  library(torch)
+  torch_set_num_threads(2L)
+  torch_manual_seed(1L)
+  work <- source(file)$value[[name]]()
+  for (i in 1:3) work()
+  chunk <- ceiling(0.02 / time_stretch(work, 1L))
+  median(replicate(stretches, time_stretch(work, chunk)))
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+name <- arguments[[2L]]
+seconds <- if (name == "startup") time_startup() else time_workload(arguments[[1L]], name)
+cat(sprintf("%.6g\t%.0f\n", seconds, peak_bytes()))

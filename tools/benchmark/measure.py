@@ -9,10 +9,6 @@ import statistics
 import sys
 import time
 
-import torch
-
-import workloads
-
 STRETCH_SECONDS = 0.4
 STRETCHES = 5
 
@@ -34,12 +30,26 @@ def peak_bytes():
         return next(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))
 
 
-torch.set_num_threads(2)
-torch.manual_seed(1)
-work = getattr(workloads, sys.argv[1])()
+def time_startup():
+    start = time.perf_counter()
+    import torch
 
-for _ in range(3):
-    work()
-chunk = math.ceil(0.02 / time_stretch(work, 1))
-seconds = [time_stretch(work, chunk) for _ in range(STRETCHES)]
-print(f"{statistics.median(seconds):.6g}\t{peak_bytes()}")
+    torch.ones(2)
+    return time.perf_counter() - start
+
+
+def time_workload(name):
+    import torch
+    import workloads
+
+    torch.set_num_threads(2)
+    torch.manual_seed(1)
+    work = getattr(workloads, name)()
+    for _ in range(3):
+        work()
+    chunk = math.ceil(0.02 / time_stretch(work, 1))
+    return statistics.median(time_stretch(work, chunk) for _ in range(STRETCHES))
+
+
+seconds = time_startup() if sys.argv[1] == "startup" else time_workload(sys.argv[1])
+print(f"{seconds:.6g}\t{peak_bytes()}")

@@ -10,7 +10,7 @@ format_time <- function(seconds) {
 }
 
 format_target <- function(ratio, target) {
-  paste0(target, "x ", if (ratio <= target) "met" else "MISSED")
+  if (is.na(target)) "none" else paste0(target, "x ", if (ratio <= target) "met" else "MISSED")
 }
 
 summarize_workload <- function(name) {

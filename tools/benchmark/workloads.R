@@ -24,6 +24,16 @@ mlp_step <- function(inputs, hidden, classes, batch) {
   training_step(model, nnf_cross_entropy, torch_randn(batch, inputs), random_labels(batch, classes))
 }
 
+# What makes R's collections slow in a real session: packages, and many distinct strings.
+load_session <- function() {
+  suppressPackageStartupMessages({
+    library(luz)
+    library(ggplot2)
+  })
+  rows <- 5e5
+  data.frame(id = sprintf("row %d", seq_len(rows)), matrix(stats::runif(rows * 8), rows))
+}
+
 gigabyte_state <- function() {
   stats::setNames(lapply(1:64, function(i) torch_ones(2048, 2048)), paste0("layer", 1:64))
 }
@@ -60,6 +70,32 @@ workloads <- list(
     function() (x + x)$relu() + x
   },
   mlp_small = function() mlp_step(16, 32, 4, batch = 32),
+  mlp_user = function() {
+    data <- load_session()
+    network <- nn_module(
+      initialize = function() {
+        self$first <- nn_linear(16, 32)
+        self$second <- nn_linear(32, 32)
+        self$last <- nn_linear(32, 4)
+      },
+      forward = function(x) {
+        x <- nnf_relu(self$first(x))
+        x <- nnf_relu(self$second(x))
+        self$last(x)
+      }
+    )
+    step <- training_step(network(), nnf_cross_entropy, torch_randn(32, 16), random_labels(32, 4))
+    structure(step, data = data)
+  },
+  transformer = function() {
+    layer <- nn_transformer_encoder_layer(128, 4, dim_feedforward = 512, batch_first = TRUE)
+    x <- torch_randn(32, 64, 128)
+    training_step(nn_transformer_encoder(layer, 2), nnf_mse_loss, x, torch_randn_like(x))
+  },
+  convert = function() {
+    x <- matrix(stats::runif(5000 * 5000), 5000)
+    function() as_array(torch_tensor(x))
+  },
   mlp_large = function() mlp_step(784, 1024, 10, batch = 512),
   cnn = function() {
     model <- nn_sequential(

@@ -2,6 +2,7 @@
 
 import tempfile
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
@@ -69,6 +70,41 @@ def chain():
 
 def mlp_small():
     return mlp_step(16, 32, 4, batch=32)
+
+
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first = nn.Linear(16, 32)
+        self.second = nn.Linear(32, 32)
+        self.last = nn.Linear(32, 4)
+
+    def forward(self, x):
+        x = F.relu(self.first(x))
+        x = F.relu(self.second(x))
+        return self.last(x)
+
+
+def mlp_user():
+    return training_step(Network(), F.cross_entropy, torch.randn(32, 16), torch.randint(4, (32,)))
+
+
+def transformer():
+    layer = nn.TransformerEncoderLayer(128, 4, dim_feedforward=512, batch_first=True)
+    x = torch.randn(32, 64, 128)
+    return training_step(nn.TransformerEncoder(layer, 2), F.mse_loss, x, torch.randn_like(x))
+
+
+def convert():
+    x = np.random.default_rng(1).random((5000, 5000)).T
+
+    def there_and_back():
+        tensor = torch.from_numpy(x).to(torch.float32, memory_format=torch.contiguous_format)
+        back = np.empty(x.shape, order="F")
+        torch.from_numpy(back).copy_(tensor)
+        return back
+
+    return there_and_back
 
 
 def mlp_large():

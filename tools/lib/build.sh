@@ -20,11 +20,9 @@ configure_lantern() {
     -DCMAKE_C_COMPILER_LAUNCHER="$launcher" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@"
 }
 
-# Checkouts take turns, so the second finds the first one's objects in the cache.
 compile_target() {
   use_ccache
-  locked "$dev_home/locks/compile" \
-    logged "$1" cmake --build "$build/cmake" --parallel "$jobs" --target "$1"
+  logged "$1" cmake --build "$build/cmake" --parallel "$jobs" --target "$1"
 }
 
 # build_lantern [CMAKE OPTION...]

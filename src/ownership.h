@@ -1,0 +1,92 @@
+// What is known about each native tensor that R holds, and the index from one to the other.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "collection.h"
+
+namespace torchr {
+
+struct alignas(std::max_align_t) Ownership {
+  lantern_tensor tensor;  // null once released
+  SEXP object;            // not a reference that R counts or follows
+  Charge charge;
+  uint64_t serial;  // in the order of creation; 0 for a tensor that was read back
+  bool was_given_once;
+  Ownership* next;
+  Ownership** link;  // what points here, or null outside the index
+};
+
+// Chained through the records themselves, so that a new tensor costs no allocation here.
+class OwnershipIndex {
+ public:
+  Ownership* find(lantern_tensor tensor) const {
+    Ownership* found = buckets_[bucket_of(tensor)];
+    while (found && found->tensor != tensor) found = found->next;
+    return found;
+  }
+
+  void add(Ownership* ownership) {
+    if (size_ >= buckets_.size()) grow();
+    chain(ownership);
+    ++size_;
+  }
+
+  void remove(Ownership* ownership) {
+    if (!ownership->link) return;
+    *ownership->link = ownership->next;
+    if (ownership->next) ownership->next->link = ownership->link;
+    ownership->link = nullptr;
+    --size_;
+  }
+
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const Ownership* first : buckets_) {
+      for (const Ownership* each = first; each; each = each->next) visit(*each);
+    }
+  }
+
+  size_t size() const { return size_; }
+
+ private:
+  // Tensors made in a row lie close in memory, and so do their buckets. libtorch's objects are
+  // larger than 128 bytes, so neighbours do not collide.
+  size_t bucket_of(lantern_tensor tensor) const {
+    return (reinterpret_cast<uintptr_t>(tensor) >> 7U) & (buckets_.size() - 1);
+  }
+
+  void chain(Ownership* ownership) {
+    Ownership*& first = buckets_[bucket_of(ownership->tensor)];
+    ownership->next = first;
+    ownership->link = &first;
+    if (first) first->link = &ownership->next;
+    first = ownership;
+  }
+
+  void grow() {
+    std::vector<Ownership*> old(buckets_.size() * 2);
+    old.swap(buckets_);
+    for (Ownership* each : old) {
+      while (each) chain(std::exchange(each, each->next));
+    }
+  }
+
+  std::vector<Ownership*> buckets_ = std::vector<Ownership*>(4096);
+  size_t size_ = 0;
+};
+
+// These are in tensor.cpp.
+const OwnershipIndex& ownerships();
+uint64_t last_serial();
+
+// Null unless `x` holds a native tensor.
+Ownership* ownership_of(SEXP x);
+
+// Makes any later use of `x` an error. Unless `at_once`, its tensor waits for R's collector.
+void mark_freed(SEXP x, bool at_once);
+
+}  // namespace torchr
