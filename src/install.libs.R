@@ -5,3 +5,17 @@ stopifnot(file.copy(
   paste0("torch", SHLIB_EXT), file.path(libs, paste0("torchr", SHLIB_EXT)),
   overwrite = TRUE
 ))
+# R CMD check reads this.
+if (file.exists("symbols.rds")) file.copy("symbols.rds", libs, overwrite = TRUE)
+
+# install_torch() compiles lantern from these.
+sources <- file.path(R_PACKAGE_DIR, "lantern-source")
+dir.create(file.path(sources, "lantern"), recursive = TRUE, showWarnings = FALSE)
+stopifnot(
+  file.copy("../CMakeLists.txt", sources, overwrite = TRUE),
+  file.copy(
+    file.path("../lantern", c("CMakeLists.txt", "cmake", "include", "src")),
+    file.path(sources, "lantern"),
+    recursive = TRUE
+  )
+)

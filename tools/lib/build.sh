@@ -42,7 +42,8 @@ stage_package() {
   for path in "${package_sources[@]}"; do
     [[ ! -e $root/$path ]] || cp -R "$root/$path" "$stage"
   done
-  cp -R "$root/lantern/include" "$stage/lantern"
+  cp "$root/CMakeLists.txt" "$stage"
+  cp -R "$root"/lantern/{CMakeLists.txt,cmake,include,src} "$stage/lantern"
   rm -rf "$stage/inst/lantern"
   find "$stage" \( -name '*.o' -o -name '*.so' \) -delete
 }
