@@ -11,6 +11,8 @@
 #' looked for in the installed package and in `tools::R_user_dir("torch")`. A CUDA backend is
 #' preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
 #'
+#' [install_torch()] installs one, and [torch_use_backend()] chooses among them.
+#'
 #' @param recheck Ignored: until a backend is loaded, the files are looked for at every call.
 #' @param check_writable If `TRUE`, it is an error when the folder cannot be written.
 #' @return `torch_is_installed()` gives `TRUE` if there is a backend. `torch_install_path()` gives
@@ -92,6 +94,7 @@ find_backends <- function(homes = backend_homes()) {
   kind <- backend_field(backends, "kind")
   backends[order(
     backend_field(backends, "place") != "TORCH_HOME",
+    !backend_field(backends, "path") %in% saved_backend_choice(),
     !is_cuda_kind(kind),
     -version_rank(backend_field(backends, "libtorch")),
     -strtoi(sub("^cu", "", kind), 10L)
@@ -113,8 +116,10 @@ installed_backends <- function() {
 }
 
 # One row of installed_backends() as a list, or NULL. TORCH_HOME is never passed over.
-chosen_backend <- function() {
-  if (!is.null(loaded_backend$backend)) return(loaded_backend$backend)
+chosen_backend <- function() loaded_backend$backend %||% next_backend()
+
+# The one that a new session would load.
+next_backend <- function() {
   backends <- find_backends(searched_homes())
   if (length(backends) > 0L) backends[[1L]]
 }
@@ -123,3 +128,9 @@ searched_homes <- function() {
   homes <- backend_homes()
   if ("TORCH_HOME" %in% names(homes)) homes["TORCH_HOME"] else homes
 }
+
+install_home <- function() utils::tail(unname(searched_homes()), 1L)
+
+backend_choice_file <- function() file.path(install_home(), "choice.dcf")
+
+saved_backend_choice <- function() read_manifest(backend_choice_file())$Backend

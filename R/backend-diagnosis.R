@@ -35,12 +35,7 @@ driver_page <- "https://www.nvidia.com/drivers"
 
 recheck_advice <- "run `torch_sitrep(recheck = TRUE)`"
 
-rebuild_advice <- function(build) {
-  paste0(
-    "Get ", build, " from https://pytorch.org, and in the package's source folder run ",
-    "`TORCH_LIBTORCH=/path/to/libtorch R CMD INSTALL .`; then restart R."
-  )
-}
+install_advice <- function(build) paste0("Run `install_torch()` to get ", build, ", and restart R.")
 
 # ---- What needs no child ----
 
@@ -52,7 +47,7 @@ explained <- function(verdict) {
 cpu_build <- function(driver) {
   has_driver <- !nzchar(driver$problem)
   backends <- installed_backends()
-  others <- backends$path[is_cuda_kind(backends$kind)]
+  others <- backends[is_cuda_kind(backends$kind), ]
   reason <- paste0(
     "This backend is a CPU build of libtorch",
     if (length(driver$gpus) > 0L) {
@@ -64,13 +59,18 @@ cpu_build <- function(driver) {
     },
     "."
   )
-  remedy <- if (length(others) > 0L) {
+  remedy <- if (nrow(others) > 0L) {
+    path <- quoted(others$path[[1L]])
     paste0(
       "A backend with CUDA is installed too. To use it, restart R and first run ",
-      "`Sys.setenv(TORCH_HOME = ", encodeString(others[[1L]], quote = "\""), ")`."
+      if (others$place[[1L]] %in% names(searched_homes())) {
+        paste0("`torch_use_backend(", path, ")`.")
+      } else {
+        paste0("`Sys.setenv(TORCH_HOME = ", path, ")`.")
+      }
     )
   } else {
-    rebuild_advice("a CUDA build of libtorch")
+    install_advice("a backend with CUDA")
   }
   if (!has_driver) {
     remedy <- paste0(
@@ -283,7 +283,7 @@ unsupported_gpu <- function(trial) {
       toString(capability_text(sort(built))), ". ", trial_account(trial)
     ),
     if (age == "new") {
-      rebuild_advice("a later libtorch (capabilities 10 and 12 need one for CUDA 12.8 or later)")
+      install_advice("a later libtorch (capabilities 10 and 12 need one for CUDA 12.8 or later)")
     } else {
       "Use `device = \"cpu\"`, or a libtorch that was compiled for this GPU."
     },

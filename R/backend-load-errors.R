@@ -1,10 +1,6 @@
 # The words for a backend that is absent or will not load. docs/troubleshooting.md lists them.
 
-backend_remedy <- paste0(
-  "To build one, run `tools/setup` in the package's source folder, or install the package from ",
-  "source with the variable `TORCH_LIBTORCH` set to a libtorch folder. To use one built ",
-  "elsewhere, set `TORCH_HOME` to the folder that holds its `lib`."
-)
+backend_remedy <- "Run `install_torch(reinstall = TRUE)` in a new R session to replace it."
 
 msvc_runtime_remedy <- paste0(
   "Install the latest Microsoft Visual C++ Redistributable for x64 ",
@@ -15,7 +11,8 @@ no_backend_message <- function() {
   paste0(
     "torch has no backend: there is none in ",
     paste0("'", searched_homes(), "'", collapse = " or "), ".\n",
-    backend_remedy, other_backends_hint(NULL)
+    "Run `install_torch()` to install one. To use one that is elsewhere, set `TORCH_HOME` to its ",
+    "folder.", other_backends_hint(NULL)
   )
 }
 
@@ -41,7 +38,6 @@ other_backends_hint <- function(failed) {
 
 explain_load_failure <- function(cause, library, detail, backend) {
   quoted <- paste0("'", library, "'")
-  rebuild <- paste("Replace the backend.", backend_remedy)
   because <- function(..., remedy) c(cause = paste0(...), remedy = remedy)
   switch(cause,
     missing = because(
@@ -56,15 +52,15 @@ explain_load_failure <- function(cause, library, detail, backend) {
       quoted, " does not match the libraries that it was loaded with",
       remedy = paste(
         "If another package has loaded its own copy of one, restart R and use torch first.",
-        "If libtorch has changed since lantern was built, replace the backend.", backend_remedy
+        "Otherwise libtorch has changed since lantern was built.", backend_remedy
       )
     ),
     other_libtorch = because(
       "a different libtorch, ", quoted, ", is already loaded, and a process can hold only one",
       remedy = paste0(
         "Importing PyTorch through reticulate does this. Restart R, and run one of the two in a ",
-        "process of its own, for example with `callr::r()`. Or let both share that copy: install ",
-        "this package from source with `TORCH_LIBTORCH` set to '", dirname(dirname(library)), "'."
+        "process of its own, for example with `callr::r()`. Or let both share that copy: ",
+        "`install_torch_backend(source = ", deparse(dirname(dirname(library))), ")`."
       )
     ),
     old_libstdcxx = because(
@@ -73,7 +69,10 @@ explain_load_failure <- function(cause, library, detail, backend) {
     ),
     old_glibc = because(
       "this system's C library, ", quoted, ", is too old for it",
-      remedy = paste("Use a newer Linux, or a backend built on this one.", backend_remedy)
+      remedy = paste(
+        "Use a newer Linux, or compile a backend on this one: `install_torch_backend(source =",
+        "\"conda-forge\")` or `\"official\"`."
+      )
     ),
     no_msvc_runtime = because(
       "the Visual C++ runtime is not installed (", quoted, " was not found)",
@@ -93,9 +92,9 @@ explain_load_failure <- function(cause, library, detail, backend) {
     not_lantern = because(
       quoted, " has no lantern_get_api, so it was not built for this package ",
       "(the lantern of mlverse/torch is a different library)",
-      remedy = rebuild
+      remedy = backend_remedy
     ),
-    abi_version = because("its ", detail, remedy = rebuild),
+    abi_version = because("its ", detail, remedy = backend_remedy),
     because(
       "the system refused to load ", quoted,
       remedy = paste(

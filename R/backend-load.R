@@ -4,6 +4,7 @@ loaded_backend <- new.env(parent = emptyenv())
 
 # Called from C on first use.
 load_backend <- function() {
+  if (!torch_is_installed()) install_on_first_use()
   backend <- chosen_backend()
   if (is.null(backend)) backend_error(no_backend_message())
   encode <- if (.Platform$OS.type == "windows") enc2utf8 else enc2native
@@ -16,6 +17,7 @@ load_backend <- function() {
     backend_error(load_failure_message(backend, failure))
   }
   loaded_backend$backend <- backend
+  loaded_backend$modified <- file.mtime(lantern_path(backend$path))
   loaded_backend$skipped <- result$skipped
   loaded_backend$pid <- Sys.getpid()
   tell_of_hidden_cuda(backend)
@@ -23,11 +25,12 @@ load_backend <- function() {
 
 backend_error <- function(message) runtime_error(message, class = "torch_backend_error")
 
-# Only TORCH_HOME can put a CPU backend before a CUDA one. Naming its very folder is a choice.
+# TORCH_HOME can put a CPU backend before a CUDA one by accident. Naming its folder is a choice.
 tell_of_hidden_cuda <- function(backend) {
   if (backend$place != "TORCH_HOME" || is_cuda_kind(backend$kind)) return()
   is_named <- backend$path == backend_homes()[["TORCH_HOME"]] && !is.na(backend$libtorch)
-  hidden <- if (!is_named) Filter(function(other) is_cuda_kind(other$kind), find_backends())
+  if (is_named || backend$path %in% saved_backend_choice()) return()
+  hidden <- Filter(function(other) is_cuda_kind(other$kind), find_backends())
   if (length(hidden) == 0L) return()
   message(
     "torch is using the backend in `TORCH_HOME`, '", backend$path, "', and not the CUDA one in '",

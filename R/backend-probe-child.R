@@ -11,7 +11,7 @@ step_titles <- c(
 
 cudnn_steps <- c("convolution", "lstm", "backward")
 
-# With `cudnn` NULL it only loads the backend.
+# With `cudnn` NULL it only loads the backend and adds on the CPU.
 trial_main <- function(folder, cudnn) {
   findings <- list()
   note <- function(...) {
@@ -21,6 +21,7 @@ trial_main <- function(folder, cudnn) {
   tryCatch(
     withCallingHandlers(warning = show_warning, {
       .Call(ffi_backend_version)
+      if (is.null(cudnn)) stopifnot(torch_ones(2)$sum()$item() == 2)
       if (!is.null(cudnn)) try_cuda(folder, cudnn, note)
       begin_step("done")
     }),

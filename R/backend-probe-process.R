@@ -2,7 +2,7 @@
 
 # Gives the child's findings, with `step` ("done", or the one that failed), `ending` (a phrase),
 # `message`, and whether it was `timed_out` or `killed` from outside.
-run_trial <- function(cudnn) {
+run_trial <- function(cudnn, home = torch_install_path()) {
   limit <- step_time_limit()
   folder <- tempfile("torch-check-")
   # The session's temporary folder may have been cleaned away.
@@ -12,7 +12,7 @@ run_trial <- function(cudnn) {
 
   .Call(ffi_child_handler_save)
   on.exit(.Call(ffi_child_handler_restore), add = TRUE)
-  child <- tryCatch(start_child(folder, cudnn, log), error = identity)
+  child <- tryCatch(start_child(folder, cudnn, log, home), error = identity)
   if (inherits(child, "error")) {
     return(list(
       step = "start", ending = "failed", message = conditionMessage(child), timed_out = FALSE,
@@ -56,21 +56,21 @@ child_code <- function(folder, cudnn) {
   })
 }
 
-start_child <- function(folder, cudnn, log) {
+start_child <- function(folder, cudnn, log, home) {
   script <- file.path(folder, "check.R")
   suppressWarnings(writeLines(deparse(child_code(folder, cudnn)), script))
   program <- file.path(R.home("bin"), if (is_windows()) "Rterm.exe" else "R")
   # processx names its children with R's random numbers.
   withr::with_preserve_seed(processx::process$new(
     program, c("--vanilla", "--no-echo", "-f", script),
-    stdout = log, stderr = "2>&1", env = child_variables(folder), windows_hide_window = TRUE
+    stdout = log, stderr = "2>&1", env = child_variables(folder, home), windows_hide_window = TRUE
   ))
 }
 
-child_variables <- function(folder) {
+child_variables <- function(folder, home) {
   variables <- effective_variables()
   changes <- c(
-    TORCH_CUDA_CHECK = "false", TORCH_HOME = torch_install_path(), TMPDIR = folder,
+    TORCH_CUDA_CHECK = "false", TORCH_HOME = home, TORCH_INSTALL = "0", TMPDIR = folder,
     R_DEFAULT_PACKAGES = "NULL", R_TESTS = ""
   )
   variables[names(changes)] <- changes

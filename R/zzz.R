@@ -20,6 +20,7 @@ NULL
   delayedAssign("as_iterator", coro::as_iterator, assign.env = package_env)
   delayedAssign("loop", coro::loop, assign.env = package_env)
   delayedAssign("yield", coro::yield, assign.env = package_env)
+  install_on_load()
 }
 
 # A module may hold any exported function as a field, so each becomes a stub (see base-entry.R).

@@ -19,8 +19,8 @@ test_that("a CPU build is named as the cause, and starts no child", {
     list(opened_driver = opened_driver, alone = alone, other = other, with_other = first_use())
   })
   expect_false(result$opened_driver)
-  expect_refusal(result$alone, "cpu_build", "has a GPU \\(Stand-in GPU\\).*TORCH_LIBTORCH=")
-  expect_refusal(result$with_other, "cpu_build", paste0("TORCH_HOME = \"", result$other))
+  expect_refusal(result$alone, "cpu_build", "has a GPU \\(Stand-in GPU\\).*install_torch")
+  expect_refusal(result$with_other, "cpu_build", paste0("use_backend.\"", result$other))
   expect_identical(result$with_other$children, 0L)
 })
 

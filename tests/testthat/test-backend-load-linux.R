@@ -180,7 +180,7 @@ test_that("a libstdc++ or a glibc that is too old is named, with the version tha
 test_that("another libtorch in the process is refused, and the same one is shared", {
   error <- load_stand_ins(ours, first = file.path(rival, "libtorch_cpu.so"))$error
   expect_match(error, paste0("different libtorch, '", rival, "/libtorch_cpu.so'"), fixed = TRUE)
-  expect_match(error, paste0("reticulate.*TORCH_LIBTORCH` set to '", dirname(rival), "'"))
+  expect_match(error, paste0("reticulate.*source = \"", dirname(rival), "\""))
 
   result <- load_stand_ins(ours, first = file.path(ours, "lib", "libtorch_cuda.so"))
   expect_identical(parse_report(result$report), all_ours(cuda_chain))

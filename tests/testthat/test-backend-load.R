@@ -80,7 +80,7 @@ test_that("a lantern of another ABI version is refused", {
   )))
   expect_s3_class(error, "torch_backend_error")
   expect_match(conditionMessage(error), "ABI version is 0, but this package needs version 2")
-  expect_match(conditionMessage(error), "tools/setup", fixed = TRUE)
+  expect_match(conditionMessage(error), "install_torch(reinstall = TRUE)", fixed = TRUE)
 
   error <- first_use_with(local_fake_backend(c(
     "static const lantern_api old = {0};",
@@ -116,7 +116,7 @@ test_that("with no backend, classes can be defined and the first use says how to
   expect_false(result$installed)
   expect_false(result$cuda)
   expect_s3_class(result$error, "torch_backend_error")
-  expect_match(conditionMessage(result$error), "no backend.*tools/setup.*TORCH_LIBTORCH")
+  expect_match(conditionMessage(result$error), "no backend.*install_torch.*TORCH_HOME")
   expect_identical(result$later, 1)
 })
 
