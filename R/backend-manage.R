@@ -84,7 +84,7 @@ named_backends <- function(backend) {
   resolve <- function(path) normalizePath(path, "/", mustWork = FALSE)
   named <- paths[basename(paths) == backend | resolve(paths) == resolve(backend)]
   if (length(named) == 0L) {
-    installed <- if (length(paths) > 0L) toString(quoted(unique(basename(paths)))) else "there is none"
+    installed <- if (length(paths) > 0L) toString(quoted(unique(basename(paths)))) else "none is"
     wrong_value(backend, "backend", paste0("an installed backend (", installed, ")"))
   }
   named

@@ -20,7 +20,8 @@ working_backend <- function(request) {
     is_wanted <- meets_request(request, backend$kind, backend$libtorch) &&
       !is_outdated(read_manifest(file.path(backend$path, "backend.dcf"))$Package)
     if (!is_wanted) next
-    if (identical(backend$path, loaded_backend$backend$path) || is.null(load_trouble(backend$path))) {
+    is_loaded <- identical(backend$path, loaded_backend$backend$path)
+    if (is_loaded || is.null(load_trouble(backend$path))) {
       message("A backend that works is already installed. `reinstall = TRUE` replaces it.")
       return(backend$path)
     }

@@ -16,7 +16,9 @@ shown_address <- function(address) {
   if (is_web_address(address)) sub("\\?.*", "", sub("://[^/]*@", "://", address)) else address
 }
 
-size_text <- function(bytes) format(structure(bytes, class = "object_size"), "auto", standard = "SI")
+size_text <- function(bytes) {
+  format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+}
 
 download_path <- function(file) {
   install_work("downloads", cli::hash_sha1(paste(file$address, file$sha256)))
@@ -52,7 +54,7 @@ fetch_file <- function(file, scratch) {
     discard_download(file)
     install_error(
       "checksum", "'", shown_address(file$address), "' is not the file that the manifest ",
-      "describes: its SHA-256 is ", actual, ", not ", file$sha256, ". Nothing of it was installed. ",
+      "describes: its SHA-256 is ", actual, ", not ", file$sha256, ". It was not installed. ",
       "Fetch it again, and if that does not help, tell whoever keeps the repository."
     )
   }
@@ -143,5 +145,6 @@ transfer <- function(address, path, offset, limit) {
   }
   flush(output)
   if (!is_written || (size <= limit && file.size(path) != size)) disk_error(path)
-  list(status = curl::handle_data(handle)$status_code, problem = problem, is_too_large = size > limit)
+  status <- curl::handle_data(handle)$status_code
+  list(status = status, problem = problem, is_too_large = size > limit)
 }

@@ -25,7 +25,9 @@ libtorch_libraries <- function(prefix) {
   file.path(prefix, if (file.exists(file.path(prefix, "bin", "torch_cpu.dll"))) "bin" else "lib")
 }
 
-has_libtorch_headers <- function(prefix) file.exists(file.path(prefix, "include/ATen/core/Tensor.h"))
+has_libtorch_headers <- function(prefix) {
+  file.exists(file.path(prefix, "include/ATen/core/Tensor.h"))
+}
 
 # Its `kind`, which is "cuda" if nothing says which, and its `version`, which may be NULL.
 identify_libtorch <- function(prefix) {
@@ -36,7 +38,9 @@ identify_libtorch <- function(prefix) {
     list.files(file.path(prefix, c(".", ".."), "conda-meta"), "^libtorch-[0-9]"),
     text_of(c("build-version", "version.py"))
   )
-  header <- text_of(c("include/torch/csrc/api/include/torch/version.h", "include/torch/headeronly/version.h"))
+  header <- text_of(
+    file.path("include/torch", c("csrc/api/include/torch", "headeronly"), "version.h")
+  )
   numbers <- first_groups("^#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) ([0-9]+)", header)
   versions <- c(
     if (length(numbers) == 3L) paste(numbers, collapse = "."),
@@ -63,25 +67,24 @@ first_groups <- function(pattern, lines) {
 describe_planned_libtorch <- function(prefix, plan) {
   found <- identify_libtorch(prefix)
   name <- basename(plan$archive$address %||% "")
-  named_kind <- first_groups("libtorch-(cu[0-9]{3})-", name)
+  # A libtorch that the user names outranks the kind that suits the machine.
+  wanted <- list(
+    kinds = plan$kind %||% if (isTRUE(plan$request$is_exact)) plan$request$kinds,
+    version = plan$version %||% plan$request$version
+  )
   if (found$kind == "cuda") {
-    kinds <- c(plan$kind, plan$archive$kind, named_kind, if (isTRUE(plan$request$is_exact)) plan$request$kinds)
-    found$kind <- c(kinds[is_cuda_kind(as.character(kinds))], "cuda")[[1L]]
+    named <- first_groups("libtorch-(cu[0-9]{3})-", name)
+    found$kind <- Find(is_cuda_kind, c(plan$archive$kind, named, wanted$kinds, "cuda"))
   }
   found$version <- c(
-    found$version, plan$version, plan$archive$version,
-    first_groups("-([0-9]+\\.[0-9]+\\.[0-9]+)", name), plan$request$version, NA
+    found$version, plan$archive$version, first_groups("-([0-9]+\\.[0-9]+\\.[0-9]+)", name),
+    wanted$version, NA
   )[[1L]]
   refuse <- function(...) install_error("not_libtorch", "The libtorch from ", plan$origin, ...)
   if (is.na(found$version)) refuse(" does not state its version. Give it as `version`.")
   if (!is_usable_libtorch(found$version)) {
     refuse(" is version ", found$version, ". Get ", oldest_libtorch, " or a later one.")
   }
-  # What the user names outranks what suits the machine.
-  wanted <- list(
-    kinds = plan$kind %||% if (isTRUE(plan$request$is_exact)) plan$request$kinds,
-    version = plan$version %||% plan$request$version
-  )
   if (!meets_request(wanted, found$kind, found$version)) {
     refuse(
       " is ", found$kind, "-", found$version, ", but ", request_text(wanted), " was asked for. ",

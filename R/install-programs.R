@@ -54,8 +54,8 @@ lantern_build_tool <- function() {
     has_compiler <- nzchar(Sys.getenv("CXX")) || !is.null(first_program(c("c++", "g++", "clang++")))
     return(if (has_compiler) first_program("cmake"))
   }
-  vswhere <- file.path(Sys.getenv("ProgramFiles(x86)"), "Microsoft Visual Studio/Installer/vswhere.exe")
-  studio <- program_output(vswhere, c(
+  installer <- file.path(Sys.getenv("ProgramFiles(x86)"), "Microsoft Visual Studio/Installer")
+  studio <- program_output(file.path(installer, "vswhere.exe"), c(
     "-latest", "-products", "*", "-property", "installationPath",
     "-requires", "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
   ))

@@ -104,8 +104,8 @@ repository_lanterns <- function() {
 
 # lantern calls no CUDA library itself, so one CUDA kind's may serve another of the same version.
 suits_libtorch <- function(lantern, libtorch) {
-  is.null(lantern$version) || is.null(libtorch$version) ||
-    (lantern$version == libtorch$version && is_cuda_kind(lantern$kind) == is_cuda_kind(libtorch$kind))
+  if (is.null(lantern$version) || is.null(libtorch$version)) return(TRUE)
+  lantern$version == libtorch$version && is_cuda_kind(lantern$kind) == is_cuda_kind(libtorch$kind)
 }
 
 matching_lanterns <- function(lanterns, libtorch) {

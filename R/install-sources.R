@@ -63,7 +63,8 @@ given_file <- function(location, arg) {
     install_error("no_file", "`", arg, "` names '", path, "', which does not exist.")
   }
   path <- normalizePath(path, "/")
-  listed <- or_null(read_repository_manifest(file.path(dirname(path), "manifest.dcf"), dirname(path)))
+  folder <- dirname(path)
+  listed <- or_null(read_repository_manifest(file.path(folder, "manifest.dcf"), folder))
   Find(function(file) file$address == path, listed) %||% list(address = path)
 }
 
@@ -124,9 +125,10 @@ conda_plan <- function(request) {
 }
 
 create_conda_libtorch <- function(conda, prefix) {
+  channel <- c("--override-channels", "-c", "conda-forge")
   run_install_step(
     "Installing libtorch from conda-forge", conda$client,
-    c("create", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", conda$specs),
+    c("create", "--yes", "--prefix", prefix, channel, conda$specs),
     # Else a machine with no GPU, such as a cluster's login node, is refused a CUDA build.
     variables = c(CONDA_OVERRIDE_CUDA = conda$cuda)
   )
@@ -161,9 +163,10 @@ official_version <- function(kind, version) {
 
 official_file <- function(kind, version, platform) {
   ending <- paste0("shared-with-deps-", version, "+", kind, ".zip")
+  # Before 2.8 the plain name had the old C++ ABI.
+  abi <- if (numeric_version(version) < "2.8") "cxx11-abi-"
   switch(platform,
-    # Before 2.8 the plain name had the old C++ ABI.
-    "linux-x86_64" = paste0("libtorch-", if (numeric_version(version) < "2.8") "cxx11-abi-", ending),
+    "linux-x86_64" = paste0("libtorch-", abi, ending),
     "windows-x86_64" = paste0("libtorch-win-", ending),
     "macos-aarch64" = if (kind == "cpu") paste0("libtorch-macos-arm64-", version, ".zip")
   )

@@ -27,6 +27,8 @@ Each kind and version of backend has its own folder, such as \verb{cpu-2.6.0} or
 variable \code{TORCH_HOME} is set, it names one such folder or a folder of them. Otherwise they are
 looked for in the installed package and in \code{tools::R_user_dir("torch")}. A CUDA backend is
 preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
+
+\code{\link[=install_torch]{install_torch()}} installs one, and \code{\link[=torch_use_backend]{torch_use_backend()}} chooses among them.
 }
 \examples{
 torch_is_installed()

@@ -6,7 +6,7 @@ local_swap <- function(name, value, env = parent.frame()) {
   withr::defer(utils::assignInNamespace(name, before, "torch"), envir = env)
 }
 
-# An empty home, a repository and a mirror on loopback, and a PATH with no Python, conda or compiler.
+# An empty home, a repository and a mirror on loopback, and no Python, conda or compiler on PATH.
 # Unless `tries`, a staged backend counts as working, which saves starting a process.
 local_install_site <- function(tries = FALSE, env = parent.frame()) {
   skip_unless_linux()
@@ -16,7 +16,7 @@ local_install_site <- function(tries = FALSE, env = parent.frame()) {
   names(site) <- c("home", "served", "bin", "files")
   for (folder in site[-1L]) dir.create(folder)
   site$path <- Sys.getenv("PATH")
-  link_programs(site, c("sh", "sed", "uname", "rm", "which", "grep", "expr"))
+  link_programs(site, c("sh", "sed", "uname", "rm", "which", "grep", "expr", "sha256sum"))
   site$server <- local_http_server(site$served, env)
   site$backends <- file.path(site$served, "backends", backend_platform())
   withr::local_options(torch.repository = NULL, .local_envir = env)
@@ -118,8 +118,8 @@ publish_part <- function(site, part, kind = "cpu", version = "2.6.0", entries = 
     File = file, Part = part, Kind = kind, Libtorch = version,
     Package = if (part == "lantern") getNamespaceVersion("torch")[[1L]] else "",
     Bytes = sprintf("%.0f", file.size(path)),
-    Unpacked = sprintf("%.0f", sum(utils::unzip(path, list = TRUE)$Length)),
-    SHA256 = substr(run_or_stop("/usr/bin/sha256sum", path), 1L, 64L)
+    Unpacked = sprintf("%.0f", sum(sapply(with_reader(path, read_zip_directory), `[[`, "size"))),
+    SHA256 = substr(run_or_stop("sha256sum", path), 1L, 64L)
   ))
   lines <- c(paste0(names(record), ": ", record), "")
   cat(lines, file = file.path(site$backends, "manifest.dcf"), sep = "\n", append = TRUE)

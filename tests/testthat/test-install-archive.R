@@ -7,7 +7,7 @@ test_that("an archive with a path that leaves its folder is refused before anyth
   )
   for (name in names) {
     clear_repository(site)
-    publish_both_parts(site, entries = c(libtorch_entries(), stats::setNames("x", name)), Unpacked = 1)
+    publish_both_parts(site, entries = c(libtorch_entries(), stats::setNames("x", name)))
     expect_install_error(site, install_torch(), "archive", "not a plain path inside the archive")
   }
   expect_length(list.files(dirname(site$home), "escaped", recursive = TRUE, all.files = TRUE), 0L)
@@ -25,7 +25,7 @@ test_that("what is not the right archive is named as such", {
   expect_install_error(site, from(charToRaw("<html>Sign in</html>")), "archive", "not a zip")
   expect_install_error(site, from(raw()), "archive", "not a zip")
   expect_install_error(site, from(bytes[1:1e5]), "archive", "not a whole one")
-  expect_install_error(site, from(replace(bytes, 1e5, !bytes[1e5])), "archive", "filler.* is damaged")
+  expect_install_error(site, from(replace(bytes, 1e5, !bytes[1e5])), "archive", "filler.*damaged")
   expect_install_error(
     site, install_torch_from_file(libtorch = lantern, liblantern = lantern),
     "archive", "no lib/libtorch_cpu.so"
@@ -66,10 +66,10 @@ test_that("a manifest with random damage gives sound records or a classed error"
     places <- sample(length(bytes), sample(3L, 1L))
     values <- sample(c(0:255, rep(c(10, 32, 47, 48, 58), 40L)), length(places))
     writeBin(replace(bytes, places, as.raw(values)), path)
-    tryCatch(
-      if (all(vapply(read_repository_manifest(path, "/base"), is_sound, NA))) "sound" else "unsound",
-      torch_install_manifest = function(error) "refused"
-    )
+    tryCatch(torch_install_manifest = function(error) "refused", {
+      files <- read_repository_manifest(path, "/base")
+      if (all(vapply(files, is_sound, NA))) "sound" else "unsound"
+    })
   })
   expect_setequal(outcomes, c("sound", "refused"))
 })
@@ -79,7 +79,7 @@ test_that("a manifest cannot name a file or a folder elsewhere", {
   for (field in list(list(File = "../x.zip"), list(Libtorch = "../2.6.0"), list(SHA256 = ""))) {
     clear_repository(site)
     do.call(publish_both_parts, c(list(site), field))
-    expect_install_error(site, install_torch(), "manifest", paste0("`", names(field), "` is missing"))
+    expect_install_error(site, install_torch(), "manifest", paste0("`", names(field), "` is"))
   }
   writeLines("<html>Sign in</html>", file.path(site$backends, "manifest.dcf"))
   expect_install_error(site, install_torch(), "manifest", "not a manifest")

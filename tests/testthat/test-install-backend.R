@@ -103,7 +103,8 @@ test_that("only a backend is ever replaced, and not by a libtorch inside it", {
   unlink(mine, recursive = TRUE)
   quietly(install_torch())
   expect_install_error(
-    site, install_torch_from_file("2.6.0", libtorch = mine, liblantern = mine), "in_use", "inside it"
+    site, install_torch_from_file("2.6.0", libtorch = mine, liblantern = mine),
+    "in_use", "inside it"
   )
 })
 
@@ -119,7 +120,7 @@ test_that("a backend is installed again only if asked, or if it is older than th
   expect_identical(read_manifest(manifest)$Package, getNamespaceVersion("torch")[[1L]])
 })
 
-test_that("without TORCH_HOME, a backend goes to the user's data folder and outranks the package's", {
+test_that("without TORCH_HOME, a backend goes to the user's data folder and is the one in use", {
   site <- local_install_site()
   withr::local_envvar(TORCH_HOME = NA)
   publish_both_parts(site)

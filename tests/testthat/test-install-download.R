@@ -1,7 +1,8 @@
 test_that("a cut connection is resumed from the last byte", {
   site <- local_install_site()
   zip <- publish_both_parts(site)
-  site$server$faults(paste(basename(zip), c("cut 1000", "drop", "cut 50000", "status 503", "cut 7")))
+  faults <- c("cut 1000", "drop", "cut 50000", "status 503", "cut 7")
+  site$server$faults(paste(basename(zip), faults))
   gc()
   expect_identical(installed_name(install_torch()), "cpu-2.6.0")
   starts <- unname(site$server$requests("/libtorch-"))

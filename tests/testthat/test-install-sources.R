@@ -73,10 +73,13 @@ test_that("the addresses that are given can be fetched and installed offline", {
   zip <- publish_both_parts(site, "cu124")
   addresses <- get_install_libs_url(type = "12.4")
   expect_length(site$server$requests("zip$"), 0L)
-  files <- lapply(addresses, function(url) curl::curl_download(url, file.path(site$files, basename(url))))
+  files <- lapply(addresses, function(url) {
+    curl::curl_download(url, file.path(site$files, basename(url)))
+  })
   requests <- site$server$requests()
   from_files <- function(...) {
-    install_torch_from_file(..., libtorch = paste0("file://", files$libtorch), liblantern = files$liblantern)
+    libtorch <- paste0("file://", files$libtorch)
+    install_torch_from_file(..., libtorch = libtorch, liblantern = files$liblantern)
   }
   expect_identical(installed_name(from_files()), "cu124-2.6.0")
   expect_identical(site$server$requests(), requests)
@@ -103,7 +106,7 @@ test_that("files that do not belong together, or are too old, are refused", {
   }
   expect_install_error(site, from(official_entries("cu124")), "unusable", "built for cpu-2.6.0")
   expect_install_error(site, from(official_entries("cpu", "2.8.0")), "unusable", "for cpu-2.6.0")
-  expect_install_error(site, from(official_entries("cpu", "2.5.1")), "not_libtorch", "is version 2.5.1")
+  expect_install_error(site, from(official_entries("cpu", "2.5.1")), "not_libtorch", "version 2.5.1")
   expect_install_error(site, from(libtorch_entries()), "not_libtorch", "Give it as `version`")
   expect_identical(installed_name(from(libtorch_entries(), version = "2.6.0")), "cpu-2.6.0")
 })
@@ -112,7 +115,8 @@ test_that("a folder is used where it is, with a lantern that is given or compile
   site <- local_install_site()
   folder <- make_tree(file.path(site$files, "unpacked"), official_entries())
   expect_install_error(site, install_torch_from_file(libtorch = folder), "no_compiler", "CMake")
-  said <- said_by(install_torch_from_file(libtorch = folder, liblantern = stand_in_libtorch()$lantern))
+  lantern <- stand_in_libtorch()$lantern
+  said <- said_by(install_torch_from_file(libtorch = folder, liblantern = lantern))
   expect_match(said, "libtorch stays in")
   expect_identical(libraries_of(site, "cpu-2.6.0"), file.path(folder, "libtorch", "lib"))
 
@@ -159,28 +163,32 @@ test_that("PyTorch from pip is found through Python, if it is of the right kind"
   publish_part(site, "lantern", "cu124", "2.7.1")
   environment <- make_tree(file.path(site$files, "venv"), pip_entries("cu126", "2.7.1"))
   packages <- file.path(environment, "lib/python3.12/site-packages")
-  add_program(site, "python3", paste0("PYTHONPATH=", shQuote(packages), " exec ", shQuote(test_python()), " \"$@\""))
+  add_program(
+    site, "python3", paste0("export PYTHONPATH=", shQuote(packages)),
+    paste("exec", shQuote(test_python()), "-S \"$@\"")
+  )
   expect_identical(installed_name(install_torch(type = "cu126")), "cu126-2.7.1")
   expect_identical(libraries_of(site, "cu126-2.7.1"), file.path(packages, "torch", "lib"))
   expect_null(pytorch_plan(list(kinds = "cpu")))
 
   unlink(file.path(site$bin, "python3"))
-  withr::local_envvar(VIRTUAL_ENV = make_tree(file.path(site$files, "old"), pip_entries("cpu", "2.5.1")))
+  old <- make_tree(file.path(site$files, "old"), pip_entries("cpu", "2.5.1"))
+  withr::local_envvar(VIRTUAL_ENV = old)
   expect_null(pytorch_plan(list(kinds = "cpu")))
   withr::local_envvar(VIRTUAL_ENV = environment)
   expect_identical(pytorch_plan(list(kinds = "cu126"))$prefix, file.path(packages, "torch"))
 })
 
 test_that("the reference PyTorch from conda is recognised", {
-  prefix <- normalizePath(dirname(dirname(test_python())))
   withr::local_envvar(RETICULATE_PYTHON = test_python())
   plan <- pytorch_plan(list())
-  expect_identical(normalizePath(file.path(plan$prefix, "include/ATen")), file.path(prefix, "include/ATen"))
-  expect_identical(plan$version, pytorch("'.'.join(map(str, torch.torch_version.Version(torch.__version__).release))"))
+  expect_true(has_libtorch_headers(plan$prefix))
+  expect_true(is_within(plan$prefix, normalizePath(dirname(dirname(test_python())), "/")))
+  expect_identical(plan$version, sub("[.]post.*|[+].*", "", pytorch("str(torch.__version__)")))
   expect_identical(plan$kind == "cpu", pytorch("torch.version.cuda is None"))
 })
 
-test_that("a conda client installs from conda-forge alone, and its failure leads to the next source", {
+test_that("conda installs from conda-forge alone, and its failure leads to the next source", {
   site <- local_install_site()
   withr::local_envvar(TORCH_REPOSITORY = NA, CUDA = NA)
   local_swap("describe_driver", function() stand_in_gpus(86))
@@ -198,7 +206,9 @@ test_that("a conda client installs from conda-forge alone, and its failure leads
   expect_identical(libraries_of(site, "cu126-2.6.0"), file.path(site$home, "cu126-2.6.0", "lib"))
 
   add_program(site, "mamba", "echo nothing provides it", "exit 1")
-  expect_install_error(site, install_torch_backend(source = "conda-forge"), "program", "nothing provides")
+  expect_install_error(
+    site, install_torch_backend(source = "conda-forge"), "program", "nothing provides"
+  )
   publish_official(site, "cu124")
   expect_match(said_by(install_torch(reinstall = TRUE)), "nothing provides it.*next source")
   expect_identical(basename(torch_install_path()), "cu124-2.6.0")
