@@ -42,21 +42,21 @@ archive_entries <- function(path, refuse) {
     torch_file_error = function(error) refuse("it is not a zip archive, or not a whole one")
   )
   names <- as.character(names(entries))
-  # Windows also takes `\` between folders, `C:` as a root, and `.. ` as `..`.
-  is_unsafe <- grepl("^/|^$|[\\\\:[:cntrl:]]|(^|/)\\.\\.[. ]*(/|$)", names) | nchar(names) > 255L
+  # Windows also takes `\` between folders, `C:` as a root, and `.. ` as `..`. A `?` stands for
+  # a byte outside ASCII, which each system would read in its own way.
+  is_unsafe <- grepl("^/|^$|[\\\\:?[:cntrl:]]|(^|/)\\.\\.[. ]*(/|$)", names) | nchar(names) > 255L
   if (any(is_unsafe)) {
     refuse(
       "its entry ", quoted(strtrim(encodeString(names[is_unsafe][[1L]]), 100L)),
-      " is not a plain path inside the archive"
+      " is not a plain ASCII path inside the archive"
     )
   }
   if (length(names) == 0L) refuse("it is empty")
-  listed <- or_null(utils::unzip(path, list = TRUE)$Name)
-  if (!identical(gsub("[^\001-\177]", "?", listed, useBytes = TRUE), names)) {
+  if (!identical(or_null(utils::unzip(path, list = TRUE)$Name), names)) {
     refuse("its directory is damaged")
   }
   field <- function(name) unname(vapply(entries, `[[`, 0, name))
-  list(name = listed, size = field("size"), checksum = field("checksum"))
+  list(name = names, size = field("size"), checksum = field("checksum"))
 }
 
 file_crc32 <- function(path) with_reader(path, function(reader) skip_bytes(reader, reader$size, 0))

@@ -111,6 +111,8 @@ stage_libtorch <- function(plan, stage, scratch) {
 # A prebuilt lantern may have another C++ ABI than this libtorch, which only loading it shows.
 stage_lantern <- function(plan, libtorch, stage, scratch) {
   try_lantern <- function(folder, package) {
+    # Else read_manifest() would swallow an error in making it.
+    force(folder)
     built <- read_manifest(file.path(folder, "backend.dcf"))
     built_for <- list(kind = built$Kind %||% libtorch$kind, version = built$Libtorch)
     if (!suits_libtorch(built_for, libtorch)) {
@@ -148,7 +150,7 @@ lantern_folder <- function(lantern, scratch) {
   library <- fetch_file(list(address = library), scratch)
   if (!isTRUE(or_null(file.copy(library, lantern_path(folder))))) disk_error(folder)
   # It says what that lantern was built for.
-  file.copy(file.path(dirname(dirname(library)), "backend.dcf"), folder)
+  or_null(file.copy(file.path(dirname(dirname(library)), "backend.dcf"), folder))
   folder
 }
 

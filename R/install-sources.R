@@ -98,6 +98,11 @@ python_folders <- function(python) {
 
 conda_versions <- c(cpu = "2.6.0", cu126 = "2.6.0", cu129 = "2.10.0", cu130 = "2.10.0")
 
+# With these, lantern is compiled with its NCCL backend.
+nccl_header_packages <- c(
+  "cuda-cudart-dev", "cuda-crt-dev_linux-64", "libcublas-dev", "libcusolver-dev", "libcusparse-dev"
+)
+
 conda_plan <- function(request) {
   client <- first_program(c("micromamba", "mamba", "conda"))
   kind <- intersect(request$kinds, names(conda_versions))[1L]
@@ -112,10 +117,12 @@ conda_plan <- function(request) {
   } else {
     paste0(sub("^cu", "cuda", kind), "*")
   }
+  has_nccl <- !is.null(cuda) && backend_platform() == "linux-x86_64"
   specs <- c(
     paste("libtorch", version, build, sep = "="), sprintf("cuda-version=%s", cuda),
     # The same goes for later releases of these.
-    if (!is.null(cuda) && is_early && !is_windows()) c("nccl=2.26", "cudnn=9.10")
+    if (has_nccl && is_early) c("nccl=2.26", "cudnn=9.10"),
+    if (has_nccl) nccl_header_packages
   )
   list(
     origin = paste("conda-forge, through", basename(client)), kind = kind, version = version,

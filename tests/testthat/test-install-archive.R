@@ -8,7 +8,7 @@ test_that("an archive with a path that leaves its folder is refused before anyth
   for (name in names) {
     clear_repository(site)
     publish_both_parts(site, entries = c(libtorch_entries(), stats::setNames("x", name)))
-    expect_install_error(site, install_torch(), "archive", "not a plain path inside the archive")
+    expect_install_error(site, install_torch(), "archive", "not a plain ASCII path")
   }
   expect_length(list.files(dirname(site$home), "escaped", recursive = TRUE, all.files = TRUE), 0L)
 })
