@@ -1,4 +1,4 @@
-# A repository's `backends/` folder, which docs/installation.md describes.
+# A repository's `backends/` folder, which docs/hosting.md describes.
 
 max_manifest_bytes <- 2^20
 
