@@ -106,7 +106,7 @@ test_that("files that do not belong together, or are too old, are refused", {
   }
   expect_install_error(site, from(official_entries("cu124")), "unusable", "built for cpu-2.6.0")
   expect_install_error(site, from(official_entries("cpu", "2.8.0")), "unusable", "for cpu-2.6.0")
-  expect_install_error(site, from(official_entries("cpu", "2.5.1")), "not_libtorch", "version 2.5.1")
+  expect_install_error(site, from(official_entries("cpu", "2.5.1")), "not_libtorch", "2.5.1. Get")
   expect_install_error(site, from(libtorch_entries()), "not_libtorch", "Give it as `version`")
   expect_identical(installed_name(from(libtorch_entries(), version = "2.6.0")), "cpu-2.6.0")
 })
