@@ -33,6 +33,7 @@ std::array<Pool, kPools> pools;
 size_t pools_in_use = 1;
 std::optional<uint64_t> chosen_cpu_budget;
 uint64_t fitted_cpu_budget = kLeastCpuBudget;
+uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
 bool may_collect_inside = false;
 const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
@@ -111,6 +112,13 @@ void collect_until_done(Collect collect_once) {
   } while (held_count() < callbacks);
 }
 
+// A collection in the midst of a forward pass frees little, and what outlives it then needs a full
+// one. So the pass may run on to a little past what the last one needed.
+bool can_wait_for_backward(uint64_t use) {
+  constexpr uint64_t kMostGarbage = 128 * kMebibyte;
+  return !chosen_cpu_budget && use <= cpu_forward_use + std::min(cpu_forward_use, kMostGarbage);
+}
+
 // Runs inside the allocator whenever it has no free block, so nothing may unwind from here. It is
 // not told the size wanted, and skips the slow collection only if that could add little room.
 void relieve(lantern_device device) noexcept {
@@ -149,8 +157,10 @@ void collect_if_due(Moment moment) {
     const uint64_t use = use_of(i);
     pool.floor = std::min(pool.floor, use);
     if (use - pool.floor <= budget(i, moment)) continue;
+    if (i == kCpu && moment == Moment::kAny && can_wait_for_backward(use)) continue;
     collect(false);
     if (pool.floor > pool.full_limit + 2 * budget(i, Moment::kAny)) collect(true);
+    if (i == kCpu) cpu_forward_use = moment == Moment::kAny ? cpu_forward_use / 2 : pool.floor;
   }
 }
 
