@@ -1,8 +1,8 @@
-# Usage: steadiness.R WORKLOADS_FILE
+# Usage: steadiness.R FOLDER
 # Whether speed and memory hold over 100,000 small training steps, and with a million live tensors.
 
 library(torch)
-workloads <- source(commandArgs(trailingOnly = TRUE)[[1L]])$value
+workloads <- source(file.path(commandArgs(trailingOnly = TRUE)[[1L]], "workloads.R"))$value
 torch_set_num_threads(2L)
 
 resident_megabytes <- function() {

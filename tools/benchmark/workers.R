@@ -1,10 +1,10 @@
-# Usage: workers.R ROUNDS
+# Usage: workers.R FOLDER ROUNDS
 # Times epochs over a CPU-bound dataset with no workers and with two, in turns.
 
 library(torch)
 
 target <- 1.6
-rounds <- as.integer(commandArgs(trailingOnly = TRUE)[[1L]])
+rounds <- as.integer(commandArgs(trailingOnly = TRUE)[[2L]])
 
 # Each item is a 64 x 64 image that takes about 2 ms of R on one thread to make.
 noisy_images <- dataset(

@@ -33,6 +33,6 @@ check_cuda_backend() {
 
 # Keeps the programs of tools/check-gpu working between runs on real hardware.
 rehearse_gpu_tests() {
-  compile_target lantern_gpu_tests
+  locked "$build/lock" compile_target lantern_gpu_tests
   LD_PRELOAD=$TORCH_TEST_SIMULATED_CUDA/lib/liblantern.so "$build/cmake/gpu/lantern_gpu_tests"
 }
