@@ -39,13 +39,7 @@ r_generators <- list(
 )
 
 torch_generators <- list(
-  state = function() {
-    implicit <- .Call(ffi_implicit_generator_swap, NULL)
-    .Call(ffi_implicit_generator_swap, implicit)
-    devices <- c("cpu", cuda_devices_in_use())
-    generators <- c(lapply(devices, default_generator), implicit)
-    lapply(generators, function(generator) as_array(generator$get_state()))
-  },
+  state = function() lapply(generators_in_use(), function(x) as_array(x$get_state())),
   draw = function(count) {
     as_array(torch_randint(0, .Machine$integer.max, count, dtype = torch_int32(), device = "cpu"))
   },

@@ -31,10 +31,8 @@ autograd_backward <- function(tensors, grad_tensors = NULL, retain_graph = creat
 autograd_grad <- function(outputs, inputs, grad_outputs = NULL, retain_graph = create_graph,
                           create_graph = FALSE, allow_unused = FALSE) {
   check_flag(create_graph)
-  .Call(
-    ffi_backward, outputs, grad_outputs, inputs, check_flag(retain_graph), create_graph,
-    check_flag(allow_unused)
-  )
+  check_flag(retain_graph)
+  run_backward(outputs, grad_outputs, inputs, retain_graph, create_graph, check_flag(allow_unused))
 }
 
 #' @rdname autograd_backward
@@ -44,7 +42,16 @@ is_undefined_tensor <- function(x) .Call(ffi_tensor_is_undefined, x)
 accumulate_gradients <- function(outputs, gradients, inputs, retain_graph, create_graph) {
   check_flag(create_graph)
   check_flag(retain_graph)
-  invisible(.Call(ffi_backward, outputs, gradients, inputs, retain_graph, create_graph, NULL))
+  invisible(run_backward(outputs, gradients, inputs, retain_graph, create_graph, NULL))
+}
+
+# `allow_unused` is NULL for a pass that accumulates.
+run_backward <- function(outputs, gradients, inputs, retain_graph, create_graph, allow_unused) {
+  if (is.null(checkpoints$anchor)) {
+    .Call(ffi_backward, outputs, gradients, inputs, retain_graph, create_graph, allow_unused)
+  } else {
+    backward_with_checkpoints(outputs, gradients, inputs, retain_graph, create_graph, allow_unused)
+  }
 }
 
 tensor_method("backward", function(gradient = list(), retain_graph = create_graph,

@@ -69,6 +69,26 @@ torch_generator <- function() .Call(ffi_generator_get, NULL)
 
 default_generator <- function(device) .Call(ffi_generator_get, device)
 
+generators_in_use <- function() {
+  implicit <- .Call(ffi_implicit_generator_swap, NULL)
+  .Call(ffi_implicit_generator_swap, implicit)
+  c(lapply(c("cpu", cuda_devices_in_use()), default_generator), implicit)
+}
+
+# The state of R's generator and of torch's.
+random_state <- function() {
+  # R has no seed until its first draw.
+  if (is.null(r_generators$state())) set.seed(NULL)
+  generators <- generators_in_use()
+  states <- lapply(generators, function(generator) generator$get_state())
+  list(r = r_generators$state(), generators = generators, states = states)
+}
+
+restore_random_state <- function(state) {
+  assign(".Random.seed", state$r, envir = globalenv())
+  Map(function(generator, state) generator$set_state(state), state$generators, state$states)
+}
+
 # Seeding a GPU starts CUDA, so until its first use the seed is kept in `waiting`. `original` holds
 # the seeds that the GPUs had before that one.
 cuda_seeds <- new.env(parent = emptyenv())
