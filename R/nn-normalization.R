@@ -35,6 +35,7 @@
 #' @param dim The dimensions along which to take the norm.
 #' @param out A tensor to write the result to, or `NULL`.
 #' @return A module from `nn_*()`, a tensor from `nnf_*()`.
+#' @seealso [nn_instance_norm], [nn_rms_norm()]
 #' @examplesIf torch_is_installed()
 #' layer <- nn_batch_norm1d(2)
 #' layer(torch_randn(100, 2) + 5)$mean(dim = 1)

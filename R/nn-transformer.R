@@ -22,6 +22,7 @@
 #' @param num_layers The number of copies.
 #' @param norm A module to apply after the last layer, or `NULL`.
 #' @return A module whose output is shaped like `src`.
+#' @seealso [nn_transformer_decoder()], [nn_transformer()]
 #' @examplesIf torch_is_installed()
 #' layer <- nn_transformer_encoder_layer(8, nhead = 2, dim_feedforward = 16, batch_first = TRUE)
 #' encoder <- nn_transformer_encoder(layer, num_layers = 2)
@@ -50,11 +51,7 @@ nn_transformer_encoder_layer <- nn_module(
     self$norm2 <- nn_layer_norm(d_model, layer_norm_eps, elementwise_affine = bias)
     self$dropout1 <- nn_dropout(dropout)
     self$dropout2 <- nn_dropout(dropout)
-    self$activation <- if (is.function(activation)) {
-      activation
-    } else {
-      switch(check_choice(activation, c("relu", "gelu")), relu = nnf_relu, gelu = nnf_gelu)
-    }
+    self$activation <- transformer_activation(activation)
   },
   forward = function(src, src_mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
     sequence_shape(src, self$d_model, "src")
@@ -81,13 +78,7 @@ nn_transformer_encoder_layer <- nn_module(
 nn_transformer_encoder <- nn_module(
   "nn_transformer_encoder",
   initialize = function(encoder_layer, num_layers, norm = NULL) {
-    if (!is_nn_module(encoder_layer)) wrong_type(encoder_layer, "encoder_layer", "a module")
-    if (!is.null(norm) && !is_nn_module(norm)) wrong_type(norm, "norm", "a module or NULL")
-    self$num_layers <- check_whole_number(num_layers, min = 0)
-    self$layers <- nn_module_list(lapply(seq_len(num_layers), function(i) {
-      encoder_layer$clone(deep = TRUE)
-    }))
-    self$norm <- norm
+    stack_layers(self, encoder_layer, num_layers, norm, "encoder_layer")
   },
   forward = function(src, mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
     for (layer in self$layers$children) {
@@ -101,16 +92,32 @@ nn_transformer_encoder <- nn_module(
   }
 )
 
-# `mask`, which may be NULL, with every later position hidden as well.
-causal_mask <- function(src, mask, batch_first) {
-  positions <- src$shape[[if (batch_first && src$ndim == 3L) 2L else 1L]]
-  later <- aten("triu_", aten("new_full", src, c(positions, positions), -Inf), 1L)
+transformer_activation <- function(activation) {
+  if (is.function(activation)) {
+    return(activation)
+  }
+  switch(check_choice(activation, c("relu", "gelu")), relu = nnf_relu, gelu = nnf_gelu)
+}
+
+stack_layers <- function(self, layer, num_layers, norm, arg) {
+  if (!is_nn_module(layer)) wrong_type(layer, arg, "a module")
+  if (!is.null(norm) && !is_nn_module(norm)) wrong_type(norm, "norm", "a module or NULL")
+  self$num_layers <- check_whole_number(num_layers, min = 0)
+  self$layers <- nn_module_list(lapply(seq_len(num_layers), function(i) layer$clone(deep = TRUE)))
+  self$norm <- norm
+}
+
+# `mask`, which may be NULL, with every later key hidden as well.
+causal_mask <- function(queries, mask, batch_first, arg = "src_mask", keys = queries) {
+  along <- if (batch_first && queries$ndim == 3L) 2L else 1L
+  pairs <- c(queries$shape[[along]], keys$shape[[along]])
+  later <- aten("triu_", aten("new_full", queries, pairs, -Inf), 1L)
   if (is.null(mask)) {
     return(later)
   }
-  mask <- additive_mask(mask, "src_mask", src$dtype)
-  if (!identical(utils::tail(mask$shape, 2L), later$shape)) {
-    wrong_shape(mask$shape, "src_mask", sizes_text(later$shape))
+  mask <- additive_mask(mask, arg, queries$dtype)
+  if (!identical(utils::tail(mask$shape, 2L), pairs)) {
+    wrong_shape(mask$shape, arg, sizes_text(pairs))
   }
   aten("add", mask, later)
 }

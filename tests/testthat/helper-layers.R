@@ -42,10 +42,11 @@ expect_same_computation <- function(layer, python_layer, call, python, inputs, e
   result <- eval(call, c(inputs, list(layer = layer)), env)
   backward_from_all(result)
   gradients <- function(tensors) unname(lapply(tensors, function(x) x$grad))
-  state <- if (!is.null(layer)) layer$state_dict()
+  # Unlike `$parameters`, a state dict has PyTorch's order.
+  state <- if (!is.null(layer)) layer$state_dict(keepvars = TRUE)
   ours <- list(
     result = result, input_gradients = gradients(learned), state = unname(as.list(state)),
-    gradients = gradients(layer$parameters)
+    gradients = gradients(Filter(is_nn_parameter, state))
   )
   code <- c(
     "torch.manual_seed(7)", paste("layer =", python_layer), paste("result =", python),

@@ -56,3 +56,57 @@ test_that("bad input to the encoder is named", {
   expect_error(nn_transformer_encoder(layer, 1.5), "`num_layers`", class = "value_error")
   expect_error(nn_transformer_encoder(layer, 1, nn_layer_norm), "`norm`", class = "type_error")
 })
+
+test_that("decoder layers and decoders match PyTorch from the same seed, dropout included", {
+  tgt <- layer_input(3, 3, 8)
+  memory <- layer_input(4, 3, 8, seed = 2)
+  expect_layer_matches(
+    nn_transformer_decoder_layer(8, 2, 16), "nn.TransformerDecoderLayer(8, 2, 16)",
+    .call = layer(tgt, memory, later[1:3, 1:3], NULL, pad[, 2:4], pad),
+    .python = "layer(tgt, memory, later[:3, :3], None, pad[:, 1:], pad)",
+    tgt = tgt, memory = memory, later = tt(upper.tri(diag(4))), pad = tt(outer(2:4, 1:4, "<"))
+  )
+  expect_layer_matches(
+    nn_transformer_decoder(
+      nn_transformer_decoder_layer(8, 2, 16, 0.2, "gelu", 0.1, TRUE, TRUE, FALSE), 2, nn_rms_norm(8)
+    ),
+    "nn.TransformerDecoder(
+      nn.TransformerDecoderLayer(8, 2, 16, 0.2, 'gelu', 0.1, True, True, False), 2, nn.RMSNorm(8))",
+    .call = layer(tgt[, 1, ], memory[, 1, ], tgt_is_causal = TRUE, memory_is_causal = TRUE),
+    .python = "layer(tgt[:, 0], memory[:, 0], later[:3, :3], later[:3])",
+    tgt = tgt, memory = memory, later = tt(upper.tri(diag(4)))
+  )
+})
+
+test_that("a transformer has PyTorch's initial weights, names, values and gradients", {
+  for (bias in c(TRUE, FALSE)) {
+    python <- sprintf("nn.Transformer(8, 2, 2, 1, 16, batch_first=True, bias=bool(%d))", bias)
+    model <- function() nn_transformer(8, 2, 2, 1, 16, batch_first = TRUE, bias = bias)
+    expect_layer_matches(
+      model(), python,
+      .call = layer(src, tgt, NULL, NULL, NULL, pad, NULL, pad, tgt_is_causal = TRUE),
+      .python = "layer(src, tgt, None, torch.ones(2, 2).triu(1).bool(), None, pad, None, pad)",
+      src = layer_input(3, 4, 8), tgt = layer_input(3, 2, 8, seed = 2),
+      pad = tt(outer(2:4, 1:4, "<"))
+    )
+    expect_matches_pytorch(names(model()$state_dict()), paste0("list(", python, ".state_dict())"))
+  }
+})
+
+test_that("a transformer takes sides of the user's, and names bad input", {
+  encoder <- nn_module(forward = function(src, ...) src * 0)()
+  decoder <- nn_module(forward = function(tgt, memory, ...) tgt + memory)()
+  model <- nn_transformer(2, 1, custom_encoder = encoder, custom_decoder = decoder)
+  expect_tensor(model(torch_ones(1, 2), torch_ones(1, 2)), matrix(1, 1, 2))
+  layer <- nn_transformer_decoder_layer(2, 1, 2)
+  x <- torch_ones(3, 2)
+  expect_refusals(
+    "torch_error",
+    model(torch_ones(1, 2, 2), torch_ones(1, 3, 2)) ~ "`src` and `tgt`",
+    layer(x, torch_ones(3, 4)) ~ "`memory`",
+    layer(x, x, memory_mask = x, memory_is_causal = TRUE) ~ "`memory_mask`",
+    nn_transformer(2, 1, custom_encoder = nn_relu) ~ "`custom_encoder`",
+    nn_transformer(2, 1, -1) ~ "`num_encoder_layers`",
+    nn_transformer_decoder(1, 1) ~ "`decoder_layer`"
+  )
+})
