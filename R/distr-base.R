@@ -26,19 +26,30 @@
 #'
 #' | Family | Also has |
 #' |---|---|
-#' | [distr_normal()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_normal()], [distr_log_normal()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_laplace()], [distr_exponential()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_uniform()] | `rsample`, `cdf`, `icdf`, `entropy` |
 #' | [distr_gamma()], [distr_chi2()] | `rsample`, `cdf`, `entropy` |
-#' | [distr_multivariate_normal()] | `rsample`, `entropy` |
+#' | [distr_student_t()], [distr_beta()] | `rsample`, `entropy` |
+#' | [distr_multivariate_normal()], [distr_dirichlet()] | `rsample`, `entropy` |
 #' | [distr_bernoulli()], [distr_categorical()] | `enumerate_support`, `entropy` |
-#' | [distr_poisson()] | |
+#' | [distr_binomial()] | `enumerate_support`, `entropy` |
+#' | [distr_poisson()], [distr_negative_binomial()] | |
 #' | [distr_mixture_same_family()] | `cdf`, if its components do |
+#'
+#' [distr_kl_divergence()] compares two distributions.
+#'
+#' @section In a module:
+#' Make a distribution in `forward`, from the module's parameters and buffers. One that is kept in a
+#' field does not move with the module, and in a saved module it follows only the parameters that
+#' it holds whole, with no broadcasting.
 #'
 #' @section Validation:
 #' Types and shapes are always checked. `validate_args` decides about the numbers, whose checks
 #' wait for a GPU to finish its work:
 #' * `NULL`: a parameter beyond its limits, such as a negative `scale`, is an error.
-#' * `TRUE`: so are `NaN`, a `scale`, `concentration`, `df` or gamma `rate` of 0, and a `value`
-#'   outside the support.
+#' * `TRUE`: so are `NaN`, a `scale`, `concentration`, `df`, width or continuous family's `rate`
+#'   of 0, and a `value` outside the support.
 #' * `FALSE`: nothing is checked, except that a categorical `value` is one of the categories.
 #'
 #' @examplesIf torch_is_installed()

@@ -16,13 +16,15 @@ common_shape <- function(a, b) {
   if (all(a == b | a == 1L | b == 1L)) replace(a, a == 1L, b[a == 1L])
 }
 
-# `shapes` holds two batch shapes, named by their arguments.
+# `shapes` holds batch shapes, named by their arguments.
 common_batch_shape <- function(shapes) {
-  common_shape(shapes[[1L]], shapes[[2L]]) %||% value_error(
-    "The batch shapes of `", names(shapes)[[1L]], "`, ", sizes_text(shapes[[1L]]), ", and of `",
-    names(shapes)[[2L]], "`, ", sizes_text(shapes[[2L]]), ", do not broadcast. ",
-    "Counted from the end, sizes must be equal or 1."
-  )
+  Reduce(x = shapes, function(a, b) {
+    common_shape(a, b) %||% value_error(
+      "The batch shapes ",
+      paste0("of `", names(shapes), "`, ", vapply(shapes, sizes_text, ""), collapse = ", and "),
+      ", do not broadcast. Counted from the end, sizes must be equal or 1."
+    )
+  })
 }
 
 check_expansion <- function(distribution, batch_shape) {

@@ -18,14 +18,13 @@ inner_probs <- function(probs) {
   aten("clamp", probs, eps, 1 - eps)
 }
 
-# Zero times an infinite logit then gives zero.
-finite_logits <- function(logits) {
-  largest <- torch_finfo(logits$dtype)$max
-  aten("clamp", logits, -largest, largest)
+# `given` is the distribution's `probs` or `logits`, whichever it keeps, in any dtype.
+as_logits <- function(distribution, given) {
+  if (is.null(distribution$.probs)) given else aten("logit", inner_probs(given))
 }
 
 bernoulli_log_likelihood <- function(logits, value) {
-  logits <- finite_logits(logits)
+  logits <- clamp_finite(logits)
   value * aten("log_sigmoid", logits) - (value - 1) * aten("log_sigmoid", aten("neg", logits))
 }
 
@@ -56,7 +55,7 @@ BernoulliDistribution <- define_class(
   ),
   active = list(
     probs = function() self$.probs %||% aten("sigmoid", self$.logits),
-    logits = function() self$.logits %||% aten("logit", inner_probs(self$.probs)),
+    logits = function() as_logits(self, given_parameter(self)),
     batch_shape = function() given_parameter(self)$shape,
     mean = function() self$probs,
     variance = function() {
@@ -128,7 +127,7 @@ CategoricalDistribution <- define_class(
       aten("squeeze.dim", aten("gather", expand_to(logits, c(shape, count)), -1L, index), -1L)
     },
     entropy = function() {
-      aten("neg", aten("sum.dim_IntList", finite_logits(self$logits) * self$probs, -1L))
+      aten("neg", aten("sum.dim_IntList", clamp_finite(self$logits) * self$probs, -1L))
     },
     enumerate_support = function(expand = TRUE) {
       values <- torch_tensor(seq_len(category_count(self)), device = given_parameter(self)$device)
@@ -167,7 +166,7 @@ PoissonDistribution <- define_class(
     },
     expand = function(batch_shape) expand_distribution(self, batch_shape, "rate"),
     sample = function(sample_shape = NULL) {
-      with_no_grad(aten("poisson", expand_to(self$rate, draws_shape(self, sample_shape))))
+      with_no_grad(poisson_draws(expand_to(self$rate, draws_shape(self, sample_shape))))
     },
     log_prob = function(value) {
       value <- as_value(self, value, self$rate, min = 0, whole = TRUE)

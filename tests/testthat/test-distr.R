@@ -1,5 +1,16 @@
 reference_results <- "
 from torch.distributions import *
+# The same draws as PyTorch's own, differentiated as ratios of gamma draws.
+class Dirichlet(torch.distributions.Dirichlet):
+    __init__ = torch.distributions.Dirichlet.__init__
+    def rsample(self, shape=()):
+        gammas = torch._standard_gamma(self.concentration.expand(self._extended_shape(shape)))
+        return gammas / gammas.sum(-1, True)
+    sample = lambda self, shape=(): torch.distributions.Dirichlet.rsample(self, shape).detach()
+class Beta(torch.distributions.Beta):
+    __init__ = torch.distributions.Beta.__init__
+    rsample = lambda self, shape=(): Dirichlet(self._dirichlet.concentration).rsample(shape)[..., 0]
+    sample = lambda self, shape=(): torch.distributions.Beta.rsample(self, shape).detach()
 a, b, s, m, l = inputs = [inputs[name] for name in 'absml']
 d = eval(family)
 if expand:
@@ -103,8 +114,30 @@ test_that("a distribution in a saved module works and follows the module's param
     with_no_grad(copy$loc$add_(3))
     expect_tensor(copy(1), dnorm(1, 3, log = TRUE))
   }
-  expect_tensor(net$clone(deep = TRUE)(1), dnorm(1, log = TRUE))
   expect_output(print(net$prior), "<torch_MixtureSameFamily> distribution with batch shape")
+})
+
+test_that("a distribution in a deep clone follows the clone's parameters", {
+  net <- nn_module(
+    initialize = function() {
+      self$loc <- nn_parameter(torch_zeros(2))
+      self$scales <- nn_parameter(tt(c(9, 1)))
+      normal <- distr_normal(self$loc, self$scales[2])
+      self$priors <- list(distr_mixture_same_family(distr_categorical(c(1, 1)), normal))
+      self$frozen <- distr_laplace(self$loc$detach(), 1)
+    },
+    forward = function(x) self$priors[[1]]$log_prob(x)
+  )()
+  copy <- with_no_grad(net$clone(deep = TRUE))
+  with_no_grad(for (parameter in copy$parameters) parameter$add_(1))
+  expect_tensor(copy(3), dnorm(3, 1, 2, log = TRUE))
+  expect_tensor(net(3), dnorm(3, log = TRUE))
+  expect_tensor(copy$frozen$mean, c(1, 1))
+  expect_false(copy$frozen$mean$requires_grad)
+  copy(5)$backward()
+  expect_tensor(copy$loc$grad, c(0.5, 0.5))
+  expect_tensor(copy$scales$grad, c(0, 1.5))
+  expect_true(is_undefined_tensor(net$loc$grad))
 })
 
 test_that("bad parameters, values and shapes are named", {
@@ -123,6 +156,16 @@ test_that("bad parameters, values and shapes are named", {
     "`value`" = distr_gamma(1, 1, TRUE)$log_prob(-1), "`value`" = normal$log_prob(list()),
     "`sample_shape`" = normal$sample(-1), "`sample_shape`" = normal$sample(1e10),
     "`batch_shape`" = normal$expand(3), "no `rsample" = weights$rsample(),
+    "`df`" = distr_student_t(-1), "of `scale`, (3)" = distr_student_t(1:2, 0, 1:3),
+    "`scale`" = distr_laplace(0, -1), "`scale`" = distr_log_normal(0, -1),
+    "`rate`" = distr_exponential(-1), "`high - low`" = distr_uniform(1, 0),
+    "`value`" = distr_uniform(0, 1, TRUE)$log_prob(2), "`concentration0`" = distr_beta(1, -1),
+    "`concentration`" = distr_dirichlet(numeric()), "`value`" = distr_dirichlet(1:2)$log_prob(1),
+    "sum to 1" = distr_dirichlet(1:2, TRUE)$log_prob(c(0.5, 0.6)), "`probs`" = distr_binomial(1, 2),
+    "`total_count`" = distr_binomial(1.5, 0.5), "`total_count`" = distr_binomial(Inf, 0.5),
+    "`total_count - value`" = distr_binomial(1, 0.5, NULL, TRUE)$log_prob(2),
+    "one `total_count`" = distr_binomial(1:2, 0.5)$enumerate_support(),
+    "`total_count`" = distr_negative_binomial(-1, 0.5), "either" = distr_negative_binomial(1),
     "exactly one" = distr_multivariate_normal(1:2),
     "to fit `loc`" = distr_multivariate_normal(1:2, diag(3)),
     "positive definite" = distr_multivariate_normal(1:2, matrix(1, 2, 2)),

@@ -1,0 +1,166 @@
+# The families that count successes. As in distr-discrete.R, one of `.probs` and `.logits` is kept.
+
+TrialsDistribution <- define_class(
+  "torch_Trials",
+  inherit = Distribution,
+  public = list(
+    total_count = NULL,
+    .probs = NULL,
+    .logits = NULL,
+    initialize = function(total_count, probs, logits, validate_args) {
+      super$initialize(validate_args)
+      check_one_given(probs, logits)
+      chance <- if (is.null(logits)) list(probs = probs) else list(logits = logits)
+      given <- broadcast_parameters(c(list(total_count = total_count), chance))
+      self$total_count <- check_limits(self, given$total_count, "total_count", min = 0)
+      keep_probs_or_logits(self, given$probs, given$logits, max = 1)
+    },
+    expand = function(batch_shape) {
+      expand_distribution(self, batch_shape, c("total_count", ".probs", ".logits"))
+    }
+  ),
+  active = list(
+    probs = function() self$.probs %||% aten("sigmoid", self$.logits),
+    logits = function() as_logits(self, given_parameter(self)),
+    batch_shape = function() self$total_count$shape
+  )
+)
+
+# `fn(total_count, logits, ...)`, by in_double().
+of_trials <- function(distribution, fn, ...) {
+  in_double(
+    function(count, given, ...) fn(count, clamp_finite(as_logits(distribution, given)), ...),
+    distribution$total_count, given_parameter(distribution), ...
+  )
+}
+
+failure_probs <- function(distribution) {
+  probs <- distribution$.probs
+  if (is.null(probs)) aten("sigmoid", -distribution$.logits) else one_minus(probs)
+}
+
+log_chance <- function(successes, failures, logits) {
+  successes * aten("log_sigmoid", logits) + failures * aten("log_sigmoid", -logits)
+}
+
+binomial_log_mass <- function(count, logits, k) {
+  is_outside <- is_negative(k) | (k > count)
+  k <- aten("where.self", is_outside, count, k)
+  ways <- lgamma(count + 1) - lgamma(k + 1) - lgamma(count - k + 1)
+  zero_outside(ways + log_chance(k, count - k, logits), is_outside)
+}
+
+# From 0 to the largest count, along a new first dimension.
+possible_counts <- function(count, expand = FALSE) {
+  largest <- if (has_values(count)) value_range(without_history(count))[[2L]] else 0
+  values <- aten("arange", largest + 1, dtype = count$dtype, device = count$device)
+  enumerate_values(values, count$shape, expand)
+}
+
+BinomialDistribution <- define_class(
+  "torch_Binomial",
+  inherit = TrialsDistribution,
+  public = list(
+    has_enumerate_support = TRUE,
+    initialize = function(total_count, probs, logits, validate_args) {
+      super$initialize(total_count, probs, logits, validate_args)
+      count <- without_history(self$total_count)
+      if (checks_numbers(self, count) && holds_anywhere(aten("frac", count) != 0)) {
+        value_error("`total_count` must hold finite whole numbers.")
+      }
+    },
+    sample = function(sample_shape = NULL) {
+      shape <- draws_shape(self, sample_shape)
+      draw <- function(count, given) {
+        probs <- if (is.null(self$.probs)) aten("sigmoid", given) else given
+        binomial_draws(expand_to(count, shape), expand_to(probs, shape))
+      }
+      with_no_grad(in_double(draw, self$total_count, given_parameter(self)))
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$total_count, min = 0, whole = TRUE)
+      if (is_strict(self)) check_limits(self, self$total_count - value, "total_count - value", 0)
+      of_trials(self, binomial_log_mass, value)
+    },
+    entropy = function() {
+      of_trials(self, function(count, logits) {
+        log_mass <- clamp_finite(binomial_log_mass(count, logits, possible_counts(count)))
+        -aten("sum.dim_IntList", exp(log_mass) * log_mass, 0L)
+      })
+    },
+    enumerate_support = function(expand = TRUE) {
+      count <- without_history(self$total_count)
+      if (has_values(count) && diff(value_range(count)) != 0) {
+        not_implemented_error("`enumerate_support()` needs one `total_count` for the whole batch.")
+      }
+      possible_counts(count, expand)
+    }
+  ),
+  active = list(
+    mean = function() self$total_count * self$probs,
+    variance = function() self$mean * failure_probs(self)
+  )
+)
+
+negative_binomial_log_mass <- function(count, logits, k) {
+  is_outside <- is_negative(k)
+  k <- aten("clamp_min", k, 0)
+  # No successes can happen in one way, also where `count` is 0 and the formula has Inf - Inf.
+  size <- aten("masked_fill.Scalar", count + aten("zeros_like", k), aten("eq.Scalar", k, 0), 1)
+  ways <- lgamma(size + k) - lgamma(k + 1) - lgamma(size)
+  zero_outside(ways + log_chance(k, count, logits), is_outside)
+}
+
+NegativeBinomialDistribution <- define_class(
+  "torch_NegativeBinomial",
+  inherit = TrialsDistribution,
+  public = list(
+    sample = function(sample_shape = NULL) {
+      shape <- draws_shape(self, sample_shape)
+      draw <- function(count, logits) {
+        poisson_draws(bounded_exp(log_gamma_draws(expand_to(count, shape)) + logits))
+      }
+      with_no_grad(clamp_finite(of_trials(self, draw)))
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$total_count, min = 0, whole = TRUE)
+      of_trials(self, negative_binomial_log_mass, value)
+    }
+  ),
+  active = list(
+    mean = function() self$total_count * self$probs / failure_probs(self),
+    variance = function() self$mean / failure_probs(self)
+  )
+)
+
+#' Binomial and negative binomial distributions
+#'
+#' * `distr_binomial()` counts the successes in `total_count` trials, as [stats::dbinom()] does.
+#' * `distr_negative_binomial()` counts the successes before `total_count` failures, as in PyTorch.
+#'   It is [stats::dnbinom()] with `size = total_count` and **`prob = 1 - probs`**. For a mean `mu`,
+#'   give `logits = log(mu) - log(total_count)`.
+#'
+#' Both take either `probs` or `logits`, have both as fields, and draw in their dtype. float32 holds
+#' counts exactly up to 2^24.
+#'
+#' @param total_count The number of trials, which is whole, or of failures, which need not be.
+#' @param probs,logits The probability or the log odds of a success.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' distr_binomial(10, probs = 0.3)$sample(4)
+#' overdispersed <- distr_negative_binomial(2, logits = log(5) - log(2))
+#' overdispersed$mean
+#' overdispersed$log_prob(0:3)
+#' @export
+distr_binomial <- function(total_count = 1, probs = NULL, logits = NULL, validate_args = NULL) {
+  BinomialDistribution$new(total_count, probs, logits, validate_args)
+}
+
+#' @rdname distr_binomial
+#' @export
+distr_negative_binomial <- function(total_count, probs = NULL, logits = NULL,
+                                    validate_args = NULL) {
+  NegativeBinomialDistribution$new(total_count, probs, logits, validate_args)
+}

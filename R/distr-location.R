@@ -1,0 +1,224 @@
+# The families with a location and a scale, other than the normal. As in distr-continuous.R, an R
+# number stays on the right of an operator.
+
+keep_loc_and_scale <- function(distribution, given) {
+  distribution$loc <- check_limits(distribution, given$loc, "loc")
+  distribution$scale <- check_limits(distribution, given$scale, "scale", min = 0, open = TRUE)
+}
+
+standardized <- function(distribution, value) {
+  (as_value(distribution, value, distribution$loc) - distribution$loc) / distribution$scale
+}
+
+# Beyond this, the formulas lose more to rounding than the law differs from its limit, the normal.
+finite_df <- function(df) aten("clamp_max", df, min(1e8, torch_finfo(df$dtype)$max))
+
+student_log_constant <- function(df) lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2
+
+StudentTDistribution <- define_class(
+  "torch_StudentT",
+  inherit = Distribution,
+  public = list(
+    df = NULL,
+    loc = NULL,
+    scale = NULL,
+    has_rsample = TRUE,
+    initialize = function(df, loc, scale, validate_args = NULL) {
+      super$initialize(validate_args)
+      given <- broadcast_parameters(list(df = df, loc = loc, scale = scale))
+      self$df <- check_limits(self, given$df, "df", min = 0, open = TRUE)
+      keep_loc_and_scale(self, given)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, c("df", "loc", "scale")),
+    rsample = function(sample_shape = NULL) {
+      shape <- draws_shape(self, sample_shape)
+      half_df <- expand_to(finite_df(self$df) / 2, shape)
+      normal <- standard_normal(shape, half_df)
+      spread <- bounded_exp((log(half_df) - log_gamma_draws(half_df)) / 2)
+      clamp_finite(self$loc + self$scale * clamp_finite(normal * spread))
+    },
+    log_prob = function(value) {
+      log_density <- function(df, z) {
+        # log1p(z^2 / df) / 2, which would overflow in the tails of a small `df`.
+        tail <- log(aten("hypot", z, sqrt(df))) - log(df) / 2
+        student_log_constant(df) - (df + 1) * tail
+      }
+      in_double(log_density, finite_df(self$df), standardized(self, value)) - log(self$scale)
+    },
+    entropy = function() {
+      standard_entropy <- function(df) {
+        (df + 1) / 2 * (digamma((df + 1) / 2) - digamma(df / 2)) - student_log_constant(df)
+      }
+      in_double(standard_entropy, finite_df(self$df)) + log(self$scale)
+    }
+  ),
+  active = list(
+    batch_shape = function() self$df$shape,
+    mean = function() aten("masked_fill.Scalar", self$loc, aten("le.Scalar", self$df, 1), NaN),
+    variance = function() {
+      is_heavy <- aten("le.Scalar", self$df, 2)
+      df <- aten("masked_fill.Scalar", self$df, is_heavy, 3)
+      variance <- self$scale^2 * (aten("reciprocal", df - 2) * 2 + 1)
+      variance <- aten("masked_fill.Scalar", variance, is_heavy, Inf)
+      aten("masked_fill.Scalar", variance, aten("le.Scalar", self$df, 1), NaN)
+    }
+  )
+)
+
+LaplaceDistribution <- define_class(
+  "torch_Laplace",
+  inherit = Distribution,
+  public = list(
+    loc = NULL,
+    scale = NULL,
+    has_rsample = TRUE,
+    initialize = function(loc, scale, validate_args = NULL) {
+      super$initialize(validate_args)
+      keep_loc_and_scale(self, broadcast_parameters(list(loc = loc, scale = scale)))
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, c("loc", "scale")),
+    rsample = function(sample_shape = NULL) {
+      from <- torch_finfo(self$loc$dtype)$eps - 1
+      u <- standard_uniform(draws_shape(self, sample_shape), self$loc, from)
+      clamp_finite(self$loc - self$scale * (sign(u) * log1p(-abs(u))))
+    },
+    log_prob = function(value) -abs(standardized(self, value)) - log(self$scale) - log(2),
+    cdf = function(value) {
+      z <- standardized(self, value)
+      below <- exp(aten("clamp_max", z, 0)) / 2
+      above <- one_minus(exp(-aten("clamp_min", z, 0)) / 2)
+      aten("where.self", is_negative(z), below, above)
+    },
+    icdf = function(value) {
+      value <- as_value(self, value, self$loc, min = 0, max = 1)
+      below <- log(aten("clamp_max", value, 0.5) * 2)
+      above <- -log(one_minus(aten("clamp_min", value, 0.5)) * 2)
+      self$loc + self$scale * aten("where.self", is_negative(value - 0.5), below, above)
+    },
+    entropy = function() log(self$scale) + (1 + log(2))
+  ),
+  active = list(
+    batch_shape = function() self$loc$shape,
+    mean = function() self$loc,
+    variance = function() self$scale^2 * 2,
+    stddev = function() self$scale * sqrt(2)
+  )
+)
+
+log_of_log_normal <- function(distribution) {
+  NormalDistribution$new(distribution$loc, distribution$scale, FALSE)
+}
+
+LogNormalDistribution <- define_class(
+  "torch_LogNormal",
+  inherit = Distribution,
+  public = list(
+    loc = NULL,
+    scale = NULL,
+    has_rsample = TRUE,
+    initialize = function(loc, scale, validate_args = NULL) {
+      super$initialize(validate_args)
+      keep_loc_and_scale(self, broadcast_parameters(list(loc = loc, scale = scale)))
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, c("loc", "scale")),
+    rsample = function(sample_shape = NULL) {
+      bounded_exp(log_of_log_normal(self)$rsample(sample_shape))
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$loc, min = 0)
+      is_outside <- aten("le.Scalar", value, 0)
+      logs <- log(aten("masked_fill.Scalar", value, is_outside, 1))
+      zero_outside(log_of_log_normal(self)$log_prob(logs) - logs, is_outside)
+    },
+    cdf = function(value) {
+      value <- as_value(self, value, self$loc, min = 0)
+      log_of_log_normal(self)$cdf(log(aten("clamp_min", value, 0)))
+    },
+    icdf = function(value) {
+      exp(log_of_log_normal(self)$icdf(as_value(self, value, self$loc, min = 0, max = 1)))
+    },
+    entropy = function() log_of_log_normal(self)$entropy() + self$loc
+  ),
+  active = list(
+    batch_shape = function() self$loc$shape,
+    mean = function() exp(self$loc + self$scale^2 / 2),
+    variance = function() expm1(self$scale^2) * exp(self$loc * 2 + self$scale^2)
+  )
+)
+
+ExponentialDistribution <- define_class(
+  "torch_Exponential",
+  inherit = Distribution,
+  public = list(
+    rate = NULL,
+    has_rsample = TRUE,
+    initialize = function(rate, validate_args = NULL) {
+      super$initialize(validate_args)
+      self$rate <- check_limits(self, as_real_tensor(rate, "rate"), "rate", min = 0, open = TRUE)
+    },
+    expand = function(batch_shape) expand_distribution(self, batch_shape, "rate"),
+    rsample = function(sample_shape = NULL) {
+      draws <- aten("exponential_", aten("new_empty", self$rate, draws_shape(self, sample_shape)))
+      clamp_finite(draws / self$rate)
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, self$rate, min = 0)
+      zero_outside(log(self$rate) - self$rate * value, is_negative(value))
+    },
+    cdf = function(value) {
+      -expm1(-self$rate * aten("clamp_min", as_value(self, value, self$rate, min = 0), 0))
+    },
+    icdf = function(value) -log1p(-as_value(self, value, self$rate, min = 0, max = 1)) / self$rate,
+    entropy = function() one_minus(log(self$rate))
+  ),
+  active = list(
+    batch_shape = function() self$rate$shape,
+    mean = function() aten("reciprocal", self$rate),
+    variance = function() self$mean^2,
+    stddev = function() self$mean
+  )
+)
+
+#' Student's t, Laplace, log-normal and exponential distributions
+#'
+#' * `distr_student_t()`: `loc + scale * t`, where `t` has the law of [stats::dt()]. Its `mean` is
+#'   `NaN` up to 1 degree of freedom, as is its `variance`, which is then infinite up to 2.
+#' * `distr_laplace()`: the density is `exp(-abs(x - loc) / scale) / (2 * scale)`.
+#' * `distr_log_normal()`: the law of [stats::dlnorm()]. `loc` and `scale` belong to its log.
+#' * `distr_exponential()`: the law of [stats::dexp()].
+#'
+#' A draw that is too large for its dtype becomes the largest finite number.
+#'
+#' @param df The degrees of freedom, which may be `Inf`.
+#' @param loc,scale The centre and the spread.
+#' @param rate The inverse of the mean.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' distr_student_t(df = 3)$log_prob(c(0, 10))
+#' distr_laplace(0, 1)$cdf(1)
+#' distr_log_normal(0, 0.5)$icdf(c(0.025, 0.975))
+#' distr_exponential(2)$sample(3)
+#' @export
+distr_student_t <- function(df, loc = 0, scale = 1, validate_args = NULL) {
+  StudentTDistribution$new(df, loc, scale, validate_args)
+}
+
+#' @rdname distr_student_t
+#' @export
+distr_laplace <- function(loc, scale, validate_args = NULL) {
+  LaplaceDistribution$new(loc, scale, validate_args)
+}
+
+#' @rdname distr_student_t
+#' @export
+distr_log_normal <- function(loc, scale, validate_args = NULL) {
+  LogNormalDistribution$new(loc, scale, validate_args)
+}
+
+#' @rdname distr_student_t
+#' @export
+distr_exponential <- function(rate, validate_args = NULL) {
+  ExponentialDistribution$new(rate, validate_args)
+}
