@@ -7,8 +7,9 @@
 #' tied in the original is tied in the copy, and fields that hold R6 objects are cloned too. Then
 #' each copied module's private method `finalize_deep_clone()` runs, if it has one.
 #'
-#' Tensors that are not registered stay shared. A closure kept in a field still sees the `self`
-#' that it was made with.
+#' A [distribution][Distribution] in a field gets the copy's parameters and buffers, also where it
+#' holds views of them. Other tensors that are not registered stay shared. A closure kept in a field
+#' still sees the `self` that it was made with.
 #'
 #' @param module A module.
 #' @param deep Whether to copy children, parameters and buffers.
@@ -41,6 +42,7 @@ deep_copy <- function(object, replace_values) {
   copies <- c(objects, tensors)
   names(copies) <- vapply(originals, rlang::obj_address, "")
   copies <- list2env(copies, parent = emptyenv())
+  copies$original_tensors <- originals[-seq_along(objects)]
   for (copy in objects) point_at_copies(copy, copies)
   for (copy in rev(objects)) {
     finalize <- module_private(copy)$finalize_deep_clone
@@ -52,14 +54,18 @@ deep_copy <- function(object, replace_values) {
 point_at_copies <- function(object, copies) {
   private <- module_private(object)
   for (env in list(object, private)) {
-    for (name in setdiff(ls(env, all.names = TRUE, sorted = FALSE), ".__enclos_env__")) {
-      if (bindingIsActive(name, env) || bindingIsLocked(name, env)) next
+    for (name in field_names(env)) {
       original <- .subset2(env, name)
       value <- with_copies(original, copies)
       if (is_same_object(value, original)) value <- deep_copy_field(name, value, private)
       assign(name, value, envir = env)
     }
   }
+}
+
+field_names <- function(env) {
+  names <- setdiff(ls(env, all.names = TRUE, sorted = FALSE), ".__enclos_env__")
+  Filter(function(name) !bindingIsActive(name, env) && !bindingIsLocked(name, env), names)
 }
 
 with_copies <- function(x, copies) {
@@ -71,9 +77,42 @@ with_copies <- function(x, copies) {
     if (is.null(copy)) x else if (is.function(x)) as_callable(copy) else copy
   } else if (is_torch_tensor(x)) {
     copies[[rlang::obj_address(x)]] %||% x
+  } else if (inherits(x, "torch_Distribution")) {
+    distribution_with_copies(x, copies)
   } else {
     x
   }
+}
+
+distribution_with_copies <- function(distribution, copies) {
+  copy <- distribution$clone()
+  for (name in field_names(copy)) {
+    value <- with_copies(copy[[name]], copies)
+    copy[[name]] <- if (is_torch_tensor(value)) view_of_copy(value, copies) else value
+  }
+  copy
+}
+
+# A distribution broadcasts its parameters, so it may hold only a view of the module's.
+view_of_copy <- function(x, copies) {
+  base <- Find(function(original) is_view_of(x, original), copies$original_tensors)
+  if (is.null(base)) {
+    return(x)
+  }
+  copy <- copies[[rlang::obj_address(base)]]
+  if (!x$requires_grad) copy <- without_history(copy)
+  with_enable_grad(aten("as_strided", copy, x$shape, x$stride(), offset_from(base, x)))
+}
+
+offset_from <- function(base, x) {
+  tensor_fact(x, "storage_offset") - tensor_fact(base, "storage_offset")
+}
+
+is_view_of <- function(x, base) {
+  is_dense_tensor(x) && is_dense_tensor(base) && base$is_contiguous() && x$dtype == base$dtype &&
+    identical(tensor_fact(x, "storage_id"), tensor_fact(base, "storage_id")) &&
+    offset_from(base, x) >= 0 &&
+    offset_from(base, x) + sum((x$shape - 1) * x$stride()) < base$numel()
 }
 
 # R6's rule: a private `deep_clone()` decides, or else a field that is an R6 object is cloned.
