@@ -29,6 +29,7 @@ print_members <- function(title, members, label) {
 }
 
 parameter_count_label <- function(module) {
-  count <- get_parameter_count(module)
-  paste(formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = "."), "parameters")
+  paste(count_text(get_parameter_count(module)), "parameters")
 }
+
+count_text <- function(x) formatC(x, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")

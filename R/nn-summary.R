@@ -1,0 +1,87 @@
+#' Summarize a model's layers
+#'
+#' Runs the model once on an example, and lists each layer with the shape of its output and the
+#' number of its parameters. The run is in evaluation mode and without gradients, and leaves the
+#' modes and the random number generators as they were.
+#'
+#' @param module A module.
+#' @param ... An example of the module's arguments. Without any, it is not run.
+#' @return A data frame of class `nn_summary`, which prints as a tree with totals. It has a row for
+#'   each of `module$modules`, and these columns:
+#' * `layer`, `class`: the dotted name, which is `""` for `module` itself, and the first class.
+#' * `output_shape`: text, with a shape for each tensor in the output. It is `NA` for a layer that
+#'   was not called, and lists each distinct result for one that was called several times.
+#' * `calls`: how often the layer was called.
+#' * `parameters`, `trainable`: the number of elements in the layer's own parameters, and in those
+#'   that require a gradient. A tied parameter counts once, so the columns add up to the totals.
+#' @examplesIf torch_is_installed()
+#' net <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_flatten(), nn_linear(8 * 26 * 26, 10))
+#' nn_summary(net, torch_zeros(32, 1, 28, 28))
+#' @export
+nn_summary <- function(module, ...) {
+  module <- ready_for_hooks(as_callable(check_module(module)))
+  layers <- module_tree(module)
+  shapes <- if (...length() > 0L) output_shapes(layers, ...) else vector("list", length(layers))
+  own <- unname(lapply(layers, function(layer) module_private(layer)$parameters_))
+  parameters <- unlist(own, use.names = FALSE)
+  is_first <- !duplicated(vapply(parameters, tensor_address, ""))
+  sizes <- vapply(parameters, function(x) prod(x$shape), 0) * is_first
+  owners <- factor(rep(seq_along(own), lengths(own)), seq_along(own))
+  per_layer <- function(counts) vapply(split(counts, owners), sum, 0, USE.NAMES = FALSE)
+  summary <- data.frame(
+    layer = names(layers),
+    class = vapply(layers, function(layer) class(layer)[[1L]], "", USE.NAMES = FALSE),
+    output_shape = vapply(shapes, function(x) paste(unique(x), collapse = " or "), ""),
+    calls = lengths(shapes),
+    parameters = per_layer(sizes),
+    trainable = per_layer(sizes * vapply(parameters, function(x) x$requires_grad, NA))
+  )
+  summary$output_shape[summary$calls == 0L] <- NA
+  class(summary) <- c("nn_summary", class(summary))
+  summary
+}
+
+# For each of `.layers`, a text for each of its calls while the first one runs.
+output_shapes <- function(.layers, ...) {
+  # An example that is drawn at random must advance the generator.
+  list(...)
+  privates <- lapply(.layers, module_private)
+  before <- lapply(privates, function(private) mget(c("training_", "forward_hooks_"), private))
+  random <- random_state()
+  on.exit({
+    Map(list2env, before, privates)
+    restore_random_state(random)
+  })
+  shapes <- vector("list", length(.layers))
+  lapply(seq_along(.layers), function(i) {
+    privates[[i]]$training_ <- FALSE
+    nn_register_forward_hook(.layers[[i]], function(module, input, output) {
+      sizes <- vapply(tensors_within(output), function(x) sizes_text(x$shape), "")
+      shapes[[i]] <<- c(shapes[[i]], if (length(sizes) > 0L) toString(sizes) else "no tensor")
+    })
+  })
+  with_no_grad(.layers[[1L]](...))
+  shapes
+}
+
+#' @export
+print.nn_summary <- function(x, ...) {
+  if (!all(c("layer", "class", "output_shape", "calls", "parameters", "trainable") %in% names(x))) {
+    return(NextMethod())
+  }
+  depth <- nchar(gsub("[^.]", "", x$layer)) + nzchar(x$layer)
+  names <- paste0(sub(".*[.]", "", x$layer), ifelse(nzchar(x$layer), ": ", ""))
+  repeats <- ifelse(x$calls > 1L, paste0(" in ", x$calls, " calls"), "")
+  shapes <- ifelse(is.na(x$output_shape), "", paste0(x$output_shape, repeats))
+  counts <- ifelse(x$parameters > 0, count_text(x$parameters), "")
+  cli::cat_line(trimws(which = "right", paste(
+    format(c("Layer", sprintf("%s%s<%s>", strrep("  ", depth), names, x$class))),
+    format(c("Output shape", shapes)), format(c("Parameters", counts), justify = "right"),
+    sep = "  "
+  )))
+  cli::cat_line(
+    count_text(sum(x$parameters)), " parameters, of which ", count_text(sum(x$trainable)),
+    " are trainable."
+  )
+  invisible(x)
+}
