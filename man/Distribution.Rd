@@ -35,13 +35,27 @@ torch's generator.
 All have \code{sample()}, \code{log_prob()} and \code{expand()}. A method that a family lacks raises a
 \code{not_implemented_error}.\tabular{ll}{
    Family \tab Also has \cr
-   \code{\link[=distr_normal]{distr_normal()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_normal]{distr_normal()}}, \code{\link[=distr_log_normal]{distr_log_normal()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_laplace]{distr_laplace()}}, \code{\link[=distr_exponential]{distr_exponential()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_uniform]{distr_uniform()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
    \code{\link[=distr_gamma]{distr_gamma()}}, \code{\link[=distr_chi2]{distr_chi2()}} \tab \code{rsample}, \code{cdf}, \code{entropy} \cr
-   \code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_student_t]{distr_student_t()}}, \code{\link[=distr_beta]{distr_beta()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}}, \code{\link[=distr_dirichlet]{distr_dirichlet()}} \tab \code{rsample}, \code{entropy} \cr
    \code{\link[=distr_bernoulli]{distr_bernoulli()}}, \code{\link[=distr_categorical]{distr_categorical()}} \tab \code{enumerate_support}, \code{entropy} \cr
-   \code{\link[=distr_poisson]{distr_poisson()}} \tab  \cr
+   \code{\link[=distr_binomial]{distr_binomial()}} \tab \code{enumerate_support}, \code{entropy} \cr
+   \code{\link[=distr_poisson]{distr_poisson()}}, \code{\link[=distr_negative_binomial]{distr_negative_binomial()}} \tab  \cr
    \code{\link[=distr_mixture_same_family]{distr_mixture_same_family()}} \tab \code{cdf}, if its components do \cr
 }
+
+
+\code{\link[=distr_kl_divergence]{distr_kl_divergence()}} compares two distributions.
+}
+
+\section{In a module}{
+
+Make a distribution in \code{forward}, from the module's parameters and buffers. One that is kept in a
+field does not move with the module, and in a saved module it follows only the parameters that
+it holds whole, with no broadcasting.
 }
 
 \section{Validation}{
@@ -50,8 +64,8 @@ Types and shapes are always checked. \code{validate_args} decides about the numb
 wait for a GPU to finish its work:
 \itemize{
 \item \code{NULL}: a parameter beyond its limits, such as a negative \code{scale}, is an error.
-\item \code{TRUE}: so are \code{NaN}, a \code{scale}, \code{concentration}, \code{df} or gamma \code{rate} of 0, and a \code{value}
-outside the support.
+\item \code{TRUE}: so are \code{NaN}, a \code{scale}, \code{concentration}, \code{df}, width or continuous family's \code{rate}
+of 0, and a \code{value} outside the support.
 \item \code{FALSE}: nothing is checked, except that a categorical \code{value} is one of the categories.
 }
 }

@@ -27,8 +27,9 @@ original. A deep copy has its own children, parameters and buffers, without grad
 tied in the original is tied in the copy, and fields that hold R6 objects are cloned too. Then
 each copied module's private method \code{finalize_deep_clone()} runs, if it has one.
 
-Tensors that are not registered stay shared. A closure kept in a field still sees the \code{self}
-that it was made with.
+A \link[=Distribution]{distribution} in a field gets the copy's parameters and buffers, also where it
+holds views of them. Other tensors that are not registered stay shared. A closure kept in a field
+still sees the \code{self} that it was made with.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

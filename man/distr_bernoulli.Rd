@@ -47,8 +47,12 @@ distr_poisson(4)$log_prob(0:2)
 }
 \seealso{
 Other distributions: 
+\code{\link{distr_binomial}()},
+\code{\link{distr_kl_divergence}()},
 \code{\link{distr_mixture_same_family}()},
 \code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()}
+\code{\link{distr_normal}()},
+\code{\link{distr_student_t}()},
+\code{\link{distr_uniform}()}
 }
 \concept{distributions}

@@ -37,7 +37,11 @@ two_peaks$cdf(0)
 \seealso{
 Other distributions: 
 \code{\link{distr_bernoulli}()},
+\code{\link{distr_binomial}()},
+\code{\link{distr_kl_divergence}()},
 \code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()}
+\code{\link{distr_normal}()},
+\code{\link{distr_student_t}()},
+\code{\link{distr_uniform}()}
 }
 \concept{distributions}

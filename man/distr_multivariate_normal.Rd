@@ -41,7 +41,11 @@ pair$log_prob(c(0, 5))
 \seealso{
 Other distributions: 
 \code{\link{distr_bernoulli}()},
+\code{\link{distr_binomial}()},
+\code{\link{distr_kl_divergence}()},
 \code{\link{distr_mixture_same_family}()},
-\code{\link{distr_normal}()}
+\code{\link{distr_normal}()},
+\code{\link{distr_student_t}()},
+\code{\link{distr_uniform}()}
 }
 \concept{distributions}

@@ -39,7 +39,11 @@ distr_chi2(3)$sample(4)
 \seealso{
 Other distributions: 
 \code{\link{distr_bernoulli}()},
+\code{\link{distr_binomial}()},
+\code{\link{distr_kl_divergence}()},
 \code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()}
+\code{\link{distr_multivariate_normal}()},
+\code{\link{distr_student_t}()},
+\code{\link{distr_uniform}()}
 }
 \concept{distributions}

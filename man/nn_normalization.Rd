@@ -141,3 +141,6 @@ layer(torch_randn(100, 2) + 5)$mean(dim = 1)
 layer$running_mean
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_instance_norm}, \code{\link[=nn_rms_norm]{nn_rms_norm()}}
+}

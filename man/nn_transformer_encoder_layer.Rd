@@ -65,3 +65,6 @@ encoder <- nn_transformer_encoder(layer, num_layers = 2)
 encoder(torch_randn(4, 5, 8), is_causal = TRUE)$shape
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_transformer_decoder]{nn_transformer_decoder()}}, \code{\link[=nn_transformer]{nn_transformer()}}
+}
