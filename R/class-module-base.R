@@ -117,7 +117,7 @@ as_callable <- function(module) {
   if (is.function(module)) {
     return(module)
   }
-  callable <- with_hook_check(.subset2(module, "forward"), module_private(module))
+  callable <- with_hook_check(module)
   class(callable) <- .subset2(module, ".classes")
   attr(callable, "module") <- module
   callable

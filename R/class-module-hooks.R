@@ -48,8 +48,7 @@ nn_register_forward_pre_hook <- function(module, hook, prepend = FALSE) {
 nn_remove_forward_hooks <- function(module, recursive = TRUE) {
   check_module(module)
   for (each in if (check_flag(recursive)) module_tree(module) else list(module)) {
-    private <- module_private(each)
-    if (!is.null(private$forward_hooks_)) private$forward_hooks_ <- NULL
+    if (!is.null(module_private(each)$forward_hooks_)) set_hooks(each, NULL)
   }
   invisible(module)
 }
@@ -73,18 +72,29 @@ add_hook <- function(module, when, hook, prepend) {
   private$last_hook_id_ <- (private$last_hook_id_ %||% 0L) + 1L
   names(added) <- private$last_hook_id_
   hooks[[when]] <- if (prepend) c(added, hooks[[when]]) else c(hooks[[when]], added)
-  private$forward_hooks_ <- hooks
+  set_hooks(module, hooks)
   handle <- list(module = module_object(module), id = names(added))
   invisible(structure(handle, class = "torch_module_hook"))
 }
 
 remove_hook <- function(module, id) {
-  private <- module_private(module)
-  hooks <- private$forward_hooks_
+  hooks <- module_private(module)$forward_hooks_
   hooks$before[[id]] <- NULL
   hooks$after[[id]] <- NULL
-  private$forward_hooks_ <- if (length(hooks$before) + length(hooks$after) > 0L) hooks
-  invisible()
+  set_hooks(module, if (length(hooks$before) + length(hooks$after) > 0L) hooks)
+}
+
+# `.has_hooks` lies beside `self`, where a method finds it much faster than a field.
+set_hooks <- function(module, hooks) {
+  private <- module_private(module)
+  private$forward_hooks_ <- hooks
+  for (home in method_homes(module_object(module))) home$.has_hooks <- !is.null(hooks)
+}
+
+# The environments that an R6 object's methods close over, one for each class in its ancestry.
+method_homes <- function(object) {
+  home <- .subset2(object, ".__enclos_env__")
+  if (!is.null(home)) c(list(home), method_homes(home$super))
 }
 
 #' @export
@@ -100,20 +110,27 @@ print.torch_module_hook <- function(x, ...) {
 
 # Users and parents hold copies of `forward`, which a new hook could not reach. So each copy asks
 # for the hooks itself, in code that is saved with it.
-with_hook_check <- function(forward, private) {
+with_hook_check <- function(object) {
+  forward <- .subset2(object, "forward")
   if (is.primitive(forward)) forward <- rlang::as_closure(forward)
   formals <- formals(forward)
   home <- environment(forward)
-  # By name where that works, so that the modules of a class share their byte code.
-  if (identical(home$private, private) && !"private" %in% names(formals)) private <- quote(private)
-  hooks <- call("$", private, quote(forward_hooks_))
-  run <- as.call(list(call("$", hooks, quote(run)), quote(sys.function()), quote(environment())))
-  as.function.default(c(formals, call("if", call("is.null", hooks), body(forward), run)), home)
+  private <- module_private(object)
+  is_method <- any(vapply(method_homes(object), identical, NA, home))
+  if (is_method && !"private" %in% names(formals)) {
+    home$.has_hooks <- !is.null(private$forward_hooks_)
+    check <- quote(.has_hooks)
+    private <- quote(private)
+  } else {
+    check <- substitute(!is.null(private$forward_hooks_))
+  }
+  run <- substitute(private$forward_hooks_$run(sys.function(), environment()))
+  as.function.default(c(formals, call("if", check, run, body(forward))), home)
 }
 
 has_hook_check <- function(callable) {
   code <- body(callable)
-  rlang::is_call(code, "if") && "forward_hooks_" %in% all.names(code[[2L]])
+  rlang::is_call(code, "if") && "forward_hooks_" %in% all.names(code[[3L]])
 }
 
 run_hooks <- entry_point("nn_module$run_hooks", function(module, frame) {

@@ -46,10 +46,12 @@ output_shapes <- function(.layers, ...) {
   # An example that is drawn at random must advance the generator.
   list(...)
   privates <- lapply(.layers, module_private)
-  before <- lapply(privates, function(private) mget(c("training_", "forward_hooks_"), private))
+  modes <- lapply(privates, mget, x = "training_")
+  hooks <- lapply(privates, `[[`, "forward_hooks_")
   random <- random_state()
   on.exit({
-    Map(list2env, before, privates)
+    Map(list2env, modes, privates)
+    Map(set_hooks, .layers, hooks)
     restore_random_state(random)
   })
   shapes <- vector("list", length(.layers))

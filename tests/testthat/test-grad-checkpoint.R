@@ -95,6 +95,19 @@ test_that("the first run keeps no graph, and the backward pass lets go of `fn`",
   expect_false(with_no_grad(autograd_checkpoint(torch_sin, x))$requires_grad)
 })
 
+test_that("a checkpoint holds no intermediate result", {
+  block <- do.call(nn_sequential, replicate(10, nn_tanh()))
+  x <- torch_zeros(25000, requires_grad = TRUE)
+  live <- function() {
+    cpu_cache_flush()
+    torch_memory_usage()$live[[1]]
+  }
+  before <- live()
+  y <- autograd_checkpoint(block, x)
+  # The output takes 1e5 bytes, and so would each of the nine results before it.
+  expect_lt(live() - before, 2e5)
+})
+
 test_that("what cannot be replayed is an error", {
   x <- tt(c(1, 2), requires_grad = TRUE)
   state <- new.env()
