@@ -115,3 +115,13 @@ test_that("bad loader arguments are named", {
   expect_error(dataloader_make_iter(ds), "`dataloader`", class = "type_error")
   expect_error(dataloader_next(dataloader(ds)), "`iter`", class = "type_error")
 })
+
+test_that("a dataset may be a generator written with the functions taken from coro", {
+  squares <- iterable_dataset(.iter = function() coro::gen(for (i in 1:3) yield(i^2)))
+  seen <- NULL
+  loop(for (batch in as_iterator(dataloader(squares(), batch_size = 2))) {
+    seen <- c(seen, as_array(batch))
+  })
+  expect_identical(seen, c(1, 4, 9))
+  expect_identical(yield, coro::yield)
+})
