@@ -80,6 +80,8 @@ rewordings <- c(
     "\\1 \\4 is out of range: it must be from 1 to \\3, or from \\2 to -1 to count from the end.",
   "INDICES element is out of DATA bounds, id=(-?\\d+) axis_dim=(\\d+)" =
     "index \\1 is out of bounds for a dimension with size \\2",
+  "(?s)^Cannot insert a Tensor that requires grad as a constant.*" =
+    "A trace cannot hold a tensor that needs gradients. Make it an argument or a parameter.",
   "(cannot be identical) -?\\d+, -?\\d+" = "\\1",
   "(repeated dim in `\\w+`) \\(.*\\)" = "\\1",
   "^index out of range in self$" =

@@ -79,6 +79,9 @@ with_copies <- function(x, copies) {
     copies[[rlang::obj_address(x)]] %||% x
   } else if (inherits(x, "torch_Distribution")) {
     distribution_with_copies(x, copies)
+  } else if (inherits(x, "torch_script_program")) {
+    address <- rlang::obj_address(x)
+    copies[[address]] %||% assign(address, copy_program(x), envir = copies)
   } else {
     x
   }

@@ -4,10 +4,7 @@
 decode_pytorch <- function(reader, device) {
   archive <- open_checkpoint(reader)
   if (!is.null(archive$entry("constants.pkl"))) {
-    unsupported_file(
-      reader, "a TorchScript program",
-      "For its weights, write `torch.save(torch.jit.load(path).state_dict(), ...)` in Python."
-    )
+    unsupported_file(reader, "a TorchScript program", "If you trust it, use `jit_load()`.")
   }
   python_to_r(archive, archive$pickle$root, device)
 }

@@ -145,6 +145,7 @@ has_values <- function(x) x$numel() > 0L && x$device$type != "meta"
 # The least and the greatest value of a tensor.
 value_range <- function(x) {
   extremes <- aten("aminmax", x)
+  only_checks_values()
   c(extremes[[1L]]$item(), extremes[[2L]]$item())
 }
 

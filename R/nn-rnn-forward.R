@@ -87,7 +87,11 @@ rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
   shape <- c(settings$num_layers * settings$directions, batch_size, settings$hidden_size)
   lstm <- settings$mode == "LSTM"
   if (is.null(hx)) {
-    zeros <- torch_zeros(shape, dtype = input$dtype, device = input$device)
+    zeros <- if (tracer$is_on && input$ndim == 3L) {
+      traceable_zero_state(input, settings$batch_first, shape)
+    } else {
+      torch_zeros(shape, dtype = input$dtype, device = input$device)
+    }
     return(if (lstm) list(zeros, zeros) else list(zeros))
   }
   if (lstm && (!is.list(hx) || length(hx) != 2L)) {
@@ -102,4 +106,11 @@ rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
     check_rnn_dtype(state[[i]], weight, arg)
   }
   state
+}
+
+# Takes its batch size from `input` each time that a trace runs.
+traceable_zero_state <- function(input, batch_first, shape) {
+  one_step <- aten("select", input, as.integer(batch_first), 0L)
+  column <- aten("zeros_like", aten("narrow", one_step, 1L, 0L, 1L))
+  aten("repeat", column, replace(shape, 2L, 1L))
 }

@@ -164,7 +164,8 @@ rnn_weights <- function(self, settings) {
 # Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.
 flatten_rnn_weights <- function(weights, settings) {
   first <- weights[[1L]]
-  if (first$is_cuda && aten("cudnn_is_acceptable", first) && can_flatten_rnn_weights(weights)) {
+  is_wanted <- first$is_cuda && !tracer$is_on && aten("cudnn_is_acceptable", first)
+  if (is_wanted && can_flatten_rnn_weights(weights)) {
     with_no_grad(aten(
       "_cudnn_rnn_flatten_weight", weights, if (settings$bias) 4L else 2L, settings$input_size,
       match(settings$mode, names(rnn_gate_counts)) - 1L, settings$hidden_size, 0L,

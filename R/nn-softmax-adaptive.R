@@ -71,6 +71,7 @@ adaptive_target_log_prob <- function(self, input, target) {
   ends <- c(cutoffs[-1L], self$n_classes)
   head <- self$head(input)
   column <- aten("sub", target, 1L)
+  freezes_sizes()
   within <- aten("new_zeros", head, target$shape)
   for (cluster in seq_along(cutoffs)) {
     before <- as.integer(cutoffs[[cluster]])

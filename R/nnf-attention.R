@@ -110,7 +110,7 @@ static_heads <- function(x, arg, size) {
   if (length(shape) != 3L || any(shape[-2L] != wanted)) {
     wrong_shape(shape, arg, paste0("(", wanted[[1L]], ", keys, ", wanted[[2L]], ")"))
   }
-  aten("unflatten.int", x, 0L, c(size$batch, size$heads))
+  aten("unflatten.int", x, 0L, c(-1L, size$heads))
 }
 
 # Both masks as one term to add to the (batch, head, query, key) scores, or NULL.
@@ -123,13 +123,13 @@ attention_mask <- function(attn_mask, key_padding_mask, heads, size) {
   if (!is.null(attn_mask)) {
     check_mask_shape(attn_mask, "attn_mask", list(pairs, c(size$batch * size$heads, pairs)))
     mask <- additive_mask(attn_mask, "attn_mask", heads$query$dtype)
-    if (mask$ndim == 3L) mask <- aten("unflatten.int", mask, 0L, c(size$batch, size$heads))
+    if (mask$ndim == 3L) mask <- aten("unflatten.int", mask, 0L, c(-1L, size$heads))
   }
   if (!is.null(key_padding_mask)) {
     shape <- c(if (size$batched) size$batch, pairs[[2L]])
     check_mask_shape(key_padding_mask, "key_padding_mask", list(shape))
     padding <- additive_mask(key_padding_mask, "key_padding_mask", heads$query$dtype)
-    padding <- aten("reshape", padding, c(size$batch, 1L, 1L, pairs[[2L]]))
+    padding <- aten("unflatten.int", padding, -1L, c(1L, 1L, -1L))
     mask <- if (is.null(mask)) padding else aten("add", mask, padding)
   }
   mask
@@ -157,6 +157,7 @@ additive_mask <- function(mask, arg, dtype) {
 
 # Gives every sequence one more key and value, which no mask hides.
 append_key <- function(heads, key, value, size) {
+  freezes_sizes()
   extend <- function(x, last) {
     last <- aten("reshape", last, c(1L, size$heads, 1L, size$features))
     aten("cat", list(x, aten("expand", last, c(size$batch, -1L, -1L, -1L))), 2L)

@@ -91,6 +91,7 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
     if (!is.null(offsets)) {
       value_error("`offsets` must be NULL for a 2-d `input`, in which each row is a bag.")
     }
+    freezes_sizes()
     starts <- (seq_len(shape[[1L]]) - 1) * shape[[2L]]
     return(torch_tensor(starts, dtype = rows$dtype, device = rows$device))
   }
@@ -107,6 +108,7 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
 
 # The kernels follow the offsets through memory and check only the first and the last.
 check_bag_offsets <- function(offsets, total, include_last_offset) {
+  only_checks_values()
   edges <- if (include_last_offset) offsets else c(offsets, total)
   if (length(edges) == 0L || edges[[1L]] != 0 || is.unsorted(edges) || max(edges) != total) {
     value_error(

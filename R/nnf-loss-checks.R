@@ -55,6 +55,7 @@ first_outside <- function(x, lowest, highest, exempt = NULL) {
   if (!has_values(x)) {
     return(NULL)
   }
+  only_checks_values()
   fine <- aten("eq", aten("clamp", x, lowest, highest), x)
   if (!is.null(exempt)) fine <- aten("logical_or", fine, aten("eq", x, exempt))
   if (!aten("all", fine)$item()) {

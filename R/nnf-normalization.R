@@ -53,9 +53,9 @@ nnf_local_response_norm <- function(input, size, alpha = 1e-04, beta = 0.75, k =
     return(input)
   }
   # With the channels as the rows of an image, the mean over neighbours is an average pool.
-  squares <- (input * input)$reshape(c(shape[[1L]], 1L, shape[[2L]], -1L))
+  squares <- (input * input)$unsqueeze(-1L)$flatten(3L)$unsqueeze(2L)
   squares <- aten("pad", squares, c(0, 0, size %/% 2, (size - 1) %/% 2))
-  mean_squares <- aten("avg_pool2d", squares, c(size, 1), 1L)$reshape(shape)
+  mean_squares <- aten("avg_pool2d", squares, c(size, 1), 1L)$reshape_as(input)
   input / (mean_squares * check_number(alpha) + check_number(k))^check_number(beta)
 }
 

@@ -79,6 +79,7 @@ check_output_ratio <- function(output_ratio, dims) {
 
 fractional_pool <- function(dims, input, kernel_size, output_size, output_ratio, random_samples) {
   size <- spatial_shape(input, dims)
+  freezes_sizes()
   check_one_given(output_size, output_ratio)
   output_size <- output_size %||% floor(size * check_output_ratio(output_ratio, dims))
   output_size <- expand_spatial(output_size, dims)

@@ -23,7 +23,8 @@ nnf_gumbel_softmax <- function(logits, tau = 1, hard = FALSE, dim = -1) {
   if (!is_torch_tensor(tau)) check_positive_number(tau)
   dim <- from_1_based(dim, "dim")
   # Minus the logarithm of an exponential variable is a Gumbel variable.
-  noise <- aten("log", aten("exponential_", aten("new_empty", logits, logits$shape)))
+  noise <- aten("empty_like", logits, memory_format = torch_contiguous_format())
+  noise <- aten("log", aten("exponential_", noise))
   soft <- aten("softmax.int", aten("div", aten("sub", logits, noise), tau), dim)
   if (!check_flag(hard)) {
     return(soft)

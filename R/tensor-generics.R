@@ -132,6 +132,7 @@ tail.torch_tensor <- function(x, n = 6L, ...) {
 }
 
 rows_kept <- function(x, n) {
+  freezes_sizes()
   rows <- x$size(1L)
   if (check_number(n) < 0) max(rows + trunc(n), 0) else min(trunc(n), rows)
 }

@@ -25,6 +25,13 @@ add_library(lantern SHARED
   src/tensor.cpp
   src/transposing_copy.cpp
   src/value.cpp)
+# These spend their time inside libtorch, and take far longer to compile when optimized. They come
+# last, so that the linker prefers the other files' copies of inline functions.
+set(cold_sources src/profiler.cpp src/script.cpp src/script_trace.cpp src/script_value.cpp)
+target_sources(lantern PRIVATE ${cold_sources})
+if(NOT MSVC)
+  set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS -O0)
+endif()
 target_include_directories(lantern PUBLIC include)
 target_link_libraries(lantern PRIVATE libtorch ${CMAKE_DL_LIBS})
 target_compile_definitions(lantern PRIVATE LANTERN_BUILDING AT_PER_OPERATOR_HEADERS)

@@ -13,9 +13,11 @@
 #include "driver_report.h"
 #include "file.h"
 #include "message_file.h"
+#include "profiler.h"
 #include "random.h"
 #include "release.h"
 #include "routines.h"
+#include "script.h"
 #include "tensor.h"
 #include "worker_lifetime.h"
 
@@ -124,6 +126,22 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(generator_state_set),
       ROUTINE(operator_names),
       ROUTINE(operator_schemas),
+      ROUTINE(profiler_start),
+      ROUTINE(profiler_stop),
+      ROUTINE(script_create),
+      ROUTINE(script_compile),
+      ROUTINE(script_load),
+      ROUTINE(script_save),
+      ROUTINE(script_skeleton),
+      ROUTINE(script_property),
+      ROUTINE(script_attribute_set),
+      ROUTINE(script_call),
+      ROUTINE(script_schemas),
+      ROUTINE(script_operator),
+      ROUTINE(trace_begin),
+      ROUTINE(trace_end),
+      ROUTINE(trace_abandon),
+      ROUTINE(trace_by_mode),
       ROUTINE(setting_get),
       ROUTINE(setting_swap),
       ROUTINE(device_count),
@@ -160,6 +178,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
   R_useDynamicSymbols(dll, FALSE);
   start_tensors(dll);
   start_generators(dll);
+  start_scripts(dll);
 }
 
 }  // namespace torchr

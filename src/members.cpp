@@ -7,6 +7,7 @@
 #include "convert.h"
 #include "release.h"
 #include "routines.h"
+#include "script.h"
 
 namespace torchr {
 namespace {
@@ -19,6 +20,11 @@ SEXP property(lantern_tensor tensor, int32_t which) {
 
 SEXP flag(bool value) { return Rf_ScalarLogical(value); }
 
+SEXP sizes_to_r(lantern_tensor tensor, const int64_t* sizes, size_t count) {
+  sizes_read(tensor);
+  return integers_to_r(sizes, count);
+}
+
 using Info = const lantern_tensor_info&;
 using Fact = SEXP (*)(lantern_tensor, Info);
 
@@ -30,7 +36,7 @@ struct NamedFact {
 const std::unordered_map<std::string_view, NamedFact>& facts() {
   using T = lantern_tensor;
   static const std::unordered_map<std::string_view, NamedFact> table{
-      {"shape", {[](T, Info x) { return integers_to_r(x.sizes, x.rank); }, true}},
+      {"shape", {[](T x, Info info) { return sizes_to_r(x, info.sizes, info.rank); }, true}},
       {"ndim", {[](T, Info x) { return Rf_ScalarInteger(static_cast<int>(x.rank)); }, true}},
       {"dtype", {[](T, Info x) { return constant_for(LANTERN_KIND_DTYPE, x.dtype); }, true}},
       {"device", {[](T, Info x) { return device_for(x.device); }, true}},
@@ -39,7 +45,7 @@ const std::unordered_map<std::string_view, NamedFact>& facts() {
       {"requires_grad",
        {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_REQUIRES_GRAD); }, true}},
       {"grad", {[](T x, Info) { return property(x, LANTERN_PROPERTY_GRAD); }, true}},
-      {"numel", {[](T, Info x) { return integers_to_r(&x.element_count, 1); }, false}},
+      {"numel", {[](T x, Info info) { return sizes_to_r(x, &info.element_count, 1); }, false}},
       {"layout", {[](T, Info x) { return constant_for(LANTERN_KIND_LAYOUT, x.layout); }, false}},
       {"has_storage",
        {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_HAS_STORAGE); }, false}},

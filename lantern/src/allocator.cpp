@@ -17,6 +17,7 @@
 #include "error.h"
 #include "fork.h"
 #include "huge_pages.h"
+#include "profiler.h"
 
 namespace lantern {
 namespace {
@@ -146,6 +147,7 @@ class PooledAllocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
     void* data = bytes == 0 ? nullptr : pool().take(bytes) + 1;
+    if (data) report_to_profiler(data, static_cast<int64_t>(bytes));
     return {data, data, &release, c10::Device(c10::DeviceType::CPU)};
   }
 
@@ -157,7 +159,10 @@ class PooledAllocator final : public c10::Allocator {
 
  private:
   static void release(void* data) {
-    if (data) pool().give(static_cast<Block*>(data) - 1);
+    if (!data) return;
+    Block* block = static_cast<Block*>(data) - 1;
+    report_to_profiler(data, -static_cast<int64_t>(block->bytes));
+    pool().give(block);
   }
 };
 

@@ -1,6 +1,8 @@
 #include "extensions.h"
 
 #include <lantern_memory.h>
+#include <lantern_profiler.h>
+#include <lantern_script.h>
 
 #include <array>
 #include <cstring>
@@ -8,6 +10,8 @@
 namespace lantern {
 
 const void* memory_table() noexcept;
+const void* profiler_table() noexcept;
+const void* script_table() noexcept;
 
 const void* extension(const char* name, uint32_t version) noexcept {
   struct Extension {
@@ -17,6 +21,8 @@ const void* extension(const char* name, uint32_t version) noexcept {
   };
   static constexpr std::array kExtensions{
       Extension{"memory", LANTERN_MEMORY_VERSION, memory_table},
+      Extension{"profiler", LANTERN_PROFILER_VERSION, profiler_table},
+      Extension{"script", LANTERN_SCRIPT_VERSION, script_table},
   };
   for (const Extension& known : kExtensions) {
     if (name && std::strcmp(name, known.name) == 0 && version <= known.version) {

@@ -98,7 +98,8 @@ class Selecting {
         view = view.narrow(view_dim_, index.start, 1);
         return advance(1);
       case LANTERN_INDEX_SLICE:
-        if (index.start != 0 || index.step != 1 || index.stop < view.size(view_dim_)) {
+        // A trace needs the slice even where it covers all of this tensor.
+        if (index.start != 0 || index.step != 1 || index.stop != INT64_MAX) {
           view = view.slice(view_dim_, index.start, index.stop, index.step);
         }
         return advance(1);

@@ -1,5 +1,7 @@
 /* Built as strict C99, so the tests do not build if lantern.h is anything else. */
 #include <lantern.h>
+#include <lantern_profiler.h>
+#include <lantern_script.h>
 
 uint32_t version_seen_from_c(void);
 

@@ -1,0 +1,219 @@
+#' Record a function or a module as TorchScript
+#'
+#' Runs R code on example tensors and records the operators that it calls. The result runs without
+#' R's interpreter, and [jit_save()] writes it for Python or C++. `jit_trace()` records a function,
+#' or a module's `forward`; `jit_trace_module()` records any of a module's methods.
+#'
+#' A traced module shares its parameters and buffers with the original. Tracing changes neither the
+#' buffers nor the examples. Positions in tensors, such as an embedding's input, still count from 1.
+#'
+#' @section What is frozen:
+#' A trace holds one path through the code, and whatever R computed on the way is a constant in it:
+#' branches, loop counts, fields and tensors that are not registered. A warning of class
+#' `torch_trace_warning` names each place that
+#' * reads a tensor's values, as `$item()` does;
+#' * reads sizes that depend on the arguments, as `$shape` and `$size()` do. Give `-1` to `$view()`,
+#'   or use [torch_flatten()] or [torch_zeros_like()], so that other sizes work too;
+#' * defines a gradient in R, with a hook or an [autograd_function()].
+#'
+#' The number of dimensions, the dtype and the device are frozen wherever code reads them, with no
+#' warning. For branches that depend on the data, use [jit_compile()], whose functions keep theirs
+#' when traced code calls them.
+#'
+#' @param func A function or a module. A function cannot use tensors that need gradients, other
+#'   than its arguments: trace a module that holds them.
+#' @param mod A module.
+#' @param ... For `jit_trace()`, example arguments: tensors, `NULL`, or lists of them. For
+#'   `jit_trace_module()`, a list of such arguments for each method, under the method's name.
+#' @param strict If `FALSE`, the result may also hold numbers, flags and strings, as constants.
+#' @param respect_mode If `TRUE`, each method is recorded in training and in evaluation mode, as
+#'   `trainforward` and `evalforward` for `forward`, and the traced module's own mode chooses
+#'   between them. If `FALSE`, the present mode is frozen.
+#' @return A [script function or module][script_module].
+#' @examplesIf torch_is_installed()
+#' swish <- jit_trace(function(x) x * torch_sigmoid(x), torch_randn(3))
+#' swish(torch_tensor(c(-1, 1)))
+#'
+#' model <- nn_sequential(nn_linear(3, 4), nn_dropout(), nn_linear(4, 1))
+#' traced <- jit_trace_module(model, forward = list(torch_randn(2, 3)))
+#' traced$eval()
+#' traced(torch_ones(5, 3))
+#' @export
+jit_trace <- function(func, ..., strict = TRUE, respect_mode = TRUE) {
+  if (inherits(func, c("nn_module", "nn_Module"))) {
+    check_module(func)
+    return(trace_module(func, list(forward = list(...)), strict, respect_mode))
+  }
+  check_function(func)
+  examples <- list(...)
+  check_flag(strict)
+  state <- list("Function", FALSE, list(), list(), list())
+  program <- .Call(ffi_script_create, state)
+  with_tracer(record_method(program, "forward", func, examples, function() state, strict))
+  script_function(new_script_module(program))
+}
+
+#' @rdname jit_trace
+#' @export
+jit_trace_module <- function(mod, ..., strict = TRUE, respect_mode = TRUE) {
+  check_module(mod)
+  examples <- rlang::list2(...)
+  if (!rlang::is_named(examples) || anyDuplicated(names(examples)) > 0L) {
+    value_error("`...` must name each method once, as in `forward = list(x)`.")
+  }
+  examples <- lapply(examples, function(x) if (is.list(x)) x else list(x))
+  trace_module(mod, examples, strict, respect_mode)
+}
+
+trace_module <- function(module, examples, strict, respect_mode) {
+  # The caller's own code must not run inside the trace.
+  force(examples)
+  check_flag(strict)
+  check_flag(respect_mode)
+  program <- .Call(ffi_script_create, script_state(module))
+  with_tracer(for (name in names(examples)) {
+    # Calling the module itself also runs its hooks.
+    method <- if (name == "forward") as_callable(module_object(module)) else module[[name]]
+    if (!is.function(method)) value_error("The module has no method `", name, "` to trace.")
+    record <- function(as, training = module$training) {
+      local_unchanged_module(module)
+      # In its present mode, a module keeps any children that were set to the other.
+      if (training != module$training) module$train(training)
+      record_method(program, as, method, examples[[name]], function() script_state(module), strict)
+    }
+    if (respect_mode) {
+      record(paste0("train", name), TRUE)
+      record(paste0("eval", name), FALSE)
+      .Call(ffi_trace_by_mode, program, name, paste0("train", name), paste0("eval", name))
+    } else {
+      record(name)
+    }
+  })
+  traced <- script_module(program, character(), script_state(module))
+  privates <- function(root) lapply(module_paths(root), module_private)
+  Map(function(to, from) {
+    to$non_persistent_buffers_ <- from$non_persistent_buffers_
+  }, privates(traced), privates(module))
+  traced
+}
+
+# Puts back the modes and buffers of the module and its descendants.
+local_unchanged_module <- function(module, frame = parent.frame()) {
+  privates <- lapply(module_tree(module), module_private)
+  fields <- lapply(privates, function(private) mget(c("training_", "buffers_"), private))
+  buffers <- Filter(is_dense_tensor, module_tensors(module, "buffers_"))
+  values <- lapply(buffers, function(buffer) buffer$detach()$clone())
+  withr::defer(envir = frame, {
+    Map(list2env, fields, privates)
+    Map(function(buffer, value) {
+      if (!aten("equal", buffer, value)) aten("copy_", aten("detach", buffer), value)
+    }, buffers, values)
+  })
+}
+
+record_method <- function(program, name, fn, examples, state, strict) {
+  examples <- matched_examples(fn, copy_examples(examples))
+  # Regions with autograd off are told apart by the mode.
+  local_enable_grad()
+  on.exit(.Call(ffi_trace_abandon), add = TRUE, after = FALSE)
+  .Call(ffi_trace_begin, program, examples)
+  result <- do.call(function(...) fn(...), examples)
+  check_trace_result(result, strict)
+  .Call(ffi_trace_end, name, result, state())
+}
+
+# Copies, so that a tensor given twice is two inputs, and none is changed in place.
+copy_examples <- function(x) {
+  if (is.list(x)) {
+    x[] <- lapply(x, copy_examples)
+    x
+  } else if (is_torch_tensor(x)) {
+    aten("clone", aten("detach", x))
+  } else if (!is.null(x)) {
+    type_error(
+      "A trace's arguments must be tensors or lists of them, not ", describe(x), ". ",
+      "Use `torch_tensor()`, or fix the value inside the function."
+    )
+  }
+}
+
+# The examples in the order of the function's arguments, and with their names.
+matched_examples <- function(fn, examples) {
+  positions <- stats::setNames(as.list(seq_along(examples)), names(examples))
+  call <- tryCatch(
+    match.call(args(fn) %||% function(...) NULL, as.call(c(quote(fn), positions))),
+    error = function(error) type_error("The examples do not fit the function's arguments.")
+  )
+  matched <- as.list(call)[-1L]
+  stats::setNames(examples[unlist(matched)], names(matched))
+}
+
+check_trace_result <- function(x, strict) {
+  if (is.list(x)) {
+    for (item in x) check_trace_result(item, strict)
+  } else if (!is_torch_tensor(x) && !is.null(x) && (strict || !is.atomic(x))) {
+    type_error(
+      "Traced code must return tensors or lists of them, not ", describe(x), ".",
+      if (is.atomic(x)) " To keep that as a constant, use `strict = FALSE`."
+    )
+  }
+}
+
+tracer <- list2env(list(is_on = FALSE, is_checking = FALSE), parent = emptyenv())
+
+frozen_warnings <- c(
+  values = "The trace treats as constants the values that were read in %s.",
+  sizes = paste(
+    "The trace treats as constants the sizes that were read in %s,",
+    "so it may be wrong for arguments of other sizes."
+  ),
+  gradient = "The trace leaves out the gradient that is defined in R for %s."
+)
+
+with_tracer <- function(code) {
+  if (tracer$is_on) runtime_error("A trace is already running. Finish it before the next.")
+  on.exit(tracer$is_on <- FALSE)
+  tracer$is_on <- TRUE
+  tracer$frozen <- list()
+  code
+  tracer$is_on <- FALSE
+  for (kind in names(tracer$frozen)) {
+    places <- toString(utils::head(tracer$frozen[[kind]], 5L))
+    raise_warning(
+      sprintf(frozen_warnings[[kind]], places), " See `?jit_trace`.",
+      class = "torch_trace_warning"
+    )
+  }
+}
+
+# Called from C. Our own functions read sizes to check them, and call freezes_sizes() if they do
+# more.
+note_frozen <- function(kind) {
+  is_harmless <- tracer$is_checking || kind == "sizes" && !reads_sizes(sys.function(user_frame()))
+  if (!is_harmless) note_place(kind)
+}
+
+reads_sizes <- function(fn) {
+  if (is_entry_stub(fn)) {
+    # The last pattern is that of the distributions' methods.
+    return(grepl("^[$](size|numel|length)$|^torch_[A-Z]\\w+[$]", body(fn)[[3L]]))
+  }
+  any(vapply(c(`$.torch_tensor`, dim.torch_tensor, length.torch_tensor), identical, NA, fn))
+}
+
+note_place <- function(kind) {
+  call <- user_call()
+  place <- if (is.null(call)) "a call" else paste0("`", deparse(call, nlines = 1L), "`")
+  tracer$frozen[[kind]] <- union(tracer$frozen[[kind]], place)
+}
+
+# For a function whose result depends on sizes that it reads.
+freezes_sizes <- function() if (tracer$is_on) note_place("sizes")
+
+# For a function that reads values only to raise an error or to show them.
+only_checks_values <- function(frame = parent.frame()) {
+  if (tracer$is_on && !tracer$is_checking) {
+    withr::defer(tracer$is_checking <- FALSE, frame)
+    tracer$is_checking <- TRUE
+  }
+}

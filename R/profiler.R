@@ -1,0 +1,153 @@
+#' Time and memory by operator
+#'
+#' Runs code under libtorch's profiler, which sees each operator of the forward pass, the backward
+#' pass and the optimizer. Profiling slows small operators, and keeps every call in memory, so
+#' profile a few steps after a first one that warms up. Loader workers are not profiled.
+#'
+#' @param code Code to run. Its assignments take effect, and its value is dropped.
+#' @param ... Must be empty. For `plot()`, passed to [graphics::barplot()].
+#' @param by_shape Whether to give each combination of input shapes a row of its own.
+#' @param gpu Whether to time the GPU's kernels too. They run after the operator has returned, so
+#'   the other times cover only their launch.
+#' @param trace `NULL`, or a file name or binary connection for a timeline of every call, in
+#'   Chrome's trace format. Open it in Perfetto or at `chrome://tracing`.
+#' @param x A profile.
+#' @param n The number of rows to show.
+#' @param what The column to plot.
+#' @return A data frame of class `torch_profile`, with the costliest operators first:
+#' * `operator`, `calls`, and with `by_shape`, `shapes`.
+#' * `self_ms`, `total_ms`: milliseconds without and with the operators that it called.
+#' * `self_bytes`, `total_bytes`: bytes that it allocated on the CPU less those that it freed, in
+#'   the same way.
+#' * With `gpu`, the same four for the GPU, as `self_gpu_ms` and so on.
+#'
+#' The attribute `elapsed_ms` is the time that `code` took. What no operator accounts for was spent
+#' in R.
+#' @examplesIf torch_is_installed()
+#' model <- nn_sequential(nn_linear(64, 256), nn_relu(), nn_linear(256, 1))
+#' x <- torch_randn(128, 64)
+#' profile <- with_torch_profiler(model(x)$sum()$backward())
+#' print(profile, n = 5)
+#' plot(profile, what = "self_bytes")
+#' @export
+with_torch_profiler <- function(code, ..., by_shape = FALSE, gpu = cuda_is_available(),
+                                trace = NULL) {
+  check_no_dots(...)
+  check_flag(by_shape)
+  if (check_flag(gpu)) require_cuda()
+  if (!is.null(trace)) check_trace_destination(trace)
+  recording <- record_profile(code, by_shape, gpu)
+  events <- as.data.frame(recording$events)
+  if (!is.null(trace)) write_chrome_trace(events, trace)
+  structure(
+    summarize_calls(events, by_shape, gpu),
+    elapsed_ms = recording$elapsed_ms, class = c("torch_profile", "data.frame")
+  )
+}
+
+# Before the code runs, so that its profile is not lost.
+check_trace_destination <- function(trace) {
+  if (is_file_name(trace)) {
+    writable_file(trace)
+  } else if (!inherits(trace, "connection")) {
+    wrong_type(trace, "trace", "a file name, a connection or NULL")
+  }
+}
+
+record_profile <- function(code, shapes, gpu) {
+  is_running <- FALSE
+  on.exit(if (is_running) .Call(ffi_profiler_stop, FALSE))
+  suspendInterrupts({
+    .Call(ffi_profiler_start, shapes, gpu)
+    is_running <- TRUE
+  })
+  code
+  if (gpu) cuda_synchronize()
+  is_running <- FALSE
+  .Call(ffi_profiler_stop, TRUE)
+}
+
+summarize_calls <- function(events, by_shape, gpu) {
+  totals <- as.matrix(events[c("ms", "bytes", if (gpu) c("gpu_ms", "gpu_bytes"))])
+  storage.mode(totals) <- "double"
+  nested <- which(events$parent > 0)
+  parents <- events$parent[nested]
+  selves <- totals
+  callers <- sort(unique(parents))
+  selves[callers, ] <- selves[callers, ] - rowsum(totals[nested, , drop = FALSE], parents)
+
+  # As in PyTorch, an operator that only hands over to another of its forms counts once.
+  is_only_child <- tabulate(parents, nrow(events))[parents] == 1L
+  handed_over <- nested[is_only_child & events$operator[nested] == events$operator[parents]]
+  totals[handed_over, ] <- 0
+  calls <- replace(rep(1L, nrow(events)), handed_over, 0L)
+  for (i in handed_over) events$shapes[[i]] <- events$shapes[[events$parent[[i]]]]
+
+  rows <- which(is.na(events$gpu))
+  group <- paste(events$operator, events$shapes)[rows]
+  sum_by_group <- function(x) unname(rowsum(x[rows], group, reorder = FALSE)[, 1L])
+  result <- events[rows[!duplicated(group)], c("operator", if (by_shape) "shapes"), drop = FALSE]
+  result$calls <- sum_by_group(calls)
+  for (measure in colnames(totals)) {
+    result[[paste0("self_", measure)]] <- sum_by_group(selves[, measure])
+    result[[paste0("total_", measure)]] <- sum_by_group(totals[, measure])
+  }
+  result <- result[order(result$self_ms + (result$self_gpu_ms %||% 0), decreasing = TRUE), ]
+  rownames(result) <- NULL
+  result
+}
+
+write_chrome_trace <- function(events, path) {
+  count <- nrow(events)
+  timeline <- data.frame(
+    name = events$operator, ph = rep("X", count), ts = events$start_ms * 1e3, dur = events$ms * 1e3,
+    pid = c(paste("GPU", events$gpu), "CPU")[ifelse(is.na(events$gpu), count + 1L, seq_len(count))],
+    tid = events$thread
+  )
+  timeline$args <- events[c("shapes", "bytes", "gpu_bytes")]
+  json <- jsonlite::toJSON(list(traceEvents = timeline), digits = 3L)
+  with_writer(path, function(write) write(charToRaw(enc2utf8(json))))
+}
+
+#' @rdname with_torch_profiler
+#' @export
+print.torch_profile <- function(x, n = 15, ...) {
+  check_number(n, min = 0)
+  elapsed <- attr(x, "elapsed_ms")
+  if (!is.null(elapsed) && !is.null(x$self_ms)) {
+    cat(sprintf("%.1f ms in these operators, of %.1f ms in all\n", sum(x$self_ms), elapsed))
+  }
+  shown <- as.data.frame(x)[seq_len(min(n, nrow(x))), , drop = FALSE]
+  for (name in grep("_ms$", names(shown))) shown[[name]] <- sprintf("%.3f", shown[[name]])
+  for (name in grep("_bytes$", names(shown))) shown[[name]] <- signed_size(shown[[name]])
+  if (!is.null(shown$operator)) shown$operator <- format(short_operator_name(shown$operator))
+  if (nrow(shown) > 0L) print(shown, row.names = FALSE)
+  if (nrow(x) > nrow(shown)) cat("... and", nrow(x) - nrow(shown), "more. Use `n` to show them.\n")
+  invisible(x)
+}
+
+signed_size <- function(bytes) {
+  size <- function(x) format(structure(x, class = "object_size"), units = "auto", standard = "SI")
+  paste0(ifelse(bytes < 0, "-", ""), vapply(abs(bytes), size, ""))
+}
+
+short_operator_name <- function(names) {
+  gsub("(torch::)?autograd::(engine::)?|_function(?=:)", "", names, perl = TRUE)
+}
+
+#' @rdname with_torch_profiler
+#' @export
+plot.torch_profile <- function(x, what = "self_ms", n = 15, ...) {
+  check_choice(what, names(Filter(is.numeric, x)))
+  check_number(n, min = 1)
+  if (nrow(x) == 0L) value_error("The profile is empty: its code called no operator.")
+  rows <- rev(utils::head(order(x[[what]], decreasing = TRUE), n))
+  labels <- trimws(paste(short_operator_name(x$operator), x$shapes))[rows]
+  margins <- graphics::par("mai")
+  widest <- max(graphics::strwidth(labels, "inches")) + 0.3
+  before <- graphics::par(mai = replace(margins, 2L, min(widest, graphics::par("fin")[[1L]] / 2)))
+  on.exit(graphics::par(before))
+  bars <- list(x[[what]][rows], names.arg = labels, horiz = TRUE, las = 1L, xlab = what)
+  do.call(graphics::barplot, c(bars[1L], utils::modifyList(bars[-1L], list(...))))
+  invisible(x)
+}
