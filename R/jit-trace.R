@@ -70,6 +70,7 @@ trace_module <- function(module, examples, strict, respect_mode) {
   force(examples)
   check_flag(strict)
   check_flag(respect_mode)
+  check_no_keywords(c(names(examples), unlist(lapply(module_tree(module), member_names))))
   program <- .Call(ffi_script_create, script_state(module))
   with_tracer(for (name in names(examples)) {
     # Calling the module itself also runs its hooks.
@@ -95,6 +96,28 @@ trace_module <- function(module, examples, strict, respect_mode) {
     to$non_persistent_buffers_ <- from$non_persistent_buffers_
   }, privates(traced), privates(module))
   traced
+}
+
+member_names <- function(module) {
+  unlist(lapply(mget(module_registries, module_private(module)), names))
+}
+
+torchscript_keywords <- c(
+  "and", "as", "assert", "break", "class", "continue", "def", "del", "elif", "else", "for",
+  "global", "if", "import", "in", "is", "not", "or", "pass", "raise", "return", "while", "with",
+  "Ellipsis", "False", "None", "NoneType", "True"
+)
+
+# libtorch would save these, in a file that it cannot load.
+check_no_keywords <- function(names) {
+  for (name in intersect(names, torchscript_keywords)) {
+    value_error("`", name, "` is a keyword of TorchScript, so it cannot name a member. Rename it.")
+  }
+}
+
+# A named list becomes a named tuple, unless it is a dict of tensors.
+check_field_names <- function(x) {
+  if (inherits(x, "jit_tuple") || !all(vapply(x, is_torch_tensor, NA))) check_no_keywords(names(x))
 }
 
 # Puts back the modes and buffers of the module and its descendants.
@@ -125,6 +148,7 @@ record_method <- function(program, name, fn, examples, state, strict) {
 # Copies, so that a tensor given twice is two inputs, and none is changed in place.
 copy_examples <- function(x) {
   if (is.list(x)) {
+    check_field_names(x)
     x[] <- lapply(x, copy_examples)
     x
   } else if (is_torch_tensor(x)) {
@@ -150,6 +174,7 @@ matched_examples <- function(fn, examples) {
 
 check_trace_result <- function(x, strict) {
   if (is.list(x)) {
+    check_field_names(x)
     for (item in x) check_trace_result(item, strict)
   } else if (!is_torch_tensor(x) && !is.null(x) && (strict || !is.atomic(x))) {
     type_error(

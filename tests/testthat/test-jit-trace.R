@@ -201,6 +201,21 @@ test_that("methods are traced by name, and modes may give different structures",
   expect_error(jit_trace_module(model, list(x)), "name each", class = "value_error")
 })
 
+test_that("names that a saved file could not hold are refused", {
+  model <- nn_linear(2, 1)
+  model$global <- nn_relu()
+  expect_error(jit_trace(model, torch_ones(2)), "`global` is a keyword", class = "value_error")
+  expect_error(jit_trace(function(x) list(class = x, all = list(x)), tt(1)), "keyword")
+  expect_error(jit_trace(function(x) list(a.b = x, all = list(x)), tt(1)), class = "value_error")
+  expect_general_trace(function(class) list(class = class, a.b = -class), list(tt(1)), list(tt(2)))
+})
+
+test_that("forward hooks are recorded", {
+  model <- nn_identity()
+  model$register_forward_hook(function(module, input, output) output * 2)
+  expect_tensor(jit_trace(model, tt(1))(tt(3)), 6)
+})
+
 test_that("a child that was set to the other mode stays in it", {
   model <- nn_sequential(nn_dropout()$eval())
   expect_tensor(jit_trace(model, torch_ones(20))(torch_ones(20)), rep(1, 20))
