@@ -212,7 +212,7 @@ test_that("names that a saved file could not hold are refused", {
 
 test_that("forward hooks are recorded", {
   model <- nn_identity()
-  model$register_forward_hook(function(module, input, output) output * 2)
+  nn_register_forward_hook(model, function(module, input, output) output * 2)
   expect_tensor(jit_trace(model, tt(1))(tt(3)), 6)
 })
 
