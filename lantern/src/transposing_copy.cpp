@@ -78,9 +78,10 @@ void copy_across_orders(const at::Tensor& target, const at::Tensor& source) {
   // An iterator over the tiles' numbers runs on libtorch's threads; at::parallel_for() would need
   // this library to be compiled for the same OpenMP.
   const at::Tensor numbers = at::arange(count, at::dtype(at::kLong).device(at::kCPU));
-  const auto copy_each = [&](char** data, const int64_t* strides, int64_t size) {
-    for (int64_t i = 0; i < size; ++i) {
-      copy(target, source, near, far, *reinterpret_cast<const int64_t*>(data[0] + i * strides[0]));
+  const auto copy_each = [&](char** data, const int64_t* strides, int64_t size, int64_t rows) {
+    for (int64_t i = 0; i < size * rows; ++i) {
+      const char* number = data[0] + i % size * strides[0] + i / size * strides[1];
+      copy(target, source, near, far, *reinterpret_cast<const int64_t*>(number));
     }
   };
   const int64_t grain = std::max<int64_t>(1, count * kFewestElements / target.numel());
