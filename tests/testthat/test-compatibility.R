@@ -2,12 +2,14 @@ formals_in <- function(text) formals(eval(str2lang(paste0("function(", text, ") 
 
 deparsed <- function(formals) vapply(as.list(formals), deparse1, "")
 
-test_that("every export is in mlverse/torch's list, with its arguments and classes", {
+test_that("all 758 exports of mlverse/torch are here, with their arguments and classes", {
   reference <- read_reference_table("compat", "exports.tsv")
   exports <- getNamespaceExports("torch")
   # Dependents import everything, so a new name can mask one of theirs: each is a decision.
   ours_alone <- readLines(test_path("files", "new-exports.txt"))
   expect_setequal(setdiff(exports, reference$name), ours_alone)
+  expect_identical(setdiff(reference$name, exports), character())
+  expect_length(intersect(reference$name, exports), 758L)
   for (i in which(reference$name %in% exports)) {
     name <- reference$name[[i]]
     value <- getExportedValue("torch", name)
@@ -19,10 +21,11 @@ test_that("every export is in mlverse/torch's list, with its arguments and class
   }
 })
 
-test_that("every tensor method and property is in mlverse/torch's list, with its arguments", {
+test_that("all 557 tensor methods and properties are here, with their arguments, and no others", {
   reference <- read_reference_table("compat", "tensor-methods.tsv")
   expect_setequal(tensor_properties, reference$name[reference$kind == "property"])
-  expect_identical(setdiff(names(tensor_methods), reference$name), character())
+  expect_setequal(names(tensor_methods), reference$name[reference$kind != "property"])
+  expect_length(c(names(tensor_methods), tensor_properties), 557L)
   for (i in which(reference$name %in% names(tensor_methods))) {
     name <- reference$name[[i]]
     expected <- deparsed(formals_in(reference$arguments[[i]]))
