@@ -4,6 +4,14 @@ print.nn_module <- function(x, ...) {
   invisible(x)
 }
 
+# RStudio's environment pane calls this. The default lists all of R6's members.
+#' @exportS3Method utils::str nn_module
+str.nn_module <- function(object, ...) {
+  what <- if (is_nn_module(object)) paste("with", parameter_count_label(object)) else "generator"
+  cat("<", class(object)[[1L]], "> ", what, "\n", sep = "")
+  invisible()
+}
+
 print_module_generator <- function(generator) {
   cli::cat_line("<", class(generator)[[1L]], "> object generator")
   cli::cat_line(trimws(utils::head(deparse(args(generator)), -1L), "right"))

@@ -86,6 +86,11 @@ print.torch_batch_handle <- function(x, ...) {
   invisible(x)
 }
 
+#' @exportS3Method utils::.DollarNames torch_batch_handle
+.DollarNames.torch_batch_handle <- function(x, pattern = "") {
+  utils::.DollarNames(handle_batch(x), pattern)
+}
+
 #' @exportS3Method utils::str torch_batch_handle
 str.torch_batch_handle <- function(object, ...) utils::str(handle_batch(object), ...)
 

@@ -104,6 +104,11 @@ as_callback <- function(code) {
 #' @export
 `[[.torch_node` <- `$.torch_node`
 
+#' @exportS3Method utils::.DollarNames torch_node
+.DollarNames.torch_node <- function(x, pattern = "") {
+  grep(pattern, c("name", "next_functions"), value = TRUE)
+}
+
 #' @export
 format.torch_node <- function(x, ...) x$name
 

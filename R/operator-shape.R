@@ -105,6 +105,7 @@ tensor_method("rename_", function(...) aten("rename_", self, new_dim_names(self,
 
 # `changes` holds `old = "new"` pairs, or a name for every dimension, or NULL to drop the names.
 new_dim_names <- function(tensor, changes) {
+  check_named_tensors()
   if (length(changes) == 0L || identical(changes, list(NULL))) {
     return(NULL)
   }

@@ -9,7 +9,7 @@
 #' @param input The tensor to imitate.
 #' @param fill_value A number.
 #' @param n,m The numbers of rows and columns.
-#' @param names Names for the dimensions.
+#' @param names Names for the dimensions. libtorch 2.14 and later have no named tensors.
 #' @param dtype,layout,device Where `NULL`, the defaults: see [torch_set_default_dtype()] and
 #'   [with_device()].
 #' @param requires_grad Whether operations on the result are recorded for autograd.
@@ -124,6 +124,7 @@ torch_eye <- function(n, m = n, dtype = NULL, layout = NULL, device = NULL, requ
 }
 
 create <- function(operator, size, names, dtype, layout, device, requires_grad) {
+  if (!is.null(names)) check_named_tensors()
   aten(
     operator, size, names = names, dtype = dtype, layout = layout, device = device,
     requires_grad = requires_grad

@@ -63,6 +63,11 @@ as.character.torch_device <- function(x, ...) constant_name(as_device(x))
 #' @export
 `[[.torch_device` <- `$.torch_device`
 
+#' @exportS3Method utils::.DollarNames torch_device
+.DollarNames.torch_device <- function(x, pattern = "") {
+  grep(pattern, c("index", "type"), value = TRUE)
+}
+
 #' @export
 format.torch_device <- function(x, ...) {
   paste0("torch_device(type='", x$type, "'", if (!is.null(x$index)) ", index=", x$index, ")")

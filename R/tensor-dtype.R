@@ -159,6 +159,11 @@ print_formatted <- function(x) {
 #' @export
 `[[.torch_dtype` <- `$.torch_dtype`
 
+#' @exportS3Method utils::.DollarNames torch_dtype
+.DollarNames.torch_dtype <- function(x, pattern = "") {
+  grep(pattern, "is_floating_point", value = TRUE)
+}
+
 #' @export
 Ops.torch_dtype <- function(e1, e2) compare_constants(.Generic, e1, e2, "torch_dtype")
 

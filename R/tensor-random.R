@@ -132,6 +132,11 @@ seed_cuda <- function(seed) {
 #' @export
 `[[.torch_generator` <- `$.torch_generator`
 
+#' @exportS3Method utils::.DollarNames torch_generator
+.DollarNames.torch_generator <- function(x, pattern = "") {
+  grep(pattern, c("current_seed", "get_state", "set_current_seed", "set_state"), value = TRUE)
+}
+
 #' @export
 print.torch_generator <- function(x, ...) {
   cat("torch_generator()\n")

@@ -72,8 +72,18 @@ restore_tensor <- function(record, device = record$device) {
   } else {
     assemble(record)$to(device = device)
   }
-  if (!is.null(record$names)) aten("rename_", x, record$names)
+  if (!is.null(record$names)) restore_names(x, record$names)
   if (record$requires_grad) aten("requires_grad_", x) else x
+}
+
+restore_names <- function(x, names) {
+  if (has_named_tensors()) {
+    return(aten("rename_", x, names))
+  }
+  raise_warning(
+    "A tensor was read without the names of its dimensions (", toString(names), "), as ",
+    libtorch_label(), " has no named tensors."
+  )
 }
 
 # Sparse kernels trust their indices, so those from a file are validated first.

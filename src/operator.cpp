@@ -158,10 +158,6 @@ std::vector<const lantern_operator*> find_overloads(const std::string& name) {
     if (dot == std::string::npos) return !any_parameter(*op, LANTERN_PARAMETER_OUT);
     return name.substr(dot + 1) == (*op->overload ? op->overload : "default");
   });
-  if (found.empty()) {
-    fail(LANTERN_ERROR_NOT_IMPLEMENTED, "libtorch ", lantern().libtorch_version,
-         " has no operator `", name, "`.");
-  }
   return found;
 }
 
@@ -180,6 +176,10 @@ Binding::Binding(const std::vector<std::string>& operators, std::vector<Formal> 
         overload.parameter_of.push_back(parameter);
       }
     }
+  }
+  // A release may lack some of the overloads that are listed.
+  if (overloads_.empty()) {
+    call_r("missing_operator_error", {Protected(Rf_mkString(operators.at(0).c_str()))});
   }
   for (int i = 0; i < static_cast<int>(formals_.size()); ++i) {
     if (formals_[i].role == Role::kCompared) compared_ = i;
@@ -256,6 +256,9 @@ void Binding::explain_mismatch(const Signature& signature, const SEXP* values) c
   for (size_t i = 0; i < formals_.size(); ++i) {
     const Sort sort = signature[i].sort;
     if (sort == Sort::kAbsent || signature[i].is_default) continue;
+    if (formals_[i].role == Role::kDimension && TYPEOF(values[i]) == STRSXP) {
+      call_r("check_named_tensors", {});
+    }
     const char* name = nullptr;
     std::string wanted;
     bool accepted = false;

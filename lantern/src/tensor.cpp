@@ -16,6 +16,11 @@
 #include "transposing_copy.h"
 #include "value.h"
 
+// Later releases have none.
+#if __has_include(<ATen/core/Dimname.h>)
+#define LANTERN_NAMED_TENSORS
+#endif
+
 namespace lantern {
 namespace {
 
@@ -61,9 +66,8 @@ void write(const lantern_buffer& target, const at::Tensor& values) {
   std::memcpy(target.data, staged.copy_(values).data_ptr(), target.bytes);
 }
 
-// Later releases have no named tensors.
 c10::IValue names_of([[maybe_unused]] const at::Tensor& tensor) {
-#if __has_include(<ATen/core/Dimname.h>)
+#ifdef LANTERN_NAMED_TENSORS
   if (!tensor.has_names()) return {};
   c10::List<std::string> names;
   for (const at::Dimname& name : tensor.names()) names.emplace_back(name.symbol().toUnqualString());
@@ -186,7 +190,9 @@ void tensor_from_host(const lantern_buffer* source, const int64_t* sizes, size_t
 
 void tensor_to_host(lantern_tensor tensor, const lantern_buffer* target) {
   const c10::NoGradGuard no_grad;
+#ifdef LANTERN_NAMED_TENSORS
   const at::NoNamesGuard no_names;
+#endif
   const at::Tensor self = tensor_of(tensor);
   if (self.is_meta()) fail(LANTERN_ERROR_VALUE, "a tensor on the meta device has no values");
   if (self.layout() != at::kStrided) {

@@ -10,8 +10,13 @@ TEST_CASE("a schema is described") {
   CHECK(sum.parameters[1].flags == (LANTERN_PARAMETER_OPTIONAL | LANTERN_PARAMETER_LIST));
   CHECK(sum.parameters[2].default_value.kind == LANTERN_KIND_BOOL);
   CHECK(sum.parameters[3].kind == LANTERN_KIND_DTYPE);
-  CHECK(find("sum", "dim_DimnameList").parameters[1].kind == LANTERN_KIND_DIMNAME);
   CHECK(find("relu_").parameters[0].flags == LANTERN_PARAMETER_WRITTEN);
+
+  // Later releases have no named tensors.
+  const lantern_operator* const* overloads = nullptr;
+  size_t count = 0;
+  ok(api().operator_find("aten::rename", &overloads, &count));
+  if (count > 0) CHECK(find("sum", "dim_DimnameList").parameters[1].kind == LANTERN_KIND_DIMNAME);
 }
 
 TEST_CASE("every operator can be described") {

@@ -44,6 +44,7 @@ test_that("the reshaping layers count dimensions from 1", {
 })
 
 test_that("nn_unflatten() splits a named dimension", {
+  skip_without_named_tensors()
   # libtorch remarks once that named tensors are experimental.
   x <- suppressWarnings(torch_zeros(2, 6, names = c("batch", "pixels")))
   y <- nn_unflatten("pixels", list(h = 2, w = 3))(x)

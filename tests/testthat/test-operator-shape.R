@@ -1,4 +1,7 @@
-named_tensor <- function() suppressWarnings(torch_zeros(2, 3, 4)$refine_names(c("a", "b", "c")))
+named_tensor <- function() {
+  skip_without_named_tensors()
+  suppressWarnings(torch_zeros(2, 3, 4)$refine_names(c("a", "b", "c")))
+}
 
 test_that("dimensions are renamed in pairs, all at once, or not at all", {
   x <- named_tensor()
@@ -20,8 +23,9 @@ test_that("a dimension without a name stays so when another is renamed", {
 })
 
 test_that("renaming refuses what is not a name", {
-  expect_error(named_tensor()$rename(d = "z"), "no dimension named \"d\"", class = "value_error")
-  expect_error(named_tensor()$rename(a = 1), class = "type_error")
+  x <- named_tensor()
+  expect_error(x$rename(d = "z"), "no dimension named \"d\"", class = "value_error")
+  expect_error(x$rename(a = 1), class = "type_error")
 })
 
 test_that("names stand for dimensions", {

@@ -42,15 +42,19 @@ test_that("sparse, quantized and meta tensors keep their kind", {
   expect_identical(list(loaded$meta$device$type, loaded$meta$shape), list("meta", 2:3))
 })
 
-test_that("dimension names, per-channel scales and absent gradients are kept", {
+test_that("dimension names are kept", {
+  skip_without_named_tensors()
   named <- suppressWarnings(torch_ones(1, 2, names = c(NA, "width")))
+  expect_identical(round_trip(named)$names, c(NA, "width"))
+})
+
+test_that("per-channel scales and absent gradients are kept", {
   values <- torch_tensor(rbind(c(1, 2), c(3, 6)))
   scales <- torch_tensor(c(0.5, 1.5), dtype = "float64")
   channels <- aten("quantize_per_channel", values, scales, torch_tensor(0:1), 0, torch_quint8())
-  loaded <- round_trip(list(named, channels, values$grad))
-  expect_identical(loaded[[1]]$names, c(NA, "width"))
-  expect_tensor(loaded[[2]], as_array(values), "quint8")
-  expect_true(is_undefined_tensor(loaded[[3]]))
+  loaded <- round_trip(list(channels, values$grad))
+  expect_tensor(loaded[[1]], as_array(values), "quint8")
+  expect_true(is_undefined_tensor(loaded[[2]]))
 })
 
 test_that("requires_grad and attributes are kept, and the original is left alone", {

@@ -59,6 +59,7 @@ test_that("complex tensors compute and differentiate as PyTorch's do", {
 })
 
 test_that("dimension names choose dimensions and carry over as in PyTorch", {
+  skip_without_named_tensors()
   x <- scrambled(2:4, 1)
   named <- suppressWarnings(x$refine_names(c("a", "b", "c")))
   cases <- alist(

@@ -16,6 +16,10 @@ test_that("tensors of every kind survive R's serializer", {
   }
   expect_identical(through_r(dense$to("meta"))$shape, 2:3)
   expect_true(is_undefined_tensor(through_r(dense$grad)))
+})
+
+test_that("dimension names are kept", {
+  skip_without_named_tensors()
   named <- suppressWarnings(torch_ones(1, 1, names = c("a", NA)))
   expect_identical(through_r(named)$names, c("a", NA))
 })

@@ -1,0 +1,24 @@
+test_that("named tensors are there exactly when PyTorch has them", {
+  expect_identical(has_named_tensors(), pytorch("hasattr(torch.Tensor, 'refine_names')"))
+})
+
+test_that("without named tensors, each use of a name says so", {
+  skip_if(has_named_tensors(), "This libtorch has named tensors")
+  x <- torch_ones(2, 3)
+  uses <- alist(
+    torch_zeros(2, names = "a"), x$rename("a", "b"), x$rename_(a = "b"), x$align_as(x),
+    x$refine_names(c("a", "b")), x$align_to(c("a", "b")), x$sum("a"), torch_std(x, "a"),
+    nn_unflatten("a", list(h = 1, w = 3))(x)
+  )
+  for (use in uses) expect_error(eval(use), "no named tensors", class = "not_implemented_error")
+  expect_null(x$names)
+  expect_false(x$has_names())
+})
+
+test_that("without named tensors, a saved one gives its values and a warning", {
+  probe_tools("has_named_tensors", function() FALSE)
+  record <- c(tensor_record(tt(matrix(1:6, 2))), list(names = c("row", NA)))
+  expect_warning(x <- restore_tensor(record, "cpu"), "names of its dimensions \\(row, NA")
+  expect_tensor(x, matrix(1:6, 2))
+  expect_null(x$names)
+})
