@@ -16,7 +16,7 @@ test_that("without named tensors, each use of a name says so", {
 })
 
 test_that("without named tensors, a saved one gives its values and a warning", {
-  probe_tools("has_named_tensors", function() FALSE)
+  skip_if(has_named_tensors(), "This libtorch has named tensors")
   record <- c(tensor_record(tt(matrix(1:6, 2))), list(names = c("row", NA)))
   expect_warning(x <- restore_tensor(record, "cpu"), "names of its dimensions \\(row, NA")
   expect_tensor(x, matrix(1:6, 2))
