@@ -9,7 +9,7 @@
 #' @param input The tensor to imitate.
 #' @param fill_value A number.
 #' @param n,m The numbers of rows and columns.
-#' @param names Names for the dimensions. libtorch 2.14 and later have no named tensors.
+#' @param names Names for the dimensions. libtorch 2.13 and later have no named tensors.
 #' @param dtype,layout,device Where `NULL`, the defaults: see [torch_set_default_dtype()] and
 #'   [with_device()].
 #' @param requires_grad Whether operations on the result are recorded for autograd.

@@ -149,7 +149,7 @@ torch_eye(
 \arguments{
 \item{...}{The size: separate numbers, one vector, or \verb{size =}.}
 
-\item{names}{Names for the dimensions. libtorch 2.14 and later have no named tensors.}
+\item{names}{Names for the dimensions. libtorch 2.13 and later have no named tensors.}
 
 \item{dtype, layout, device}{Where \code{NULL}, the defaults: see \code{\link[=torch_set_default_dtype]{torch_set_default_dtype()}} and
 \code{\link[=with_device]{with_device()}}.}
