@@ -71,6 +71,8 @@ given_file <- function(location, arg) {
 # ---- PyTorch from pip or conda ----
 
 pytorch_plan <- function(request) {
+  # One who asks for PyTorch's libtorch gets it, whatever would suit the machine.
+  if (!is.null(request$source) && !request$is_exact) request$kinds <- NULL
   environments <- Sys.getenv(c("VIRTUAL_ENV", "CONDA_PREFIX"))
   places <- c(Sys.getenv("RETICULATE_PYTHON"), environments, Sys.which(c("python3", "python")))
   for (place in unique(places[file.exists(places)])) {

@@ -170,6 +170,9 @@ test_that("PyTorch from pip is found through Python, if it is of the right kind"
   expect_identical(installed_name(install_torch(type = "cu126")), "cu126-2.7.1")
   expect_identical(libraries_of(site, "cu126-2.7.1"), file.path(packages, "torch", "lib"))
   expect_null(pytorch_plan(list(kinds = "cpu")))
+  withr::local_envvar(CUDA = NA)
+  local_swap("describe_driver", function() stand_in_gpus(problem = "none"))
+  expect_identical(installed_name(install_torch_backend(source = "pytorch")), "cu126-2.7.1")
 
   unlink(file.path(site$bin, "python3"))
   old <- make_tree(file.path(site$files, "old"), pip_entries("cpu", "2.5.1"))
