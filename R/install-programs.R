@@ -33,7 +33,8 @@ run_install_step <- function(title, program, arguments, variables = NULL) {
     bar <- cli::cli_progress_bar(format = "{cli::pb_spin} {cli::pb_elapsed}")
     while (child$is_alive()) {
       child$wait(200)
-      cli::cli_progress_update(id = bar)
+      # In a log, each turn of the spinner would take a line.
+      if (cli::is_dynamic_tty()) cli::cli_progress_update(id = bar)
     }
     child$get_exit_status()
   })
