@@ -136,7 +136,7 @@ conda_plan <- function(request) {
 create_conda_libtorch <- function(conda, prefix) {
   channel <- c("--override-channels", "-c", "conda-forge")
   run_install_step(
-    "Installing libtorch from conda-forge", conda$client,
+    "Creating the conda environment", conda$client,
     c("create", "--yes", "--prefix", prefix, channel, conda$specs),
     # Else a machine with no GPU, such as a cluster's login node, is refused a CUDA build.
     variables = c(CONDA_OVERRIDE_CUDA = conda$cuda)
