@@ -6,7 +6,7 @@ test_python <- function() {
   python
 }
 
-wait_until <- function(condition, what) {
+wait_until <- function(condition, what = "a condition") {
   deadline <- Sys.time() + 300
   while (!condition()) {
     if (Sys.time() > deadline) stop("Gave up waiting for ", what, ".")
