@@ -146,7 +146,13 @@ has_values <- function(x) x$numel() > 0L && x$device$type != "meta"
 value_range <- function(x) {
   extremes <- aten("aminmax", x)
   only_checks_values()
-  c(extremes[[1L]]$item(), extremes[[2L]]$item())
+  least <- extremes[[1L]]$item()
+  greatest <- extremes[[2L]]$item()
+  if (!is.object(least) && !is.object(greatest)) {
+    return(c(least, greatest))
+  }
+  # c() would misread an integer64 beside an integer, and the lowest one is its NA.
+  vapply(extremes, function(extreme) extreme$double()$item(), 0)
 }
 
 # Positions from 1 to `count`, shifted to start at 0. The range is checked here because a GPU

@@ -4,8 +4,9 @@
 #' the name without `torch_`. That reaches operators such as `torch_tanh_backward`, which are useful
 #' in an [autograd_function()].
 #'
-#' Operators that are not exported can change with libtorch. Some do not check their arguments, and
-#' **wrong ones can crash R**.
+#' Operators that are not exported can change with libtorch. Its internal ones, such as those whose
+#' names start with `_` or end in `_backward`, trust their caller, and **wrong arguments can crash
+#' R**.
 #'
 #' @section Counting:
 #' An operator that is not exported takes libtorch's argument names. These count from 1, and every
@@ -29,7 +30,7 @@ call_torch_function <- function(name, ..., quiet = FALSE) {
     wrong_value(name, "name", "a name that starts with \"torch_\"")
   }
   operator <- substring(name, nchar("torch_") + 1L)
-  is_exported <- name %in% getNamespaceExports(package_env)
+  is_exported <- !is.null(getNamespaceInfo(package_env, "exports")[[name]])
   schemas <- if (!is_exported && grepl("^\\w+$", operator)) operator_schemas(operator)
   if (!is_exported && length(schemas) == 0L) {
     wrong_value(name, "name", "the name of a function of torch or of an operator of libtorch")
@@ -101,9 +102,8 @@ shift_argument <- function(value, name, type) {
 }
 
 position_results <- function(operator, schemas) {
-  described <- Filter(function(x) operator %in% x$operator, as.list(operator_descriptions))
   unique(unlist(c(
-    lapply(described, .subset2, "results"),
+    operator_descriptions[[paste0("$", operator)]]$results,
     lapply(schemas, function(schema) which(schema$returns$name == "indices")),
     if (grepl("max_pool[123]d(_with_indices)?$|^_?unique", operator)) 2L
   )))

@@ -51,6 +51,7 @@ compressed_tensor <- function(layout, indices, values, size, dtype, device, requ
   indices <- Map(function(x, arg) {
     as_integer_tensor(x, arg)$to(device = values$device, copy = TRUE)$contiguous()
   }, indices, names(indices))
+  check_stored_count(indices, values, has_blocks = startsWith(layout, "sparse_b"))
   build <- function(...) {
     aten(
       paste0(layout, "_tensor"), indices[[1L]], indices[[2L]], values, ...,
@@ -61,4 +62,19 @@ compressed_tensor <- function(layout, indices, values, size, dtype, device, requ
   validator <- paste0("_validate_", layout, "_tensor_args")
   aten(validator, indices[[1L]], indices[[2L]], values, result$shape)
   if (requires_grad) result$requires_grad_() else result
+}
+
+# What libtorch's own validation divides by, or skips when there are no rows.
+check_stored_count <- function(indices, values, has_blocks) {
+  if (has_blocks && any(utils::tail(values$shape, 2L) == 0L)) {
+    wrong_shape(values$shape, "values", "(..., blocks, rows, columns), with no empty block")
+  }
+  count <- utils::tail(indices[[2L]]$shape, 1L)
+  ends <- indices[[1L]]
+  if (ends$ndim == 0L || !has_values(ends) || length(count) == 0L ||
+        ends[.., -1L]$ne(count)$any()$item()) {
+    value_error(
+      "`", names(indices)[[1L]], "` must end with the number of `", names(indices)[[2L]], "`."
+    )
+  }
 }

@@ -21,6 +21,7 @@ add_library(lantern SHARED
   src/nvidia.cpp
   src/operator.cpp
   src/optimizer.cpp
+  src/preconditions.cpp
   src/runtime.cpp
   src/tensor.cpp
   src/transposing_copy.cpp

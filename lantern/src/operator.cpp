@@ -14,6 +14,7 @@
 #include "entries.h"
 #include "error.h"
 #include "fork.h"
+#include "preconditions.h"
 #include "value.h"
 
 namespace lantern {
@@ -88,20 +89,6 @@ lantern_parameter describe(const c10::Argument& argument) {
   return parameter;
 }
 
-bool slides_a_window(const c10::FunctionSchema& schema) {
-  return schema.argumentIndexWithName("dilation") || schema.argumentIndexWithName("kernel_size");
-}
-
-// Convolution and pooling kernels cut these to 32 bits, and then divide by zero or never end.
-void check_window(const lantern_value& value, const lantern_parameter& parameter) {
-  if (value.kind == LANTERN_KIND_LIST) {
-    for (size_t i = 0; i < value.as.list.size; ++i) check_window(value.as.list.items[i], parameter);
-  } else if (value.kind == LANTERN_KIND_INT &&
-             value.as.integer != static_cast<int32_t>(value.as.integer)) {
-    fail(LANTERN_ERROR_VALUE, "`", parameter.name, "` must be below 2^31, not ", value.as.integer);
-  }
-}
-
 struct Operator : lantern_operator {
   explicit Operator(c10::OperatorHandle found)
       : lantern_operator{}, handle(std::move(found)), text(c10::str(handle.schema())) {
@@ -116,13 +103,13 @@ struct Operator : lantern_operator {
     results = parameters + parameter_count;
     result_count = source.returns().size();
     flags = handle.hasTag(at::Tag::pointwise) ? LANTERN_OPERATOR_POINTWISE : 0;
-    has_window = slides_a_window(source);
+    preconditions = preconditions_of(source);
   }
 
   c10::OperatorHandle handle;
   std::string text;
   std::vector<lantern_parameter> described;  // parameters, then results
-  bool has_window;
+  std::vector<Precondition> preconditions;
 };
 
 class Catalog {
@@ -199,10 +186,12 @@ void operator_call(const lantern_operator* op, const lantern_value* arguments,
   torch::jit::Stack stack;
   stack.reserve(std::max(argument_count, op->result_count));
   for (size_t i = 0; i < argument_count; ++i) {
-    if (known.has_window) check_window(arguments[i], op->parameters[i]);
     stack.push_back(arguments[i].kind == LANTERN_KIND_DEFAULT
                         ? default_of(handle.schema().arguments()[i])
                         : box(arguments[i], op->parameters[i]));
+  }
+  if (!known.preconditions.empty()) {
+    check_preconditions(known.preconditions, {handle.schema(), stack});
   }
   handle.callBoxed(stack);
 

@@ -33,6 +33,8 @@ fresh_operator_inputs <- function() {
   inputs
 }
 
+by_name <- function(.name, ...) call_torch_function(name = .name, ..., quiet = TRUE)
+
 names_for_stem <- function(stem) {
   if (grepl("^(torch_|linalg_|\\$)", stem)) {
     return(stem)

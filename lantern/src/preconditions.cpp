@@ -1,0 +1,338 @@
+#include "preconditions.h"
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/ScalarOps.h>
+#include <ATen/TracerMode.h>
+#include <ATen/ops/result_type.h>
+
+#include <algorithm>
+#include <limits>
+#include <string_view>
+
+#include "error.h"
+
+namespace lantern {
+namespace {
+
+using Values = c10::ArrayRef<c10::IValue>;
+
+template <typename... Parts>
+void require(bool holds, const Parts&... message) {
+  if (!holds) fail(LANTERN_ERROR_VALUE, message...);
+}
+
+bool mentions(const c10::FunctionSchema& schema, std::string_view text) {
+  return schema.name().find(text) != std::string::npos;
+}
+
+at::Tensor as_tensor(const c10::IValue& value) {
+  return value.isTensor() ? value.toTensor() : at::native::wrapped_scalar_tensor(value.toScalar());
+}
+
+// The kernels that these checks guard refuse other layouts themselves, or have no values to read.
+bool is_readable(const at::Tensor& tensor) {
+  return tensor.layout() == at::kStrided && !tensor.is_meta() && !tensor.is_quantized() &&
+         tensor.numel() > 0;
+}
+
+bool any(const at::Tensor& mask) { return mask.any().item<bool>(); }
+
+// Convolution, pooling and shuffling kernels cut these to 32 bits or multiply them, and then divide
+// by zero or never end.
+void integers_fit_32_bits(const Call& call) {
+  for (size_t i = 0; i < call.stack.size(); ++i) {
+    const c10::IValue& argument = call.stack[i];
+    for (const c10::IValue& item : argument.isList() ? argument.toListRef() : Values(argument)) {
+      if (item.isInt() && item.toInt() != static_cast<int32_t>(item.toInt())) {
+        fail(LANTERN_ERROR_VALUE, "`", call.schema.arguments()[i].name(),
+             "` must be below 2^31, not ", item.toInt());
+      }
+    }
+  }
+}
+
+void lists_are_complete(const Call& call) {
+  for (size_t i = 0; i < call.stack.size(); ++i) {
+    const c10::Argument& parameter = call.schema.arguments()[i];
+    if (!parameter.N() || !call.stack[i].isList()) continue;
+    const auto given = static_cast<int64_t>(call.stack[i].toListRef().size());
+    require(given == *parameter.N(), "`", parameter.name(), "` must have ", *parameter.N(),
+            " numbers, not ", given);
+  }
+}
+
+// The processor traps on the one integer quotient that overflows.
+void quotient_fits(const Call& call) {
+  const c10::IValue& divisor = call.stack[1];
+  if (call.schema.argumentIndexWithName("rounding_mode") && call.stack[2].isNone()) return;
+  if (divisor.isDouble() || (divisor.isInt() && static_cast<int32_t>(divisor.toInt()) != -1))
+    return;
+  at::Tensor top = as_tensor(call.stack[0]);
+  const at::Tensor bottom = as_tensor(divisor);
+  const c10::ScalarType dtype = at::result_type(top, bottom);
+  if ((dtype != at::kInt && dtype != at::kLong) || !top.is_cpu() || !bottom.is_cpu()) return;
+  if (top.is_sparse()) top = top._values();
+  if (!is_readable(top) || !is_readable(bottom)) return;
+  const at::Tensor is_minus_one = bottom.to(dtype).eq(-1);
+  if (!any(is_minus_one)) return;
+  const int64_t lowest =
+      dtype == at::kInt ? std::numeric_limits<int32_t>::min() : std::numeric_limits<int64_t>::min();
+  require(!any(top.to(dtype).eq(lowest).logical_and(is_minus_one)), "dividing ", lowest,
+          " by -1 overflows. Convert the tensor to a floating dtype first.");
+}
+
+void exponent_can_be_negated(const Call& call) {
+  require(call["n"].toInt() > std::numeric_limits<int64_t>::min(), "`n` must be above -2^63");
+}
+
+// Each element takes this many steps of a loop that cannot be interrupted.
+constexpr double kMostSteps = 1e6;
+
+void degree_is_moderate(const Call& call) {
+  const at::Tensor degree = as_tensor(call["n"]);
+  if (!is_readable(degree) || degree.is_complex()) return;
+  require(!any(degree.to(at::kDouble).gt(kMostSteps)), "the degree `n` must be at most a million");
+}
+
+// The series for zeta(x, q) steps from q up to 9, unless q is whole.
+void series_is_short(const at::Tensor& start, const char* name) {
+  if (!is_readable(start) || !start.is_floating_point()) return;
+  const at::Tensor q = start.to(at::kDouble);
+  require(!any(q.lt(-kMostSteps).logical_and(q.ne(q.floor()))), "`", name,
+          "` must hold no fraction below -1e6");
+}
+
+void zeta_is_quick(const Call& call) { series_is_short(as_tensor(call["other"]), "other"); }
+
+void polygamma_is_quick(const Call& call) {
+  if (call["n"].toInt() > 1) series_is_short(call["self"].toTensor(), "self");
+}
+
+// LAPACK's balancing step writes out of bounds otherwise.
+void matrix_is_finite(const Call& call) {
+  const at::Tensor& matrix = call.stack[0].toTensor();
+  require(!is_readable(matrix) || !any(matrix.isfinite().logical_not()),
+          "the matrix must not contain infinities or NaNs");
+}
+
+// A negative pivot marks a block of two rows, and stands at both.
+void ldl_pivots_are_rows(const Call& call) {
+  const at::Tensor& given = call["pivots"].toTensor();
+  if (!is_readable(given) || given.dim() == 0) return;
+  const at::Tensor pivots = given.to(at::kCPU, at::kLong).contiguous();
+  const int64_t rows = pivots.size(-1);
+  const int64_t* pivot = pivots.const_data_ptr<int64_t>();
+  for (int64_t i = 0; i < pivots.numel(); i += pivot[i] < 0 ? 2 : 1) {
+    const bool is_paired = (i + 1) % rows != 0 && pivot[i + 1] == pivot[i];
+    require(pivot[i] >= -rows && pivot[i] <= rows && (pivot[i] > 0 || (pivot[i] < 0 && is_paired)),
+            "`pivots` must be those that `linalg_ldl_factor()` returned with `LD`");
+  }
+}
+
+// libtorch's own test of the bounds overflows.
+void offset_is_addressable(const Call& call) {
+  const c10::IValue& offset = call["storage_offset"];
+  require(!offset.isInt() || offset.toInt() < (int64_t{1} << 48),
+          "`storage_offset` is beyond the end of any storage");
+}
+
+// These give the tensor its new shape and then grow its memory. If that fails, the shape stays.
+void storage_can_grow(const Call& call) {
+  const at::Tensor& self = call["self"].toTensor();
+  const at::Tensor& owner = call["source"].isTensor() ? call["source"].toTensor() : self;
+  const c10::IValue& model = call["the_template"];
+  if (!owner.has_storage() || owner.is_meta() || (!model.isTensor() && !call["size"].isList())) {
+    return;
+  }
+  const auto sizes = model.isTensor() ? model.toTensor().sizes().vec() : call["size"].toIntVector();
+  const auto strides =
+      call["stride"].isList() ? call["stride"].toIntVector() : std::vector<int64_t>();
+  const int64_t offset = owner.storage_offset() +
+                         (call["storage_offset"].isInt() ? call["storage_offset"].toInt() : 0);
+  const auto is_negative = [](int64_t number) { return number < 0; };
+  at::detail::check_size_nonnegative(sizes);
+  require(offset >= 0 && std::none_of(strides.begin(), strides.end(), is_negative),
+          "`storage_offset` and `stride` cannot be negative");
+  if (std::count(sizes.begin(), sizes.end(), 0) > 0) return;
+  const size_t bytes =
+      strides.empty() ? at::detail::computeStorageNbytesContiguous(sizes, self.itemsize(), offset)
+                      : at::detail::computeStorageNbytes(sizes, strides, self.itemsize(), offset);
+  const c10::Storage& storage = owner.storage();
+  if (bytes <= storage.nbytes()) return;
+  require(storage.resizable() && storage.allocator() != nullptr,
+          "this tensor's memory cannot grow. Resize a `$clone()` of it.");
+  storage.allocator()->allocate(bytes);
+}
+
+// Counts that a kernel follows through memory. Gives their sum along the last dimension.
+at::Tensor checked_total(const at::Tensor& counts, const char* name) {
+  at::Tensor total = counts.to(at::kDouble).sum(-1);
+  require(!any(counts.lt(0)), "`", name, "` cannot be negative");
+  require(!any(total.gt(0x1p53)), "`", name, "` adds up to more than memory can hold");
+  return total;
+}
+
+void repeats_are_counts(const Call& call) {
+  const c10::IValue& repeats = call["repeats"];
+  // A GPU's kernel checks them, and `output_size` is there so as not to wait for it.
+  if (!repeats.isTensor() || !repeats.toTensor().is_cpu() || !is_readable(repeats.toTensor()))
+    return;
+  at::Tensor counts = repeats.toTensor();
+  // One count stands for all, and each of them adds to the total.
+  if (counts.numel() == 1 && call["self"].isTensor()) {
+    counts = counts.to(at::kDouble).mul(call["self"].toTensor().numel());
+  }
+  checked_total(counts, "repeats");
+}
+
+void segments_are_inside(const Call& call) {
+  const int64_t size = call["data"].toTensor().size(call["axis"].toInt());
+  for (const char* name : {"lengths", "offsets"}) {
+    if (!call[name].isTensor()) continue;
+    at::Tensor counts = call[name].toTensor();
+    require(counts.dim() > 0 && counts.numel() > 0, "`", name, "` cannot be empty");
+    if (!is_readable(counts)) continue;
+    if (name == std::string_view("offsets")) {
+      counts = counts.diff(1, -1, counts.narrow(-1, 0, 1).mul(0));
+    }
+    require(!any(checked_total(counts, name).gt(size)), "`", name, "` passes the end of `data`");
+  }
+}
+
+void heads_can_be_shared(const Call& call) {
+  if (!call["enable_gqa"].isBool() || !call["enable_gqa"].toBool()) return;
+  for (const char* name : {"key", "value"}) {
+    require(call[name].toTensor().size(-3) > 0, "`", name, "` must have at least one head");
+  }
+}
+
+void sample_has_a_class(const Call& call) {
+  require(call["self"].toTensor().dim() != 1 || call["target"].toTensor().numel() > 0,
+          "`target` is empty, but the input holds one sample");
+}
+
+// A recurrent layer splits the product of each weight into its gates without counting them.
+void check_gates(const Call& call, const at::Tensor& weight, const at::Tensor& state) {
+  const int64_t gates = mentions(call.schema, "lstm") ? 4 : mentions(call.schema, "gru") ? 3 : 1;
+  require(weight.dim() == 2 && state.size(-1) > 0 && weight.size(0) == gates * state.size(-1),
+          "a weight has shape ", weight.sizes(), ", but a hidden state of size ", state.size(-1),
+          " needs a matrix with ", gates * state.size(-1), " rows");
+}
+
+// For an LSTM, the cell state: projections change the size of the other.
+at::Tensor last_state(const Call& call) {
+  if (call["hx"].isTensor()) return call["hx"].toTensor();
+  require(call["hx"].toListRef().size() == 2, "`hx` must be a list of two tensors");
+  return call["hx"].toListRef()[1].toTensor();
+}
+
+void cell_weights_fit(const Call& call) {
+  const at::Tensor state = last_state(call);
+  require(call["input"].toTensor().dim() == 2 && state.dim() == 2,
+          "`input` and `hx` must be matrices, with a row for each sample");
+  for (const char* name : {"w_ih", "w_hh"}) check_gates(call, call[name].toTensor(), state);
+}
+
+void layer_weights_fit(const Call& call) {
+  const at::Tensor state = last_state(call);
+  const bool is_packed = call["batch_sizes"].isTensor();
+  require(call.stack[0].toTensor().dim() == (is_packed ? 2 : 3) && state.dim() == 3,
+          "the input and `hx` have the wrong number of dimensions");
+  const auto weights = call["params"].toListRef();
+  const int64_t layers = call["num_layers"].toInt();
+  const int64_t directions = call["bidirectional"].toBool() ? 2 : 1;
+  require(layers > 0 && layers <= state.size(0) && layers * directions == state.size(0),
+          "`hx` must hold a state for each layer and direction");
+  const size_t each = weights.size() / state.size(0);
+  const size_t least = call["has_biases"].toBool() ? 4 : 2;
+  require(each >= least && each <= least + 1 && weights.size() % each == 0,
+          "`params` must hold the weights of every layer and direction");
+  for (size_t i = 0; i < weights.size(); i += each) {
+    check_gates(call, weights[i].toTensor(), state);
+    check_gates(call, weights[i + 1].toTensor(), state);
+    for (size_t bias = i + 2; bias < i + least; ++bias) {
+      require(weights[bias].toTensor().numel() == weights[i].toTensor().size(0),
+              "a bias must have an element for each row of its weight");
+    }
+  }
+  require(weights[0].toTensor().size(1) == call.stack[0].toTensor().size(-1),
+          "the first weight must have a column for each feature of the input");
+}
+
+struct Rule {
+  // Names between spaces. Each stands for its in-place form too, and `*` for any beginning or end.
+  std::string_view operators;
+  Precondition precondition;
+};
+
+constexpr Rule kRules[] = {
+    // NOLINT(modernize-avoid-c-arrays): sized by its contents
+    {"pixel_shuffle pixel_unshuffle", integers_fit_32_bits},
+    {"reflection_pad* replication_pad* max_unpool2d max_unpool3d", lists_are_complete},
+    {"floor_divide fmod remainder", quotient_fits},
+    {"matrix_power linalg_matrix_power", exponent_can_be_negated},
+    {"*_polynomial_*", degree_is_moderate},
+    {"special_zeta", zeta_is_quick},
+    {"polygamma special_polygamma", polygamma_is_quick},
+    {"linalg_eigvals", matrix_is_finite},
+    {"linalg_ldl_solve", ldl_pivots_are_rows},
+    {"as_strided* set", offset_is_addressable},
+    {"resize resize_as set", storage_can_grow},
+    {"repeat_interleave", repeats_are_counts},
+    {"segment_reduce", segments_are_inside},
+    {"scaled_dot_product_attention", heads_can_be_shared},
+    {"nll_loss nll_loss_nd cross_entropy_loss", sample_has_a_class},
+    {"lstm_cell gru_cell rnn_relu_cell rnn_tanh_cell", cell_weights_fit},
+    {"lstm gru rnn_relu rnn_tanh", layer_weights_fit},
+};
+
+bool matches(std::string_view pattern, std::string_view name) {
+  const bool may_precede = pattern.front() == '*';
+  const bool may_follow = pattern.back() == '*';
+  pattern = pattern.substr(may_precede, pattern.size() - may_precede - may_follow);
+  const size_t start = name.find(pattern);
+  return start != std::string_view::npos && (may_precede || start == 0) &&
+         (may_follow || start + pattern.size() == name.size());
+}
+
+bool concerns(std::string_view operators, std::string_view name) {
+  const size_t space = operators.find(' ');
+  return matches(operators.substr(0, space), name) ||
+         (space != std::string_view::npos && concerns(operators.substr(space + 1), name));
+}
+
+}  // namespace
+
+const c10::IValue& Call::operator[](const char* parameter) const {
+  static const c10::IValue none;
+  const auto position = schema.argumentIndexWithName(parameter);
+  return position ? stack[*position] : none;
+}
+
+std::vector<Precondition> preconditions_of(const c10::FunctionSchema& schema) {
+  const auto has = [&](const char* name) { return schema.argumentIndexWithName(name).has_value(); };
+  std::vector<Precondition> found;
+  if (has("dilation") || has("kernel_size")) found.push_back(integers_fit_32_bits);
+
+  constexpr std::string_view kNamespace = "aten::";
+  std::string_view name = schema.name();
+  if (name.substr(0, kNamespace.size()) != kNamespace) return found;
+  name.remove_prefix(kNamespace.size());
+  if (name.back() == '_') name.remove_suffix(1);
+  if (has("rounding_mode")) found.push_back(quotient_fits);
+  for (const Rule& rule : kRules) {
+    if (concerns(rule.operators, name)) found.push_back(rule.precondition);
+  }
+  return found;
+}
+
+void check_preconditions(const std::vector<Precondition>& preconditions, const Call& call) {
+  // What a check computes belongs in no trace, and must not trip over the names of dimensions.
+  const at::tracer::impl::NoTracerDispatchMode no_trace;
+#if __has_include(<ATen/core/Dimname.h>)
+  const at::NoNamesGuard no_names;
+#endif
+  for (const Precondition precondition : preconditions) precondition(call);
+}
+
+}  // namespace lantern

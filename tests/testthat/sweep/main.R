@@ -1,0 +1,31 @@
+# Usage: main.R TESTS_FOLDER CALLS SEED PATTERN REPORT
+# The sweep's own process, which run_sweep() starts in an empty folder.
+
+library(torch)
+arguments <- commandArgs(trailingOnly = TRUE)
+
+# The backend may lie in the user's folders, so they go out of reach only once it is loaded.
+invisible(torch_ones(1))
+dir.create("home")
+setwd("home")
+kinds <- c("DATA", "CACHE", "CONFIG")
+folders <- c("HOME", sprintf("R_USER_%s_DIR", kinds), sprintf("XDG_%s_HOME", kinds))
+do.call(Sys.setenv, as.list(stats::setNames(rep(getwd(), length(folders)), folders)))
+
+code <- new.env(parent = asNamespace("torch"))
+code$test_path <- function(...) file.path(arguments[[1L]], ...)
+files <- c(
+  "helper-operators.R", "helper-device-cases.R",
+  file.path("sweep", c("wrong.R", "mutate.R", "cases.R", "run.R"))
+)
+for (file in files) sys.source(code$test_path(file), code)
+invisible(list2env(code$tensor_spoilers, code))
+# Compiling a pattern costs more than matching it against one message.
+options(PCRE_use_JIT = FALSE)
+# Else each fork would load these for itself.
+invisible(eapply(asNamespace("torch"), force))
+for (package in c("Rcpp", "R6", "withr", "bit64", "jsonlite")) loadNamespace(package)
+
+numbers <- as.numeric(arguments[2:3])
+result <- code$sweep(numbers[[1L]], numbers[[2L]], arguments[[4L]], arguments[[5L]])
+saveRDS(result, "../result.rds", compress = FALSE)

@@ -1,0 +1,131 @@
+# Makes the calls in forks, so that a crash or a hang costs one fork and not the sweep.
+
+# R code can be interrupted, so a long loop in it is no hang. Both are seconds of processor time.
+interrupt_after <- 0.5
+hang_after <- 10
+# For a call that waits without working.
+deadlock_after <- 300
+
+# A wrong call may build a broken tensor that crashes only when it is used.
+use_result <- on_tensors(function(x) {
+  if (x$numel() > 1e5 || any(x$shape > 1e5)) {
+    return()
+  }
+  dense <- x$to_dense()
+  aten("clone", dense)
+  if (x$requires_grad) dense$backward(torch_ones_like(dense))
+})
+
+outcome_of <- function(call, scope) {
+  forget_inputs()
+  .Call(ffi_seed_all, 1L)
+  .Call(ffi_setting_swap, "grad_mode", 1L)
+  .Call(ffi_setting_swap, "default_dtype", "float")
+  on.exit(setTimeLimit())
+  setTimeLimit(cpu = interrupt_after)
+  tryCatch(
+    {
+      result <- as.function(list(call), scopes[[scope]])()
+      tryCatch(use_result(result), error = identity)
+      "value"
+    },
+    torch_error = function(error) "torch_error"
+  )
+}
+
+other_error <- function(error) {
+  message <- substring(gsub("\\s+", " ", conditionMessage(error)), 1L, 200L)
+  if (grepl("CPU time limit", message)) "interrupted" else paste0("other error: ", message)
+}
+
+# The outcomes of `cases` up to the first that crashes or hangs.
+run_in_fork <- function(cases) {
+  log <- "../outcomes"
+  file.create(log)
+  job <- parallel::mcparallel(silent = TRUE, {
+    compiler::enableJIT(0L)
+    output <- file(log, "w")
+    for (case in cases) {
+      outcome <- tryCatch(suppressWarnings(outcome_of(case$call, case$scope)), error = other_error)
+      writeLines(outcome, output)
+      flush(output)
+    }
+    TRUE
+  })
+  ending <- await(job, log)
+  outcomes <- readLines(log)
+  # A fork that dies after its last call has had its memory corrupted.
+  if (!is.null(ending)) outcomes[[min(length(outcomes) + 1L, length(cases))]] <- ending
+  outcomes
+}
+
+# NULL, "crash" or "hang".
+await <- function(job, log) {
+  process <- ps::ps_handle(job$pid)
+  clocks <- function() {
+    used <- tryCatch(sum(ps::ps_cpu_times(process)[1:2]), error = function(error) 0)
+    c(used, proc.time()[["elapsed"]])
+  }
+  size <- -1
+  repeat {
+    result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = 0.5))
+    if (!is.null(result)) {
+      return(if (!isTRUE(result[[1L]])) "crash")
+    }
+    if (file.size(log) > size) {
+      size <- file.size(log)
+      start <- clocks()
+    } else if (any(clocks() - start > c(hang_after, deadlock_after))) {
+      tools::pskill(job$pid, tools::SIGKILL)
+      suppressWarnings(parallel::mccollect(job))
+      return("hang")
+    }
+  }
+}
+
+run_cases <- function(cases) {
+  outcomes <- character()
+  while (length(outcomes) < length(cases)) {
+    outcomes <- c(outcomes, run_in_fork(utils::tail(cases, length(cases) - length(outcomes))))
+  }
+  is_usual <- outcomes %in% c("value", "torch_error")
+  calls <- character(length(cases))
+  calls[!is_usual] <- vapply(cases[!is_usual], function(case) deparse1(case$call), "")
+  data.frame(
+    name = vapply(cases, `[[`, "", "name"), inputs = vapply(cases, `[[`, "", "scope"),
+    outcome = outcomes, call = calls
+  )
+}
+
+# A name's calls depend on it and the seed alone, so a new export changes no other's.
+wrong_cases <- function(name, target, count, seed) {
+  set.seed((strtoi(substring(rlang::hash(name), 1L, 7L), 16L) + seed) %% .Machine$integer.max)
+  replicate(count, simplify = FALSE, {
+    case <- target$draw()
+    sweep_case(name, wrong_call(case), case$scope)
+  })
+}
+
+sweep <- function(total, seed, pattern, report) {
+  targets <- sweep_targets()
+  unswept <- setdiff(c(our_exports, paste0("$", names(tensor_methods))), names(targets))
+  # More arguments can be wrong in more ways.
+  weights <- pmin(vapply(targets, `[[`, 0, "size"), 6)^1.5
+  weights <- weights / ifelse(startsWith(names(targets), "aten::"), 3, 1)
+  counts <- pmax(ceiling(total * weights / sum(weights)), 1)[grepl(pattern, names(targets))]
+  calls_in_a_fork <- 3000L
+  results <- lapply(split(names(counts), cumsum(counts) %/% calls_in_a_fork), function(names) {
+    cases <- Map(wrong_cases, names, targets[names], counts[names], seed)
+    calls <- run_cases(unlist(cases, recursive = FALSE, use.names = FALSE))
+    # As it goes, so that a sweep that is stopped leaves what it has found.
+    utils::write.table(
+      calls[nzchar(calls$call), ], report,
+      append = TRUE, sep = "\t", quote = FALSE, row.names = FALSE, col.names = FALSE
+    )
+    calls
+  })
+  list(
+    calls = do.call(rbind, unname(results)), left_out = grep(left_out, unswept, value = TRUE),
+    without_case = grep(left_out, unswept, value = TRUE, invert = TRUE)
+  )
+}

@@ -1,0 +1,28 @@
+test_that("no wrong call of any export, method or public operator crashes or hangs", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "The sweep forks, under Linux's memory limit")
+  calls <- run_sweep(test_path(), 3000)$calls
+  expect_identical(sweep_failures(calls), character())
+  expect_gt(length(unique(calls$name)), 1500L)
+  # The calls are neither all refused at the door nor all right.
+  expect_gt(mean(calls$outcome == "value"), 0.2)
+  expect_gt(mean(calls$outcome == "torch_error"), 0.2)
+  expect_lt(mean(startsWith(calls$outcome, "other error")), 0.01)
+})
+
+test_that("the sweep names a call that crashes or hangs, and goes on", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "The sweep forks")
+  outcomes <- in_new_process(args = list(normalizePath(test_path("sweep"))), function(folder) {
+    source(file.path(folder, "run.R"), local = TRUE)
+    setwd(withr::local_tempdir())
+    dir.create("home")
+    setwd("home")
+    hang_after <- 2
+    outcome_of <- function(call, scope) eval(call)
+    calls <- alist("value", tools::pskill(Sys.getpid(), tools::SIGKILL), repeat NULL, "value")
+    run_cases(lapply(calls, function(call) list(name = "a", call = call, scope = "1")))
+  })
+  expect_identical(outcomes$outcome, c("value", "crash", "hang", "value"))
+  expect_match(sweep_failures(outcomes)[[1]], "crash: tools::pskill")
+})
