@@ -15,7 +15,7 @@ fixed_arguments <- c("num_workers", "worker_packages", "parent_env", ".env", "..
 internal_operators <- paste0(
   "^_|_(backward|forward|jvp)|^(native|slow|thnn|cudnn|miopen|mkldnn|mps|fbgemm|quantized)_|",
   "^batch_norm_|_overrideable$|^(from_file|ctc_loss|embedding_bag|choose_qparams_optimized)$|",
-  "^(sparse_compressed_tensor|fractional_max_pool.d)$"
+  "^(copy|sparse_compressed_tensor|fractional_max_pool.d)$"
 )
 
 # `scope` names the inputs: "operator", or "1" to "3" for those of layers with that many dimensions.
