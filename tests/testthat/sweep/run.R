@@ -6,16 +6,6 @@ hang_after <- 10
 # For a call that waits without working.
 deadlock_after <- 300
 
-# A wrong call may build a broken tensor that crashes only when it is used.
-use_result <- on_tensors(function(x) {
-  if (x$numel() > 1e5 || any(x$shape > 1e5)) {
-    return()
-  }
-  dense <- x$to_dense()
-  aten("clone", dense)
-  if (x$requires_grad) dense$backward(torch_ones_like(dense))
-})
-
 outcome_of <- function(call, scope) {
   forget_inputs()
   .Call(ffi_seed_all, 1L)

@@ -47,6 +47,16 @@ tracked <- on_tensors(function(x) {
   if (x$is_floating_point() || x$is_complex()) x$detach()$requires_grad_() else x
 })
 
+# A wrong call may build a broken tensor that crashes only when it is used.
+use_result <- on_tensors(function(x) {
+  if (x$numel() > 1e5 || any(x$shape > 1e5)) {
+    return()
+  }
+  dense <- x$to_dense()
+  aten("clone", dense)
+  if (x$requires_grad) dense$backward(torch_ones_like(dense))
+})
+
 wrong_numbers <- alist(
   0, 0, 0, 0, -1, -1, -1, -2, -3, -7, 1, 1, 2, 2, 3, 4, 7, 70, 0.5, NaN, Inf, -Inf, 1e300,
   2^31 - 1, -2^31, 2^32, 2^62, -2^63
