@@ -13,6 +13,7 @@ native_error_classes <- list(
 )
 
 raise_native <- function(kind, message, from_lantern) {
+  if (kind == distributed_error_kind) distributed_error(message)
   classes <- if (kind %in% seq_along(native_error_classes)) native_error_classes[[kind]]
   if (from_lantern && startsWith(message, "a forked process cannot")) fork_error()
   if (from_lantern) message <- in_r_terms(message)

@@ -36,6 +36,7 @@ load_module_state <- function(object, state_dict, refer) {
   progress <- new.env(parent = emptyenv())
   on.exit(for (undo in rev(progress$undo)) undo())
   visit <- function(module, prefix) {
+    while (inherits(module, "nn_distributed_data_parallel")) module <- module$module
     private <- module_private(module)
     load <- module_method(module, ".load_from_state_dict")
     commits <- list()

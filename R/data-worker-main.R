@@ -101,6 +101,7 @@ worker_tasks <- list(
     if (!is.null(task$seed)) seed_generators(task$seed)
     if (is.null(task$positions)) state$fetch() else state$fetch(task$positions)
   },
+  rank = function(state, task) run_rank(task),
   end = function(state, task) {
     unlink(list.files(state$folders, "^reply-", full.names = TRUE))
     rm(list = intersect(names(state$loader$globals), names(globalenv())), envir = globalenv())

@@ -59,6 +59,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set_target_properties(lantern PROPERTIES LINK_DEPENDS "${exports}")
 endif()
 
+include(cmake/distributed.cmake)
 include(cmake/install.cmake)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND (LANTERN_BUILD_TESTS OR LANTERN_BUILD_GPU_CHECK))

@@ -10,6 +10,7 @@
 #include "collate.h"
 #include "collection.h"
 #include "devices.h"
+#include "distributed.h"
 #include "driver_report.h"
 #include "file.h"
 #include "message_file.h"
@@ -115,6 +116,20 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(folder_remove_if_abandoned),
       ROUTINE(child_handler_save),
       ROUTINE(child_handler_restore),
+      ROUTINE(distributed_has_backend),
+      ROUTINE(store_serve),
+      ROUTINE(store_stop),
+      ROUTINE(group_join),
+      ROUTINE(group_leave),
+      ROUTINE(group_all_reduce),
+      ROUTINE(group_broadcast),
+      ROUTINE(group_all_gather),
+      ROUTINE(group_barrier),
+      ROUTINE(replicate),
+      ROUTINE(is_replicated),
+      ROUTINE(replicated_buffers_set),
+      ROUTINE(replication_end),
+      ROUTINE(averaging_swap),
       ROUTINE(default_device_swap),
       ROUTINE(optimizer_step),
       ROUTINE(implicit_generator_swap),

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "backward_end.h"
 #include "entries.h"
 #include "handles.h"
 #include "value.h"
@@ -168,14 +169,17 @@ void backward(lantern_tensors roots, lantern_tensors gradients, lantern_tensors 
   const bool create = flags & LANTERN_BACKWARD_CREATE_GRAPH;
   if (outputs.empty()) fail(LANTERN_ERROR_VALUE, "there is no tensor to differentiate");
   if (!results) {
-    torch::autograd::backward(outputs, seeds, retain, create, list_of(inputs));
+    BackwardEnd::around(
+        [&] { torch::autograd::backward(outputs, seeds, retain, create, list_of(inputs)); });
     return;
   }
   if (inputs.size == 0) fail(LANTERN_ERROR_VALUE, "there is no input to differentiate by");
   const bool allow_unused = flags & LANTERN_BACKWARD_ALLOW_UNUSED;
-  hand_over_all(
-      torch::autograd::grad(outputs, list_of(inputs), seeds, retain, create, allow_unused),
-      results);
+  variable_list found;
+  BackwardEnd::around([&] {
+    found = torch::autograd::grad(outputs, list_of(inputs), seeds, retain, create, allow_unused);
+  });
+  hand_over_all(std::move(found), results);
 }
 
 void hook_add(lantern_tensor tensor, lantern_callback hook, int64_t* id) {

@@ -1,5 +1,6 @@
 #include "extensions.h"
 
+#include <lantern_distributed.h>
 #include <lantern_memory.h>
 #include <lantern_profiler.h>
 #include <lantern_script.h>
@@ -9,6 +10,7 @@
 
 namespace lantern {
 
+const void* distributed_table() noexcept;
 const void* memory_table() noexcept;
 const void* profiler_table() noexcept;
 const void* script_table() noexcept;
@@ -20,6 +22,9 @@ const void* extension(const char* name, uint32_t version) noexcept {
     const void* (*table)() noexcept;
   };
   static constexpr std::array kExtensions{
+#ifdef LANTERN_HAS_C10D
+      Extension{"distributed", LANTERN_DISTRIBUTED_VERSION, distributed_table},
+#endif
       Extension{"memory", LANTERN_MEMORY_VERSION, memory_table},
       Extension{"profiler", LANTERN_PROFILER_VERSION, profiler_table},
       Extension{"script", LANTERN_SCRIPT_VERSION, script_table},

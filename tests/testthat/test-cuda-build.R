@@ -11,6 +11,15 @@ test_that("torch_cuda is linked, and its libraries report their versions", {
   expect_match(build_description(), "CUDA_VERSION=12.6")
 })
 
+test_that("NCCL is linked, and asking for it names the missing driver", {
+  expect_true(torch_distributed_is_available("nccl"))
+  skip_if(nzchar(Sys.which("nvidia-smi")), "this machine has a driver")
+  expect_error(
+    torch_distributed_init("nccl", rank = 0, world_size = 1, local_rank = 0, master_port = 0),
+    "driver", class = "torch_device_error"
+  )
+})
+
 test_that("a CUDA build trains on the CPU", {
   skip_if_not_installed("luz")
   fitted <- fit_linear(5, accelerator = luz::accelerator(cpu = TRUE))

@@ -3,6 +3,7 @@
 test_that("every layer, loss and function has a case", {
   exports <- grep("^nnf?_", getNamespaceExports("torch"), value = TRUE)
   without_arithmetic <- c(
+    "nn_distributed_data_parallel",
     "nn_module", "nn_prune_head", "nn_init_calculate_gain", "nn_utils_rnn_names_from_pytorch",
     "nn_utils_rnn_names_to_pytorch", "nn_register_forward_hook", "nn_register_forward_pre_hook",
     "nn_remove_forward_hooks", "nn_summary"

@@ -1,5 +1,6 @@
 # The programs of tools/check-gpu. GPU machines may lack Catch2, so they always use a stand-in.
-add_executable(lantern_gpu_tests EXCLUDE_FROM_ALL ../main.cpp test_computing.cpp test_memory.cpp)
+add_executable(lantern_gpu_tests EXCLUDE_FROM_ALL
+  ../main.cpp test_computing.cpp test_distributed.cpp test_memory.cpp)
 add_executable(lantern_gpu_timings EXCLUDE_FROM_ALL timings.cpp)
 target_compile_options(lantern_gpu_tests PRIVATE -O0)
 

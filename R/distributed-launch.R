@@ -1,0 +1,149 @@
+#' Run a function on several ranks of this machine
+#'
+#' Starts `world_size` R processes, joins them in a group on the loopback interface (see
+#' [torch_distributed_init()]), and calls `fn` in each. It returns when all have, and leaves no
+#' process behind, even if it is interrupted or R is killed.
+#'
+#' The processes have torch attached, this session's working directory, library paths and default
+#' dtype, and a seed each, drawn from R's generator, for both R's and torch's. They have nothing of
+#' its global environment: pass what `fn` needs in `args`. What they print appears here as it comes,
+#' and their warnings at the end.
+#'
+#' When one rank fails, the others have up to 30 seconds to notice and end. The first cause is then
+#' raised here as an error of class `torch_distributed_error`, with the fields `rank` and, if it was
+#' an R error, `parent`.
+#'
+#' @param fn A function. [torch_distributed_rank()] tells it which rank it is on.
+#' @param world_size The number of processes.
+#' @param args A list of arguments for `fn`.
+#' @inheritParams torch_distributed_init
+#' @param threads The number of threads for each rank. `NULL` shares out this session's.
+#' @return A list of the values of `fn`, rank 0's first.
+#' @examplesIf torch_is_installed() && torch_distributed_is_available()
+#' torch_distributed_launch(world_size = 2, function() {
+#'   x <- torch_tensor(torch_distributed_rank() + 1)
+#'   torch_distributed_all_reduce(x)$item()
+#' })
+#' @export
+torch_distributed_launch <- function(fn, world_size, args = list(), backend = c("gloo", "nccl"),
+                                     timeout = 600, threads = NULL) {
+  check_function(fn)
+  check_whole_number(world_size, 1, 1024)
+  if (!is.list(args) || is.object(args)) wrong_type(args, "args", "a list of arguments for `fn`")
+  backend <- check_choice(backend, distributed_backends)
+  check_timeout(timeout)
+  threads <- threads %||% max(torch_get_num_threads() %/% world_size, 1L)
+  check_whole_number(threads, 1, 1024)
+  require_backend(backend)
+  if (backend == "nccl") require_cuda(world_size - 1L)
+
+  # Served here, on a port that is taken before any rank is told of it.
+  store <- .Call(ffi_store_serve, "127.0.0.1")
+  on.exit(.Call(ffi_store_stop, store))
+  pool <- start_pool(world_size)
+  on.exit(stop_pool(pool), add = TRUE, after = FALSE)
+  job <- file.path(pool$workers[[1L]]$scratch, "job")
+  write_message(list(fn = fn, args = args), dirname(job), basename(job))
+  seeds <- r_generators$draw(world_size)
+  for (worker in pool$workers) {
+    rank <- worker$id - 1L
+    send_request(
+      worker, "rank",
+      settings = session_settings(), job = job, seed = seeds[[worker$id]], threads = threads,
+      backend = backend, timeout = timeout,
+      variables = list(
+        RANK = rank, LOCAL_RANK = rank, WORLD_SIZE = world_size, LOCAL_WORLD_SIZE = world_size,
+        MASTER_ADDR = "127.0.0.1", MASTER_PORT = as.character(attr(store, "port")),
+        TORCHELASTIC_USE_AGENT_STORE = "True", GLOO_SOCKET_IFNAME = ""
+      )
+    )
+  }
+  values_of_ranks(await_ranks(pool$workers, grace = min(timeout, 30)))
+}
+
+# Runs in the rank's process, as a worker's task.
+run_rank <- function(task) {
+  adopt_settings(task$settings)
+  attach_worker_package("torch")
+  do.call(Sys.setenv, task$variables)
+  torch_set_num_threads(task$threads)
+  seed_generators(task$seed)
+  job <- read_message(task$job)
+  on.exit(torch_distributed_destroy())
+  # The launcher sees for itself if a rank does not start.
+  torch_distributed_init(task$backend, timeout = task$timeout, join_timeout = 1e6)
+  # A worker would keep its messages until the end.
+  withCallingHandlers(
+    do.call(job$fn, job$args, quote = TRUE, envir = globalenv()),
+    message = function(condition) {
+      cat(conditionMessage(condition), if (!inherits(condition, "simpleMessage")) "\n", sep = "")
+      tryInvokeRestart("muffleMessage")
+    }
+  )
+}
+
+# The ranks' outcomes, in the order in which they came. Some are missing if one is a failure.
+await_ranks <- function(workers, grace) {
+  outcomes <- list()
+  deadline <- Inf
+  on.exit(for (worker in workers) show_rank_output(worker, is_last = TRUE))
+  running <- workers
+  while (length(running) > 0L && proc.time()[["elapsed"]] < deadline) {
+    events <- processx::poll(lapply(running, `[[`, "replies"), 200L)
+    is_done <- unlist(events) != "timeout" & unlist(events) != "silent" |
+      vapply(running, has_ended, NA)
+    for (worker in workers) show_rank_output(worker)
+    outcomes <- c(outcomes, lapply(running[is_done], rank_outcome))
+    running <- running[!is_done]
+    if (any(vapply(outcomes, is_failure, NA))) {
+      deadline <- min(deadline, proc.time()[["elapsed"]] + grace)
+    }
+  }
+  outcomes
+}
+
+rank_outcome <- function(worker) {
+  # report_death() would take the last of the output for its own message.
+  log_shown <- worker$log_shown
+  outcome <- tryCatch(
+    take_message(await_reply(worker, worker$sent)),
+    torch_worker_died = function(error) {
+      worker$log_shown <- log_shown
+      list(ending = describe_exit(worker$process$get_exit_status()))
+    }
+  )
+  c(outcome, rank = worker$id - 1L)
+}
+
+is_failure <- function(outcome) !is.null(outcome$ending) || !is.null(outcome$error)
+
+# Whole lines only, so that those of several ranks do not mix.
+show_rank_output <- function(worker, is_last = FALSE) {
+  text <- paste0(worker$unfinished_line, new_output(worker))
+  lines <- strsplit(text, "\r?\n")[[1L]]
+  is_open <- !is_last && nzchar(text) && !endsWith(text, "\n")
+  worker$unfinished_line <- if (is_open) lines[[length(lines)]]
+  cat(sprintf("[rank %d] %s\n", worker$id - 1L, lines[seq_len(length(lines) - is_open)]), sep = "")
+}
+
+values_of_ranks <- function(outcomes) {
+  for (outcome in outcomes) for (condition in outcome$signalled) warning(condition)
+  failures <- Filter(is_failure, outcomes)
+  if (length(failures) == 0L) {
+    return(lapply(outcomes, `[[`, "value")[order(vapply(outcomes, `[[`, 0L, "rank"))])
+  }
+  # The others' lost contact follows from the failure that is not of that kind.
+  is_consequence <- vapply(failures, function(x) inherits(x$error, "torch_distributed_error"), NA)
+  cause <- failures[[which.min(is_consequence)]]
+  text <- if (is.null(cause$error)) {
+    hint <- if (cause$ending == "was killed") " It may have run out of memory."
+    paste0("Rank ", cause$rank, " ", cause$ending, ".", hint)
+  } else {
+    paste0("Rank ", cause$rank, " failed: ", conditionMessage(cause$error))
+  }
+  stop(errorCondition(
+    text,
+    rank = cause$rank, parent = cause$error, call = user_call(),
+    class = c("torch_distributed_error", "runtime_error", "torch_error")
+  ))
+}

@@ -1,0 +1,4 @@
+// libtorch includes this. See gloo/context.h.
+#pragma once
+
+#include <gloo/context.h>

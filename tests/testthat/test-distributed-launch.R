@@ -1,0 +1,80 @@
+skip_if_no_distributed()
+skip_if_not_installed("ps")
+
+test_that("ranks on the simulated device match one process on the CPU", {
+  withr::local_envvar(simulated_cuda_variables(c(TORCH_CUDA_CHECK = "false")))
+  on_device <- function(train) {
+    rank <- torch_distributed_rank()
+    device <- paste0("cuda:", torch_distributed_local_rank())
+    total <- torch_distributed_all_reduce(torch_tensor(rank + 1, device = device))
+    gathered <- torch_distributed_all_gather(total)[[2L]]
+    cat("half a ")
+    message("line")
+    if (rank == 1L) warning("from a rank")
+    list(
+      state = train(rank, size = 2, device = device), draw = stats::runif(1),
+      facts = list(rank, torch_get_num_threads(), as.character(gathered$device), gathered$item())
+    )
+  }
+  output <- utils::capture.output(expect_warning(
+    ranks <- torch_distributed_launch(
+      at_top_level(on_device), 2, list(at_top_level(train_on_shares)),
+      threads = 1
+    ),
+    "from a rank"
+  ))
+  expect_identical(intersect(sort(output), paste0("[rank ", 0:1, "] half a line")), c(
+    "[rank 0] half a line", "[rank 1] half a line"
+  ))
+  expect_equal(lapply(ranks, `[[`, "facts"), list(list(0, 1, "cuda:0", 3), list(1, 1, "cuda:1", 3)))
+  expect_false(ranks[[1L]]$draw == ranks[[2L]]$draw)
+  expect_identical(ranks[[1L]]$state, ranks[[2L]]$state)
+  expect_lt(largest_gap(ranks[[1L]]$state, train_on_shares(0)), 1e-5)
+})
+
+test_that("killing a rank in mid-step is an error on the other, and no process is left", {
+  skip_on_os("windows")
+  folder <- local_shared_folder()
+  record <- withr::local_tempfile()
+  step <- function(record) {
+    pids <- unlist(torch_distributed_all_gather_object(Sys.getpid()))
+    model <- nn_sequential(nn_linear(2, 2), nn_linear(2, 1000))
+    model[[1]]$weight$register_hook(function(grad) {
+      if (torch_distributed_rank() == 1L) tools::pskill(Sys.getpid(), tools::SIGKILL)
+      grad
+    })
+    model <- nn_distributed_data_parallel(model, bucket_cap_mb = 0)
+    withCallingHandlers(
+      model(torch_ones(2))$sum()$backward(),
+      error = function(error) saveRDS(list(pids = pids, error = error), record)
+    )
+  }
+  error <- expect_error(
+    torch_distributed_launch(at_top_level(step), 2, list(record)),
+    "Rank 1 was killed", class = "torch_distributed_error"
+  )
+  expect_identical(error$rank, 1L)
+  survivor <- readRDS(record)
+  expect_s3_class(survivor$error, "torch_distributed_error")
+  expect_match(conditionMessage(survivor$error), "Lost contact with another rank")
+  expect_gone(survivor$pids, folder)
+})
+
+test_that("a rank's own error is reported, rather than the others' lost contact", {
+  fail <- function() {
+    if (torch_distributed_rank() == 1L) stop(errorCondition("no data", class = "of_the_user"))
+    torch_distributed_barrier()
+  }
+  error <- expect_error(
+    torch_distributed_launch(at_top_level(fail), 2), "Rank 1 failed: no data",
+    class = "torch_distributed_error"
+  )
+  expect_s3_class(error$parent, "of_the_user")
+})
+
+test_that("bad arguments are named before any process starts", {
+  expect_error(torch_distributed_launch("f", 2), "`fn`", class = "type_error")
+  expect_error(torch_distributed_launch(identity, 0), "`world_size`", class = "value_error")
+  expect_error(torch_distributed_launch(identity, 2, args = 1), "`args`", class = "type_error")
+  expect_error(torch_distributed_launch(identity, 2, threads = 0), "`threads`")
+})
