@@ -28,7 +28,7 @@ contrib_sort_vertices <- function(vertices, mask, num_valid) {
   corners <- distinct_by_angle(vertices$detach(), mask)
   count <- torch_minimum(corners$count, num_valid$unsqueeze(-1L))$clamp(max = 8L)
   order <- corners$order[, , 1:9]
-  filler <- aten("argmin", mask[, , 9:N]$to(dtype = "uint8"), -1L, TRUE) + 8L
+  filler <- aten("argmin", mask[, , 9:Inf]$to(dtype = "uint8"), -1L, TRUE) + 8L
   place <- aten("arange", 9L, device = vertices$device)
   closed <- torch_where(place < count, order, order[, , 1:1])
   torch_where(place <= count & count >= 3L, closed, filler)$to(dtype = "int32")
@@ -37,7 +37,7 @@ contrib_sort_vertices <- function(vertices, mask, num_valid) {
 # The positions, from 0, of the distinct corners and then of the other candidates. Boxes that share
 # a corner give it twice.
 distinct_by_angle <- function(vertices, mask) {
-  angle <- torch_atan2(vertices[.., 2], vertices[.., 1]) %% (2 * pi)
+  angle <- torch_atan2(vertices[, , , 2], vertices[, , , 1]) %% (2 * pi)
   sorted <- aten("sort", angle$masked_fill(!mask, Inf), stable = TRUE, dim = -1L)
   before <- aten("constant_pad_nd", sorted[[1L]], c(1L, -1L), -1)
   is_kept <- sorted[[1L]]$isfinite() & sorted[[1L]] - before > 1e-6

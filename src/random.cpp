@@ -1,13 +1,12 @@
 #include "random.h"
 
-#include <R_ext/Altrep.h>
-
 #include <Rcpp/Lightest>
 
 #include "constants.h"
 #include "convert.h"
 #include "device_gate.h"
 #include "routines.h"
+#include "saved_state.h"
 
 namespace torchr {
 namespace {
@@ -71,15 +70,7 @@ SEXP implicit = nullptr;
 }  // namespace
 
 void start_generators(DllInfo* dll) {
-  // Saved files name this class and package.
-  contents_class = R_make_altraw_class("torch_generator_contents", "torch", dll);
-  R_set_altrep_Length_method(contents_class, [](SEXP) -> R_xlen_t { return 0; });
-  R_set_altvec_Dataptr_method(contents_class, [](SEXP, Rboolean) -> void* {
-    static Rbyte nothing = 0;
-    return &nothing;
-  });
-  R_set_altrep_Serialized_state_method(contents_class, serialized_state);
-  R_set_altrep_Unserialize_method(contents_class, [](SEXP, SEXP state) { return state; });
+  contents_class = saved_state_class("torch_generator_contents", serialized_state, dll);
 }
 
 bool is_generator(SEXP x) {

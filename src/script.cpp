@@ -1,13 +1,12 @@
 #include "script.h"
 
-#include <R_ext/Altrep.h>
-
 #include <array>
 #include <map>
 #include <memory>
 
 #include "collection.h"
 #include "device_gate.h"
+#include "saved_state.h"
 #include "script_value.h"
 #include "tensor.h"
 
@@ -109,15 +108,7 @@ int32_t notice(int32_t what) {
 }  // namespace
 
 void start_scripts(DllInfo* dll) {
-  // Saved files name this class and package.
-  contents_class = R_make_altraw_class("torch_script_contents", "torch", dll);
-  R_set_altrep_Length_method(contents_class, [](SEXP) -> R_xlen_t { return 0; });
-  R_set_altvec_Dataptr_method(contents_class, [](SEXP, Rboolean) -> void* {
-    static Rbyte nothing = 0;
-    return &nothing;
-  });
-  R_set_altrep_Serialized_state_method(contents_class, serialized_state);
-  R_set_altrep_Unserialize_method(contents_class, [](SEXP, SEXP state) { return state; });
+  contents_class = saved_state_class("torch_script_contents", serialized_state, dll);
 }
 
 SEXP script_create(SEXP state) {
