@@ -77,6 +77,8 @@ rewordings <- c(
   "(?s)\\s*(Exception raised from|\\(Triggered internally at|C\\+\\+ CapturedTraceback).*" = "",
   "(?s)(with arguments from the '\\w+' backend)\\. This could be.*" =
     "\\1. Try a dense tensor on the CPU.",
+  "(?s)^aten::(\\w+)\\S*: attempted to run this operator with Meta tensors.*" =
+    "`\\1` cannot run on the meta device, where a tensor has a shape but no values. Use the CPU.",
   "(Dimension|start) out of range \\(.*\\[(-\\d+), (\\d+)\\], but got (-?\\d+)\\)" =
     "\\1 \\4 is out of range: it must be from 1 to \\3, or from \\2 to -1 to count from the end.",
   "INDICES element is out of DATA bounds, id=(-?\\d+) axis_dim=(\\d+)" =

@@ -22,7 +22,10 @@ ctc_lengths <- function(lengths, arg) {
 
 # libtorch's kernels index memory with the labels and do not check them.
 check_ctc_targets <- function(targets, lengths, classes) {
-  labels <- as.numeric(check_tensor(targets))
+  if (is_meta_tensor(check_tensor(targets))) {
+    return()
+  }
+  labels <- as.numeric(targets)
   shape <- targets$shape
   if (length(shape) == 2L && shape[[1L]] == length(lengths)) {
     labels <- labels[.col(shape) <= lengths]

@@ -18,6 +18,8 @@ add_library(lantern SHARED
   src/fork.cpp
   src/index.cpp
   src/memory_pressure.cpp
+  src/meta.cpp
+  src/meta_rules.cpp
   src/nvidia.cpp
   src/operator.cpp
   src/optimizer.cpp

@@ -4,6 +4,7 @@
 #include "extensions.h"
 #include "fork.h"
 #include "guarded.h"
+#include "meta.h"
 
 namespace lantern {
 namespace {
@@ -13,6 +14,7 @@ lantern_api start() {
   capture_warnings();
   watch_forks();
   watch_memory_pressure();
+  add_meta_kernels();
 
   lantern_api api{};
   api.version = LANTERN_VERSION;

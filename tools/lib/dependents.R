@@ -1,0 +1,110 @@
+# Usage, in the repository's root: dependents.R SOURCE_FOLDER COUNTS_FILE [FILTER]
+# Runs an installed package's own tests. Writes "<passed> <failed> <excused> <skipped>" to
+# COUNTS_FILE, and a row for each test to SOURCE_FOLDER.tsv.
+
+arguments <- commandArgs(trailingOnly = TRUE)
+folder <- arguments[[1L]]
+package <- basename(folder)
+
+own_rows <- function(path) {
+  rows <- utils::read.delim(path, colClasses = "character", quote = "")
+  rows[rows$package == package, ]
+}
+
+write_counts <- function(outcomes) {
+  counts <- table(factor(outcomes, c("passed", "failed", "excused", "skipped")))
+  writeLines(paste(counts, collapse = " "), arguments[[2L]])
+}
+
+check_release <- function() {
+  tested <- own_rows("tools/dependents.tsv")$version
+  found <- utils::packageVersion(package)
+  if (found == tested) return(invisible())
+  message("The mirror no longer has ", package, " ", tested, ", so this is ", found, ".")
+  if (nzchar(Sys.getenv("TORCH_TEST_TESTED_RELEASE_ONLY"))) {
+    message("Its tests are skipped. Try them with tools/check-dependents, and update its version.")
+    write_counts(character())
+    quit()
+  }
+}
+
+# A skip is no error, so it also passes through the handlers of code that retries.
+skip_downloads <- function() {
+  replace <- function(namespace, name) {
+    if (!requireNamespace(namespace, quietly = TRUE)) return()
+    homes <- c(asNamespace(namespace), if (namespace == "utils") as.environment("package:utils"))
+    for (home in homes) {
+      unlockBinding(name, home)
+      assign(name, function(...) testthat::skip("It downloads"), envir = home)
+    }
+  }
+  replace("utils", "download.file")
+  for (name in c("curl_download", "curl_fetch_disk", "curl_fetch_memory")) replace("curl", name)
+}
+
+# Most of the tests set no seed. With one for each file, a file fails alone as it does among all.
+seeding_reporter <- R6::R6Class(
+  inherit = testthat::SummaryReporter,
+  public = list(
+    start_file = function(file) {
+      set_seeds()
+      super$start_file(file)
+    }
+  )
+)
+
+set_seeds <- function() {
+  set.seed(1L)
+  torch::torch_manual_seed(1L)
+}
+
+first_problem <- function(test) {
+  kinds <- c("expectation_failure", "expectation_error", "expectation_skip")
+  problems <- Filter(function(result) inherits(result, kinds), test$results)
+  if (length(problems) == 0L) "" else substr(conditionMessage(problems[[1L]]), 1L, 300L)
+}
+
+outcome_of <- function(test) {
+  has <- function(kinds) any(vapply(test$results, inherits, NA, kinds))
+  if (has(c("expectation_failure", "expectation_error"))) {
+    "failed"
+  } else if (has("expectation_skip")) {
+    "skipped"
+  } else {
+    "passed"
+  }
+}
+
+run_tests <- function() {
+  set_seeds()
+  tests <- testthat::test_dir(
+    file.path(folder, "tests", "testthat"),
+    filter = if (length(arguments) > 2L) arguments[[3L]],
+    reporter = seeding_reporter$new(show_praise = FALSE, max_reports = 1000L),
+    package = package, load_package = "installed", stop_on_failure = FALSE
+  )
+  one_line <- function(field) gsub("\\s+", " ", vapply(tests, function(x) toString(field(x)), ""))
+  data.frame(
+    file = one_line(function(test) test$file), test = one_line(function(test) test$test),
+    outcome = one_line(outcome_of), seconds = one_line(function(test) round(test$real, 1L)),
+    message = one_line(first_problem)
+  )
+}
+
+excuses <- own_rows("tools/dependents-excused.tsv")
+check_release()
+skip_downloads()
+results <- run_tests()
+
+excuse <- match(paste(results$file, results$test), paste(excuses$file, excuses$test))
+results$outcome[results$outcome == "failed" & !is.na(excuse)] <- "excused"
+utils::write.table(results, paste0(folder, ".tsv"), sep = "\t", quote = FALSE, row.names = FALSE)
+write_counts(results$outcome)
+
+labels <- paste0(results$file, ": ", results$test)
+writeLines(c(
+  paste0("Excused: ", labels, "\n  ", excuses$cause[excuse])[results$outcome == "excused"],
+  paste0("Passed despite its excuse: ", labels)[results$outcome == "passed" & !is.na(excuse)],
+  paste0("Failed: ", labels)[results$outcome == "failed"]
+))
+quit(status = as.integer(any(results$outcome == "failed")))
