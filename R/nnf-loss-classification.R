@@ -96,7 +96,8 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
   sorted <- aten("sort", aten("flatten", input))
   labels <- aten("take", target, sorted[[2L]])
   positive <- aten("eq", labels, aten("max", labels))
-  if (!aten("all", aten("logical_or", positive, aten("eq", labels, aten("min", labels))))$item()) {
+  is_known <- aten("logical_or", positive, aten("eq", labels, aten("min", labels)))
+  if (has_values(is_known) && !aten("all", is_known)$item()) {
     value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
   }
   # Half precision cannot count far.

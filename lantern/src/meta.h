@@ -31,7 +31,8 @@ class Call {
   Tensors tensors() const;
 
   // Runs the CPU's kernel on stand-ins for the meta tensors, which `stand_in` makes from an
-  // argument's name and value. That checks the arguments and gives the results' dtypes.
+  // argument's name and value. That checks the arguments and gives the results' dtypes. Not for
+  // an operator with several `out` arguments: libtorch 2.6 frees those before it boxes them.
   Tensors on_cpu(
       const std::function<at::Tensor(const std::string&, const at::Tensor&)>& stand_in) const;
 

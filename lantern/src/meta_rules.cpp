@@ -58,7 +58,7 @@ Tensors index_select(const Call& call) {
   return {make(shape, self.scalar_type())};
 }
 
-Tensors kth_value(const Call& call) {
+Tensors values_and_positions(const Call& call) {
   const Shape shape = reduced(call);
   return {make(shape, call.tensor("self").scalar_type()), make(shape, c10::kLong)};
 }
@@ -199,19 +199,19 @@ void add_operator_rules() {
             "where.self", "__lshift__.Scalar", "__lshift__.Tensor", "__rshift__.Scalar",
             "__rshift__.Tensor"},
            shaped(broadcast));
-  add_rule({"abs.out", "complex.out", "conj_physical.out", "logical_and.out", "logical_not.out",
-            "logical_or.out", "logical_xor.out", "nan_to_num.out", "polar.out", "where.self_out"},
+  add_rule({"abs.out", "complex.out", "conj_physical.out", "floor_divide.out", "logical_and.out",
+            "logical_not.out", "logical_or.out", "logical_xor.out", "nan_to_num.out", "polar.out",
+            "where.self_out"},
            shaped(broadcast));
   add_rule({"flip", "roll", "_logcumsumexp", "bucketize.Tensor", "searchsorted.Tensor",
             "linalg_matrix_exp"},
            shaped(shape_of_self));
   add_rule({"max", "min", "median", "nanmedian", "prod", "trace"}, shaped(no_dimensions));
   add_rule({"dot", "vdot"}, shaped(inner_product));
-  add_rule(
-      {"count_nonzero.dim_IntList", "median.dim_values", "mode", "nanmedian.dim_values", "nansum",
-       "std.correction", "std_mean.correction", "var.correction", "var_mean.correction"},
-      shaped(reduced));
-  add_rule({"kthvalue.values"}, kth_value);
+  add_rule({"count_nonzero.dim_IntList", "mode", "nansum", "std.correction", "std_mean.correction",
+            "var.correction", "var_mean.correction"},
+           shaped(reduced));
+  add_rule({"kthvalue.values", "median.dim_values", "nanmedian.dim_values"}, values_and_positions);
   add_rule({"index_select"}, index_select);
   add_rule({"take"}, [](const Call& call) {
     return Tensors{make(call.tensor("index").sizes(), call.tensor("self").scalar_type())};
