@@ -46,7 +46,7 @@ test_that("shapes and dtypes are those of PyTorch's meta device", {
   inputs <- Map(on_meta, shapes, dtype = c("float32", "float32", "int64"))
   for (code in names(cases)) {
     expected <- pytorch(shapes = shapes, c(
-      "x, w, k = (torch.empty(shapes[name].tolist(), device='meta') for name in 'xwk')",
+      "x, w, k = (torch.empty(shapes[name], device='meta') for name in 'xwk')",
       "k = k.long()",
       paste("y =", code),
       "[str((*t.shape, t.dtype)) for t in (y if isinstance(y, tuple) else [y])]"

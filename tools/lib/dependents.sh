@@ -61,8 +61,8 @@ run_dependent() {
 
 # luz's snapshots hold losses to four decimals, so the kernels are those that every CPU runs alike.
 check_luz() {
-  need_debian_packages iproute2 r-cran-ggplot2 r-cran-metrics r-cran-tidyr
-  need_r_packages luz-test-packages ggplot2 Metrics tidyr
+  need_debian_packages iproute2 r-cran-ggplot2 r-cran-metrics
+  need_r_packages luz-test-packages ggplot2 Metrics
   ATEN_CPU_CAPABILITY=default MKL_CBWR=COMPATIBLE ONEDNN_MAX_CPU_ISA=SSE41 \
     TORCH_TEST_TESTED_RELEASE_ONLY=1 run_dependent luz "$counts"
 }
