@@ -2,9 +2,9 @@ library(testthat)
 library(torch)
 
 # The whole suite takes minutes, so R CMD check runs a sample of each area unless NOT_CRAN is set.
-without_backend <- c("backend-choice", "class-dataset", "compatibility")
+without_backend <- "package-alone"
 sample_of_areas <- c(
-  "backend-errors", "class-module", "class-optimizer", "data-loader", "grad-backward",
+  "backend-choice", "class-dataset", "class-module", "data-loader", "grad-backward",
   "grad-function", "luz-fit", "nn-conv", "nn-linear", "operator-reduction", "optim-state-dict",
   "save-api", "save-format-1", "tensor-convert", "tensor-create", "tensor-index"
 )
