@@ -23,7 +23,7 @@ start_python <- function() {
     python, c("-I", reference$script, reference$message),
     stdin = "|", stdout = "|", stderr = reference$log,
     # R puts the system's library folders first, and with them another BLAS.
-    env = c("current", LD_LIBRARY_PATH = "")
+    env = c("current", LD_LIBRARY_PATH = "", TMPDIR = tempdir())
   )
 }
 

@@ -14,6 +14,11 @@ install <- function(address) {
   utils::install.packages("luz", repos = address)
 }
 
+# With no repository, no other torch can come in.
+install_git <- function(address, ...) {
+  remotes::install_git(address, dependencies = FALSE, repos = NULL, INSTALL_opts = c(...))
+}
+
 backend_in <- function(folder) {
   backend <- torch::torch_install_path()
   if (!startsWith(backend, normalizePath(folder, "/"))) stop("The backend in use is ", backend)
@@ -42,6 +47,13 @@ self_contained <- function(kind, folder) {
     "the licences are missing" = length(list.files(file.path(backend, "licenses"))) > 1L
   )
   cat("Loaded", length(bundled), "libraries from", backend, "\n")
+}
+
+# From the address that the package recorded, into TORCH_HOME, which hides the package's own.
+install_backend <- function(kind) {
+  stopifnot(!torch::torch_is_installed())
+  torch::install_torch_backend(kind, source = "repository")
+  self_contained(kind, Sys.getenv("TORCH_HOME"))
 }
 
 arguments <- commandArgs(trailingOnly = TRUE)
