@@ -110,6 +110,8 @@ cases <- alist(
     is(torch_load(path), 1:2)
     is(torch_load(torch_serialize(leaf())), 1:2)
     is(unserialize(serialize(leaf(), NULL)), 1:2)
+    torch_save_pytorch(list(a = torch_ones(2)), path)
+    is(load_state_dict(path)$a, 1)
     folder <- tempfile()
     stopifnot(.Call(ffi_folder_claim, folder))
     write_message(list(torch_ones(2)), folder, "message")
