@@ -73,11 +73,6 @@ on_ranks <- function(fn, ..., world_size = 2, timeout = 300) {
   lapply(lapply(ranks, start_rank, world_size, variables, fn, list(...), timeout), value_of_rank)
 }
 
-wait_until <- function(is_met) {
-  deadline <- Sys.time() + 300
-  while (!is_met()) if (Sys.time() > deadline) stop("Waited in vain.") else Sys.sleep(0.02)
-}
-
 # Trains a small network for 50 steps on batches of 16, of which each rank takes its share. Only
 # rank 0 starts from the seed that a single process has.
 train_on_shares <- function(rank, size = 1, device = "cpu", ...) {
