@@ -178,7 +178,9 @@ batch_norm_forward <- function(self, input, shape) {
     )
   }
   from_batch <- training || is.null(running_mean)
-  if (from_batch) check_values_per_channel(shape)
+  if (from_batch && prod(shape[-2L]) == 1) {
+    return(normalize_single_values(input, self$weight, self$bias, self$eps))
+  }
   momentum <- self$momentum %||% if (is.null(count)) 0 else equal_weight_momentum(count)
   output <- aten(
     "batch_norm", input, self$weight, self$bias, running_mean, running_var, from_batch, momentum,

@@ -3,7 +3,9 @@
 nnf_batch_norm <- function(input, running_mean, running_var, weight = NULL, bias = NULL,
                            training = FALSE, momentum = 0.1, eps = 1e-05) {
   shape <- shape_with_channels(input)
-  if (check_flag(training)) check_values_per_channel(shape)
+  if (check_flag(training) && prod(shape[-2L]) == 1) {
+    return(normalize_single_values(input, weight, bias, eps))
+  }
   check_running_stats(running_mean, running_var, training, "training")
   aten("batch_norm", input, weight, bias, running_mean, running_var, training, momentum, eps, TRUE)
 }
@@ -74,14 +76,16 @@ shape_with_channels <- function(input) {
   shape
 }
 
-check_values_per_channel <- function(shape) {
-  if (prod(shape[-2L]) == 1) {
-    value_error(
-      "Batch normalization needs more than 1 value per channel when training, but `input` has ",
-      "shape ", sizes_text(shape), ". Use a larger batch (`drop_last = TRUE` in `dataloader()` ",
-      "drops a last batch of one), or call `$eval()` to predict."
-    )
-  }
+# One value has no variance, so the running estimates are left alone. Without gradients this is no
+# training step but most likely a trial of the model's shapes, as in mlr3torch's tests.
+normalize_single_values <- function(input, weight, bias, eps) {
+  complain <- if (.Call(ffi_setting_get, "grad_mode")) value_error else raise_warning
+  complain(
+    "Batch normalization needs more than 1 value per channel when training, but `input` has ",
+    "shape ", sizes_text(input$shape), ". Use a larger batch (`drop_last = TRUE` in ",
+    "`dataloader()` drops a last batch of one), or call `$eval()` to predict."
+  )
+  aten("batch_norm", input, weight, bias, NULL, NULL, TRUE, 0, eps, FALSE)
 }
 
 check_running_stats <- function(running_mean, running_var, from_input, flag) {

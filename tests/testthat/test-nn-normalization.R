@@ -131,3 +131,16 @@ test_that("bad input to normalization is refused and changes nothing", {
   )
   expect_tensor(layer$num_batches_tracked, 0)
 })
+
+test_that("without gradients, a batch of one warns, gives the bias and keeps the estimates", {
+  layer <- nn_batch_norm1d(3)
+  x <- torch_tensor(matrix(c(1, -2, 4), 1))
+  local_no_grad()
+  layer$bias$fill_(0.5)
+  expect_warning(output <- layer(x), "more than 1 value per channel", class = "torch_warning")
+  expect_tensor(output, matrix(0.5, 1, 3), tolerance = 1e-3)
+  expect_warning(nnf_batch_norm(x, layer$running_mean, layer$running_var, training = TRUE), "eval")
+  expect_tensor(layer$running_mean, c(0, 0, 0))
+  expect_tensor(layer$running_var, c(1, 1, 1))
+  expect_tensor(layer$num_batches_tracked, 0)
+})
