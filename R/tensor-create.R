@@ -135,6 +135,7 @@ create <- function(operator, size, names, dtype, layout, device, requires_grad) 
 }
 
 create_like <- function(operator, input, dtype, layout, device, requires_grad, memory_format, ...) {
+  if (is.numeric(input) || is.logical(input)) input <- torch_tensor(input)
   aten(
     operator, check_tensor(input), ..., dtype = dtype, layout = layout, device = device,
     requires_grad = requires_grad, memory_format = memory_format

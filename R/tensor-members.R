@@ -152,10 +152,16 @@ tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_bloc
     dtype <- dtype %||% other$dtype
     device <- device %||% other$device
   }
+  if (is.character(device) && identical(device, "auto")) device <- best_device()
   # R could read the result of a copy to the CPU before it has arrived.
   if (isTRUE(non_blocking) && self$is_cuda) non_blocking <- FALSE
   aten("to.dtype_layout", self, dtype, NULL, device, NULL, non_blocking, copy, memory_format)
 })
+
+# tabnet predicts with `$to(device = "auto")`, having put its model here.
+best_device <- function() {
+  if (cuda_is_available()) "cuda" else if (backends_mps_is_available()) "mps" else "cpu"
+}
 
 names_a_device <- function(x) {
   is_torch_device(x) || (is.character(x) && identical(grepl("^(cpu|cuda|mps|meta|xpu)", x), TRUE))

@@ -99,3 +99,12 @@ test_on_simulated_cuda("the old seeding's generator is not given to the device",
   first <- with_torch_manual_seed(draw(), seed = 1)
   expect_same_as_on_cpu(with_torch_manual_seed(draw(), seed = 1), first)
 })
+
+test_that("the device \"auto\" is the CPU where there is no GPU", {
+  skip_if(cuda_is_available() || backends_mps_is_available())
+  expect_identical(torch_ones(2)$to(device = "auto")$device$type, "cpu")
+})
+
+test_on_simulated_cuda("the device \"auto\" is a GPU where there is one", {
+  expect_identical(torch_ones(2)$to(device = "auto")$device$type, "cuda")
+})

@@ -78,3 +78,8 @@ test_that("local_device() lasts until its function returns", {
   }
   expect_identical(c(make()$device$type, torch_ones(1)$device$type), c("meta", "cpu"))
 })
+
+test_that("the _like functions take R values as tensors", {
+  expect_tensor(torch_zeros_like(matrix(1:6, 2)), matrix(0L, 2, 3), "int64")
+  expect_identical(torch_rand_like(c(3, 5, 5))$shape, 3L)
+})
