@@ -76,14 +76,13 @@ shape_with_channels <- function(input) {
   shape
 }
 
-# One value has no variance, so the running estimates are left alone. Without gradients this is no
-# training step but most likely a trial of the model's shapes, as in mlr3torch's tests.
+# One value has no variance, so the running estimates are left alone. PyTorch raises an error, but
+# code written for mlverse/torch tries new models on one item, as torchvision and mlr3torch do.
 normalize_single_values <- function(input, weight, bias, eps) {
-  complain <- if (.Call(ffi_setting_get, "grad_mode")) value_error else raise_warning
-  complain(
+  raise_warning(
     "Batch normalization needs more than 1 value per channel when training, but `input` has ",
-    "shape ", sizes_text(input$shape), ". Use a larger batch (`drop_last = TRUE` in ",
-    "`dataloader()` drops a last batch of one), or call `$eval()` to predict."
+    "shape ", sizes_text(input$shape), ", so the result ignores it. Use a larger batch ",
+    "(`drop_last = TRUE` in `dataloader()` drops a last batch of one), or `$eval()` to predict."
   )
   aten("batch_norm", input, weight, bias, NULL, NULL, TRUE, 0, eps, FALSE)
 }

@@ -113,7 +113,6 @@ test_that("bad input to normalization is refused and changes nothing", {
   x <- torch_ones(2, 4, 3)
   expect_refusals(
     "value_error",
-    layer(torch_ones(1, 3)) ~ "more than 1 value per channel.*drop_last",
     layer(x) ~ "`num_features` \\(3\\), but its shape is \\(2, 4, 3\\)",
     layer(torch_ones(3)) ~ "`input` must have shape \\(batch, channels\\)",
     nn_batch_norm2d(4)$eval()(x) ~ "height, width\\), not \\(2, 4, 3\\)",
@@ -132,11 +131,10 @@ test_that("bad input to normalization is refused and changes nothing", {
   expect_tensor(layer$num_batches_tracked, 0)
 })
 
-test_that("without gradients, a batch of one warns, gives the bias and keeps the estimates", {
+test_that("a batch of one warns, gives the bias and keeps the estimates", {
   layer <- nn_batch_norm1d(3)
   x <- torch_tensor(matrix(c(1, -2, 4), 1))
-  local_no_grad()
-  layer$bias$fill_(0.5)
+  nn_init_constant_(layer$bias, 0.5)
   expect_warning(output <- layer(x), "more than 1 value per channel", class = "torch_warning")
   expect_tensor(output, matrix(0.5, 1, 3), tolerance = 1e-3)
   expect_warning(nnf_batch_norm(x, layer$running_mean, layer$running_var, training = TRUE), "eval")
