@@ -199,6 +199,31 @@ void segments_are_inside(const Call& call) {
   }
 }
 
+// Their test for overlapping memory reads a storage, which such a tensor lacks.
+void none_is_mkldnn(const Call& call) {
+  for (const c10::IValue& argument : call.stack) {
+    require(!argument.isTensor() || !argument.toTensor().is_mkldnn(),
+            "this operator takes no mkldnn tensor. Call `$to_dense()` on it.");
+  }
+}
+
+// The other layouts' kernels check this themselves.
+void mkldnn_window_moves(const Call& call) {
+  if (!call.stack[0].isTensor() || !call.stack[0].toTensor().is_mkldnn()) return;
+  for (const char* name : {"kernel_size", "stride", "output_size"}) {
+    if (!call[name].isList()) continue;
+    for (const c10::IValue& size : call[name].toListRef()) {
+      require(size.toInt() > 0, "`", name, "` must be positive");
+    }
+  }
+}
+
+void distances_have_a_derivative(const Call& call) {
+  const at::Tensor& points = call["self"].toTensor();
+  require(!points.requires_grad() || points.dim() != 2 || points.size(0) > 0,
+          "a matrix with no rows has no distances to differentiate. Call `$detach()` on it.");
+}
+
 void heads_can_be_shared(const Call& call) {
   if (!call["enable_gqa"].isBool() || !call["enable_gqa"].toBool()) return;
   for (const char* name : {"key", "value"}) {
@@ -279,6 +304,9 @@ constexpr Rule kRules[] = {
     {"as_strided* set", offset_is_addressable},
     {"resize resize_as set", storage_can_grow},
     {"repeat_interleave", repeats_are_counts},
+    {"index_* scatter* put masked_scatter", none_is_mkldnn},
+    {"*avg_pool* *max_pool*", mkldnn_window_moves},
+    {"pdist", distances_have_a_derivative},
     {"segment_reduce", segments_are_inside},
     {"scaled_dot_product_attention", heads_can_be_shared},
     {"nll_loss nll_loss_nd cross_entropy_loss", sample_has_a_class},

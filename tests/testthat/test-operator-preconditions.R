@@ -57,6 +57,7 @@ test_that("sizes that a kernel would divide by or index with are checked", {
   expect_refusals(
     "value_error",
     torch_pixel_shuffle(x, 2^32) ~ "upscale_factor",
+    torch_pdist(torch_ones(0, 2, requires_grad = TRUE)) ~ "no rows",
     torch_scaled_dot_product_attention(x, x, torch_ones(0, 3, 4), enable_gqa = TRUE) ~ "one head",
     by_name("torch_reflection_pad3d", x, list()) ~ "`padding` must have 6",
     by_name("torch_max_unpool2d", x, x$to("long"), integer()) ~ "`output_size` must have 2",
@@ -68,6 +69,18 @@ test_that("sizes that a kernel would divide by or index with are checked", {
   layer <- nn_lstm(4, 2)
   layer$bias_ih_l1 <- nn_parameter(torch_ones(1))
   expect_error(layer(x), "bias", class = "value_error")
+})
+
+test_that("mkldnn tensors are kept from the kernels that mishandle them", {
+  skip_if_not(backends_mkldnn_is_available())
+  x <- torch_ones(2, 2)
+  opaque <- x$to_mkldnn()
+  expect_refusals(
+    "value_error",
+    x$index_add_(1, 1:2, opaque) ~ "mkldnn", x$index_copy_(1, 1:2, opaque) ~ "mkldnn",
+    x$scatter_reduce_(1, x$to("long"), opaque, "amax") ~ "mkldnn",
+    nnf_avg_pool3d(torch_ones(1, 1, 2, 2, 2)$to_mkldnn(), 0) ~ "`kernel_size`"
+  )
 })
 
 test_that("values on which a kernel fails or never ends are refused", {
