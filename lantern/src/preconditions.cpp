@@ -105,7 +105,9 @@ void series_is_short(const at::Tensor& start, const char* name) {
 void zeta_is_quick(const Call& call) { series_is_short(as_tensor(call["other"]), "other"); }
 
 void polygamma_is_quick(const Call& call) {
-  if (call["n"].toInt() > 1) series_is_short(call["self"].toTensor(), "self");
+  // The series serves from order 2 on, and each derivative raises the order.
+  const at::Tensor& self = call["self"].toTensor();
+  if (call["n"].toInt() > 1 || self.requires_grad()) series_is_short(self, "self");
 }
 
 // LAPACK's balancing step writes out of bounds otherwise.

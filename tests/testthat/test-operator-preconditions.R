@@ -91,7 +91,8 @@ test_that("values on which a kernel fails or never ends are refused", {
     torch_matrix_power(torch_eye(2), -2^63) ~ "`n`",
     torch_special_legendre_polynomial_p(tt(0.5), 2^40) ~ "degree",
     torch_special_hermite_polynomial_h(tt(0.5), tt(c(1, Inf))) ~ "degree",
-    torch_special_zeta(2, far_below) ~ "`other`", torch_polygamma(2, far_below) ~ "fraction"
+    torch_special_zeta(2, far_below) ~ "`other`", torch_polygamma(2, far_below) ~ "fraction",
+    torch_special_polygamma(1, far_below$clone()$requires_grad_()) ~ "fraction"
   )
 })
 

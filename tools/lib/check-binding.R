@@ -91,6 +91,7 @@ cases <- alist(
     stopifnot(!backends_mps_is_available(), nzchar(build_description()))
     stopifnot(nzchar(.Call(ffi_backend_version)), length(loaded_libraries()) > 0L)
     describe_driver()
+    torch_distributed_is_available()
     refused(device_property("mps", "name"))
     refused(device_command("mps", "synchronize"))
   },
