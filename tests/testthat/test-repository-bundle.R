@@ -64,4 +64,7 @@ test_that("no bundle is made without licences", {
   record <- list(name = "sleef", files = "lib/libsleef.so.3", extracted_package_dir = "cleaned")
   jsonlite::write_json(record, file.path(conda, "conda-meta/sleef.json"), auto_unbox = TRUE)
   expect_error(bundle$libtorch_licences(conda, file.path(conda, record$files)), "'sleef'")
+  record$files <- c(record$files, "share/licenses/sleef/COPYING")
+  jsonlite::write_json(record, file.path(conda, "conda-meta/sleef.json"), auto_unbox = TRUE)
+  expect_named(bundle$libtorch_licences(conda, file.path(conda, record$files)), "sleef/COPYING")
 })

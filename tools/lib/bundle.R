@@ -71,7 +71,7 @@ files_under <- function(folder, place, pattern = NULL) {
 
 licence_names <- "^(licen[cs]e|notice|copying|eula)"
 
-# conda keeps a package's licence in its cache, not in the environment.
+# conda keeps a package's licence in its cache. GCC's libraries put theirs in the environment.
 conda_licences <- function(libtorch, libraries) {
   records <- list.files(file.path(libtorch, "conda-meta"), "\\.json$", full.names = TRUE)
   unlist(lapply(records, function(file) {
@@ -79,7 +79,11 @@ conda_licences <- function(libtorch, libraries) {
     if (!any(normalizePath(file.path(libtorch, record$files), mustWork = FALSE) %in% libraries)) {
       return(NULL)
     }
-    texts <- files_under(file.path(record$extracted_package_dir, "info", "licenses"), record$name)
+    shared <- grep("^share/licenses/", record$files, value = TRUE)
+    texts <- c(
+      files_under(file.path(record$extracted_package_dir, "info", "licenses"), record$name),
+      stats::setNames(file.path(libtorch, shared), file.path(record$name, basename(shared)))
+    )
     if (length(texts) == 0L) {
       stop(
         "The licence of the conda package '", record$name, "' is not in '",
