@@ -16,5 +16,6 @@ check_named_tensors <- function() {
 # Called from C.
 missing_operator_error <- function(name) {
   if (grepl("^(align_(as|to|tensors)|refine_names)\\b|Dimname", name)) check_named_tensors()
-  not_implemented_error(libtorch_label(), " has no operator `", name, "`.")
+  remedy <- if (name %in% c("cholesky", "qr")) paste0(" Use `linalg_", name, "()`.")
+  not_implemented_error(libtorch_label(), " has no operator `", name, "`.", remedy)
 }

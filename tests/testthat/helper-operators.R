@@ -56,7 +56,8 @@ read_operator_cases <- function(paths = dir(test_path("operator-cases"), full.na
     names <- unlist(lapply(strsplit(rows$operators[[i]], " ")[[1L]], names_for_stem))
     lapply(names, function(name) c(name = name, as.list(rows[i, ])))
   })
-  unlist(cases, recursive = FALSE)
+  dropped <- dropped_operators()
+  Filter(function(case) !case$name %in% dropped, unlist(cases, recursive = FALSE))
 }
 
 # Leaves out the forms that work in place, and a method where its function has the same case.

@@ -233,10 +233,11 @@ test_that("Ctrl-C during the check leaves no process, no file and no verdict", {
 
 test_that("the child gets the search path that this process really has, and starts no child", {
   skip_on_os(c("windows", "mac"))
-  real <- Sys.getenv("LD_LIBRARY_PATH")
+  # conda-forge's R sets none.
+  real <- Sys.getenv("LD_LIBRARY_PATH", NA)
   withr::local_envvar(LD_LIBRARY_PATH = "/changed", LD_PRELOAD = "/added", TORCH_CUDA_CHECK = "1")
   variables <- child_variables("scratch", torch_install_path())
-  expect_identical(variables[["LD_LIBRARY_PATH"]], real)
+  expect_identical(unname(variables["LD_LIBRARY_PATH"]), real)
   expect_false("/added" %in% variables)
   expect_true(withr::with_envvar(variables["TORCH_CUDA_CHECK"], check_is_off()))
 })

@@ -22,3 +22,9 @@ test_that("without named tensors, a saved one gives its values and a warning", {
   expect_tensor(x, matrix(1:6, 2))
   expect_null(x$names)
 })
+
+test_that("a factorization that libtorch has dropped names its successor", {
+  skip_if(is.null(dropped_operators()), "This libtorch has cholesky and qr")
+  expect_error(torch_cholesky(torch_eye(2)), "linalg_cholesky", class = "not_implemented_error")
+  expect_error(torch_eye(2)$qr(), "linalg_qr", class = "not_implemented_error")
+})

@@ -27,6 +27,8 @@ test_that("initializers draw what PyTorch draws from the same seed", {
     list("sparse_", c(3, 2), sparsity = 0)
   )
   for (case in cases) {
+    # Later releases draw by rejection.
+    if (case[[1]] == "trunc_normal_" && libtorch_release() > "2.10") next
     for (dtype in c("float32", "float64")) {
       tensor <- torch_full(case[[2]], 9, dtype = dtype, requires_grad = TRUE)
       before <- tensor$detach()$clone()

@@ -17,6 +17,7 @@ problems_in_rows <- function(...) {
 }
 
 test_that("the table classifies every integer argument, index argument and index result", {
+  skip_without_named_tensors()
   generator <- load_generator()
   expect_identical(generator$table_problems(generator$entries, operator_schemas), character())
 })
@@ -56,7 +57,8 @@ test_that("every name in the table exists and has a case", {
   )
   need_cuda <- c("$pin_memory", "$record_stream")
   with_case <- vapply(read_operator_cases(), `[[`, "", "name")
-  expect_identical(setdiff(names, c(with_case, tested_apart, need_cuda)), character())
+  excused <- c(tested_apart, need_cuda, dropped_operators())
+  expect_identical(setdiff(names, c(with_case, excused)), character())
 })
 
 test_that("integer tensors that come from floating input are classified", {

@@ -34,6 +34,8 @@ test_that("L-BFGS tries the points that PyTorch tries", {
   )
   for (problem in problems) {
     for (options in settings) {
+      # Later releases cut a line search short at `max_eval`, so it must be out of reach.
+      if (libtorch_release() > "2.6" && !is.null(options$line_search_fn)) options$max_eval <- 200L
       expect_matches_pytorch(
         do.call(lbfgs_trials, c(list(start_at(problem[[1]]), problem[[3]], 2), options)), "
 opt = torch.optim.LBFGS([x], **options)

@@ -9,7 +9,10 @@
 
 namespace gloo {
 
-class Context;
+class Context {
+ public:
+  void setTimeout(std::chrono::milliseconds);
+};
 
 namespace transport {
 class Device;
