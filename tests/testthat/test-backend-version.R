@@ -25,6 +25,9 @@ test_that("without named tensors, a saved one gives its values and a warning", {
 
 test_that("a factorization that libtorch has dropped names its successor", {
   skip_if(is.null(dropped_operators()), "This libtorch has cholesky and qr")
-  expect_error(torch_cholesky(torch_eye(2)), "linalg_cholesky", class = "not_implemented_error")
-  expect_error(torch_eye(2)$qr(), "linalg_qr", class = "not_implemented_error")
+  x <- torch_eye(2)
+  expect_error(torch_cholesky(x), "linalg_cholesky", class = "not_implemented_error")
+  expect_error(x$cholesky(), "linalg_cholesky", class = "not_implemented_error")
+  expect_error(torch_qr(x), "linalg_qr", class = "not_implemented_error")
+  expect_error(x$qr(), "linalg_qr", class = "not_implemented_error")
 })
