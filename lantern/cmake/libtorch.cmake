@@ -21,6 +21,9 @@ add_library(libtorch INTERFACE)
 target_include_directories(libtorch SYSTEM INTERFACE
   "${LIBTORCH_PREFIX}/include" "${LIBTORCH_PREFIX}/include/torch/csrc/api/include")
 
+# Without it, classes such as at::RecordFunction have members that a released libtorch lacks.
+target_compile_definitions(libtorch INTERFACE NDEBUG)
+
 foreach(name torch_cpu c10 torch_cuda)
   # The cache would otherwise keep the libraries of an earlier prefix.
   unset(LIBTORCH_${name} CACHE)
