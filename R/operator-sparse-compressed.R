@@ -72,7 +72,7 @@ check_stored_count <- function(indices, values, has_blocks) {
   count <- utils::tail(indices[[2L]]$shape, 1L)
   ends <- indices[[1L]]
   if (ends$ndim == 0L || !has_values(ends) || length(count) == 0L ||
-        ends[.., -1L]$ne(count)$any()$item()) {
+        aten("select", ends, -1L, -1L)$ne(count)$any()$item()) {
     value_error(
       "`", names(indices)[[1L]], "` must end with the number of `", names(indices)[[2L]], "`."
     )

@@ -22,8 +22,9 @@ the name without \code{torch_}. That reaches operators such as \code{torch_tanh_
 in an \code{\link[=autograd_function]{autograd_function()}}.
 }
 \details{
-Operators that are not exported can change with libtorch. Some do not check their arguments, and
-\strong{wrong ones can crash R}.
+Operators that are not exported can change with libtorch. Its internal ones, such as those whose
+names start with \verb{_} or end in \verb{_backward}, trust their caller, and \strong{wrong arguments can crash
+R}.
 }
 \section{Counting}{
 
