@@ -27,6 +27,13 @@ memory_counters <- function() .Call(ffi_memory_counters)
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
+warn_of_truncated_size <- function(argument, size) {
+  raise_warning(
+    "`", argument, "` has the fraction ", format(size, digits = 17L), ", which is cut to ",
+    format(trunc(size), scientific = FALSE), ". Use `%/%` or `round()` to say which size you mean."
+  )
+}
+
 no_room_for_vector <- function(length) {
   runtime_error(
     "Not enough memory for an R vector of ", format(length, big.mark = ","), " elements. ",

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <string_view>
 
 #include "collection.h"
 #include "constants.h"
@@ -62,6 +63,7 @@ constexpr Match kSingleMatches[] = {
     {LANTERN_KIND_INT, Sort::kWhole, 0},
     {LANTERN_KIND_INT, Sort::kTensor, 11},
     {LANTERN_KIND_INT, Sort::kReal, 20},
+    {LANTERN_KIND_INT, Sort::kFlag, 40},
     {LANTERN_KIND_DOUBLE, Sort::kReal, 0},
     {LANTERN_KIND_DOUBLE, Sort::kWhole, 1},
     {LANTERN_KIND_DOUBLE, Sort::kTensor, 10},
@@ -102,6 +104,22 @@ std::optional<int> look_up(const Matches& matches, int32_t kind, Sort sort) {
 
 bool is_list(const lantern_parameter& parameter) {
   return parameter.flags & LANTERN_PARAMETER_LIST;
+}
+
+bool is_size(const lantern_parameter& parameter) {
+  const std::string_view name = parameter.name;
+  return is_list(parameter) && (name == "size" || name == "shape");
+}
+
+// Code written for mlverse/torch divides sizes with `/`, and counts on R's truncation.
+int64_t size_of(SEXP vector, R_xlen_t i, const char* argument) {
+  const double size = TYPEOF(vector) == REALSXP && !is_integer64(vector) ? REAL_ELT(vector, i) : 0;
+  if (size > 1 && size != std::trunc(size)) {
+    call_r("warn_of_truncated_size",
+           {Protected(Rf_mkString(argument)), Protected(Rf_ScalarReal(size))});
+    return static_cast<int64_t>(size);
+  }
+  return whole_number_of(vector, i, argument);
 }
 
 lantern_value integer_value(int32_t kind, int64_t integer) {
@@ -318,7 +336,12 @@ lantern_value Converter::item(SEXP vector, R_xlen_t i, const Target& target) {
     return integer_value(kind, LOGICAL_ELT(vector, i));
   }
   if (kind != LANTERN_KIND_INT) return number(vector, i, target);
-  const int64_t whole = whole_number_of(vector, i, target.argument);
+  // A flag in a dimension's place is a misplaced `keepdim`.
+  if (TYPEOF(vector) == LGLSXP && target.shifts() && !is_list(target.parameter)) {
+    fail_wrong_type(target.argument, wanted_for(target.parameter), vector);
+  }
+  const int64_t whole = is_size(target.parameter) ? size_of(vector, i, target.argument)
+                                                  : whole_number_of(vector, i, target.argument);
   return integer_value(kind, target.shifts() ? from_one_based(whole, target.argument) : whole);
 }
 

@@ -56,10 +56,31 @@ test_that("torch_arange() gives what seq() gives", {
   expect_error(torch_arange(0, 1, 0.5, dtype = "long"), "whole", class = "value_error")
 })
 
+test_that("a fractional size is cut as in R, with a warning", {
+  expected <- matrix(0, 2, 25 / 2)
+  calls <- alist(
+    torch_zeros(2, 25 / 2), torch_full(c(2, 25 / 2), 0), torch_ones(1)$new_zeros(c(2, 25 / 2)),
+    torch_zeros(24)$view(c(2, 25 / 2)), torch_zeros(24)$reshape(list(2, 25 / 2))
+  )
+  for (call in calls) {
+    expect_warning(x <- eval(call), "12.5, which is cut to 12", class = "torch_warning")
+    expect_tensor(x, expected)
+  }
+})
+
+test_that("a flag counts as 0 or 1, but not as a dimension", {
+  x <- torch_ones(3, 3)
+  expect_tensor(torch_tril(x, diagonal = FALSE), 1 * lower.tri(diag(3), diag = TRUE))
+  expect_tensor(x$triu(TRUE), 1 * upper.tri(diag(3)))
+  expect_error(x$triu(NA), "`diagonal`", class = "value_error")
+  expect_error(x$cumsum(TRUE), "`dim` must be", class = "type_error")
+  expect_error(x$argmax(TRUE), "`dim` must be", class = "type_error")
+})
+
 test_that("bad sizes are errors", {
   expect_error(torch_zeros(-1), "negative", class = "torch_error")
   expect_error(torch_zeros(2, NA), "`size`", class = "value_error")
-  expect_error(torch_zeros(2.5), "`size`", class = "value_error")
+  expect_error(torch_zeros(0.5), "`size`", class = "value_error")
   expect_error(torch_zeros(2, dytpe = "long"), "`dytpe`", class = "type_error")
   expect_error(torch_zeros(2, dtype = "int", requires_grad = TRUE), "float", class = "torch_error")
 })

@@ -94,6 +94,8 @@ run_tests <- function() {
 excuses <- own_rows("tools/dependents-excused.tsv")
 check_release()
 skip_downloads()
+# torchvision opens images in a browser.
+options(browser = function(url) invisible())
 results <- run_tests()
 
 excuse <- match(paste(results$file, results$test), paste(excuses$file, excuses$test))
