@@ -144,7 +144,7 @@ Optimizer <- define_class(
       not_implemented_error("This optimizer has no `step()` method. Define one in `optimizer()`.")
     },
     zero_grad = function(set_to_none = FALSE) {
-      zero_grads(group_params(self$param_groups), set_to_none)
+      for (group in .subset2(self, "param_groups")) zero_grads(group[["params"]], set_to_none)
       invisible(NULL)
     },
     state_dict = function() optimizer_state_dict(self),

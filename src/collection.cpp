@@ -17,8 +17,14 @@
 namespace torchr {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
 constexpr uint64_t kLeastCpuBudget = 32 * kMebibyte;
+constexpr uint64_t kMostCpuBudget = 96 * kMebibyte;
+// A small tensor's cost is its bookkeeping and its graph, a few KB that no pool counts.
+constexpr size_t kTensorBudget = 16384;
 constexpr size_t kCpu = 0;
 constexpr size_t kPools = 17;
 
@@ -34,6 +40,8 @@ size_t pools_in_use = 1;
 std::optional<uint64_t> chosen_cpu_budget;
 uint64_t fitted_cpu_budget = kLeastCpuBudget;
 uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
+size_t tensor_floor = 0;  // the fewest tensors since the last collection
+Clock::time_point last_collection = Clock::now();
 bool may_collect_inside = false;
 const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
@@ -46,17 +54,18 @@ uint64_t budget(size_t pool, Moment moment) {
   return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
 }
 
-// A session full of packages and strings is slow to collect, so it collects less often. The
-// quickest of several counts, as R makes some minor collections into fuller ones.
-void fit_cpu_budget(std::chrono::duration<double, std::milli> cost) {
-  constexpr double kCheapMilliseconds = 3;
-  constexpr double kMostStretch = 4;
+// Collections should take a small share of the time, even in a loop that fills memory quickly or
+// a session that is slow to collect. The quickest of several counts, as R makes some minor
+// collections into fuller ones.
+void fit_cpu_budget(Seconds cost, double bytes_a_second) {
+  constexpr double kShareOfTime = 0.02;
   static std::array<double, 4> costs{};
   std::rotate(costs.begin(), costs.begin() + 1, costs.end());
   costs.back() = cost.count();
-  const double stretch = *std::min_element(costs.begin(), costs.end()) / kCheapMilliseconds;
+  const double seconds = *std::min_element(costs.begin(), costs.end());
+  const double wanted = bytes_a_second * seconds / kShareOfTime;
   fitted_cpu_budget =
-      kLeastCpuBudget * static_cast<uint64_t>(std::clamp(stretch, 1.0, kMostStretch));
+      static_cast<uint64_t>(std::clamp<double>(wanted, kLeastCpuBudget, kMostCpuBudget));
 }
 
 const lantern_memory_api& memory() {
@@ -87,6 +96,8 @@ uint64_t use_of(size_t pool) {
 
 void note_collection(bool full) {
   ++(full ? full_collections : minor_collections);
+  tensor_floor = tensor_count();
+  last_collection = Clock::now();
   for (size_t i = 0; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
     pool.floor = use_of(i);
@@ -96,9 +107,11 @@ void note_collection(bool full) {
 }
 
 void collect(bool full) {
-  const auto start = std::chrono::steady_clock::now();
+  const double growth = static_cast<double>(use_of(kCpu)) - static_cast<double>(pools[kCpu].floor);
+  const auto start = Clock::now();
+  const Seconds interval = std::max<Seconds>(start - last_collection, std::chrono::microseconds(1));
   call_r("collect_garbage", {Rf_ScalarLogical(full)});
-  if (!full) fit_cpu_budget(std::chrono::steady_clock::now() - start);
+  if (!full) fit_cpu_budget(Clock::now() - start, growth / interval.count());
   note_collection(full);
 }
 
@@ -152,6 +165,9 @@ Charge charge_for(lantern_tensor tensor) {
 void refund(Charge charge) { pools[charge.pool].held -= charge.bytes; }
 
 void collect_if_due(Moment moment) {
+  const size_t tensors = tensor_count();
+  tensor_floor = std::min(tensor_floor, tensors);
+  if (tensors - tensor_floor > kTensorBudget && !chosen_cpu_budget) collect(false);
   for (size_t i = 0; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
     const uint64_t use = use_of(i);

@@ -12,6 +12,21 @@ test_that("the CPU's cache keeps what it is told to, and can be flushed", {
   expect_equal(cached_after_freeing(1e5), 0)
 })
 
+test_that("small tensors do not pile up with their graphs", {
+  most <- in_new_process(function() {
+    x <- torch_ones(1, requires_grad = TRUE)
+    # A large heap puts off R's own collections.
+    ballast <- as.list(seq_len(2e6))
+    gc()
+    counts <- vapply(1:60, function(round) {
+      for (i in 1:1000) x + x
+      torch:::memory_counters()$tensors
+    }, 0)
+    max(counts)
+  })
+  expect_lt(most, 17000)
+})
+
 test_that("the threshold decides when garbage is collected", {
   withr::defer(set_cpu_allocator_config(32, TRUE, 256, 65536))
   collections <- function(threshold) {

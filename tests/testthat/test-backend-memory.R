@@ -4,7 +4,7 @@ counters <- function() {
   memory_counters()
 }
 
-# Left alone, the budget follows how slow this session is to collect.
+# Left alone, the budget follows the time that collections take.
 budget <- .Call(ffi_cpu_budget_swap, 32 * 2^20)
 withr::defer(.Call(ffi_cpu_budget_swap, budget))
 
