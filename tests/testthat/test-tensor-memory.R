@@ -146,6 +146,8 @@ test_that("a large temporary is released as soon as an operator has used it", {
   )
   # Outside compiled code, R's `$` keeps a reference to its left side.
   for (chain in lapply(chains, compiler::cmpfun)) {
+    # A method's first call loads it, which leaves a reference behind.
+    chain()
     local_no_collection()
     before <- live_bytes()
     result <- chain()
