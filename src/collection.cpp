@@ -22,7 +22,7 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
 constexpr uint64_t kLeastCpuBudget = 32 * kMebibyte;
-constexpr uint64_t kMostCpuBudget = 96 * kMebibyte;
+constexpr uint64_t kMostCpuBudget = 80 * kMebibyte;
 // A small tensor's cost is its bookkeeping and its graph, a few KB that no pool counts.
 constexpr size_t kTensorBudget = 16384;
 constexpr size_t kCpu = 0;
