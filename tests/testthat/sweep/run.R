@@ -2,7 +2,8 @@
 
 # R code can be interrupted, so a long loop in it is no hang. Both are seconds of processor time.
 interrupt_after <- 0.5
-hang_after <- 10
+# A stride of 70 makes a transposed convolution honest work of ten seconds.
+hang_after <- 60
 # For a call that waits without working.
 deadlock_after <- 300
 
