@@ -116,7 +116,8 @@ transfer <- function(address, path, offset, limit) {
   output <- or_null(file(path, "ab")) %||% disk_error(path)
   on.exit(or_null(close(output)))
 
-  # An error must not leave these callbacks, so they only take notes.
+  # These callbacks only take notes. An error must not leave them, and newer versions of curl turn
+  # a transfer that they stop into an interrupt.
   on_data <- function(bytes, ...) {
     size <<- size + length(bytes)
     if (is_written && size <= limit) {
@@ -125,7 +126,7 @@ transfer <- function(address, path, offset, limit) {
   }
   on_progress <- function(down, up) {
     if (down[[1L]] > 0) total <<- offset + down[[1L]]
-    is_written && size <= limit
+    TRUE
   }
   # Only a transfer that has stalled is timed out, however long the whole takes.
   handle <- curl::new_handle(
@@ -139,10 +140,11 @@ transfer <- function(address, path, offset, limit) {
   bar <- cli::cli_progress_bar(type = "download", auto_terminate = FALSE)
   repeat {
     is_running <- curl::multi_run(timeout = 0.2, pool = pool)$pending > 0L
-    if (!is_running) break
+    if (!is_running || !is_written || size > limit) break
     if (!is.na(total) && total <= limit) check_free_space(total - size, dirname(path))
     cli::cli_progress_update(id = bar, set = size, total = if (!is.na(total)) total)
   }
+  curl::multi_cancel(handle)
   flush(output)
   if (!is_written || (size <= limit && file.size(path) != size)) disk_error(path)
   status <- curl::handle_data(handle)$status_code
