@@ -22,7 +22,7 @@ run_sweep <- function(tests, calls, seed = 1L, pattern = ".", report = nullfile(
   if (process$status != 0L) {
     stop("The sweep stopped:\n", paste(utils::tail(readLines(log), 20L), collapse = "\n"))
   }
-  readRDS(file.path(folder, "result.rds"))
+  c(readRDS(file.path(folder, "result.rds")), list(output = readLines(log, warn = FALSE)))
 }
 
 # One line for each call that crashed or hung.

@@ -11,6 +11,8 @@ failures <- c(
   sweep_failures(calls),
   sprintf("%s has no case in tests/testthat/sweep/cases.tsv", result$without_case)
 )
+# The last words of a fork that died are here.
+writeLines(result$output, paste0(arguments[[4L]], ".log"))
 writeLines(c(
   failures, strwrap(paste("Left out:", toString(sort(result$left_out))), exdent = 2L),
   sprintf("%d calls of %d names", nrow(calls), length(unique(calls$name))),

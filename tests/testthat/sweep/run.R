@@ -61,6 +61,7 @@ await <- function(job, log) {
   repeat {
     result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = 0.5))
     if (!is.null(result)) {
+      if (inherits(result[[1L]], "try-error")) message("A fork stopped: ", result[[1L]])
       return(if (!isTRUE(result[[1L]])) "crash")
     }
     if (file.size(log) > size) {
