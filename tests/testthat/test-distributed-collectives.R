@@ -125,7 +125,8 @@ print(*total.tolist(), *torch.cat(gathered).tolist(), flush=True)
 os._exit(0)"
   variables[c("RANK", "WORLD_SIZE", "GLOO_SOCKET_IFNAME", "LD_LIBRARY_PATH")] <- c(1, 2, "lo", "")
   theirs <- withr::with_envvar(variables, processx::run(python, c("-I", "-c", code), timeout = 300))
-  expect_identical(theirs$stdout, "11.0 22.0 33.0 5.0 6.0\n")
+  # Some versions of Gloo print a line of their own first.
+  expect_match(theirs$stdout, "(^|\n)11.0 22.0 33.0 5.0 6.0\n$")
   expect_equal(
     value_of_rank(session), list(c(11, 22, 33), c(7, 8), c(5, 6), "not_implemented_error")
   )
