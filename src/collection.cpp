@@ -40,7 +40,7 @@ size_t pools_in_use = 1;
 std::optional<uint64_t> chosen_cpu_budget;
 uint64_t fitted_cpu_budget = kLeastCpuBudget;
 uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
-size_t tensor_floor = 0;  // the fewest tensors since the last collection
+size_t tensor_floor = 0;       // the fewest tensors since the last collection
 Clock::time_point last_collection = Clock::now();
 bool may_collect_inside = false;
 const std::thread::id r_thread = std::this_thread::get_id();
