@@ -6,7 +6,7 @@
 #'
 #' `set_cpu_allocator_config()` sets all four values at each call. Its defaults use far more memory
 #' than those that torch starts with, which are `set_cpu_allocator_config(32, TRUE, 256, 65536)`.
-#' Until it is called, the first value rises as far as 128 in a session that is slow to collect.
+#' Until it is called, the first value rises as far as 80 when collections take much of the time.
 #'
 #' @param threshold_call_gc The growth, in MiB, after which the collector runs.
 #' @param cache_enabled Whether freed blocks are kept.

@@ -34,7 +34,7 @@ blocks back to the system.
 \details{
 \code{set_cpu_allocator_config()} sets all four values at each call. Its defaults use far more memory
 than those that torch starts with, which are \code{set_cpu_allocator_config(32, TRUE, 256, 65536)}.
-Until it is called, the first value rises as far as 128 in a session that is slow to collect.
+Until it is called, the first value rises as far as 80 when collections take much of the time.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
