@@ -91,7 +91,8 @@ std::string loaded_as(const std::string& name) {
   void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (!library) return "";
   const link_map* map = nullptr;
-  std::string path = dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name;
+  std::string path =
+      dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : name;
   dlclose(library);
   return path;
 }

@@ -84,8 +84,9 @@ IValue state_of(const Module& module) {
     if (!is_state_tensor(module, i)) continue;
     (module.type()->is_parameter(i) ? parameters : buffers).insert(name, value);
   }
-  return c10::ivalue::Tuple::create(std::vector<IValue>{
-      module.type()->name()->name(), module.attr(kTraining, false), parameters, buffers, children});
+  return c10::ivalue::Tuple::create(std::vector<IValue>{module.type()->name().value().name(),
+                                                        module.attr(kTraining, false), parameters,
+                                                        buffers, children});
 }
 
 void collect_state_tensors(const Module& module, std::vector<at::Tensor>& tensors) {
@@ -409,7 +410,7 @@ void add_method(const Module& module, const std::string& name, std::shared_ptr<j
     fail(LANTERN_ERROR_VALUE, "A script module cannot have a method named `", name,
          "`. Use a name that no other member has, of letters, digits and `_`.");
   }
-  const c10::QualifiedName qualified(*module.type()->name(), name);
+  const c10::QualifiedName qualified(module.type()->name().value(), name);
   module.type()->addMethod(
       module._ivalue()->compilation_unit()->create_function(qualified, std::move(graph)));
 }

@@ -377,8 +377,9 @@ Match match(c10::ArrayRef<c10::Argument> parameters, const lantern_value& argume
       break;
     }
     // As in PyTorch, one number fills an `int[N]`.
-    if (placed[i] && is_number(*placed[i]) && value->isList() && parameter.N()) {
-      value->toList().resize(*parameter.N(), IValue(value->toListRef().front()));
+    const auto length = parameter.N();
+    if (placed[i] && is_number(*placed[i]) && value->isList() && length) {
+      value->toList().resize(*length, IValue(value->toListRef().front()));
     }
     result.stack.push_back(std::move(*value));
   }

@@ -8,7 +8,7 @@ build_r_packages=(
   callr codetools future knitr Matrix processx testthat waldo
   dplyr fs generics glue prettyunits progress purrr zeallot
 )
-lint_programs=(clang-format clang-tidy shellcheck)
+lint_programs=(clang-format shellcheck)
 lint_r_packages=(lintr roxygen2)
 
 if [[ $(uname -m) == x86_64 ]]; then

@@ -62,6 +62,14 @@ binding_system_includes() {
     -e 'writeLines(paste0("-isystem", folders))'
 }
 
+# From version 22 it passes over libtorch's headers, and so takes a third of the time.
+need_clang_tidy() {
+  local specs=('clang-tools=22.1' 'clang-22=22.1') prefix
+  prefix=$dev_home/clang-tidy-$(hash_text "${specs[@]}")
+  need_conda_environment "$prefix" "${specs[@]}"
+  export CLANG_TIDY=$prefix/bin/clang-tidy
+}
+
 # Headers are checked through the files that include them, so any header's change counts for all.
 run_clang_tidy() {
   local file key headers sources=()
@@ -69,10 +77,11 @@ run_clang_tidy() {
     [[ $file == *.h || $file == *.hpp ]] || sources+=("$file")
   done
   ((${#sources[@]})) || return 0
+  need_clang_tidy
   need_libtorch
   locked "$build/lock" configure_lantern
   mapfile -t headers < <(find lantern src tests -name '*.h' -o -name '*.hpp')
-  key=clang-tidy-$(hash_text "$libtorch" "$(clang-tidy --version)" \
+  key=clang-tidy-$(hash_text "$libtorch" "$("$CLANG_TIDY" --version)" \
     "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt src/Makevars "${headers[@]}")")
   export -f tidy_file
   BINDING_FLAGS=$(binding_system_includes && grep -oE -- '-D\w+\S*' src/Makevars)
@@ -90,7 +99,7 @@ tidy_file() {
     flags=(-- -Ilantern/include "${binding_flags[@]}")
     [[ $file == *.c ]] || flags+=(-std=c++17)
   fi
-  if output=$(clang-tidy --quiet "$file" "${flags[@]}" 2>&1); then
+  if output=$("$CLANG_TIDY" --quiet "$file" "${flags[@]}" 2>&1); then
     cp "$file" "$2/${file//\//%}"
   else
     printf '%s\n' "$output"

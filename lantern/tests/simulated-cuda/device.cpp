@@ -107,7 +107,9 @@ c10::DeviceIndex device_count() {
   static const int count = [] {
     first_user();
     const char* text = std::getenv("SIMULATED_CUDA_DEVICES");
-    return text && *text ? std::clamp<int>(std::atoi(text), 0, kMostDevices) : kMostDevices;
+    return text && *text
+               ? static_cast<int>(std::clamp<long>(std::strtol(text, nullptr, 10), 0, kMostDevices))
+               : kMostDevices;
   }();
   return static_cast<c10::DeviceIndex>(count);
 }

@@ -164,7 +164,7 @@ void* host_address(const void* data) {
 // Read every time, so that a test can change it as it goes.
 int64_t capacity() {
   const char* text = std::getenv("SIMULATED_CUDA_MEMORY");
-  return text && *text ? static_cast<int64_t>(std::atof(text)) : int64_t{2} << 30;
+  return text && *text ? static_cast<int64_t>(std::strtod(text, nullptr)) : int64_t{2} << 30;
 }
 
 int64_t bytes_reserved(c10::DeviceIndex device) {

@@ -7,7 +7,9 @@ static const char* text(const char* name, const char* otherwise) {
   return value ? value : otherwise;
 }
 
-static int number(const char* name, const char* otherwise) { return atoi(text(name, otherwise)); }
+static int number(const char* name, const char* otherwise) {
+  return (int)strtol(text(name, otherwise), NULL, 10);
+}
 
 static int gpu_count(void) { return number("STAND_IN_GPUS", "2"); }
 
