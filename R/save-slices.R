@@ -56,9 +56,13 @@ skip_bytes <- function(reader, size, checksum) {
 # the place of the many that the growth in memory would start.
 local_loading_budget <- function(reader, device, frame = parent.frame()) {
   is_direct <- !is.null(reader$read_into) && identical(as.character(device), "cpu")
-  if (is_direct && isTRUE(reader$size > 16 * slice_bytes)) {
-    collect_garbage(full = TRUE)
-    budget <- .Call(ffi_cpu_budget_swap, reader$size + 2 * slice_bytes)
-    withr::defer(.Call(ffi_cpu_budget_swap, budget), frame)
+  if (!is_direct || !isTRUE(reader$size > 16 * slice_bytes)) return(invisible())
+  users_budget <- .Call(ffi_cpu_budget_swap, reader$size + 2 * slice_bytes)
+  withr::defer(.Call(ffi_cpu_budget_swap, users_budget), frame)
+  if (is.na(users_budget)) {
+    # What the collection frees is often the last checkpoint, whose blocks fit this one's tensors.
+    limit <- .Call(ffi_setting_swap, "cpu_cache_limit", reader$size)
+    withr::defer(.Call(ffi_setting_swap, "cpu_cache_limit", limit), frame)
   }
+  collect_garbage(full = TRUE)
 }

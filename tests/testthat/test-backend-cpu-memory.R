@@ -41,3 +41,18 @@ test_that("the threshold decides when garbage is collected", {
   expect_error(set_cpu_allocator_config(0), "`threshold_call_gc`", class = "value_error")
   expect_error(set_cpu_allocator_config(1, NA), "`cache_enabled`", class = "type_error")
 })
+
+test_that("a large load may reuse all that it frees, unless the user has set a limit", {
+  cached <- in_new_process(function() {
+    mebibytes <- function() .Call(torch:::ffi_setting_get, "cpu_bytes_cached") / 2^20
+    while_loading <- function() {
+      lapply(1:4, function(i) torch_empty(2^27, dtype = "uint8"))
+      torch:::local_loading_budget(list(read_into = identity, size = 2^29), "cpu")
+      mebibytes()
+    }
+    by_default <- c(while_loading(), mebibytes())
+    set_cpu_allocator_config(cache_max_size_mb = 128)
+    c(by_default, while_loading(), mebibytes())
+  })
+  expect_equal(cached, c(512, 256, 128, 128))
+})

@@ -6,7 +6,10 @@ results <- read.delim(arguments[[1L]])
 targets <- read.delim(arguments[[2L]], row.names = "workload")
 
 format_time <- function(seconds) {
-  if (seconds < 1e-3) sprintf("%.3g us", seconds * 1e6) else sprintf("%.3g ms", seconds * 1e3)
+  units <- c(us = 1e-6, ms = 1e-3, s = 1)
+  seconds <- signif(seconds, 3L)
+  unit <- units[max(1L, findInterval(seconds, units))]
+  sprintf("%.3g %s", seconds / unit, names(unit))
 }
 
 format_target <- function(ratio, target) {
