@@ -25,6 +25,8 @@ options(PCRE_use_JIT = FALSE)
 # Else each fork would load these for itself.
 invisible(eapply(asNamespace("torch"), force))
 for (package in c("Rcpp", "R6", "withr", "bit64", "jsonlite")) loadNamespace(package)
+# It takes longer to load than a call may run, and would be left half loaded again and again.
+invisible(requireNamespace("Matrix", quietly = TRUE))
 
 numbers <- as.numeric(arguments[2:3])
 result <- code$sweep(numbers[[1L]], numbers[[2L]], arguments[[4L]], arguments[[5L]])
