@@ -99,6 +99,8 @@ tidy_file() {
     flags=(-- -Ilantern/include "${binding_flags[@]}")
     [[ $file == *.c ]] || flags+=(-std=c++17)
   fi
+  # libstdc++ 12 calls a function that it has deprecated. The compiler's step reports our own.
+  flags=(--extra-arg=-Wno-deprecated-declarations "${flags[@]}")
   if output=$("$CLANG_TIDY" --quiet "$file" "${flags[@]}" 2>&1); then
     cp "$file" "$2/${file//\//%}"
   else
