@@ -112,6 +112,12 @@ void add_to_batch(std::vector<Batch>& batches, const Options& options, const Upd
   }
 }
 
+// On the CPU, an operator call for each count would take as long as a small model's update.
+void count_step(const std::vector<at::Tensor>& counts) {
+  if (!counts.front().is_cpu()) return at::_foreach_add_(counts, 1);
+  for (const at::Tensor& count : counts) *count.mutable_data_ptr<float>() += 1;
+}
+
 void step_fused(const Options& options, const Batch& batch) {
   const auto& state = batch.state;
   if (options.algorithm == LANTERN_SGD) {
@@ -119,7 +125,7 @@ void step_fused(const Options& options, const Batch& batch) {
                     options.weight_decay, options.momentum, options.lr, options.dampening,
                     options.nesterov != 0, /*maximize=*/false, /*is_first_step=*/false);
   } else {
-    at::_foreach_add_(state[LANTERN_STATE_STEP], 1);
+    count_step(state[LANTERN_STATE_STEP]);
     const auto kernel = options.algorithm == LANTERN_ADAM ? &at::_ops::_fused_adam_::call
                                                           : &at::_ops::_fused_adamw_::call;
     kernel(batch.parameters, batch.grads, state[LANTERN_STATE_EXP_AVG],
