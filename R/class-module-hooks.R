@@ -112,6 +112,7 @@ print.torch_module_hook <- function(x, ...) {
 # for the hooks itself, in code that is saved with it.
 with_hook_check <- function(object) {
   forward <- .subset2(object, "forward")
+  if (!is.function(forward)) wrong_type(forward, "forward", "a function")
   if (is.primitive(forward)) forward <- rlang::as_closure(forward)
   formals <- formals(forward)
   home <- environment(forward)

@@ -188,3 +188,9 @@ reset_weight_and_bias <- function(weight, bias) {
   }
   invisible()
 }
+
+# More would take hours to build, and then all the memory.
+check_layer_count <- function(x, min, arg = deparse(substitute(x))) {
+  if (check_whole_number(x, min = min, arg = arg) > 1e6) wrong_value(x, arg, "a million at most")
+  invisible(x)
+}

@@ -5,7 +5,7 @@ nn_rnn_base <- nn_module(
     self$mode <- check_choice(mode, names(rnn_gate_counts))
     self$input_size <- check_whole_number(input_size, min = 1)
     self$hidden_size <- check_whole_number(hidden_size, min = 1)
-    self$num_layers <- check_whole_number(num_layers, min = 1)
+    self$num_layers <- check_layer_count(num_layers, min = 1)
     self$bias <- check_flag(bias)
     self$batch_first <- check_flag(batch_first)
     self$dropout <- check_number(dropout, 0, 1)

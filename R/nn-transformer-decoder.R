@@ -128,8 +128,8 @@ nn_transformer <- nn_module(
                         custom_encoder = NULL, custom_decoder = NULL, layer_norm_eps = 1e-05,
                         batch_first = FALSE, norm_first = FALSE, bias = TRUE) {
     check_heads(d_model, nhead, c("d_model", "nhead"))
-    check_whole_number(num_encoder_layers, min = 0)
-    check_whole_number(num_decoder_layers, min = 0)
+    check_layer_count(num_encoder_layers, min = 0)
+    check_layer_count(num_decoder_layers, min = 0)
     self$d_model <- d_model
     self$nhead <- nhead
     self$batch_first <- check_flag(batch_first)

@@ -102,7 +102,7 @@ transformer_activation <- function(activation) {
 stack_layers <- function(self, layer, num_layers, norm, arg) {
   if (!is_nn_module(layer)) wrong_type(layer, arg, "a module")
   if (!is.null(norm) && !is_nn_module(norm)) wrong_type(norm, "norm", "a module or NULL")
-  self$num_layers <- check_whole_number(num_layers, min = 0)
+  self$num_layers <- check_layer_count(num_layers, min = 0)
   self$layers <- nn_module_list(lapply(seq_len(num_layers), function(i) layer$clone(deep = TRUE)))
   self$norm <- norm
 }

@@ -110,7 +110,7 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
 check_bag_offsets <- function(offsets, total, include_last_offset) {
   only_checks_values()
   edges <- if (include_last_offset) offsets else c(offsets, total)
-  if (length(edges) == 0L || edges[[1L]] != 0 || is.unsorted(edges) || max(edges) != total) {
+  if (!isFALSE(is.unsorted(edges)) || !identical(edges[c(1L, length(edges))], c(0, total))) {
     value_error(
       "`offsets` must start at 0, never decrease and ",
       if (include_last_offset) "end at" else "not pass", " the length of `input` (", total, ")."

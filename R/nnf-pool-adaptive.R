@@ -57,7 +57,8 @@ pooled_maxima <- function(result, return_indices) {
 # A vector in which NA stands for the input's own size.
 check_adaptive_size <- function(output_size, dims) {
   if (is.list(output_size)) output_size <- unlist(lapply(output_size, `%||%`, NA))
-  given <- if (is.atomic(output_size)) replace(output_size, is.na(output_size), 1) else output_size
+  given <- output_size
+  if (is.atomic(given) && anyNA(given)) given[is.na(given)] <- 1
   check_spatial(given, dims, arg = "output_size")
   output_size
 }

@@ -115,7 +115,7 @@ lbfgs_iterate <- function(states, group, closure, point) {
   # The parameters move as we go, so an error in the closure must leave the state in step.
   on.exit(states$set(params[[1L]], state))
   evaluations <- 1
-  for (iteration in seq_len(group$max_iter)) {
+  for (iteration in seq_len(min(group$max_iter, .Machine$integer.max))) {
     before <- point
     planned <- plan_move(state, before$grad, group)
     slope <- dot_product(before$grad, planned$d)

@@ -144,6 +144,12 @@ rev.torch_tensor <- function(x) {
   aten("flip", x, 0L)
 }
 
+# R refuses to choose where both operands have a method. It asks this from version 4.3 on.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, torch_tensor)
+chooseOpsMethod.torch_tensor <- function(x, y, mx, my, cl, reverse) {
+  inherits(y, c("integer64", "factor", "data.frame"))
+}
+
 # The default finds any two external pointers equal.
 #' @exportS3Method all.equal torch_tensor
 all.equal.torch_tensor <- function(target, current, ...) {

@@ -111,3 +111,7 @@ test_that("printing counts parameters and lists members", {
   expect_output(print(nn_module(print = function(...) cat("mine"))()), "^mine$")
   expect_output(print(scaler), "<scaler> object generator.*weight = c\\(1, 2\\)")
 })
+
+test_that("a `forward` that is no function is refused", {
+  expect_error(nn_module(forward = 1)(), "`forward` must be a function", class = "type_error")
+})

@@ -33,3 +33,12 @@ test_that("layers compute the same in a new process", {
   )
   for (i in seq_along(cases)) expect_tensor(first_output(cases[[i]]), outputs[[i]])
 })
+
+test_that("a number of layers that could never be built is refused", {
+  layer <- nn_transformer_encoder_layer(4, 2, 8)
+  for (count in c(2^31 - 1, 1e300)) {
+    expect_error(nn_lstm(1, 1, count), "`num_layers`.*a million", class = "value_error")
+    expect_error(nn_transformer_encoder(layer, count), "`num_layers`", class = "value_error")
+    expect_error(nn_transformer(4, 2, 1, count), "`num_decoder_layers`", class = "value_error")
+  }
+})

@@ -58,3 +58,7 @@ test_that("bad sizes and samples are refused", {
   )
   expect_error(nn_adaptive_avg_pool1d(NULL), "`output_size`", class = "type_error")
 })
+
+test_that("an output size of raw bytes is refused", {
+  expect_error(nn_adaptive_avg_pool3d(as.raw(1)), "`output_size`", class = "torch_error")
+})

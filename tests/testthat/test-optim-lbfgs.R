@@ -110,3 +110,15 @@ test_that("L-BFGS names what is wrong", {
   saved$state[["1"]]$ro <- numeric()
   expect_error(opt$load_state_dict(saved), "same length", class = "value_error")
 })
+
+test_that("`max_iter` may be beyond any count", {
+  x <- torch_zeros(1, requires_grad = TRUE)
+  optimizer <- optim_lbfgs(list(x), max_iter = 2^62)
+  optimizer$step(function() {
+    optimizer$zero_grad()
+    loss <- ((x - 3)^2)$sum()
+    loss$backward()
+    loss
+  })
+  expect_tensor(x, 3, tolerance = 1e-4)
+})

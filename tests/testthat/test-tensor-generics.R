@@ -105,3 +105,10 @@ test_that("a number joins an operator of three tensors without changing its shap
     x = x
   )
 })
+
+test_that("a tensor's operator serves where the other operand has one too", {
+  skip_if(getRversion() < "4.3.0", "R cannot choose between two methods")
+  expect_tensor(tt(1:2) + bit64::as.integer64(2), c(3, 4), dtype = "int64")
+  expect_tensor(factor(c("b", "b"), c("a", "b")) == tt(1:2), c(FALSE, TRUE))
+  expect_error(tt(1) * data.frame(a = 1), "`e2`", class = "type_error")
+})
