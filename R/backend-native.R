@@ -46,7 +46,15 @@ load_rcpp <- function() Rcpp::sourceCpp
 
 mark_integer64 <- function(bits) {
   loadNamespace("bit64")
-  structure(bits, class = "integer64")
+  values <- structure(bits, class = "integer64")
+  if (any(is.na(values))) {
+    raise_warning(
+      "The lowest int64 becomes NA, as the other values need `integer64`, which lacks it. ",
+      "Clamp the tensor first, or convert it with `$to(dtype = torch_double())`.",
+      class = "torch_lowest_integer_warning"
+    )
+  }
+  values
 }
 
 # Neither starts CUDA.

@@ -14,16 +14,38 @@ rewrite_calls <- function(code, rewrite) {
   rewrite(code, head)
 }
 
-rewrite_body <- function(fn, name, rewrite) {
-  if (is.function(fn) && !is.object(fn) && name %in% all.names(body(fn)) && is.call(body(fn))) {
-    body(fn) <- rewrite_calls(body(fn), rewrite)
+rewrite_body <- function(fn, names, rewrite) {
+  if (is.function(fn) && !is.object(fn) && is.call(body(fn))) {
+    if (any(names %in% all.names(body(fn)))) body(fn) <- rewrite_calls(body(fn), rewrite)
   }
   fn
 }
 
-inline_aten <- function(fn) {
-  rewrite_body(fn, "aten", function(code, head) {
-    if (head == "aten") as.call(c(quote(.External), quote(ffi_aten), as.list(code)[-1L])) else code
+# What a call of each helper becomes, given its arguments. NULL leaves the call as it is. A check
+# is still called to raise its error, and reads a variable twice, so it must be given a name.
+inlined_helpers <- list(
+  aten = function(call) as.call(c(quote(.External), quote(ffi_aten), as.list(call)[-1L])),
+  is_torch_tensor = function(call, x) bquote(inherits(.(x), "torch_tensor")),
+  tensor_fact = function(call, x, name) bquote(.Call(ffi_tensor_fact, .(x), .(name))),
+  from_1_based = function(call, x, arg = NULL) {
+    if (!is.null(arg)) bquote(.Call(ffi_shift_from_one_based, .(x), .(arg)))
+  },
+  check_tensor = function(call, x, ...) {
+    if (is.name(x)) bquote(if (inherits(.(x), "torch_tensor")) invisible(.(x)) else .(call))
+  },
+  check_flag = function(call, x, ...) {
+    if (is.name(x)) bquote(if (.Call(ffi_is_flag, .(x))) invisible(.(x)) else .(call))
+  }
+)
+
+inline_helpers <- function(fn) {
+  rewrite_body(fn, names(inlined_helpers), function(code, head) {
+    inline <- if (nzchar(head)) inlined_helpers[[head]]
+    if (is.null(inline)) {
+      return(code)
+    }
+    arguments <- if (head != "aten") as.list(code)[-1L]
+    do.call(inline, c(list(code), arguments), quote = TRUE) %||% code
   })
 }
 

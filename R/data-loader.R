@@ -61,7 +61,7 @@ batch_fetcher <- function(loader) {
     }
     .getitem <- dataset$.getitem
     items <- lapply(positions, function(i) .getitem(i))
-    if (is.null(collate_fn)) collate(items, positions) else collate_fn(items)
+    if (is.null(collate_fn)) collate_and_release(items, positions) else collate_fn(items)
   }
 }
 

@@ -26,7 +26,11 @@ nn_sequential <- nn_module(
     private$modules_ <- c(private$modules_, numbered(checked_modules(rlang::list2(...), "..%d")))
   },
   forward = function(input) {
-    for (module in private$modules_) input <- module(input)
+    for (module in private$modules_) {
+      output <- module(input)
+      .Call(ffi_release_if_temporary, input, output)
+      input <- output
+    }
     input
   }
 )

@@ -4,7 +4,7 @@ loss_reductions <- c("mean", "sum", "none")
 
 # libtorch's number for a reduction.
 reduction_code <- function(reduction) {
-  if (identical(reduction, "mean") || identical(reduction, loss_reductions)) {
+  if (identical(reduction, if (length(reduction) == 1L) "mean" else loss_reductions)) {
     return(1L)
   }
   switch(check_choice(reduction, loss_reductions), none = 0L, mean = 1L, sum = 2L)
@@ -16,7 +16,7 @@ reduce_loss <- function(losses, reduction) {
 }
 
 same_shape <- function(input, target) {
-  identical(check_tensor(input)$shape, check_tensor(target)$shape)
+  identical(tensor_fact(check_tensor(input), "shape"), tensor_fact(check_tensor(target), "shape"))
 }
 
 shape_mismatch_text <- function(input, target) {

@@ -3,7 +3,7 @@
 # Evaluates `loss`. A GPU kernel that meets a bad value leaves the device unusable, so there `check`
 # runs first. Elsewhere it runs only after a failure, to give the reason in R's terms.
 with_value_check <- function(input, loss, check) {
-  if (check_tensor(input)$is_cuda) {
+  if (tensor_fact(check_tensor(input), "is_cuda")) {
     force(check)
     return(loss)
   }

@@ -44,7 +44,8 @@ torch_scalar_tensor <- function(value, dtype = NULL, device = NULL, requires_gra
 #'
 #' Copies a tensor from any device. One with fewer than two dimensions gives a plain vector.
 #' Floating dtypes give doubles, bool logicals and uint8 raw bytes. Other integer dtypes give
-#' integers where all values fit, else doubles where those are exact, else `integer64`.
+#' integers where all values fit, else doubles where those are exact, else `integer64`. That has no
+#' -2^63, which then becomes `NA` with a warning.
 #'
 #' @param x A tensor. Anything else goes to [as.array()].
 #' @return A vector, matrix or array.
@@ -57,7 +58,7 @@ as_array <- function(x) UseMethod("as_array")
 as_array.default <- function(x) as.array(x)
 
 #' @export
-as_array.torch_tensor <- function(x) .Call(ffi_tensor_to_array, x)
+as_array.torch_tensor <- function(x) .Call(ffi_tensor_into_array, x)
 
 #' @export
 as.array.torch_tensor <- function(x, ...) as_array(x)

@@ -36,13 +36,13 @@ stub_exports <- function() {
   }
 }
 
-inline_aten_everywhere <- function() {
+inline_helpers_everywhere <- function() {
   for (env in c(package_env, entry_points)) {
-    for (name in names(env)) env[[name]] <- inline_aten(env[[name]])
+    for (name in names(env)) env[[name]] <- inline_helpers(env[[name]])
   }
 }
 
 if (isNamespace(package_env)) {
   stub_exports()
-  inline_aten_everywhere()
+  inline_helpers_everywhere()
 }

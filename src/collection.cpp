@@ -41,6 +41,7 @@ std::optional<uint64_t> chosen_cpu_budget;
 uint64_t fitted_cpu_budget = kLeastCpuBudget;
 uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
 size_t tensor_floor = 0;       // the fewest tensors since the last collection
+uint64_t vector_bytes = 0;     // copied to R since the last collection
 Clock::time_point last_collection = Clock::now();
 bool may_collect_inside = false;
 const std::thread::id r_thread = std::this_thread::get_id();
@@ -97,6 +98,7 @@ uint64_t use_of(size_t pool) {
 void note_collection(bool full) {
   ++(full ? full_collections : minor_collections);
   tensor_floor = tensor_count();
+  vector_bytes = 0;
   last_collection = Clock::now();
   for (size_t i = 0; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
@@ -172,12 +174,21 @@ void collect_if_due(Moment moment) {
     Pool& pool = pools[i];
     const uint64_t use = use_of(i);
     pool.floor = std::min(pool.floor, use);
-    if (use - pool.floor <= budget(i, moment)) continue;
+    const uint64_t copies = i == kCpu && moment == Moment::kBeforeVector ? vector_bytes : 0;
+    if (use - pool.floor + copies <= budget(i, moment)) continue;
     if (i == kCpu && moment == Moment::kAny && can_wait_for_backward(use)) continue;
     collect(false);
     if (pool.floor > pool.full_limit + 2 * budget(i, Moment::kAny)) collect(true);
-    if (i == kCpu) cpu_forward_use = moment == Moment::kAny ? cpu_forward_use / 2 : pool.floor;
+    if (i != kCpu) continue;
+    cpu_forward_use = moment == Moment::kBeforeBackward ? pool.floor : cpu_forward_use / 2;
   }
+}
+
+// R's own collector lets several large vectors pile up.
+void make_room_for_vector(uint64_t bytes) {
+  if (bytes < kLeastCpuBudget / 4) return;
+  collect_if_due(Moment::kBeforeVector);
+  vector_bytes += bytes;
 }
 
 void collect_everything() {

@@ -17,9 +17,13 @@ void refund(Charge charge);
 enum class Moment : uint8_t {
   kAny,
   kBeforeBackward,  // The forward pass has just left its temporaries behind.
+  kBeforeVector,    // Earlier copies in R may be garbage, and the next would outlive a collection.
 };
 
 void collect_if_due(Moment moment = Moment::kAny);
+
+// Before a tensor's values are copied to a new R vector.
+void make_room_for_vector(uint64_t bytes);
 void collect_everything();
 
 // Sets the growth on the CPU that is worth a collection, and gives the one before. With NA it

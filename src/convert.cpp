@@ -8,6 +8,7 @@
 #include "collection.h"
 #include "constants.h"
 #include "device_gate.h"
+#include "release.h"
 #include "routines.h"
 
 namespace torchr {
@@ -152,6 +153,7 @@ SEXP values_of(lantern_tensor tensor, const lantern_tensor_info& info) {
     copy_out(tensor, data, count * sizeof(*data), dtype, LANTERN_COLUMN_MAJOR);
   };
   const auto filled = [&](SEXPTYPE type, auto data_of, int32_t dtype) -> SEXP {
+    make_room_for_vector(count * sizeof(*data_of(nullptr)));
     const Protected values(allocate_vector(type, info.element_count));
     copy(data_of(values), dtype);
     return values;
@@ -221,17 +223,17 @@ Tensor tensor_from_r(SEXP data, const TensorRequest& request, const char* argume
 }
 
 SEXP integers_to_r(const int64_t* values, size_t count) {
-  const auto all_within = [&](int64_t limit) {
-    return std::all_of(values, values + count,
-                       [=](int64_t x) { return -limit <= x && x <= limit; });
-  };
-  if (all_within(std::numeric_limits<int>::max())) {
+  const auto is_within = [](int64_t x, int64_t limit) { return -limit <= x && x <= limit; };
+  const auto is_int = [&](int64_t x) { return is_within(x, std::numeric_limits<int>::max()); };
+  // The lowest is exact as a double, and NA as an integer64.
+  const auto is_double = [&](int64_t x) { return is_within(x, kLargestExactDouble) || is_na(x); };
+  if (std::all_of(values, values + count, is_int)) {
     SEXP result = allocate_vector(INTSXP, static_cast<int64_t>(count));
     std::copy_n(values, count, INTEGER(result));
     return result;
   }
   const Protected result(allocate_vector(REALSXP, static_cast<int64_t>(count)));
-  if (all_within(kLargestExactDouble)) {
+  if (std::all_of(values, values + count, is_double)) {
     std::copy_n(values, count, REAL(result));
     return result;
   }
@@ -306,6 +308,13 @@ SEXP tensor_to_array(SEXP x) {
   }
   const Protected values(values_of(tensor, info));
   Rf_setAttrib(values, R_DimSymbol, dim);
+  return values;
+}
+
+// `x` must be the argument of an S3 method that does nothing else with it.
+SEXP tensor_into_array(SEXP x) {
+  const Protected values(tensor_to_array(x));
+  release_if_temporary(x, values);
   return values;
 }
 

@@ -102,3 +102,11 @@ test_that("a position beyond R's integers is reported as out of range", {
     expect_error(nnf_one_hot(classes, 3), class = "index_error")
   }
 })
+
+test_that("the lowest int64 is refused as a dimension, a position and an offset", {
+  lowest <- torch_full(c(1, 1), -2^63, dtype = "int64")
+  expect_error(lowest$size(-2^63), "`dim`", class = "index_error")
+  expect_error(torch_sparse_coo_tensor(lowest, 1), "`indices`", class = "index_error")
+  bags <- function(offsets) nnf_embedding_bag(tt(1:2), torch_ones(2, 2), offsets)
+  expect_error(bags(lowest[1, ]), "`offsets`", class = "value_error")
+})

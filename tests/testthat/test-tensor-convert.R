@@ -121,3 +121,13 @@ test_that("large arrays keep every element in its place, both ways", {
   x <- torch_tensor(matrix(1:360000 + 0, 600))
   expect_true(all(as_array(x[2:N:2, 3:500]) == matrix(1:360000, 600)[seq(2, 600, 2), 3:500]))
 })
+
+test_that("the lowest int64 is exact, or NA with a warning", {
+  lowest <- torch_full(1, -2^63, dtype = "int64")
+  expect_identical(lowest$item(), -2^63)
+  expect_identical(as_array(torch_cat(list(lowest, tt(3L)))), c(-2^63, 3))
+  odd <- bit64::as.integer64("9007199254740993")
+  mixed <- torch_cat(list(lowest, tt(odd)))
+  expect_warning(values <- as_array(mixed), class = "torch_lowest_integer_warning")
+  expect_identical(values, c(bit64::NA_integer64_, odd))
+})

@@ -205,6 +205,90 @@ test_that("a large tensor that can still be reached is never released", {
   }
 })
 
+test_that("a sequential module lets go of what passes between its layers", {
+  model <- nn_sequential(nn_relu(), nn_identity(), nn_tanh(), nn_relu())
+  x <- torch_ones(1e5)
+  model(x)
+  local_no_collection()
+  before <- live_bytes()
+  result <- model(x)
+  expect_equal(live_bytes() - before, 4e5)
+  expect_tensor(result, rep(tanh(1), 1e5))
+  expect_tensor(x, rep(1, 1e5))
+})
+
+test_that("what a layer or a hook keeps outlasts a sequential module's call", {
+  kept <- list()
+  keeper <- function(forward) nn_module(forward = forward, parent_env = environment(forward))()
+  model <- nn_sequential(
+    nn_relu(),
+    keeper(function(x) (kept$value <<- x) + 1),
+    keeper(function(x) {
+      kept$closure <<- function() x
+      x + 1
+    }),
+    nn_relu(),
+    nn_relu(),
+    keeper(function(x) list(x, x + 1)),
+    keeper(function(pair) pair[[1L]] + pair[[2L]])
+  )
+  nn_register_forward_hook(model[[4L]], function(module, input, output) {
+    kept$hooked <<- c(input, output)
+    NULL
+  })
+  for (pass in 1:3) {
+    expect_tensor(model(torch_ones(1e5)), rep(7, 1e5))
+    firsts <- vapply(c(kept$value, kept$closure(), kept$hooked), function(x) x[1L]$item(), 0)
+    expect_identical(unname(firsts), c(1, 2, 3, 3))
+  }
+  twice <- function(...) nn_sequential(nn_relu())(...) + ..1
+  expect_tensor(twice(torch_ones(1e5)), rep(2, 1e5))
+})
+
+test_that("a large temporary is released once it has become an array", {
+  local_no_collection()
+  as_array(torch_ones(1e5))
+  before <- live_bytes()
+  expect_identical(as_array(torch_ones(1e5)), rep(1, 1e5))
+  x <- torch_ones(1e5)
+  expect_identical((function(y) as_array(y) + as_array(y))(x * 2), as_array(x) * 4)
+  expect_equal(live_bytes() - before, 2 * 4e5)
+})
+
+test_that("large copies in R bring a collection, as R's own would let them pile up", {
+  x <- torch_ones(2^22)
+  collections <- function() memory_counters()$minor_collections
+  before <- collections()
+  for (i in 1:8) as_array(x)
+  expect_gte(collections() - before, 2)
+})
+
+test_that("a loader releases the items of a batch, but none that can still be reached", {
+  shared <- list(torch_full(3, 7))
+  rows <- dataset(
+    initialize = function() {
+      self$kept <- list()
+      self$constant <- torch_ones(2)
+    },
+    .getitem = function(i) {
+      self$kept[[i]] <- torch_full(2, i)
+      list(torch_zeros(1000), self$kept[[i]], self$constant, list(torch_zeros(1000)), shared)
+    },
+    .length = function() 4L
+  )()
+  first_batch <- function(...) dataloader_next(dataloader_make_iter(dataloader(rows, 4L, ...)))
+  first_batch()
+  local_no_collection()
+  before <- live_bytes()
+  batch <- first_batch()
+  expect_lt(live_bytes() - before, 2 * 4 * 4000 + 1000)
+  expect_tensor(batch[[2L]], matrix(1:4, 4L, 2L))
+  expect_tensor(torch_cat(rows$kept), rep(1:4, each = 2))
+  expect_tensor(torch_cat(c(rows$constant, shared)), c(1, 1, 7, 7, 7))
+  items <- first_batch(collate_fn = identity)
+  expect_tensor(items[[4L]][[1L]], rep(0, 1000))
+})
+
 test_that("gradients flow through temporaries that were released", {
   x <- torch_full(1e5, 3, requires_grad = TRUE)
   ((x + x)$exp()$log() * x)$sum()$backward()

@@ -101,6 +101,7 @@ cases <- alist(
     refused(x + 1)
     stopifnot(nzchar(utils::capture.output(utils::str(x))), length(memory_counters()) > 0L)
     is(with_torch_scope(torch_ones(2) + 1), 2)
+    is(nn_sequential(nn_relu(), nn_relu())(torch_ones(2^16))[1], 1)
     torch_reset_peak_memory()
     torch_memory_usage()
     .Call(ffi_cpu_budget_swap, .Call(ffi_cpu_budget_swap, 2^20))
