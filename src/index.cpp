@@ -27,6 +27,7 @@ struct Names {
   SEXP largest = Rf_install("N");
   SEXP new_axis = Rf_install("newaxis");
   SEXP ellipsis = Rf_install("..");
+  SEXP self = Rf_install("self");
 };
 
 const Names& names() {
@@ -50,15 +51,30 @@ bool is_colon(SEXP expression) {
          Rf_length(expression) == 3;
 }
 
+// Walks through the indices of `x[...]` as they are written, as Dots does through a frame's.
+class CallIndices {
+ public:
+  CallIndices(SEXP call, SEXP frame) : rest_(CDDR(call)), frame_(frame) {}
+  bool at_end() const { return rest_ == R_NilValue; }
+  void advance() { rest_ = CDR(rest_); }
+  SEXP value() const { return Rf_eval(CAR(rest_), frame_); }
+  Unevaluated unevaluated() const { return {CAR(rest_), frame_}; }
+
+ private:
+  SEXP rest_;
+  SEXP frame_;
+};
+
 // Evaluates the indices. It runs the user's code, so it holds nothing that needs a destructor.
 struct Evaluation {
   std::array<Written, kMostIndices> indices;
   size_t count = 0;
   int protected_count = 0;
 
-  explicit Evaluation(SEXP frame) {
-    for (Dots dots(frame); !dots.at_end(); dots.advance(), ++count) {
-      if (count < kMostIndices) indices[count] = evaluate(dots);
+  template <typename Arguments>
+  explicit Evaluation(Arguments arguments) {
+    for (; !arguments.at_end(); arguments.advance(), ++count) {
+      if (count < kMostIndices) indices[count] = evaluate(arguments);
     }
   }
 
@@ -67,7 +83,8 @@ struct Evaluation {
     return PROTECT(value);
   }
 
-  Written evaluate(const Dots& argument) {
+  template <typename Arguments>
+  Written evaluate(const Arguments& argument) {
     auto [expression, env] = argument.unevaluated();
     if (expression == R_MissingArg) return {};
     if (env == R_NilValue) return {argument.value(), nullptr, nullptr};
@@ -200,14 +217,9 @@ class Indices {
   std::vector<Tensor> temporaries_;
 };
 
-}  // namespace
-
-// .External2(ffi_index, x, drop), with the indices in the caller's `...`.
-SEXP index_get(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
-  const Evaluation evaluation(frame);
+SEXP select_from(SEXP x, const Evaluation& evaluation, SEXP drop) {
   SEXP result = guarded([&] {
-    lantern_tensor tensor = tensor_of(CADR(arguments), "x");
-    SEXP drop = CADDR(arguments);
+    lantern_tensor tensor = tensor_of(x, "x");
     if (sort_of(drop) != Sort::kFlag || is_missing_integer(drop, 0)) {
       fail_wrong_type("drop", "TRUE or FALSE", drop);
     }
@@ -222,9 +234,29 @@ SEXP index_get(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
   return visible(result);
 }
 
+}  // namespace
+
+// .External2(ffi_index, x, drop), with the indices in the caller's `...`.
+SEXP index_get(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
+  return select_from(CADR(arguments), Evaluation(Dots(frame)), CADDR(arguments));
+}
+
+// .External2(ffi_index_field, list(quote(self$name[...]), dataset)). See R/data-getitem.R.
+SEXP index_field(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
+  SEXP call = VECTOR_ELT(CADR(arguments), 0);
+  SEXP dataset = VECTOR_ELT(CADR(arguments), 1);
+  SEXP x = Rf_eval(names().self, frame) == dataset ? value_in(dataset, CADDR(CADR(call))) : nullptr;
+  if (!x || !has_tensor_methods(x)) return Rf_eval(call, frame);
+  PROTECT(x);
+  const Evaluation evaluation{CallIndices(call, frame)};
+  SEXP result = select_from(x, evaluation, Rf_ScalarLogical(TRUE));
+  UNPROTECT(1);
+  return result;
+}
+
 // .External2(ffi_index_put, x, value)
 SEXP index_put(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
-  const Evaluation evaluation(frame);
+  const Evaluation evaluation{Dots(frame)};
   SEXP result = guarded([&] {
     SEXP x = CADR(arguments);
     SEXP value = CADDR(arguments);

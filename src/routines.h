@@ -10,6 +10,7 @@ namespace torchr {
 // The hot paths, which guard themselves.
 SEXP enter(SEXP call, SEXP op, SEXP arguments, SEXP frame);
 SEXP index_get(SEXP call, SEXP op, SEXP arguments, SEXP frame);
+SEXP index_field(SEXP call, SEXP op, SEXP arguments, SEXP frame);
 SEXP index_put(SEXP call, SEXP op, SEXP arguments, SEXP frame);
 SEXP aten(SEXP arguments);
 SEXP module_member(SEXP x, SEXP name);
