@@ -1,9 +1,9 @@
 # Usage: measure.R WORKLOADS_FILE WORKLOAD
-# Prints the seconds that one call takes and the process's peak resident bytes.
+# Warms up and prints "ready". For each line of input, it then times a stretch and prints the
+# seconds that one call takes. When the input ends, it prints its peak resident bytes.
 # measure.py is its twin: change the two together.
 
 stretch_seconds <- 0.4
-stretches <- 5L
 
 now <- function() as.double(Sys.time())
 
@@ -30,17 +30,20 @@ time_startup <- function() {
   now() - start
 }
 
-time_workload <- function(file, name) {
+warmed_up <- function(file, name) {
   library(torch)
   torch_set_num_threads(2L)
   torch_manual_seed(1L)
   work <- source(file)$value[[name]]()
   for (i in 1:3) work()
   chunk <- ceiling(0.02 / time_stretch(work, 1L))
-  median(replicate(stretches, time_stretch(work, chunk)))
+  function() time_stretch(work, chunk)
 }
 
 arguments <- commandArgs(trailingOnly = TRUE)
 name <- arguments[[2L]]
-seconds <- if (name == "startup") time_startup() else time_workload(arguments[[1L]], name)
-cat(sprintf("%.6g\t%.0f\n", seconds, peak_bytes()))
+measure <- if (name == "startup") time_startup else warmed_up(arguments[[1L]], name)
+input <- file("stdin", "r")
+writeLines("ready")
+while (length(readLines(input, 1L)) > 0L) writeLines(sprintf("%.6g", measure()))
+writeLines(sprintf("%.0f", peak_bytes()))

@@ -1,16 +1,15 @@
 """Usage: measure.py WORKLOAD
 
-Prints the seconds that one call takes and the process's peak resident bytes.
+Warms up and prints "ready". For each line of input, it then times a stretch and prints the seconds
+that one call takes. When the input ends, it prints its peak resident bytes.
 measure.R is its twin: change the two together.
 """
 
 import math
-import statistics
 import sys
 import time
 
 STRETCH_SECONDS = 0.4
-STRETCHES = 5
 
 
 def time_stretch(work, chunk):
@@ -38,7 +37,7 @@ def time_startup():
     return time.perf_counter() - start
 
 
-def time_workload(name):
+def warmed_up(name):
     import torch
     import workloads
 
@@ -48,8 +47,11 @@ def time_workload(name):
     for _ in range(3):
         work()
     chunk = math.ceil(0.02 / time_stretch(work, 1))
-    return statistics.median(time_stretch(work, chunk) for _ in range(STRETCHES))
+    return lambda: time_stretch(work, chunk)
 
 
-seconds = time_startup() if sys.argv[1] == "startup" else time_workload(sys.argv[1])
-print(f"{seconds:.6g}\t{peak_bytes()}")
+measure = time_startup if sys.argv[1] == "startup" else warmed_up(sys.argv[1])
+print("ready", flush=True)
+for _ in sys.stdin:
+    print(measure(), flush=True)
+print(peak_bytes())
