@@ -59,7 +59,7 @@ uint64_t budget(size_t pool, Moment moment) {
 // a session that is slow to collect. The quickest of several counts, as R makes some minor
 // collections into fuller ones.
 void fit_cpu_budget(Seconds cost, double bytes_a_second) {
-  constexpr double kShareOfTime = 0.02;
+  constexpr double kShareOfTime = 0.01;
   static std::array<double, 4> costs{};
   std::rotate(costs.begin(), costs.begin() + 1, costs.end());
   costs.back() = cost.count();
