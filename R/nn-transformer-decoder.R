@@ -162,10 +162,11 @@ nn_transformer <- nn_module(
                      memory_key_padding_mask = NULL, src_is_causal = FALSE, tgt_is_causal = FALSE,
                      memory_is_causal = FALSE) {
     check_same_batch(src, tgt, self$d_model, self$batch_first, "src")
+    check_flag(src_is_causal)
     memory <- self$encoder(
       src,
       mask = src_mask, src_key_padding_mask = src_key_padding_mask,
-      is_causal = check_flag(src_is_causal)
+      is_causal = src_is_causal
     )
     self$decoder(
       tgt, memory,
