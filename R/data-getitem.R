@@ -1,6 +1,31 @@
 # In a small `.getitem`, R takes longer to dispatch `self$x[i, ]` than libtorch takes to do it. A
 # loader therefore calls a copy of the method in which each such expression is one native call.
 
+# A function from positions to the list of their items. A subset looks up all of them at once.
+item_fetcher <- function(dataset) {
+  force(dataset)
+  current_getitem <- getitem_source(dataset)
+  parent <- NULL
+  parent_items_at <- NULL
+  function(positions) {
+    .getitem <- current_getitem()
+    if (!is_subset_method(.getitem, dataset)) {
+      return(lapply(positions, function(i) .getitem(i)))
+    }
+    if (!identical(dataset$dataset, parent)) {
+      parent <<- dataset$dataset
+      parent_items_at <<- item_fetcher(parent)
+    }
+    parent_items_at(parent_positions(dataset$indices, positions))
+  }
+}
+
+is_subset_method <- function(method, dataset) {
+  is.function(method) && is_entry_stub(method) &&
+    identical(body(method)[[3L]], "dataset_subset$.getitem") &&
+    identical(environment(method)$self, dataset)
+}
+
 # A function that gives the `.getitem` for the next batch. The first batch gets the method itself,
 # so that `debugonce()` works and a pass of one batch pays nothing.
 getitem_source <- function(dataset) {

@@ -53,15 +53,14 @@ batch_fetcher <- function(loader) {
   dataset <- loader$dataset
   collate_fn <- loader$collate_fn
   batched <- !is.null(loader$batch_sampler)
-  current_getitem <- getitem_source(dataset)
+  items_at <- item_fetcher(dataset)
   function(index) {
     positions <- sampled_positions(index)
     if (!batched || !is.null(dataset$.getbatch)) {
       batch <- dataset[positions]
       return(if (is.null(collate_fn)) convert_batch(batch) else collate_fn(batch))
     }
-    .getitem <- current_getitem()
-    items <- lapply(positions, function(i) .getitem(i))
+    items <- items_at(positions)
     if (is.null(collate_fn)) collate_and_release(items, positions) else collate_fn(items)
   }
 }

@@ -65,6 +65,19 @@ test_that("a field, `self` or the method may change during a pass", {
   expect_tensor(dataloader_next(batches), c(-5, -6))
 })
 
+test_that("a subset gives its parent's items, unless it has a method of its own", {
+  rows <- rows_of(function(i) self$x[i, ])
+  nested <- dataset_subset(dataset_subset(rows, c(6, 2, 4, 1, 3)), c(5, 1, 1, 2))
+  expect_identical(loaded(nested), numbers[c(3, 6, 6, 2), ])
+  negated <- dataset(inherit = dataset_subset, .getitem = function(i) -super$.getitem(i))
+  expect_identical(loaded(negated(rows, 4:1)), -numbers[4:1, ])
+
+  batches <- dataloader_make_iter(dataloader(nested, batch_size = 2L))
+  dataloader_next(batches)
+  nested$dataset <- rows
+  expect_tensor(dataloader_next(batches), numbers[1:2, ])
+})
+
 test_that("the user's own methods are still called", {
   `[.halved` <- function(x, ...) NextMethod() / 2
   rows <- rows_of(function(i) self$x[i, ])
