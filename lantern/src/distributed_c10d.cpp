@@ -1,5 +1,9 @@
 #include "distributed_c10d.h"
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
@@ -28,6 +32,28 @@ constexpr milliseconds kInterruptInterval{50};
 milliseconds well_after(double seconds) {
   return milliseconds(static_cast<int64_t>(1000 * (seconds + 60)));
 }
+
+// Gloo's socket thread spins while another holds a connection's lock, so on a busy machine it must
+// not take that one's core as it wakes. Threads that start meanwhile keep the policy.
+class WithoutPreemption {
+#ifdef __linux__
+ public:
+  WithoutPreemption() : is_set_(sched_getscheduler(0) == SCHED_OTHER && set_policy(SCHED_BATCH)) {}
+  WithoutPreemption(const WithoutPreemption&) = delete;
+  WithoutPreemption& operator=(const WithoutPreemption&) = delete;
+  ~WithoutPreemption() {
+    if (is_set_) set_policy(SCHED_OTHER);
+  }
+
+ private:
+  static bool set_policy(int policy) {
+    const sched_param no_priority{};
+    return sched_setscheduler(0, policy, &no_priority) == 0;
+  }
+
+  bool is_set_;
+#endif
+};
 
 class BackendChannel : public Channel {
  public:
@@ -243,6 +269,7 @@ class StoreRendezvous final : public Rendezvous {
       return std::make_shared<NcclChannel>(nccl_, device);
     }
 #endif
+    [[maybe_unused]] const WithoutPreemption without_preemption{};
     const auto options = c10d::ProcessGroupGloo::Options::create(timeout_);
     if (!gloo_device_) gloo_device_ = new_gloo_device();
     options->devices = {gloo_device_};

@@ -155,3 +155,19 @@ test_that("a wait can be interrupted, and the other ranks then hear of it", {
   expect_identical(results[[1L]], "interrupted")
   expect_match(results[[2L]], "Lost contact with another rank")
 })
+
+test_that("Gloo's threads do not preempt others, and R's thread keeps its policy", {
+  skip_if_not(file.exists("/proc/self/task"), "this is not Linux")
+  policy_of <- function(thread) {
+    status <- sub(".*\\) ", "", readLines(file.path("/proc/self/task", thread, "stat")))
+    as.integer(strsplit(status, " ")[[1L]][[39L]])
+  }
+  sched_other <- 0L
+  sched_batch <- 3L
+  skip_if_not(policy_of(Sys.getpid()) == sched_other, "R runs under another policy")
+  before <- list.files("/proc/self/task")
+  local_group_of_one()
+  started <- setdiff(list.files("/proc/self/task"), before)
+  expect_true(sched_batch %in% vapply(started, policy_of, 0L))
+  expect_identical(policy_of(Sys.getpid()), sched_other)
+})
