@@ -64,5 +64,6 @@ local_loading_budget <- function(reader, device, frame = parent.frame()) {
     limit <- .Call(ffi_setting_swap, "cpu_cache_limit", reader$size)
     withr::defer(.Call(ffi_setting_swap, "cpu_cache_limit", limit), frame)
   }
-  collect_garbage(full = TRUE)
+  could_make_room <- .Call(ffi_cpu_memory)[[1L]] > reader$size / 8
+  if (could_make_room) collect_garbage(full = TRUE)
 }
