@@ -54,11 +54,10 @@ with_direct_indexing <- function(method, dataset) {
 
 # Whether `$` on the dataset and `[` on a tensor, as seen from `env`, have no method of the user's.
 dispatches_as_usual <- function(dataset, env) {
-  registered <- baseenv()[[".__S3MethodsTable__."]]
-  method_of <- function(name) get0(name, env, "function") %||% registered[[name]]
-  is.null(unlist(lapply(paste0("$.", c(class(dataset), "default")), method_of))) &&
-    identical(method_of("[.torch_tensor"), `[.torch_tensor`) &&
-    identical(lapply(c("$", "["), method_of), list(`$`, `[`))
+  method_of <- function(class, generic) utils::getS3method(generic, class, optional = TRUE, env)
+  identical(lapply(c("$", "["), get0, env, "function"), list(`$`, `[`)) &&
+    is.null(unlist(lapply(c(class(dataset), "default"), method_of, "$"))) &&
+    identical(method_of("torch_tensor", "["), `[.torch_tensor`)
 }
 
 # These never look at how their arguments are written, as any other function may.
