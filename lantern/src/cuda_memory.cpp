@@ -16,7 +16,7 @@ namespace lantern {
 namespace {
 
 CudaAllocator& allocator() {
-  auto* found = dynamic_cast<CudaAllocator*>(c10::GetAllocator(c10::kCUDA));
+  CudaAllocator* found = find_cuda_allocator();
   if (!found) fail(LANTERN_ERROR_NOT_IMPLEMENTED, "this CUDA allocator keeps no cache");
   return *found;
 }
