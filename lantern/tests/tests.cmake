@@ -31,11 +31,3 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 add_test(NAME lantern COMMAND lantern_tests)
-
-# The simulated device takes the place of libtorch's CUDA library, whose interfaces differ in every
-# release.
-file(STRINGS "${LIBTORCH_PREFIX}/include/torch/csrc/api/include/torch/version.h" is_pinned_release
-  REGEX "\"2\\.6\\.")
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND is_pinned_release AND NOT LIBTORCH_torch_cuda)
-  add_subdirectory(tests/simulated-cuda)
-endif()

@@ -32,7 +32,7 @@ in_probe_process <- function(fn, args = list(), env = character(), simulated = T
   environment(run) <- globalenv()
   args <- list(fn, args, probe_tools)
   withr::local_envvar(env)
-  if (simulated) on_simulated_cuda(run, args, env = env) else in_new_process(run, args)
+  if (simulated) on_gpu(run, args, env = env) else in_new_process(run, args)
 }
 
 probe_tools <- function() {

@@ -192,7 +192,7 @@ test_that("luz trains on a loader with workers as gradient descent does", {
   expect_length(worker_pids(batches), 2L)
 })
 
-test_on_simulated_cuda("`pin_memory` pins dense tensors on the CPU, with workers or without", {
+test_on_gpu("`pin_memory` pins dense tensors on the CPU, with workers or without", {
   items <- worker_dataset(2, function(i) {
     list(x = torch_tensor(i), more = list(torch_tensor(i, device = "cuda"), "label"))
   })

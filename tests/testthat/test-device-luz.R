@@ -1,6 +1,6 @@
 skip_if_not_installed("luz")
 
-test_on_simulated_cuda("luz fits an LSTM and a CNN as it does on the CPU", {
+test_on_gpu("luz fits an LSTM and a CNN as it does on the CPU", {
   for (module in device_models()) {
     callbacks <- function() {
       list(luz::luz_callback_gradient_clip(0.5), luz::luz_callback_keep_best_model())
@@ -16,7 +16,7 @@ test_on_simulated_cuda("luz fits an LSTM and a CNN as it does on the CPU", {
   }
 })
 
-test_on_simulated_cuda("a fit resumes on the device from a checkpoint of either", {
+test_on_gpu("a fit resumes on the device from a checkpoint of either", {
   module <- device_models()$cnn
   expected <- fit_device_model(module, 3, shuffle = FALSE, cpu = TRUE)$model$state_dict()
   for (cpu in c(FALSE, TRUE)) {
@@ -29,7 +29,7 @@ test_on_simulated_cuda("a fit resumes on the device from a checkpoint of either"
   }
 })
 
-test_on_simulated_cuda("luz saves from the device, for a process that has none", {
+test_on_gpu("luz saves from the device, for a process that has none", {
   paths <- file.path(withr::local_tempdir(), c("model.rds", "checkpoint.pt", "weights.pt"))
   checkpoint <- luz::luz_callback_model_checkpoint(paths[[2]])
   fitted <- fit_device_model(device_models()$lstm, 1, callbacks = list(checkpoint))
@@ -55,7 +55,7 @@ test_on_simulated_cuda("luz saves from the device, for a process that has none",
   expect_equal(elsewhere, rep(list(expected), 3), tolerance = 1e-5)
 })
 
-test_on_simulated_cuda("luz's metrics, mixup and rate finder work on the device", {
+test_on_gpu("luz's metrics, mixup and rate finder work on the device", {
   metrics <- list(
     luz::luz_metric_binary_accuracy(), luz::luz_metric_binary_accuracy_with_logits(),
     luz::luz_metric_binary_auroc(), luz::luz_metric_mae(), luz::luz_metric_rmse()
@@ -76,7 +76,7 @@ test_on_simulated_cuda("luz's metrics, mixup and rate finder work on the device"
   expect_true(all(is.finite(luz::lr_finder(module, loader, steps = 3, verbose = FALSE)$loss)))
 })
 
-test_on_simulated_cuda("luz follows registered, frozen and tied parameters to the device", {
+test_on_gpu("luz follows registered, frozen and tied parameters to the device", {
   module <- nn_module(
     initialize = function() {
       self$register_parameter("frozen", torch::torch_ones(6))
@@ -111,7 +111,7 @@ test_that("the demo's scripts train on the device, and score the model where the
     device <- shortened$fitted$model$head$weight$device
     list(device = as.character(device), rmse = shortened$rmse)
   }
-  trained <- on_simulated_cuda(run, list("train.R", root, output))
+  trained <- on_gpu(run, list("train.R", root, output))
   expect_identical(trained$device, "cuda:0")
   expect_length(dir(file.path(output, "checkpoints")), 2)
   scored <- in_new_process(run, list("forecast.R", root, output))

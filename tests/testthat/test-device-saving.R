@@ -1,4 +1,4 @@
-test_on_simulated_cuda("every way of saving works from the device, and moves nothing", {
+test_on_gpu("every way of saving works from the device, and moves nothing", {
   model <- device_models()$cnn()$to(device = "cuda:1")
   optimizer <- optim_adam(model$parameters)
   model(device_data()$tensors[[1]]$to(device = "cuda:1"))$square()$sum()$backward()
@@ -22,7 +22,7 @@ test_on_simulated_cuda("every way of saving works from the device, and moves not
   }
 })
 
-test_on_simulated_cuda("what was saved on the device opens in a process that has none", {
+test_on_gpu("what was saved on the device opens in a process that has none", {
   model <- nn_lstm(2, 2)$cuda()
   x <- torch_ones(3, 1, 2)
   paths <- file.path(withr::local_tempdir(), c("model.pt", "model.rds"))
@@ -46,7 +46,7 @@ test_on_simulated_cuda("what was saved on the device opens in a process that has
   expect_match(elsewhere$warnings, "saved on cuda:0 was put on the CPU")
 })
 
-test_on_simulated_cuda("a run with dropout resumes exactly from a checkpoint", {
+test_on_gpu("a run with dropout resumes exactly from a checkpoint", {
   start <- function() {
     model <- nn_sequential(nn_linear(3, 8), nn_dropout(), nn_linear(8, 1))$cuda()
     list(model = model, optimizer = optim_adam(model$parameters, lr = 0.1))

@@ -1,6 +1,6 @@
 # The simulated device itself: the other device tests prove nothing unless it is strict.
 
-test_on_simulated_cuda("there are two devices, and tensors on different ones do not mix", {
+test_on_gpu("there are two devices, and tensors on different ones do not mix", {
   expect_true(cuda_is_available())
   expect_identical(cuda_device_count(), 2L)
   host <- torch_ones(2, 2)
@@ -22,7 +22,7 @@ test_on_simulated_cuda("there are two devices, and tensors on different ones do 
   expect_on(host$sum() - second, "cuda:1")
 })
 
-test_on_simulated_cuda("views and in-place operators share the device's memory", {
+test_on_gpu("views and in-place operators share the device's memory", {
   x <- torch_zeros(2, 3, device = "cuda")
   expect_identical(x$t()[2, ]$add_(1)$storage()$data_ptr(), x$storage()$data_ptr())
   expect_identical(x$mul_(2), x)
@@ -31,7 +31,7 @@ test_on_simulated_cuda("views and in-place operators share the device's memory",
   expect_error(x[1:50]$add_(x[2:51]), "single memory location")
 })
 
-test_on_simulated_cuda("each device draws from a generator of its own", {
+test_on_gpu("each device draws from a generator of its own", {
   draw <- function(device) as_array(nnf_dropout(torch_randn(20, device = device)))
   torch_manual_seed(1)
   host_state <- as_array(torch_get_rng_state())
@@ -48,7 +48,7 @@ test_on_simulated_cuda("each device draws from a generator of its own", {
   expect_identical(draw("cuda:0"), first)
 })
 
-test_on_simulated_cuda("a child process has the device too, and can be ended at an operator", {
+test_on_gpu("a child process has the device too, and can be ended at an operator", {
   script <- paste(
     "x <- torch::torch_ones(2, device = 'cuda'); cat(as.character(x$device))",
     "Sys.setenv(SIMULATED_CUDA_FAULT = 'abort:tanh'); x$sin()$tanh()",

@@ -12,11 +12,11 @@ test_that("every layer, loss and function has a case", {
   expect_identical(setdiff(exports, c(covered, without_arithmetic)), character())
 })
 
-test_on_simulated_cuda("layers, losses and functions give the CPU's values and gradients", {
+test_on_gpu("layers, losses and functions give the CPU's values and gradients", {
   for (case in read_device_cases()) expect_device_case(case, "cuda:1")
 })
 
-test_on_simulated_cuda("operators give the CPU's values", {
+test_on_gpu("operators give the CPU's values", {
   # A GPU has no histogram and takes split points on the CPU. The simulation lacks the other two.
   absent <- "histogram|tensor_indices_or_sections = i|quantize|by_row|sparse"
   for (case in read_operator_cases()) {
@@ -24,7 +24,7 @@ test_on_simulated_cuda("operators give the CPU's values", {
   }
 })
 
-test_on_simulated_cuda("optimizers take the CPU's steps, and resume from a state on the CPU", {
+test_on_gpu("optimizers take the CPU's steps, and resume from a state on the CPU", {
   exported <- setdiff(grep("^optim_", getNamespaceExports("torch"), value = TRUE), "optim_required")
   plain <- lapply(exported, function(name) function(params) get(name)(params, lr = 0.01))
   for (make in c(stateful_optimizers, plain)) {
@@ -41,7 +41,7 @@ test_on_simulated_cuda("optimizers take the CPU's steps, and resume from a state
   }
 })
 
-test_on_simulated_cuda("distributions sample on the device, with the CPU's densities", {
+test_on_gpu("distributions sample on the device, with the CPU's densities", {
   calls <- alist(
     distr_normal(p, 2), distr_normal(0, p), distr_bernoulli(p), distr_poisson(p), distr_chi2(p),
     distr_gamma(p, 2), distr_categorical(p), distr_multivariate_normal(p, torch_diag(p)),

@@ -1,4 +1,4 @@
-test_on_simulated_cuda("every way of reading a tensor works, and leaves it on its device", {
+test_on_gpu("every way of reading a tensor works, and leaves it on its device", {
   readers <- list(
     as_array, as.numeric, as.integer, as.logical, as.complex, as.matrix, bit64::as.integer64,
     buffer_from_torch_tensor, format, length, dim, function(x) x[2, 3]$item(),
@@ -18,7 +18,7 @@ test_on_simulated_cuda("every way of reading a tensor works, and leaves it on it
   expect_output(print(nn_linear(2, 2)$cuda()$parameters), "CUDAFloatType{2,2}", fixed = TRUE)
 })
 
-test_on_simulated_cuda("indices and values may be R's, or tensors on any device", {
+test_on_gpu("indices and values may be R's, or tensors on any device", {
   values <- array(as.numeric(1:24), 2:4)
   for (place in list("R", "cpu", "cuda:0", "cuda:1")) {
     at <- function(data) if (place == "R") data else torch_tensor(data, device = place)
@@ -45,7 +45,7 @@ test_on_simulated_cuda("indices and values may be R's, or tensors on any device"
   expect_tensor(on_cpu, c(0, 6, 0))
 })
 
-test_on_simulated_cuda("R's numbers and vectors join a tensor on its device", {
+test_on_gpu("R's numbers and vectors join a tensor on its device", {
   calls <- alist(
     x + 1, 2^x, 1 - x, 1 / x, x * c(1, 2, 3), c(3, 2, 1) - x, x %% 2, 7 %% x, x %/% 2, 7 %/% x,
     x > 2, 2 >= x, k == 2, k < 2.5, (x > 2) & TRUE, FALSE | (x > 2), !(x > 2), -x, log(x, 2),
@@ -72,7 +72,7 @@ test_on_simulated_cuda("R's numbers and vectors join a tensor on its device", {
   }
 })
 
-test_on_simulated_cuda("creation functions put their result on the device named", {
+test_on_gpu("creation functions put their result on the device named", {
   creators <- alist(
     torch_zeros(2), torch_ones(2), torch_empty(2), torch_full(2, 1), torch_eye(2), torch_rand(2),
     torch_randn(2), torch_randint(1, 3, 2), torch_randperm(3), torch_arange(1, 3),
@@ -87,7 +87,7 @@ test_on_simulated_cuda("creation functions put their result on the device named"
   expect_error(torch_ones(1, device = "cuda:2"), "cuda:2", class = "torch_device_error")
 })
 
-test_on_simulated_cuda("the old seeding's generator is not given to the device", {
+test_on_gpu("the old seeding's generator is not given to the device", {
   withr::local_options(torch.old_seed_behavior = TRUE)
   draw <- function() {
     list(
@@ -105,6 +105,6 @@ test_that("the device \"auto\" is the CPU where there is no GPU", {
   expect_identical(torch_ones(2)$to(device = "auto")$device$type, "cpu")
 })
 
-test_on_simulated_cuda("the device \"auto\" is a GPU where there is one", {
+test_on_gpu("the device \"auto\" is a GPU where there is one", {
   expect_identical(torch_ones(2)$to(device = "auto")$device$type, "cuda")
 })

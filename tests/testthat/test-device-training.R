@@ -1,4 +1,4 @@
-test_on_simulated_cuda("a hand-written loop trains as on the CPU", {
+test_on_gpu("a hand-written loop trains as on the CPU", {
   train <- function(module, device) {
     torch_manual_seed(1)
     model <- module()
@@ -29,7 +29,7 @@ test_on_simulated_cuda("a hand-written loop trains as on the CPU", {
   }
 })
 
-test_on_simulated_cuda("a model moves between devices with its gradients and ties", {
+test_on_gpu("a model moves between devices with its gradients and ties", {
   model <- nn_sequential(nn_linear(2, 2), nn_linear(2, 2))
   model[[2]]$weight <- model[[1]]$weight
   model(torch_ones(1, 2))$sum()$backward()
@@ -44,7 +44,7 @@ test_on_simulated_cuda("a model moves between devices with its gradients and tie
   expect_error(model(torch_ones(1, 2)), "cpu", class = "runtime_error")
 })
 
-test_on_simulated_cuda("one model trains across two devices and the CPU", {
+test_on_gpu("one model trains across two devices and the CPU", {
   train <- function(devices) {
     torch_manual_seed(1)
     layers <- lapply(devices, function(device) nn_linear(3, 3)$to(device = device))
@@ -65,7 +65,7 @@ test_on_simulated_cuda("one model trains across two devices and the CPU", {
   Map(expect_same_as_on_cpu, train(devices), train(rep("cpu", 3)), devices)
 })
 
-test_on_simulated_cuda("R functions and hooks run in a backward pass on the device", {
+test_on_gpu("R functions and hooks run in a backward pass on the device", {
   cube <- autograd_function(function(ctx, x, factor) {
     ctx$save_for_backward(x = x, factor = factor)
     factor * x^3
@@ -88,7 +88,7 @@ test_on_simulated_cuda("R functions and hooks run in a backward pass on the devi
   expect_tensor(autograd_grad(slope$sum(), y)[[1]], c(6, 12))
 })
 
-test_on_simulated_cuda("a failure in a backward pass on the device is an R error", {
+test_on_gpu("a failure in a backward pass on the device is an R error", {
   failing <- function(hook) {
     x <- torch_ones(2, device = "cuda", requires_grad = TRUE)
     x$register_hook(hook)
@@ -101,7 +101,7 @@ test_on_simulated_cuda("a failure in a backward pass on the device is an R error
   expect_error(x$grad <- torch_ones(2), "on cuda:0", class = "value_error")
 })
 
-test_on_simulated_cuda("a loader batches and splits data that is on the device", {
+test_on_gpu("a loader batches and splits data that is on the device", {
   x <- torch_arange(1, 6, device = "cuda:1")
   rows <- dataset(
     .getitem = function(i) list(x = x[i], twice = list(x[i:i] * 2)), .length = function() 6

@@ -2,7 +2,7 @@ skip_if_no_distributed()
 skip_if_not_installed("ps")
 
 test_that("ranks on the simulated device match one process on the CPU", {
-  withr::local_envvar(simulated_cuda_variables(c(TORCH_CUDA_CHECK = "false")))
+  withr::local_envvar(gpu_variables(c(TORCH_CUDA_CHECK = "false")))
   on_device <- function(train) {
     rank <- torch_distributed_rank()
     device <- paste0("cuda:", torch_distributed_local_rank())

@@ -86,7 +86,7 @@ test_that("forks are still reaped after workers have started", {
 })
 
 test_that("on the simulated device, a fork refuses CUDA and works on the CPU", {
-  withr::local_envvar(simulated_cuda_variables())
+  withr::local_envvar(gpu_variables())
   outcome <- in_forking_process(function() {
     on_gpu <- torch_ones(2, device = "cuda", requires_grad = TRUE)
     loss <- (on_gpu * 2)$sum()
@@ -119,7 +119,7 @@ test_that("on the simulated device, a fork refuses CUDA and works on the CPU", {
 })
 
 test_that("on the simulated device, a fork works on the CPU after its parent's CPU backward pass", {
-  withr::local_envvar(simulated_cuda_variables())
+  withr::local_envvar(gpu_variables())
   outcome <- in_forking_process(function() {
     slope <- function(at) {
       x <- torch_tensor(at, requires_grad = TRUE)

@@ -125,7 +125,7 @@ test_that("what cannot be replayed is an error", {
   )
 })
 
-test_on_simulated_cuda("a checkpoint replays the draws of the simulated device", {
+test_on_gpu("a checkpoint replays the draws of the simulated device", {
   x <- torch_ones(50, device = "cuda:1", requires_grad = TRUE)
   y <- autograd_checkpoint(nn_dropout(), x)
   y$sum()$backward()

@@ -136,7 +136,7 @@ test_that("luz trains and saves a model that has one as a child", {
   expect_tensor(stats::predict(luz::luz_load(path), x), as_array(2 * x[, 1:1]), tolerance = 1e-2)
 })
 
-test_on_simulated_cuda("it moves to a device, and is saved and loaded from there", {
+test_on_gpu("it moves to a device, and is saved and loaded from there", {
   x <- torch_randn(3, 2, 4, 4)
   expected <- jit_network()$eval()(x)
   traced <- jit_trace(jit_network()$eval(), x)$to(device = "cuda:1")

@@ -86,7 +86,7 @@ test_that("errors leave the profiler off", {
   expect_identical(with_torch_profiler(torch_empty(1))$operator, "aten::empty")
 })
 
-test_on_simulated_cuda("with a GPU there are columns for it, and its memory is not the CPU's", {
+test_on_gpu("with a GPU there are columns for it, and its memory is not the CPU's", {
   x <- torch_ones(100, device = "cuda")
   profile <- with_torch_profiler(torch_empty_like(x))
   expect_true(all(c("self_gpu_ms", "total_gpu_bytes") %in% names(profile)))

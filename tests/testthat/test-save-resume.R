@@ -84,7 +84,7 @@ test_that("training resumes exactly in a new process, with each optimizer", {
 })
 
 test_that("training resumes exactly on the simulated device, with each optimizer", {
-  expect_exact_resumption(on_simulated_cuda, "cuda")
+  expect_exact_resumption(on_gpu, "cuda")
 })
 
 test_that("a generator goes on from where it was saved", {
@@ -105,7 +105,7 @@ test_that("a generator goes on from where it was saved", {
   expect_matches_pytorch(lapply(pair, draw), paste0(draws, "[1:]"))
 })
 
-test_on_simulated_cuda("every reader places tensors on the simulated device", {
+test_on_gpu("every reader places tensors on the simulated device", {
   x <- torch_arange(1, 6, device = "cuda:1")$view(c(2, 3))$t()
   path <- withr::local_tempfile()
   for (save in list(torch_save, torch_save_pytorch)) {
@@ -132,7 +132,7 @@ test_that("files saved on the simulated device open where there is none", {
     saveRDS(model, paths[[2]])
     as_array(model(torch_ones(2, device = "cuda")))
   }
-  expected <- on_simulated_cuda(save, list(paths))
+  expected <- on_gpu(save, list(paths))
   expect_tensor(torch_load(paths[[1]])(torch_ones(2)), expected)
   expect_error(torch_load(paths[[1]], device = NULL), class = "torch_device_error")
   model <- readRDS(paths[[2]])

@@ -126,7 +126,7 @@ test_that("the peak follows use until it is reset", {
   expect_equal(torch_memory_usage()$peak, before)
 })
 
-test_on_simulated_cuda("memory is reported for each device", {
+test_on_gpu("memory is reported for each device", {
   x <- torch_empty(2^20, device = "cuda:1")
   gc()
   torch_reset_peak_memory()

@@ -92,12 +92,3 @@ build_stale_parts() {
 need_build() {
   locked "$build/lock" build_stale_parts >&2
 }
-
-# Exports TORCH_TEST_SIMULATED_CUDA, the backend with the simulated device. Call after need_build.
-# With a libtorch that cannot have one, the variable stays unset.
-need_simulated_cuda() {
-  [[ -d $build/cmake/lantern/tests/simulated-cuda ]] || return 0
-  locked "$build/lock" when_stale simulated-cuda "$(<"$build/stamps/lantern")" \
-    compile_target simulated_cuda >&2
-  export TORCH_TEST_SIMULATED_CUDA=$build/cmake/simulated-cuda
-}

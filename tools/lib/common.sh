@@ -70,6 +70,8 @@ when_stale() {
 source "$root/tools/lib/dependencies.sh"
 # shellcheck source=tools/lib/build.sh
 source "$root/tools/lib/build.sh"
+# shellcheck source=tools/lib/cuda.sh
+source "$root/tools/lib/cuda.sh"
 # shellcheck source=tools/lib/conda-r.sh
 source "$root/tools/lib/conda-r.sh"
 

@@ -74,12 +74,17 @@ need_clang_tidy() {
 run_clang_tidy() {
   local file key headers sources=()
   for file in "${cpp_files[@]}"; do
+    [[ $file != *simulated-cuda/* ]] || can_simulate_cuda || continue
     [[ $file == *.h || $file == *.hpp ]] || sources+=("$file")
   done
   ((${#sources[@]})) || return 0
   need_clang_tidy
   need_libtorch
   locked "$build/lock" configure_lantern
+  if [[ ${sources[*]} == *simulated-cuda/* ]]; then
+    need_cuda_libtorch
+    locked "$build/cuda-lock" configure_stand_in "$cuda_libtorch" "$build/tidy-stand-in"
+  fi
   mapfile -t headers < <(find lantern src tests -name '*.h' -o -name '*.hpp')
   key=clang-tidy-$(hash_text "$libtorch" "$("$CLANG_TIDY" --version)" \
     "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt src/Makevars "${headers[@]}")")
@@ -94,7 +99,9 @@ run_clang_tidy() {
 # tidy_file BUILD PASSED_FOLDER FILE. CMake knows lantern's flags; the rest is compiled by R.
 tidy_file() {
   local file=$3 flags=(-p "$1/cmake") binding_flags output
-  if ! grep -qF "\"$PWD/$file\"" "$1/cmake/compile_commands.json"; then
+  if [[ $file == *simulated-cuda/* ]]; then
+    flags=(-p "$1/tidy-stand-in")
+  elif ! grep -qF "\"$PWD/$file\"" "$1/cmake/compile_commands.json"; then
     mapfile -t binding_flags <<<"$BINDING_FLAGS"
     flags=(-- -Ilantern/include "${binding_flags[@]}")
     [[ $file == *.c ]] || flags+=(-std=c++17)

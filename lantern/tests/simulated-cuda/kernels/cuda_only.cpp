@@ -1,25 +1,20 @@
 // Kernels that libtorch reaches only for CUDA tensors, written with the CPU's operators.
 
 #include <ATen/core/Tensor.h>
-#include <ATen/core/ivalue.h>
 #include <ATen/ops/_log_softmax_backward_data_ops.h>
 #include <ATen/ops/_softmax_backward_data_ops.h>
 #include <ATen/ops/cat_ops.h>
 
 #include <unordered_map>
 
-#include "simulated.h"
+#include "kernels.h"
 
 namespace simulated {
 namespace {
 
-using at::Tensor;
-using Stack = std::vector<c10::IValue>;
-
-Tensor optional(const c10::IValue& value) { return value.isNone() ? Tensor() : value.toTensor(); }
-
 Tensor biased(const c10::IValue& gates, const c10::IValue& bias) {
-  return optional(bias).defined() ? gates.toTensor().add(bias.toTensor()) : gates.toTensor();
+  return tensor_or_undefined(bias).defined() ? gates.toTensor().add(bias.toTensor())
+                                             : gates.toTensor();
 }
 
 Tensor side_by_side(const std::vector<Tensor>& parts) { return at::_ops::cat::call(parts, 1); }
@@ -47,9 +42,10 @@ void lstm_cell_backward(Stack& stack) {
   };
   const auto gates = stack[4].toTensor().chunk(4, 1);
   const Tensor &input = gates[0], &forget = gates[1], &candidate = gates[2], &output = gates[3];
-  const Tensor grad_hidden = or_zeros(optional(stack[0]));
-  const Tensor grad_cell =
-      grad_hidden.mul(output).mul(tanh_slope(squashed)).add(or_zeros(optional(stack[1])));
+  const Tensor grad_hidden = or_zeros(tensor_or_undefined(stack[0]));
+  const Tensor grad_cell = grad_hidden.mul(output)
+                               .mul(tanh_slope(squashed))
+                               .add(or_zeros(tensor_or_undefined(stack[1])));
   const Tensor grad_gates = side_by_side({grad_cell.mul(candidate).mul(sigmoid_slope(input)),
                                           grad_cell.mul(before).mul(sigmoid_slope(forget)),
                                           grad_cell.mul(input).mul(tanh_slope(candidate)),
@@ -99,23 +95,19 @@ void softmax_backward(Stack& stack) {
                .to(stack[3].toScalarType())};
 }
 
-void decline(Stack& stack) { stack = {false}; }
-
 }  // namespace
 
-HostKernel cuda_only_kernel(const std::string& operator_name) {
+HostKernel cuda_only_kernel(const std::string& name) {
   static const std::unordered_map<std::string, HostKernel> kernels{
       {"aten::_thnn_fused_lstm_cell", lstm_cell},
       {"aten::_thnn_fused_lstm_cell_backward_impl", lstm_cell_backward},
       {"aten::_thnn_fused_gru_cell", gru_cell},
       {"aten::_thnn_fused_gru_cell_backward", gru_cell_backward},
-      {"aten::_use_cudnn_ctc_loss", decline},
-      {"aten::_use_cudnn_ctc_loss.Tensor", decline},
       {"aten::_softmax", softmax<false>},
       {"aten::_log_softmax", softmax<true>},
       {"aten::_softmax_backward_data", softmax_backward<at::_ops::_softmax_backward_data>},
       {"aten::_log_softmax_backward_data", softmax_backward<at::_ops::_log_softmax_backward_data>}};
-  const auto found = kernels.find(operator_name);
+  const auto found = kernels.find(name);
   return found == kernels.end() ? nullptr : found->second;
 }
 

@@ -9,17 +9,17 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "simulated.h"
+#include "kernels.h"
 
 namespace simulated {
 
-void fail_if_asked(const std::string& operator_name) {
+void fail_if_asked(const std::string& name) {
   const char* request = std::getenv("SIMULATED_CUDA_FAULT");
   if (!request || !*request) return;
   std::istringstream parts(request);
   std::string manner, target, condition;
   for (std::string* part : {&manner, &target, &condition}) std::getline(parts, *part, ':');
-  if (target != operator_name) return;
+  if (target != name) return;
   if (condition == "cudnn" && !at::globalContext().userEnabledCuDNN()) return;
 
   const std::string message = "Simulated fault in " + target + ": " + manner;

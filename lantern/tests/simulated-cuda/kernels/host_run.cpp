@@ -1,0 +1,203 @@
+#include "host_run.h"
+
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/Context.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <c10/core/CPUAllocator.h>
+
+#include <cstring>
+#include <map>
+
+namespace simulated {
+namespace {
+
+using c10::IValue;
+
+const c10::DispatchKeySet kAboveKernels =
+    c10::autocast_dispatch_keyset | c10::autograd_dispatch_keyset_with_ADInplaceOrView;
+
+// `tensor`'s shape over other bytes, on the CPU.
+Tensor laid_over(const Tensor& tensor, c10::Storage storage) {
+  Tensor result = at::detail::make_tensor<c10::TensorImpl>(
+      std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), tensor.dtype());
+  result.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(),
+                                                      tensor.storage_offset());
+  result._set_conj(tensor.is_conj());
+  result._set_neg(tensor.is_neg());
+  return result;
+}
+
+template <typename Function>
+IValue map_tensors(const IValue& value, const Function& function) {
+  if (value.isTensor()) return value.toTensor().defined() ? function(value.toTensor()) : value;
+  if (!value.isList()) return value;
+  c10::impl::GenericList items(value.toList().elementType());
+  for (const IValue& item : value.toListRef()) items.push_back(map_tensors(item, function));
+  return items;
+}
+
+bool is_plain(const Tensor& tensor) {
+  return tensor.defined() && tensor.layout() == at::kStrided && !tensor.is_quantized() &&
+         !tensor.is_nested() && tensor.has_storage();
+}
+
+// Batch normalization changes its running statistics without saying so.
+bool is_written(const c10::Argument& argument) {
+  return (argument.alias_info() && argument.alias_info()->isWrite()) ||
+         argument.name().rfind("running_", 0) == 0;
+}
+
+// Copies of the storages that an operator writes to, so that arguments which overlap still do.
+class Copies {
+ public:
+  void add(const Tensor& tensor) {
+    if (!is_plain(tensor) || tensor.is_meta()) return;
+    const c10::Storage& original = tensor.storage();
+    c10::Storage& copy = copies_[original.unsafeGetStorageImpl()];
+    if (copy) return;
+    copy = c10::Storage({}, original.nbytes(), c10::GetCPUAllocator(), /*resizable=*/true);
+    if (!original.data()) return;
+    std::memcpy(copy.mutable_data(), host_address(original.data()), copy.nbytes());
+  }
+
+  Tensor twin_of(const Tensor& tensor) const {
+    if (!is_plain(tensor)) return tensor.is_cuda() ? tensor.cpu() : tensor;
+    const auto copy = copies_.find(tensor.storage().unsafeGetStorageImpl());
+    return copy == copies_.end() ? host_view(tensor) : laid_over(tensor, copy->second);
+  }
+
+ private:
+  std::map<const void*, c10::Storage> copies_;
+};
+
+// Draws follow the seed and offset of libtorch's own CUDA generator, which its host code advances.
+uint64_t seed_for(const Stack& arguments, c10::Device device) {
+  at::Generator generator = at::globalContext().defaultGenerator(device);
+  for (const IValue& argument : arguments) {
+    if (!argument.isGenerator()) continue;
+    const at::Generator given = argument.toGenerator();
+    if (given.defined() && given.device().is_cuda()) generator = given;
+  }
+  return generator.current_seed() * 1000003 + generator.get_offset() * 7919 + 12345;
+}
+
+void write_values(const IValue& to, const IValue& from) {
+  if (to.isList() && from.isList()) {
+    const size_t size = std::min(to.toListRef().size(), from.toListRef().size());
+    for (size_t i = 0; i < size; ++i) write_values(to.toListRef()[i], from.toListRef()[i]);
+  }
+  if (!to.isTensor() || !from.isTensor()) return;
+  const Tensor& target = to.toTensor();
+  const Tensor& source = from.toTensor();
+  if (!is_plain(target) || !is_plain(source) || target.is_meta()) return;
+  // The host code could not know a shape that depends on values.
+  if (target.sizes() != source.sizes()) target.resize_(source.sizes());
+  // An operator such as fill_ may write where several elements share their bytes.
+  Tensor view = host_view(target);
+  Tensor values = source;
+  for (int64_t dim = 0; dim < view.dim(); ++dim) {
+    if (view.stride(dim) != 0 || view.size(dim) < 2) continue;
+    view = view.narrow(dim, 0, 1);
+    values = values.narrow(dim, 0, 1);
+  }
+  view.copy_(values);
+}
+
+}  // namespace
+
+Tensor host_view(const Tensor& tensor) {
+  if (!tensor.is_cuda()) return tensor;
+  const c10::Storage& storage = tensor.storage();
+  c10::DataPtr bytes(host_address(storage.data()), c10::kCPU);
+  return laid_over(tensor, c10::Storage({}, storage.nbytes(), std::move(bytes), nullptr, false));
+}
+
+Stack call(const char* name, const char* overload, Stack arguments) {
+  c10::Dispatcher::singleton().findSchemaOrThrow(name, overload).callBoxed(&arguments);
+  return arguments;
+}
+
+BorrowedGenerator::BorrowedGenerator(uint64_t seed) {
+  at::Generator generator = at::detail::getDefaultCPUGenerator();
+  state_ = generator.get_state();
+  generator.set_current_seed(seed);
+}
+
+BorrowedGenerator::~BorrowedGenerator() {
+  at::Generator generator = at::detail::getDefaultCPUGenerator();
+  generator.set_state(state_);
+}
+
+HostRun::HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments)
+    : schema_(op.schema()), arguments_(arguments) {
+  try {
+    run(op, kernel);
+  } catch (const std::exception& error) {
+    refusal_ = error.what();
+  }
+}
+
+void HostRun::run(const c10::OperatorHandle& op, HostKernel kernel) {
+  const c10::impl::ExcludeDispatchKeyGuard below(kAboveKernels);
+  Copies copies;
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (arguments_[i].isDevice()) device_ = arguments_[i].toDevice();
+    map_tensors(arguments_[i], [&](const Tensor& tensor) {
+      if (tensor.is_cuda()) device_ = tensor.device();
+      if (is_written(schema_.arguments()[i])) copies.add(tensor);
+      return tensor;
+    });
+  }
+  for (const IValue& argument : arguments_) {
+    twins_.push_back(map_tensors(argument, [&](const Tensor& x) { return copies.twin_of(x); }));
+    if (argument.isGenerator()) twins_.back() = IValue();
+    if (argument.isDevice()) twins_.back() = c10::Device(c10::kCPU);
+  }
+
+  std::optional<BorrowedGenerator> draws;
+  if (op.hasTag(at::Tag::nondeterministic_seeded)) draws.emplace(seed_for(arguments_, device_));
+  values_ = twins_;
+  if (kernel) {
+    kernel(values_);
+  } else {
+    op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values_);
+  }
+  // A result must not stay a view of the device, where the host code is yet to run.
+  for (IValue& value : values_) {
+    value = map_tensors(value, [](const Tensor& x) {
+      return is_plain(x) && !x.storage().resizable() ? x.clone() : x;
+    });
+  }
+}
+
+void HostRun::deliver(IValue* results) const {
+  const c10::impl::ExcludeDispatchKeyGuard below(kAboveKernels);
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (is_written(schema_.arguments()[i])) write_values(arguments_[i], twins_[i]);
+  }
+  for (size_t i = 0; i < std::min(values_.size(), schema_.returns().size()); ++i) {
+    if (results[i].isScalar()) {
+      results[i] = values_[i];
+    } else if (!schema_.returns()[i].alias_info()) {
+      write_values(results[i], values_[i]);
+    }
+  }
+}
+
+Stack HostRun::make_results() const {
+  const auto& formals = schema_.arguments();
+  Stack results;
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const c10::AliasInfo* alias = schema_.returns()[i].alias_info();
+    const auto same = std::find_if(formals.begin(), formals.end(), [&](const auto& formal) {
+      return alias && formal.alias_info() && *formal.alias_info() == *alias;
+    });
+    results.push_back(same != formals.end() ? arguments_[same - formals.begin()]
+                                            : map_tensors(values_[i], [&](const Tensor& x) {
+                                                return x.to(device_);
+                                              }));
+  }
+  return results;
+}
+
+}  // namespace simulated

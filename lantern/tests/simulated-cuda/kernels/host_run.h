@@ -1,0 +1,46 @@
+// One run of an operator on the CPU, whose results are then written to the device.
+#pragma once
+
+#include <optional>
+
+#include "kernels.h"
+
+namespace simulated {
+
+// Seeds the CPU's generator while it lives, and gives it back as it was.
+class BorrowedGenerator {
+ public:
+  explicit BorrowedGenerator(uint64_t seed);
+  BorrowedGenerator(const BorrowedGenerator&) = delete;
+  ~BorrowedGenerator();
+
+ private:
+  Tensor state_;
+};
+
+class HostRun {
+ public:
+  // Leaves `arguments` as they are. With no `kernel`, the operator's own for the CPU runs.
+  HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments);
+
+  // The CPU's error, if it gave one.
+  const std::optional<std::string>& refusal() const { return refusal_; }
+
+  // Writes the values into the arguments that the operator changes, and into its `results`.
+  void deliver(c10::IValue* results) const;
+
+  // Results on the device, for when the operator's host code made none.
+  Stack make_results() const;
+
+ private:
+  void run(const c10::OperatorHandle& op, HostKernel kernel);
+
+  const c10::FunctionSchema& schema_;
+  const Stack& arguments_;
+  c10::Device device_{c10::kCUDA};
+  Stack twins_;
+  Stack values_;
+  std::optional<std::string> refusal_;
+};
+
+}  // namespace simulated
