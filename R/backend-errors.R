@@ -16,6 +16,7 @@ raise_native <- function(kind, message, from_lantern) {
   if (kind == distributed_error_kind) distributed_error(message)
   classes <- if (kind %in% seq_along(native_error_classes)) native_error_classes[[kind]]
   if (from_lantern && startsWith(message, "a forked process cannot")) fork_error()
+  if (from_lantern && startsWith(message, "the GPU has failed: ")) gpu_failure_error(message)
   if (from_lantern) message <- in_r_terms(message)
   remedy <- switch(c(classes, "")[[1L]],
     torch_memory_error = {
@@ -42,6 +43,16 @@ fork_error <- function() {
   )
 }
 
+gpu_failure_error <- function(message) {
+  runtime_error(
+    "The GPU has failed, and cannot be used again until you restart R (",
+    sub("^the GPU has failed: ", "", message), "). Its tensors are lost, but those on the CPU can ",
+    "still be saved. The cause may be an earlier call, such as a bad index in TorchScript: run ",
+    "the same code on the CPU to find it.",
+    class = c("torch_gpu_failure", "torch_device_error")
+  )
+}
+
 # Schemas say `self` where the functions of nnf_ and the layers say `input`.
 with_users_names <- function(message) {
   arguments <- names(formals(sys.function(user_frame())))
@@ -51,7 +62,10 @@ with_users_names <- function(message) {
   sub("`self`", "`input`", message, fixed = TRUE)
 }
 
-warn_native <- function(message) raise_warning(in_r_terms(message))
+warn_native <- function(message) {
+  # Layers flatten their weights by themselves wherever that can be done, so this asks in vain.
+  if (!startsWith(message, "RNN module weights are not part")) raise_warning(in_r_terms(message))
+}
 
 # In each pattern, what follows \K is a position or dimension that libtorch counts from 0.
 zero_based_numbers <- paste0(

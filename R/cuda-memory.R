@@ -50,7 +50,7 @@ print.cuda_memory_stats <- function(x, ...) {
 #' @export
 cuda_empty_cache <- function() {
   gpu <- usable_gpu(NULL)
-  collect_garbage(full = TRUE)
+  .Call(ffi_collect_and_start_afresh)
   device_command(gpu, "empty_cache")
 }
 

@@ -1,5 +1,5 @@
-# The scale is kept in R. A step must wait for the device anyway, to learn whether to skip, and so
-# the scaler belongs to no device and is saved like any list of numbers.
+# `state` starts as numbers. From the first update its scale and count of good steps are tensors
+# beside the gradients, so that the host never waits to learn of an overflow.
 GradScaler <- define_class(
   "AmpGradScaler",
   inherit = NULL,
@@ -27,9 +27,9 @@ GradScaler <- define_class(
       if (self$enabled) update_scale(self, new_scale)
       invisible()
     },
-    get_scale = function() if (self$enabled) self$state$scale else 1,
+    get_scale = function() if (self$enabled) as.numeric(self$state$scale) else 1,
     is_enabled = function() self$enabled,
-    state_dict = function() if (self$enabled) self$state else list(),
+    state_dict = function() if (self$enabled) lapply(self$state, as.numeric) else list(),
     load_state_dict = function(state_dict) {
       if (self$enabled) self$state <- loaded_scaler_state(state_dict, names(self$state))
       invisible(self)
@@ -47,7 +47,8 @@ GradScaler <- define_class(
 #' * `scale(outputs)`: multiplies a tensor, or each in a list, by the scale.
 #' * `unscale_(optimizer)`: divides the gradients now, so that they can be clipped or read.
 #' * `step(optimizer, ...)`: unscales unless that is done, and calls `optimizer$step(...)` if all
-#'   gradients are finite. It takes no closure.
+#'   gradients are finite. It takes no closure. On a GPU, SGD, Adam and AdamW decide this there,
+#'   so the host does not wait.
 #' * `update(new_scale = NULL)`: adjusts the scale. Call it after the last optimizer's step.
 #' * `get_scale()`, `is_enabled()`.
 #' * `state_dict()`, `load_state_dict(state_dict)`: for checkpoints, with PyTorch's names.
@@ -114,8 +115,13 @@ checked_scale <- function(x, arg) {
   scale
 }
 
-float32_on <- function(value, device) {
-  aten("scalar_tensor", value, dtype = "float32", device = device)
+# `value` is a number or a tensor.
+scalar_on <- function(value, device, dtype = "float32") {
+  if (is_torch_tensor(value)) {
+    aten("to.device", value, device, dtype)
+  } else {
+    aten("scalar_tensor", value, dtype = dtype, device = device)
+  }
 }
 
 # A float32 factor widens a float16 loss, which the scale itself would overflow.
@@ -124,7 +130,7 @@ scale_outputs <- function(outputs, scale) {
     return(lapply(outputs, scale_outputs, scale))
   }
   if (!is_torch_tensor(outputs)) wrong_type(outputs, "outputs", "a tensor or a list of tensors")
-  outputs * float32_on(scale, outputs$device)
+  aten("mul", outputs, scalar_on(scale, outputs$device))
 }
 
 pending_position <- function(self, optimizer) {
@@ -142,31 +148,37 @@ unscale_optimizer <- function(self, optimizer) {
   length(self$pending)
 }
 
-# Divides in place, and says whether any element is infinite or NaN.
+# Divides in place. The result is a tensor that holds 1 if any element is infinite or NaN, else 0.
 unscale_gradients <- function(parameters, scale) {
-  gradients <- Filter(Negate(is_undefined_tensor), lapply(parameters, function(x) x$grad))
-  if (length(gradients) == 0L) {
+  groups <- .Call(ffi_gradients_by_kind, parameters)
+  if (length(groups) == 0L) {
     runtime_error(
       "No parameter of `optimizer` has a gradient. Call `scaler$scale(loss)$backward()` first."
     )
   }
-  dtypes <- vapply(gradients, function(x) constant_name(x$dtype), "")
-  if (constant_name(torch_float16()) %in% dtypes) {
-    value_error(
-      "`optimizer` has float16 parameters, whose gradients would round to zero when unscaled. ",
-      "Keep the model in float32 and run it under `with_autocast()`."
-    )
+  for (group in groups) {
+    if (dtype_name(group[[1L]]$dtype) == "float16") {
+      value_error(
+        "`optimizer` has float16 parameters, whose gradients would round to zero when unscaled. ",
+        "Keep the model in float32 and run it under `with_autocast()`."
+      )
+    }
   }
-  devices <- vapply(gradients, function(x) constant_name(x$device), "")
-  flags <- with_no_grad(lapply(split(gradients, paste(devices, dtypes)), unscale_alike, scale))
-  any(vapply(flags, function(flag) flag$item() != 0, NA))
+  any_flag(with_no_grad(lapply(groups, unscale_alike, scale)))
 }
 
 unscale_alike <- function(gradients, scale) {
   device <- gradients[[1L]]$device
-  values <- lapply(gradients, function(x) if (x$is_sparse()) aten("_values", x) else x)
-  flag <- float32_on(0, device)
-  aten("_amp_foreach_non_finite_check_and_unscale_", values, flag, float32_on(1 / scale, device))
+  if (gradients[[1L]]$is_sparse()) gradients <- lapply(gradients, function(x) aten("_values", x))
+  flag <- scalar_on(0, device)
+  inverse <- aten("reciprocal", scalar_on(scale, device))
+  aten("_amp_foreach_non_finite_check_and_unscale_", gradients, flag, inverse)
+  flag
+}
+
+any_flag <- function(flags) {
+  flag <- flags[[1L]]
+  for (other in flags[-1L]) flag <- aten("maximum", flag, scalar_on(other, flag$device))
   flag
 }
 
@@ -179,7 +191,13 @@ scaled_step <- function(self, optimizer, ...) {
   if (self$pending[[position]]$stepped) {
     runtime_error("`optimizer` has already stepped. Call `$update()` after each `$step()`.")
   }
-  result <- if (!self$pending[[position]]$overflowed) optimizer$step(...)
+  overflowed <- self$pending[[position]]$overflowed
+  algorithm <- if (...length() == 0L && is_torch_tensor(overflowed)) native_algorithm(optimizer)
+  result <- if (!is.null(algorithm)) {
+    native_step(optimizer, algorithm, NULL, skip = overflowed)
+  } else if (!as.logical(overflowed)) {
+    optimizer$step(...)
+  }
   self$pending[[position]]$stepped <- TRUE
   invisible(result)
 }
@@ -190,19 +208,23 @@ update_scale <- function(self, new_scale) {
   } else if (length(self$pending) == 0L) {
     runtime_error("There is nothing to update the scale from. Call `$step()` before `$update()`.")
   } else {
-    overflowed <- any(vapply(self$pending, .subset2, NA, "overflowed"))
-    self$state <- next_scaler_state(self$state, overflowed)
+    flags <- lapply(self$pending, function(entry) entry$overflowed)
+    self$state <- next_scaler_state(self$state, any_flag(flags))
   }
   self$pending <- list()
 }
 
 next_scaler_state <- function(state, overflowed) {
-  good_steps <- if (overflowed) 0 else state$`_growth_tracker` + 1
-  grows <- good_steps >= state$growth_interval
-  factor <- if (overflowed) state$backoff_factor else if (grows) state$growth_factor else 1
-  scale <- round_to_float32(state$scale * factor)
-  # From zero or infinity the scale could never come back.
-  if (scale > 0 && scale < Inf) state$scale <- scale
-  state$`_growth_tracker` <- if (grows) 0 else good_steps
+  device <- overflowed$device
+  # Copies, as a clone of the scaler shares the tensors.
+  scale <- aten("clone", scalar_on(state$scale, device))
+  good_steps <- aten("clone", scalar_on(state$`_growth_tracker`, device, "int32"))
+  aten(
+    "_amp_update_scale_", scale, good_steps, overflowed, state$growth_factor, state$backoff_factor,
+    min(state$growth_interval, .Machine$integer.max)
+  )
+  # From zero the scale could never come back.
+  state$scale <- aten("clamp_min_", scale, 2^-126)
+  state$`_growth_tracker` <- good_steps
   state
 }

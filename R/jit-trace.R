@@ -71,6 +71,8 @@ trace_module <- function(module, examples, strict, respect_mode) {
   check_flag(strict)
   check_flag(respect_mode)
   check_no_keywords(c(names(examples), unlist(lapply(module_tree(module), member_names))))
+  # Inside the trace they could not.
+  for (each in module_tree(module)) if (inherits(each, "nn_rnn_base")) each$flatten_parameters()
   program <- .Call(ffi_script_create, script_state(module))
   with_tracer(for (name in names(examples)) {
     # Calling the module itself also runs its hooks.

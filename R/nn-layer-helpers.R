@@ -142,28 +142,39 @@ as_integer_tensor <- function(x, arg, device = NULL) {
 
 has_values <- function(x) x$numel() > 0L && x$device$type != "meta"
 
-# The least and the greatest value of a tensor.
+# The least and the greatest value of a floating tensor.
 value_range <- function(x) {
-  extremes <- aten("aminmax", x)
   only_checks_values()
-  least <- extremes[[1L]]$item()
-  greatest <- extremes[[2L]]$item()
-  if (!is.object(least) && !is.object(greatest)) {
-    return(c(least, greatest))
-  }
-  # c() would misread an integer64 beside an integer, and the lowest one is its NA.
-  vapply(extremes, function(extreme) extreme$double()$item(), 0)
+  as.numeric(aten("stack", aten("aminmax", x)))
 }
 
-# Positions from 1 to `count`, shifted to start at 0. The range is checked here because a GPU
-# kernel that meets a wrong position leaves the device unusable. `what` says what they count.
+# Whole numbers that no value lies beyond, and whether one may be NaN; NULL if there is no value.
+# Unless `measure`, a GPU is not waited for, and the bounds may be too wide or NULL.
+value_bounds <- function(x, measure = FALSE) .Call(ffi_tensor_bounds, x, measure)
+
+is_within <- function(bounds, lowest, highest) {
+  !is.null(bounds) && bounds[[1L]] >= lowest && bounds[[2L]] <= highest && !bounds[[3L]]
+}
+
+# The narrowest bounds if a value may be outside the range, else NULL.
+bounds_outside <- function(x, lowest, highest) {
+  for (measure in c(FALSE, TRUE)) {
+    bounds <- value_bounds(x, measure)
+    if (is_within(bounds, lowest, highest)) {
+      return(NULL)
+    }
+  }
+  bounds
+}
+
+# Positions from 1 to `count`, shifted to start at 0. `what` says what they count.
 zero_based_positions <- function(x, count, arg, what) {
-  if (has_values(x)) {
-    range <- value_range(x)
+  range <- bounds_outside(x, 1, count)
+  if (!is.null(range)) {
     if (range[[1L]] < 1L) {
       index_error(
-        "Indexing starts at 1 but found a ", range[[1L]], ". `", arg, "` must hold ", what,
-        ", counted from 1."
+        "Indexing starts at 1 but found a ", format(range[[1L]], scientific = FALSE), ". `", arg,
+        "` must hold ", what, ", counted from 1."
       )
     }
     if (range[[2L]] > count) {

@@ -3,9 +3,12 @@
 
 rnn_forward <- function(self, input, hx) {
   settings <- rnn_settings(self)
-  settings$dropout <- self$dropout
-  settings$training <- self$training
   weights <- rnn_weights(self, settings)
+  training <- self$training
+  settings$dropout <- if (training) self$dropout else 0
+  # cuDNN keeps what a backward pass needs only in training, which without dropout changes nothing.
+  settings$training <- training ||
+    (weights[[1L]]$is_cuda && (tracer$is_on || .Call(ffi_setting_get, "grad_mode")))
   flatten_rnn_weights(weights, settings)
   run <- if (is_packed_sequence(input)) run_rnn_packed else run_rnn_padded
   result <- run(input, hx, weights, settings)
@@ -104,6 +107,8 @@ rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
       "that is (layers * directions, ", if (!is.null(batch_size)) "batch, ", "hidden_size)"
     ))
     check_rnn_dtype(state[[i]], weight, arg)
+    # cuDNN takes no other.
+    state[[i]] <- aten("contiguous", state[[i]])
   }
   state
 }

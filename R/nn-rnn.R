@@ -26,7 +26,7 @@ nn_rnn_base <- nn_module(
   },
   flatten_parameters = function() {
     settings <- rnn_settings(self)
-    flatten_rnn_weights(rnn_weights(self, settings), settings)
+    flatten_rnn_weights(rnn_weights(self, settings), settings, insist = TRUE)
   },
   forward = function(input, hx = NULL) rnn_forward(self, input, hx)
 )
@@ -162,10 +162,15 @@ rnn_weights <- function(self, settings) {
 }
 
 # Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.
-flatten_rnn_weights <- function(weights, settings) {
-  first <- weights[[1L]]
-  is_wanted <- first$is_cuda && !tracer$is_on && aten("cudnn_is_acceptable", first)
-  if (is_wanted && can_flatten_rnn_weights(weights)) {
+# Unless `insist`, that needs a weight with memory of its own, as after a move or a replacement:
+# two layers that share one would otherwise take it from each other at every call.
+flatten_rnn_weights <- function(weights, settings, insist = FALSE) {
+  if (!weights[[1L]]$is_cuda || tracer$is_on) {
+    return(invisible())
+  }
+  storages <- unlist(lapply(weights, tensor_fact, "storage_id"))
+  is_wanted <- any(storages != storages[[1L]]) && (insist || any(vapply(weights, fills_storage, NA)))
+  if (is_wanted && can_flatten_rnn_weights(weights, storages)) {
     with_no_grad(aten(
       "_cudnn_rnn_flatten_weight", weights, if (settings$bias) 4L else 2L, settings$input_size,
       match(settings$mode, names(rnn_gate_counts)) - 1L, settings$hidden_size, 0L,
@@ -175,11 +180,15 @@ flatten_rnn_weights <- function(weights, settings) {
   invisible()
 }
 
-# Weights that already share memory are either flat or tied by the user.
-can_flatten_rnn_weights <- function(weights) {
+fills_storage <- function(x) {
+  tensor_fact(x, "storage_bytes") == prod(x$shape) * tensor_fact(x, "element_size")
+}
+
+# Weights that start at one place are tied, and must stay so.
+can_flatten_rnn_weights <- function(weights, storages) {
   first <- weights[[1L]]
-  storages <- lapply(weights, tensor_fact, "storage_id")
   alike <- function(weight) weight$device == first$device && weight$dtype == first$dtype
-  !anyDuplicated(storages) && all(vapply(weights, alike, NA)) &&
-    aten("_use_cudnn_rnn_flatten_weight")
+  starts <- paste(storages, vapply(weights, tensor_fact, 0, "storage_offset"))
+  !anyDuplicated(starts) && all(vapply(weights, alike, NA)) &&
+    aten("cudnn_is_acceptable", first) && aten("_use_cudnn_rnn_flatten_weight")
 }

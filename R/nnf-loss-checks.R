@@ -1,12 +1,9 @@
-# Checks of what the classification losses receive, run where they save or explain a failure.
+# Checks of what the classification losses receive, run to explain a failure.
 
-# Evaluates `loss`. A GPU kernel that meets a bad value leaves the device unusable, so there `check`
-# runs first. Elsewhere it runs only after a failure, to give the reason in R's terms.
+# Evaluates `loss`. lantern refuses bad values before any kernel runs, and `check` then gives the
+# reason in R's terms.
 with_value_check <- function(input, loss, check) {
-  if (tensor_fact(check_tensor(input), "is_cuda")) {
-    force(check)
-    return(loss)
-  }
+  check_tensor(input)
   withCallingHandlers(loss, error = function(error) check)
 }
 

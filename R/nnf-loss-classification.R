@@ -62,7 +62,11 @@ nnf_binary_cross_entropy <- function(input, target, weight = NULL,
   code <- reduction_code(reduction)
   with_value_check(
     input,
-    aten("binary_cross_entropy", input, target, weight, code),
+    if (is_probability_or_nan(input)) {
+      binary_cross_entropy_keeping_nan(input, target, weight, code)
+    } else {
+      aten("binary_cross_entropy", input, target, weight, code)
+    },
     check_binary_probabilities(input, target)
   )
 }
@@ -127,6 +131,20 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
       check_class_target_shape(input, target)
     }
   )
+}
+
+# Such as a sigmoid's result on a GPU, which could be checked only by waiting for it.
+is_probability_or_nan <- function(x) {
+  x$is_cuda && !tracer$is_on && identical(value_bounds(x), c(0, 1, TRUE))
+}
+
+# The kernel would assert on a NaN. It gets a number instead, and the loss gets the NaN.
+binary_cross_entropy_keeping_nan <- function(input, target, weight, code) {
+  numbers <- aten("clone", input)
+  aten("nan_to_num_", aten("detach", numbers), 0.5)
+  loss <- aten("binary_cross_entropy", numbers, target, weight, code)
+  nans <- aten("detach", input)
+  aten("add", loss, if (code == 0L) nans else aten("sum", nans), alpha = 0L)
 }
 
 check_multi_margin <- function(p, weight) {

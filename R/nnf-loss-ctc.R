@@ -25,16 +25,19 @@ check_ctc_targets <- function(targets, lengths, classes) {
   if (is_meta_tensor(check_tensor(targets))) {
     return()
   }
-  labels <- as.numeric(targets)
   shape <- targets$shape
-  if (length(shape) == 2L && shape[[1L]] == length(lengths)) {
-    labels <- labels[.col(shape) <= lengths]
-  } else if (length(shape) != 1L) {
+  is_padded <- length(shape) == 2L && shape[[1L]] == length(lengths)
+  if (!is_padded && length(shape) != 1L) {
     value_error(
       "`targets` has shape ", sizes_text(shape), ". Make it a vector, or a matrix with a row for ",
       "each of the ", length(lengths), " `target_lengths`."
     )
   }
+  if (is_within(value_bounds(targets), 0, classes - 1)) {
+    return()
+  }
+  labels <- as.numeric(targets)
+  if (is_padded) labels <- labels[.col(shape) <= lengths]
   outside <- labels[is.na(labels) | labels < 0 | labels >= classes]
   if (length(outside) > 0L) {
     index_error(

@@ -60,7 +60,9 @@ compressed_tensor <- function(layout, indices, values, size, dtype, device, requ
   }
   result <- if (is.null(size)) build() else build(size)
   validator <- paste0("_validate_", layout, "_tensor_args")
-  aten(validator, indices[[1L]], indices[[2L]], values, result$shape)
+  # On a GPU the validator is a kernel that asserts.
+  on_host <- function(x) if (x$is_cuda) x$detach()$cpu() else x
+  aten(validator, on_host(indices[[1L]]), on_host(indices[[2L]]), on_host(values), result$shape)
   if (requires_grad) result$requires_grad_() else result
 }
 

@@ -49,13 +49,19 @@ next_state <- function(entry, param, buffers) {
   entry <- entry %||% list()
   entry[["step"]] <- (entry[["step"]] %||% 0) + 1
   for (name in names(buffers)) {
-    if (!is.null(entry[[name]])) next
+    if (!is.null(entry[[name]])) {
+      entry[[name]] <- beside(entry[[name]], param)
+      next
+    }
     buffer <- aten("empty_like", param)
     aten("fill_", if (param$is_complex()) aten("view_as_real", buffer) else buffer, buffers[[name]])
     entry[[name]] <- buffer
   }
   entry
 }
+
+# A module may be moved after its optimizer has state.
+beside <- function(state, param) aten("to.dtype_layout", state, device = param$device)
 
 dense_gradient <- function(param) {
   grad <- param$grad

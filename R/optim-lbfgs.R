@@ -112,6 +112,7 @@ lbfgs_iterate <- function(states, group, closure, point) {
   state <- states$get(params[[1L]]) %||% list(
     n_iter = 0, old_dirs = list(), old_stps = list(), ro = numeric(), H_diag = 1
   )
+  state <- map_tensors(state, function(x) beside(x, point$grad))
   # The parameters move as we go, so an error in the closure must leave the state in step.
   on.exit(states$set(params[[1L]], state))
   evaluations <- 1

@@ -1,11 +1,24 @@
 sgd_hyperparameters <- c("lr", "momentum", "dampening", "weight_decay", "nesterov")
 
-native_step <- function(optimizer, algorithm, closure) {
+# `skip` is a tensor that holds 1 if the step must change nothing.
+native_step <- function(optimizer, algorithm, closure, skip = NULL) {
   loss <- run_closure(closure)
   groups <- .subset2(optimizer, "param_groups")
-  .Call(ffi_optimizer_step, algorithm, groups, .subset2(optimizer, "state"))
+  .Call(ffi_optimizer_step, algorithm, groups, .subset2(optimizer, "state"), skip)
   invisible(loss)
 }
+
+# The algorithm that an optimizer's `step` hands to native_step(), or NULL if it does anything else.
+native_algorithm <- function(optimizer) {
+  step <- .subset2(optimizer, "step")
+  if (is.function(step) && is_entry_stub(step)) native_algorithms[[body(step)[[3L]]]]
+}
+
+native_algorithms <- list(
+  `optim_sgd$step` = "sgd", `optim_adam$step` = "adam", `optim_adamw$step` = "adamw",
+  `optim_ignite_sgd$step` = "sgd", `optim_ignite_adam$step` = "adam",
+  `optim_ignite_adamw$step` = "adamw"
+)
 
 #' Stochastic gradient descent
 #'

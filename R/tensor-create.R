@@ -248,8 +248,9 @@ torch_randint <- function(low, high, size, generator = NULL, dtype = NULL, layou
                           memory_format = torch_preserve_format()) {
   if (missing(low)) low <- 0L
   aten(
-    "randint", low = low, high = high, size = size, generator = generator, dtype = dtype,
-    layout = layout, device = device, requires_grad = requires_grad
+    "randint", low = low, high = high, size = size, generator = generator,
+    dtype = dtype %||% torch_get_default_dtype(), layout = layout, device = device,
+    requires_grad = requires_grad
   )
 }
 

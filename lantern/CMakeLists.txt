@@ -11,12 +11,16 @@ add_library(lantern SHARED
   src/autocast.cpp
   src/autograd.cpp
   src/build.cpp
+  src/call.cpp
   src/cuda_memory.cpp
   src/device.cpp
+  src/device_failure.cpp
   src/error.cpp
   src/extensions.cpp
   src/fork.cpp
+  src/gradients.cpp
   src/index.cpp
+  src/known_ranges.cpp
   src/memory_pressure.cpp
   src/meta.cpp
   src/meta_rules.cpp
@@ -24,10 +28,12 @@ add_library(lantern SHARED
   src/operator.cpp
   src/optimizer.cpp
   src/preconditions.cpp
+  src/range_rules.cpp
   src/runtime.cpp
   src/tensor.cpp
   src/transposing_copy.cpp
-  src/value.cpp)
+  src/value.cpp
+  src/value_checks.cpp)
 # These spend their time inside libtorch, and take far longer to compile when optimized. They come
 # last, so that the linker prefers the other files' copies of inline functions.
 set(cold_sources src/profiler.cpp src/script.cpp src/script_trace.cpp src/script_value.cpp)

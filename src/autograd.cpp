@@ -1,6 +1,7 @@
 // The backward pass, and R functions that lantern calls during it.
 
 #include <Rcpp/Lightest>
+#include <map>
 #include <thread>
 
 #include "collection.h"
@@ -92,6 +93,21 @@ SEXP defined_gradients(SEXP parameters) {
   }
   for (Tensor& gradient : owned) gradients.push_back(gradient.release());
   return wrap_all(gradients);
+}
+
+// A list of gradients for each device, dtype and layout.
+SEXP gradients_by_kind(SEXP parameters) {
+  const Rcpp::List gradients(defined_gradients(parameters));
+  std::map<std::array<int32_t, 4>, std::vector<SEXP>> kinds;
+  for (SEXP gradient : gradients) {
+    const lantern_tensor_info info = info_of(tensor_of(gradient, "gradient"));
+    kinds[{info.device.type, info.device.index, info.dtype, info.layout}].push_back(gradient);
+  }
+  Rcpp::List groups;
+  for (const auto& [kind, members] : kinds) {
+    groups.push_back(Rcpp::List(members.begin(), members.end()));
+  }
+  return groups;
 }
 
 void grads_zero(SEXP tensors, bool drop) {

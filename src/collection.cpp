@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "gpu_budget.h"
 #include "routines.h"
 #include "tensor.h"
 
@@ -30,13 +31,14 @@ constexpr size_t kPools = 17;
 
 struct Pool {
   lantern_device device{};
-  uint64_t held = 0;        // by R objects
-  uint64_t floor = 0;       // the least use since the last collection
-  uint64_t full_limit = 0;  // use that outlasts a minor collection and calls for a full one
+  uint64_t held = 0;  // by R objects
+  GpuBudget budget;   // unused by the CPU's
 };
 
 std::array<Pool, kPools> pools;
 size_t pools_in_use = 1;
+uint64_t cpu_floor = 0;       // the least use since the last collection
+uint64_t cpu_full_limit = 0;  // use that outlasts a minor collection and calls for a full one
 std::optional<uint64_t> chosen_cpu_budget;
 uint64_t fitted_cpu_budget = kLeastCpuBudget;
 uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
@@ -48,10 +50,9 @@ const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
 double full_collections = 0;
 
-// Growth that is worth a minor collection. A GPU fills memory far faster than R can collect.
-uint64_t budget(size_t pool, Moment moment) {
-  const uint64_t bytes =
-      pool == kCpu ? chosen_cpu_budget.value_or(fitted_cpu_budget) : 256 * kMebibyte;
+// Growth that is worth a minor collection.
+uint64_t cpu_budget(Moment moment) {
+  const uint64_t bytes = chosen_cpu_budget.value_or(fitted_cpu_budget);
   return moment == Moment::kBeforeBackward ? bytes / 2 : bytes;
 }
 
@@ -75,7 +76,7 @@ const lantern_memory_api& memory() {
   return *table;
 }
 
-std::optional<uint64_t> gpu_bytes(lantern_device device, int32_t property) {
+std::optional<int64_t> gpu_bytes(lantern_device device, int32_t property) {
   if (device.type != LANTERN_CUDA) return std::nullopt;
   lantern_value bytes;
   lantern_status status = loaded_api->device_property(device, property, &bytes);
@@ -85,36 +86,39 @@ std::optional<uint64_t> gpu_bytes(lantern_device device, int32_t property) {
 }
 
 // An allocator's own count also covers what a small result keeps alive through its graph.
-uint64_t use_of(size_t pool) {
-  if (pool != kCpu) {
-    const auto allocated = gpu_bytes(pools[pool].device, LANTERN_DEVICE_ALLOCATED_MEMORY);
-    // A forked process would otherwise pay for this failure at every operator.
-    if (!allocated) pools[pool].device = {};
-    return allocated.value_or(pools[pool].held);
-  }
-  return memory().cpu_bytes_live();
+uint64_t cpu_use() { return memory().cpu_bytes_live(); }
+
+int64_t gpu_use(Pool& pool) {
+  const auto allocated = gpu_bytes(pool.device, LANTERN_DEVICE_ALLOCATED_MEMORY);
+  // A forked process would otherwise pay for this failure at every operator.
+  if (!allocated) pool.device = {};
+  return allocated.value_or(pool.held);
 }
 
-void note_collection(bool full) {
+// `asker` is the GPU whose budget was spent, if any.
+void note_collection(bool full, Clock::time_point start, const Pool* asker) {
   ++(full ? full_collections : minor_collections);
   tensor_floor = tensor_count();
   vector_bytes = 0;
   last_collection = Clock::now();
-  for (size_t i = 0; i < pools_in_use; ++i) {
+  cpu_floor = cpu_use();
+  // The limit sinks slowly, so that a training step's peak does not hit it every time.
+  if (full) cpu_full_limit = std::max(cpu_floor + cpu_floor / 4, cpu_full_limit / 10 * 9);
+  for (size_t i = 1; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
-    pool.floor = use_of(i);
-    // The limit sinks slowly, so that a training step's peak does not hit it every time.
-    if (full) pool.full_limit = std::max(pool.floor + pool.floor / 4, pool.full_limit / 10 * 9);
+    const int64_t use = gpu_use(pool);
+    pool.budget.note_collection(use, pool.held, &pool == asker);
+    if (full) pool.budget.note_full_collection(use, last_collection - start);
   }
 }
 
-void collect(bool full) {
-  const double growth = static_cast<double>(use_of(kCpu)) - static_cast<double>(pools[kCpu].floor);
+void collect(bool full, const Pool* asker = nullptr) {
+  const double growth = static_cast<double>(cpu_use()) - static_cast<double>(cpu_floor);
   const auto start = Clock::now();
   const Seconds interval = std::max<Seconds>(start - last_collection, std::chrono::microseconds(1));
   call_r("collect_garbage", {Rf_ScalarLogical(full)});
   if (!full) fit_cpu_budget(Clock::now() - start, growth / interval.count());
-  note_collection(full);
+  note_collection(full, start, asker);
 }
 
 // A graph that dies lets go of its R functions, and their tensors need one more collection.
@@ -134,17 +138,43 @@ bool can_wait_for_backward(uint64_t use) {
   return !chosen_cpu_budget && use <= cpu_forward_use + std::min(cpu_forward_use, kMostGarbage);
 }
 
-// Runs inside the allocator whenever it has no free block, so nothing may unwind from here. It is
-// not told the size wanted, and skips the slow collection only if that could add little room.
+void collect_for_cpu(Moment moment) {
+  const uint64_t use = cpu_use();
+  cpu_floor = std::min(cpu_floor, use);
+  const uint64_t copies = moment == Moment::kBeforeVector ? vector_bytes : 0;
+  if (use - cpu_floor + copies <= cpu_budget(moment)) return;
+  if (moment == Moment::kAny && can_wait_for_backward(use)) return;
+  collect(false);
+  if (cpu_floor > cpu_full_limit + 2 * cpu_budget(Moment::kAny)) collect(true);
+  cpu_forward_use = moment == Moment::kBeforeBackward ? cpu_floor : cpu_forward_use / 2;
+}
+
+void collect_for_gpu(Pool& pool, Moment moment) {
+  if (!pool.budget.is_spent(gpu_use(pool), pool.held, moment == Moment::kBeforeBackward)) return;
+  collect(false, &pool);
+  if (pool.budget.wants_full_collection()) collect(true, &pool);
+}
+
+size_t pool_of(lantern_device device) {
+  return device.type == LANTERN_CPU ? kCpu : 1 + std::clamp<size_t>(device.index, 0, kPools - 2);
+}
+
+// Runs inside the allocator whenever it has no free block, so nothing may unwind from here. A
+// failed allocation would be too late: Windows spills into the host's memory and never fails.
 void relieve(lantern_device device) noexcept {
   if (std::this_thread::get_id() != r_thread || !may_collect_inside) return;
-  const uint64_t allocated = gpu_bytes(device, LANTERN_DEVICE_ALLOCATED_MEMORY).value_or(0);
-  if (gpu_bytes(device, LANTERN_DEVICE_FREE_MEMORY).value_or(0) > 4 * allocated) return;
+  GpuBudget& budget = pools[pool_of(device)].budget;
+  const auto available = gpu_bytes(device, LANTERN_DEVICE_AVAILABLE_MEMORY);
+  if (!available || !budget.may_run_short(*available)) return;
   may_collect_inside = false;
+  const auto use = [&] { return gpu_bytes(device, LANTERN_DEVICE_ALLOCATED_MEMORY).value_or(0); };
+  const int64_t before = use();
   collect_until_done([] {
+    const auto start = Clock::now();
     run_r_to_the_end([](void*) { R_gc(); });
-    note_collection(true);
+    note_collection(true, start, nullptr);
   });
+  budget.note_relief(before - use());
 }
 
 }  // namespace
@@ -153,8 +183,7 @@ Charge charge_for(lantern_tensor tensor) {
   lantern_device device;
   const uint64_t bytes = loaded_api->tensor_footprint(tensor, &device);
   if (device.type == LANTERN_META) return {0, kCpu};
-  const size_t pool =
-      device.type == LANTERN_CPU ? kCpu : 1 + std::clamp<size_t>(device.index, 0, kPools - 2);
+  const size_t pool = pool_of(device);
   if (pool >= pools_in_use) {
     pools_in_use = pool + 1;
     loaded_api->memory_pressure_set(relieve);
@@ -170,18 +199,8 @@ void collect_if_due(Moment moment) {
   const size_t tensors = tensor_count();
   tensor_floor = std::min(tensor_floor, tensors);
   if (tensors - tensor_floor > kTensorBudget && !chosen_cpu_budget) collect(false);
-  for (size_t i = 0; i < pools_in_use; ++i) {
-    Pool& pool = pools[i];
-    const uint64_t use = use_of(i);
-    pool.floor = std::min(pool.floor, use);
-    const uint64_t copies = i == kCpu && moment == Moment::kBeforeVector ? vector_bytes : 0;
-    if (use - pool.floor + copies <= budget(i, moment)) continue;
-    if (i == kCpu && moment == Moment::kAny && can_wait_for_backward(use)) continue;
-    collect(false);
-    if (pool.floor > pool.full_limit + 2 * budget(i, Moment::kAny)) collect(true);
-    if (i != kCpu) continue;
-    cpu_forward_use = moment == Moment::kBeforeBackward ? pool.floor : cpu_forward_use / 2;
-  }
+  collect_for_cpu(moment);
+  for (size_t i = 1; i < pools_in_use; ++i) collect_for_gpu(pools[i], moment);
 }
 
 // R's own collector lets several large vectors pile up.
@@ -193,6 +212,11 @@ void make_room_for_vector(uint64_t bytes) {
 
 void collect_everything() {
   collect_until_done([] { collect(true); });
+}
+
+void collect_and_start_afresh() {
+  for (Pool& pool : pools) pool.budget.forget_need();
+  collect_everything();
 }
 
 void allow_collection_inside(bool allowed) { may_collect_inside = allowed; }
@@ -224,7 +248,7 @@ SEXP memory_counters() {
   return Rcpp::List::create(Rcpp::Named("tensors") = static_cast<double>(tensor_count()),
                             Rcpp::Named("callbacks") = static_cast<double>(held_count()),
                             Rcpp::Named("cpu_bytes_held") = static_cast<double>(pools[kCpu].held),
-                            Rcpp::Named("cpu_bytes_live") = static_cast<double>(use_of(kCpu)),
+                            Rcpp::Named("cpu_bytes_live") = static_cast<double>(cpu_use()),
                             Rcpp::Named("minor_collections") = minor_collections,
                             Rcpp::Named("full_collections") = full_collections);
 }

@@ -25,6 +25,8 @@ void collect_if_due(Moment moment = Moment::kAny);
 // Before a tensor's values are copied to a new R vector.
 void make_room_for_vector(uint64_t bytes);
 void collect_everything();
+// Also forgets how much of each GPU the work so far has needed.
+void collect_and_start_afresh();
 
 // Sets the growth on the CPU that is worth a collection, and gives the one before. With NA it
 // follows what a collection costs.
@@ -40,7 +42,7 @@ SEXP gpus_in_use();
 // Says whether a GPU's allocator may have R collect, once, in the midst of the running call.
 void allow_collection_inside(bool allowed);
 
-// For calls that cannot be made twice: a GPU that runs short gets R's garbage before it fails.
+// Makes the call once. A GPU that runs short in its midst gets R's garbage.
 template <typename Call>
 lantern_status unrepeatable(Call call) {
   allow_collection_inside(true);
@@ -53,7 +55,7 @@ lantern_status unrepeatable(Call call) {
 template <typename Call>
 void allocating(Call call) {
   collect_if_due();
-  lantern_status status = call();
+  lantern_status status = unrepeatable(call);
   if (status && status->kind == LANTERN_ERROR_OUT_OF_MEMORY) {
     lantern().error_free(status);
     collect_everything();

@@ -263,9 +263,11 @@ SEXP index_put(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
     lantern_tensor tensor = tensor_of(x, "x");
     const lantern_tensor_info info = defined_info_of(tensor, "x");
     if (value == R_NilValue) fail_wrong_type("value", "a tensor or numbers", value);
-    const Tensor source = is_tensor(value)
-                              ? Tensor::share(tensor_of(value, "value"))
-                              : tensor_from_r(value, {info.dtype, info.device}, "value");
+    // One number stays on the CPU, where a GPU's kernel can get it without a copy.
+    const bool stays = info.device.type == LANTERN_CUDA && is_number(sort_of(value));
+    const TensorRequest request{info.dtype, stays ? kCpuDevice : info.device};
+    const Tensor source = is_tensor(value) ? Tensor::share(tensor_of(value, "value"))
+                                           : tensor_from_r(value, request, "value");
     const Indices indices(evaluation, true);
     check(unrepeatable([&] {
       return lantern().tensor_index_put(tensor, indices.data(), indices.size(), source.get());

@@ -55,6 +55,8 @@ const std::unordered_map<std::string_view, NamedFact>& facts() {
       {"storage_id", {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_ID); }, false}},
       {"storage_offset",
        {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_OFFSET); }, false}},
+      {"storage_bytes",
+       {[](T x, Info) { return property(x, LANTERN_PROPERTY_STORAGE_BYTES); }, false}},
       {"text", {[](T x, Info) { return property(x, LANTERN_PROPERTY_TEXT); }, false}},
       {"element_size",
        {[](T x, Info) { return property(x, LANTERN_PROPERTY_ELEMENT_SIZE); }, false}},
@@ -81,6 +83,18 @@ SEXP tensor_fact(SEXP x, SEXP name) { return read_fact(facts().at(CHAR(Rf_asChar
 
 bool tensor_is_undefined(SEXP x) {
   return !(info_of(tensor_of(x, "x")).flags & LANTERN_TENSOR_DEFINED);
+}
+
+// The lowest, the highest and whether there may be a NaN, or NULL.
+SEXP tensor_bounds(SEXP x, bool measure) {
+  lantern_bounds bounds;
+  check(lantern().tensor_bounds(tensor_of(x, "x"), measure, &bounds));
+  if (!bounds.are_known) return R_NilValue;
+  SEXP result = Rf_allocVector(REALSXP, 3);
+  REAL(result)[0] = static_cast<double>(bounds.lowest);
+  REAL(result)[1] = static_cast<double>(bounds.highest);
+  REAL(result)[2] = bounds.may_be_nan;
+  return result;
 }
 
 SEXP tensor_member(SEXP x, SEXP name) {

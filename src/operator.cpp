@@ -39,11 +39,9 @@ NumberAs number_as_for(const lantern_operator& op) {
   return inputs <= 2 || position_of(op, "condition") >= 0 ? NumberAs::kWeak : NumberAs::kScalar;
 }
 
-// Schemas do not say that these move a generator or running statistics.
-bool has_hidden_effects(const lantern_operator& op) {
-  const std::array names{"generator", "train", "dropout_p", "running_mean"};
-  return std::any_of(names.begin(), names.end(),
-                     [&](const char* name) { return position_of(op, name) >= 0; });
+// Such as the int64 of tril_indices(). Given none at all, its kernels differ from device to device.
+bool has_own_dtype(const lantern_parameter& parameter) {
+  return parameter.default_value.kind == LANTERN_KIND_DTYPE;
 }
 
 lantern_tensor first_tensor(SEXP value, Sort sort, const std::string& name) {
@@ -201,12 +199,14 @@ std::optional<Binding::Plan> Binding::fit(const Overload& overload,
             std::vector<int>(op.parameter_count, kNothing),
             0,
             any_parameter(op, LANTERN_PARAMETER_WRITTEN),
-            number_as_for(op),
-            has_hidden_effects(op)};
+            number_as_for(op)};
   for (int i = 0; i < static_cast<int>(formals_.size()); ++i) {
     const Given given = signature[i];
     if (given.sort == Sort::kAbsent || i == requires_grad_) continue;
     const int parameter = overload.parameter_of[i];
+    if (given.sort == Sort::kNull && parameter >= 0 && has_own_dtype(op.parameters[parameter])) {
+      continue;
+    }
     const auto gap = parameter < 0 ? std::nullopt : distance(given.sort, op.parameters[parameter]);
     if (gap && plan.sources[parameter] == kNothing) {
       plan.sources[parameter] = i;
@@ -347,8 +347,6 @@ SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer) con
   };
   if (plan.writes) {
     check(unrepeatable(call));
-  } else if (plan.has_hidden_effects) {
-    allocating([&] { return unrepeatable(call); });
   } else {
     allocating(call);
   }

@@ -55,7 +55,6 @@ class Binding {
     int distance;
     bool writes;
     NumberAs number_as;
-    bool has_hidden_effects;
   };
 
   const Plan& plan_for(const Signature& signature, const SEXP* values);

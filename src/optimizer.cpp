@@ -118,10 +118,11 @@ class Group {
     }
   }
 
-  void step(const State& state) {
+  void step(const State& state, lantern_tensor skip) {
     std::vector<lantern_optimizer_slot> after = slots_;
-    check(unrepeatable(
-        [&] { return lantern().optimizer_step(&options_, after.data(), after.size()); }));
+    check(unrepeatable([&] {
+      return lantern().optimizer_step_unless(&options_, after.data(), after.size(), skip);
+    }));
     for (size_t i = 0; i < slots_.size(); ++i) {
       for (size_t entry = 0; entry < names_.size(); ++entry) {
         if (after[i].state[entry] == slots_[i].state[entry]) continue;
@@ -141,7 +142,7 @@ class Group {
 
 }  // namespace
 
-void optimizer_step(const std::string& name, SEXP groups, SEXP state_object) {
+void optimizer_step(const std::string& name, SEXP groups, SEXP state_object, SEXP skip) {
   const int32_t algorithm = name == "sgd"    ? LANTERN_SGD
                             : name == "adam" ? LANTERN_ADAM
                                              : LANTERN_ADAMW;
@@ -152,7 +153,8 @@ void optimizer_step(const std::string& name, SEXP groups, SEXP state_object) {
   for (R_xlen_t i = 0; i < XLENGTH(groups); ++i) {
     prepared.emplace_back(algorithm, VECTOR_ELT(groups, i), state);
   }
-  for (Group& group : prepared) group.step(state);
+  lantern_tensor flag = skip == R_NilValue ? nullptr : tensor_of(skip, "skip");
+  for (Group& group : prepared) group.step(state, flag);
 }
 
 }  // namespace torchr

@@ -22,6 +22,7 @@ SEXP shift_from_one_based(SEXP x, const std::string& argument);
 // autograd.cpp
 void grad_set(SEXP x, SEXP grad);
 SEXP defined_gradients(SEXP parameters);
+SEXP gradients_by_kind(SEXP parameters);
 void grads_zero(SEXP tensors, bool drop);
 SEXP backward(SEXP outputs, SEXP gradients, SEXP inputs, bool retain_graph, bool create_graph,
               SEXP allow_unused);
@@ -58,6 +59,7 @@ void set_tensor_methods(SEXP env);
 SEXP tensor_member(SEXP x, SEXP name);
 SEXP tensor_fact(SEXP x, SEXP name);
 bool tensor_is_undefined(SEXP x);
+SEXP tensor_bounds(SEXP x, bool measure);
 
 // collection.cpp
 SEXP memory_counters();
@@ -66,7 +68,7 @@ SEXP memory_counters();
 SEXP default_device_swap(SEXP device);
 
 // optimizer.cpp
-void optimizer_step(const std::string& name, SEXP groups, SEXP state_object);
+void optimizer_step(const std::string& name, SEXP groups, SEXP state_object, SEXP skip);
 
 // random.cpp
 SEXP implicit_generator_swap(SEXP generator);

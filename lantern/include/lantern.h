@@ -25,7 +25,7 @@
 extern "C" {
 #endif
 
-#define LANTERN_VERSION 2
+#define LANTERN_VERSION 3
 
 /* One counted reference. Two handles are equal exactly when they are the same tensor. */
 typedef struct lantern_tensor_s* lantern_tensor;
@@ -215,8 +215,17 @@ enum {
   LANTERN_PROPERTY_STORAGE_OFFSET = 7, /* int, in elements */
   /* int: where the elements lie in row-major order in the host's memory, until the tensor
    * changes; none if they do not. */
-  LANTERN_PROPERTY_HOST_ADDRESS = 8
+  LANTERN_PROPERTY_HOST_ADDRESS = 8,
+  LANTERN_PROPERTY_STORAGE_BYTES = 9 /* int */
 };
+
+/* Whole numbers that no value of a tensor lies beyond. */
+typedef struct lantern_bounds {
+  int32_t are_known;
+  int32_t may_be_nan;
+  int64_t lowest;
+  int64_t highest;
+} lantern_bounds;
 
 enum { LANTERN_ROW_MAJOR = 0, LANTERN_COLUMN_MAJOR = 1 };
 
@@ -362,7 +371,8 @@ enum {
   LANTERN_DEVICE_FREE_MEMORY = 4,       /* int: what the driver can still give */
   LANTERN_DEVICE_ALLOCATED_MEMORY = 5,  /* int: what tensors hold; cheap to read */
   LANTERN_DEVICE_MEMORY_STATISTICS = 6, /* list in which each name is followed by its int */
-  LANTERN_DEVICE_MEMORY_SNAPSHOT = 7    /* string of bytes, PyTorch's pickle for the whole type */
+  LANTERN_DEVICE_MEMORY_SNAPSHOT = 7,   /* string of bytes, PyTorch's pickle for the whole type */
+  LANTERN_DEVICE_AVAILABLE_MEMORY = 8   /* int: the free memory, and what the cache can give back */
 };
 
 enum {
@@ -409,7 +419,7 @@ typedef struct lantern_api {
 
   void (*tensor_retain)(lantern_tensor tensor);
   void (*tensor_release)(lantern_tensor tensor);
-  /* The bytes that no other tensor shares, and their device. */
+  /* The bytes that nothing but the tensor and its own graph holds, and their device. */
   uint64_t (*tensor_footprint)(lantern_tensor tensor, lantern_device* device);
   lantern_status (*tensor_info)(lantern_tensor tensor, lantern_tensor_info* info);
   lantern_status (*tensor_property)(lantern_tensor tensor, int32_t property, lantern_value* value);
@@ -483,6 +493,16 @@ typedef struct lantern_api {
    * it, or any entry of its `version`. */
   const void* (*extension)(const char* name, uint32_t version);
   /* End of version 2. */
+
+  /* Unless `measure` is set, this never waits for a device, and the bounds may be unknown or wider
+   * than the values. A tensor that is empty, complex or not dense has none. */
+  lantern_status (*tensor_bounds)(lantern_tensor tensor, int32_t measure, lantern_bounds* bounds);
+  /* optimizer_step(), unless `skip` holds 1. That is one float32, 0 or 1, which a GPU's fused
+   * kernels read by themselves, so that the host need not wait for it. It may be NULL. */
+  lantern_status (*optimizer_step_unless)(const lantern_optimizer_options* options,
+                                          lantern_optimizer_slot* slots, size_t count,
+                                          lantern_tensor skip);
+  /* End of version 3. */
 } lantern_api;
 
 #if !defined(LANTERN_BUILDING)

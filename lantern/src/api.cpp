@@ -67,6 +67,8 @@ lantern_api start() {
   api.device_command = Guarded<device_command>::call;
   api.memory_history_set = Guarded<memory_history_set>::call;
   api.extension = extension;
+  api.tensor_bounds = Guarded<tensor_bounds>::call;
+  api.optimizer_step_unless = Guarded<optimizer_step_unless>::call;
   return api;
 }
 

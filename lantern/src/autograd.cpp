@@ -1,4 +1,4 @@
-// Gradients, the backward pass, and hooks and functions written by the host.
+// The backward pass, and hooks and functions written by the host.
 
 #include <c10/core/AutogradState.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -11,6 +11,7 @@
 
 #include "backward_end.h"
 #include "entries.h"
+#include "gradients.h"
 #include "handles.h"
 #include "value.h"
 
@@ -94,15 +95,6 @@ class NestingLimit {
   }
 };
 
-// Kernels trust that a gradient matches its tensor.
-void check_matches(const at::Tensor& grad, const at::Tensor& like) {
-  if (grad.sizes() != like.sizes() || grad.scalar_type() != like.scalar_type() ||
-      grad.device() != like.device()) {
-    fail(LANTERN_ERROR_VALUE, "the gradient must be ", like.scalar_type(), like.sizes(), " on ",
-         like.device(), ", not ", grad.scalar_type(), grad.sizes(), " on ", grad.device());
-  }
-}
-
 lantern_node handle_of(const decltype(lantern_node_s::function)& function) {
   return function ? new lantern_node_s{function} : nullptr;
 }
@@ -138,27 +130,6 @@ struct HostFunction : torch::autograd::Function<HostFunction> {
   }
 };
 
-void grad_set(lantern_tensor tensor, lantern_tensor grad) {
-  const at::Tensor self = tensor_of(tensor);
-  const at::Tensor value = optional_tensor_of(grad);
-  if (value.is_same(self)) fail(LANTERN_ERROR_VALUE, "a tensor cannot be its own gradient");
-  if (value.defined()) check_matches(value, self);
-  self.mutable_grad() = value;
-}
-
-void grad_zero(lantern_tensors tensors, int32_t drop) {
-  for (const at::Tensor& tensor : list_of(tensors)) {
-    at::Tensor& grad = tensor.mutable_grad();
-    if (!grad.defined()) continue;
-    if (drop) {
-      grad.reset();
-      continue;
-    }
-    if (grad.requires_grad()) grad = grad.detach();
-    grad.zero_();
-  }
-}
-
 void backward(lantern_tensors roots, lantern_tensors gradients, lantern_tensors inputs,
               uint32_t flags, lantern_tensor* results) {
   const NestingLimit nesting;
@@ -187,7 +158,7 @@ void hook_add(lantern_tensor tensor, lantern_callback hook, int64_t* id) {
   *id = tensor_of(tensor).register_hook([callback](const at::Tensor& grad) {
     if (!grad.defined()) return grad;
     at::Tensor replacement = std::move(callback->call({grad}, 1).front());
-    if (replacement.defined()) check_matches(replacement, grad);
+    if (replacement.defined()) check_gradient_matches(replacement, grad);
     return replacement;
   });
 }

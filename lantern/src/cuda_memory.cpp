@@ -60,6 +60,12 @@ int64_t cuda_bytes_allocated(c10::DeviceIndex index) {
   return allocator().getDeviceStats(index).allocated_bytes[0].current;
 }
 
+int64_t cuda_bytes_releasable(c10::DeviceIndex index) {
+  const auto bytes = allocator().getDeviceStats(index);
+  return bytes.reserved_bytes[0].current - bytes.active_bytes[0].current -
+         bytes.inactive_split_bytes[0].current;
+}
+
 c10::IValue cuda_memory_statistics(c10::DeviceIndex index) {
   const auto source = allocator().getDeviceStats(index);
   Statistics statistics;

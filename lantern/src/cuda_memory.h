@@ -11,6 +11,8 @@ namespace lantern {
 void empty_cuda_cache();
 void reset_cuda_peaks(c10::DeviceIndex index);
 int64_t cuda_bytes_allocated(c10::DeviceIndex index);
+// Of the segments that no tensor uses.
+int64_t cuda_bytes_releasable(c10::DeviceIndex index);
 c10::IValue cuda_memory_statistics(c10::DeviceIndex index);
 std::string cuda_memory_snapshot();
 void set_cuda_memory_history(const lantern_memory_history& history);

@@ -36,6 +36,11 @@ void require_cuda(c10::Device device) {
   if (!device.is_cuda()) fail(LANTERN_ERROR_NOT_IMPLEMENTED, "this needs CUDA, not ", device);
 }
 
+int64_t free_memory(c10::Device device) {
+  const c10::DeviceGuard on_device(device);
+  return current_gpu_free_memory();
+}
+
 c10::IValue property_of(c10::Device device, int32_t property) {
   if (property != LANTERN_DEVICE_INDEX) require_cuda(device);
   switch (property) {
@@ -47,10 +52,10 @@ c10::IValue property_of(c10::Device device, int32_t property) {
       return gpu_capability(device.index());
     case LANTERN_DEVICE_TOTAL_MEMORY:
       return gpu_total_memory(device.index());
-    case LANTERN_DEVICE_FREE_MEMORY: {
-      const c10::DeviceGuard on_device(device);
-      return current_gpu_free_memory();
-    }
+    case LANTERN_DEVICE_FREE_MEMORY:
+      return free_memory(device);
+    case LANTERN_DEVICE_AVAILABLE_MEMORY:
+      return free_memory(device) + cuda_bytes_releasable(device.index());
     case LANTERN_DEVICE_ALLOCATED_MEMORY:
       return cuda_bytes_allocated(device.index());
     case LANTERN_DEVICE_MEMORY_STATISTICS:

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "distributed_network.h"
+#include "known_ranges.h"
 
 namespace lantern {
 namespace {
@@ -218,6 +219,7 @@ void Group::all_reduce(const at::Tensor& tensor, int32_t reduction) {
   const at::Tensor reals = values.is_complex() ? at::view_as_real(values) : values;
   communicate([&] { main_->all_reduce(reals, is_mean ? LANTERN_REDUCE_SUM : reduction); });
   finish(*main_);
+  forget_range(tensor);
   tensor.copy_(is_mean ? values.div_(size_) : values);
 }
 
@@ -232,6 +234,7 @@ void Group::broadcast_unchecked(Channel& channel, const Tensors& tensors, int ro
   size_t first = 0;
   size_t bytes = 0;
   for (size_t end = 1; end <= tensors.size(); ++end) {
+    forget_range(tensors[end - 1]);
     bytes += tensors[end - 1].nbytes();
     if (bytes < kMessageBytes && end < tensors.size()) continue;
     broadcast_together(channel, {&tensors[first], end - first}, root);

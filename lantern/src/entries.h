@@ -77,9 +77,14 @@ void tensor_index(lantern_tensor tensor, const lantern_index* indices, size_t co
 void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_t count,
                       lantern_tensor value);
 
-// autograd.cpp
+// known_ranges.cpp
+void tensor_bounds(lantern_tensor tensor, int32_t measure, lantern_bounds* bounds);
+
+// gradients.cpp
 void grad_set(lantern_tensor tensor, lantern_tensor grad);
 void grad_zero(lantern_tensors tensors, int32_t drop);
+
+// autograd.cpp
 void backward(lantern_tensors roots, lantern_tensors gradients, lantern_tensors inputs,
               uint32_t flags, lantern_tensor* results);
 void hook_add(lantern_tensor tensor, lantern_callback hook, int64_t* id);
@@ -94,5 +99,7 @@ void node_release(lantern_node node) noexcept;
 // optimizer.cpp
 void optimizer_step(const lantern_optimizer_options* options, lantern_optimizer_slot* slots,
                     size_t count);
+void optimizer_step_unless(const lantern_optimizer_options* options, lantern_optimizer_slot* slots,
+                           size_t count, lantern_tensor skip);
 
 }  // namespace lantern

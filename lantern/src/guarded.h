@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "device_failure.h"
 #include "entries.h"
 #include "fork.h"
 
@@ -32,7 +33,7 @@ struct Guarded<Function> {
       Function(arguments...);
       return nullptr;
     } catch (...) {
-      return explained_by_fork(status_of_current_exception());
+      return explained_by_gpu(explained_by_fork(status_of_current_exception()));
     }
   }
 };

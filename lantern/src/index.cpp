@@ -2,13 +2,14 @@
 
 #include <ATen/ExpandUtils.h>
 #include <ATen/core/List.h>
-#include <ATen/ops/aminmax.h>
 #include <c10/util/SmallVector.h>
 
 #include <optional>
 
 #include "entries.h"
 #include "handles.h"
+#include "known_ranges.h"
+#include "value_checks.h"
 
 namespace lantern {
 namespace {
@@ -59,17 +60,6 @@ void check_position(const at::Tensor& self, int64_t dim, int64_t position) {
   }
 }
 
-// Checked here because a GPU kernel that meets a bad position ruins the whole CUDA context.
-// Returns whether any position is negative.
-bool check_positions(const at::Tensor& self, int64_t dim, const at::Tensor& positions) {
-  if (positions.numel() == 0 || positions.is_meta()) return false;
-  const auto [low, high] = at::aminmax(positions);
-  const auto lowest = low.item<int64_t>();
-  check_position(self, dim, lowest);
-  check_position(self, dim, high.item<int64_t>());
-  return lowest < 0;
-}
-
 void check_mask(const at::Tensor& self, int64_t dim, const at::Tensor& mask) {
   const at::IntArrayRef covered = self.sizes().slice(dim, mask.dim());
   if (mask.sizes() != covered) {
@@ -117,7 +107,10 @@ class Selecting {
 
   // libtorch takes an index from the CPU or from the tensor's own device.
   at::Tensor within_reach(const at::Tensor& index) const {
-    return index.is_cpu() || index.is_meta() ? index : index.to(self_.device());
+    if (!is_on_gpu(index) || index.device() == self_.device()) return index;
+    at::Tensor moved = index.to(self_.device());
+    note_range(moved, known_range(index));
+    return moved;
   }
 
   void apply(const at::Tensor& index) {
@@ -133,7 +126,8 @@ class Selecting {
     } else if (index.dim() == 0) {
       drop(index.item<int64_t>());
     } else {
-      result_.selectors.push_back({view_dim_, index, check_positions(self_, source_dim_, index)});
+      const bool has_negatives = check_positions(index, source_dim_, self_.size(source_dim_));
+      result_.selectors.push_back({view_dim_, index, has_negatives});
       advance(1);
     }
   }
@@ -175,6 +169,25 @@ at::Tensor gather(const at::Tensor& source, const Selector& selector) {
   return source.index_select(selector.dim, index.to(source.device()));
 }
 
+void assign(const at::Tensor& view, c10::ArrayRef<Selector> selectors, const at::Tensor& source) {
+  // A kernel can take one number as its argument, whereas a copy to a GPU waits.
+  if (is_on_gpu(view) && source.is_cpu() && source.dim() == 0 && !source.requires_grad()) {
+    const at::Tensor number = source.to(view.scalar_type());
+    if (selectors.empty()) {
+      view.fill_(number);
+    } else {
+      // With one mask, libtorch fills from the CPU, and does not count the positions.
+      const bool is_masked =
+          selectors.size() == 1 && is_mask(selectors[0].index) && is_on_gpu(selectors[0].index);
+      view.index_put_(index_list(selectors), is_masked ? number : view.new_empty({}).fill_(number));
+    }
+  } else if (selectors.empty()) {
+    view.copy_(source);
+  } else {
+    view.index_put_(index_list(selectors), source.to(view.device(), view.scalar_type()));
+  }
+}
+
 }  // namespace
 
 void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
@@ -191,6 +204,12 @@ void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
       has_zero |= data[i] == 0;
       data[i] -= data[i] > 0;
     }
+  } else if (has_range(self)) {
+    const Range range =
+        range_for_check(self, [](const Range& known) { return !known.may_be_zero; });
+    has_zero = range.may_be_zero;
+    result = range.lowest > 0 ? self.sub(1) : self.sub(self.clamp(0, 1));
+    note_range(result, range.mapped([](int64_t position) { return position - (position > 0); }));
   } else {
     has_zero = !self.is_meta() && !self.all().item<bool>();
     result = self.sub(self.gt(0).to(self.scalar_type()));
@@ -207,6 +226,7 @@ void tensor_index(lantern_tensor tensor, const lantern_index* indices, size_t co
   for (auto selector = selectors.rbegin(); selector != selectors.rend(); ++selector) {
     view = gather(view, *selector);
   }
+  if (!selectors.empty() && is_on_gpu(self)) note_range(view, known_range(self));
   *result = hand_over(view.is_same(self) ? self.alias() : std::move(view));
 }
 
@@ -226,14 +246,15 @@ void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_
   // As in PyTorch, leading dimensions of size 1 do not count against the target's.
   while (source.dim() > 0 && source.size(0) == 1) source = source.squeeze(0);
 
-  if (!selectors.empty()) {
-    view.index_put_(index_list(selectors), source.to(self.device(), self.scalar_type()));
-  } else if (at::is_expandable_to(source.sizes(), view.sizes())) {
-    view.copy_(source);
-  } else {
+  if (selectors.empty() && !at::is_expandable_to(source.sizes(), view.sizes())) {
     fail(LANTERN_ERROR_VALUE, "a value of shape ", tensor_of(value).sizes(),
          " does not fit a selection of shape ", view.sizes());
   }
+
+  const std::optional<Range> before = forget_range(self);
+  const std::optional<Range> written = before ? joined(before, known_range(source)) : std::nullopt;
+  assign(view, selectors, source);
+  note_write(self, before, written);
 }
 
 }  // namespace lantern

@@ -15,6 +15,7 @@
 #include "error.h"
 #include "fork.h"
 #include "preconditions.h"
+#include "range_rules.h"
 #include "value.h"
 
 namespace lantern {
@@ -91,7 +92,10 @@ lantern_parameter describe(const c10::Argument& argument) {
 
 struct Operator : lantern_operator {
   explicit Operator(c10::OperatorHandle found)
-      : lantern_operator{}, handle(std::move(found)), text(c10::str(handle.schema())) {
+      : lantern_operator{},
+        handle(std::move(found)),
+        text(c10::str(handle.schema())),
+        range_rules(handle.schema()) {
     const c10::FunctionSchema& source = handle.schema();
     for (const auto& argument : source.arguments()) described.push_back(describe(argument));
     for (const auto& result : source.returns()) described.push_back(describe(result));
@@ -108,6 +112,7 @@ struct Operator : lantern_operator {
 
   c10::OperatorHandle handle;
   std::string text;
+  RangeRules range_rules;
   std::vector<lantern_parameter> described;  // parameters, then results
   std::vector<Precondition> preconditions;
 };
@@ -190,10 +195,11 @@ void operator_call(const lantern_operator* op, const lantern_value* arguments,
                         ? default_of(handle.schema().arguments()[i])
                         : box(arguments[i], op->parameters[i]));
   }
-  if (!known.preconditions.empty()) {
-    check_preconditions(known.preconditions, {handle.schema(), stack});
-  }
+  const Call call{handle.schema(), stack};
+  if (!known.preconditions.empty()) check_preconditions(known.preconditions, call);
+  const RangeRules::Forecast ranges = known.range_rules.before(call);
   handle.callBoxed(stack);
+  known.range_rules.after(ranges, stack);
 
   size_t written = 0;
   try {

@@ -4,6 +4,7 @@
 #include <ATen/ops/_fused_adam.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/_fused_sgd.h>
+#include <ATen/ops/empty_like.h>
 #include <ATen/ops/maximum.h>
 #include <ATen/ops/view_as_real.h>
 #include <ATen/ops/zeros.h>
@@ -13,10 +14,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "entries.h"
+#include "gradients.h"
 #include "handles.h"
+#include "known_ranges.h"
 
 namespace lantern {
 namespace {
@@ -56,8 +60,31 @@ void check_matches(const at::Tensor& tensor, const at::Tensor& parameter, const 
   }
 }
 
+// Whether both keep their elements in one order, with no gaps.
+bool is_laid_out_like(const at::Tensor& tensor, const at::Tensor& parameter) {
+  if (tensor.layout() != at::kStrided || parameter.layout() != at::kStrided ||
+      tensor.sizes() != parameter.sizes() || !parameter.is_non_overlapping_and_dense()) {
+    return false;
+  }
+  for (int64_t dim = 0; dim < tensor.dim(); ++dim) {
+    if (tensor.size(dim) != 1 && tensor.stride(dim) != parameter.stride(dim)) return false;
+  }
+  return true;
+}
+
+// A module may be moved, or given another memory format, after its optimizer has state.
+void follow(const at::Tensor& state, const at::Tensor& parameter) {
+  if (state.is_meta() || parameter.is_meta()) return;
+  if (state.device() != parameter.device()) state.set_data(state.to(parameter.device()));
+  const bool can_be_alike = state.layout() == at::kStrided && state.sizes() == parameter.sizes() &&
+                            is_laid_out_like(parameter, parameter);
+  if (can_be_alike && !is_laid_out_like(state, parameter)) {
+    state.set_data(at::empty_like(parameter, state.options()).copy_(state));
+  }
+}
+
 Update prepare(const Options& options, lantern_optimizer_slot& slot, const at::Tensor& parameter) {
-  Update update{&slot, parameter, parameter.grad(), {}};
+  Update update{&slot, parameter, gradient_of(parameter), {}};
   check_matches(update.grad, parameter, "gradient");
   const bool is_adam = options.algorithm != LANTERN_SGD;
   if (is_adam && update.grad.layout() != at::kStrided) {
@@ -66,6 +93,8 @@ Update prepare(const Options& options, lantern_optimizer_slot& slot, const at::T
   for (size_t entry = 0; entry < state_size(options); ++entry) {
     at::Tensor& state = update.state[entry];
     state = optional_tensor_of(slot.state[entry]);
+    if (state.defined()) follow(state, parameter);
+    forget_range(state);
     if (is_step_count(options, entry)) {
       if (!state.defined()) state = at::zeros({}, parameter.options().dtype(at::kFloat));
       if (state.numel() != 1 || state.scalar_type() != at::kFloat ||
@@ -90,11 +119,11 @@ bool can_fuse(const Options& options, const Update& update) {
     return false;
   }
   const auto is_laid_out_alike = [&](const at::Tensor& tensor) {
-    return tensor.defined() && tensor.layout() == at::kStrided && tensor.is_contiguous() &&
-           !tensor.is_neg() && !tensor._is_zerotensor();
+    return tensor.defined() && is_laid_out_like(tensor, parameter) && !tensor.is_neg() &&
+           !tensor._is_zerotensor();
   };
   for (size_t entry = 0; entry < state_size(options); ++entry) {
-    if (!is_laid_out_alike(update.state[entry])) return false;
+    if (!is_step_count(options, entry) && !is_laid_out_alike(update.state[entry])) return false;
   }
   return is_laid_out_alike(parameter) && is_laid_out_alike(update.grad);
 }
@@ -118,12 +147,13 @@ void count_step(const std::vector<at::Tensor>& counts) {
   for (const at::Tensor& count : counts) *count.mutable_data_ptr<float>() += 1;
 }
 
-void step_fused(const Options& options, const Batch& batch) {
+void step_fused(const Options& options, const Batch& batch, std::optional<at::Tensor> skip) {
+  if (skip) skip = skip->to(batch.parameters.front().device());
   const auto& state = batch.state;
   if (options.algorithm == LANTERN_SGD) {
     at::_fused_sgd_(batch.parameters, batch.grads, state[LANTERN_STATE_MOMENTUM],
                     options.weight_decay, options.momentum, options.lr, options.dampening,
-                    options.nesterov != 0, /*maximize=*/false, /*is_first_step=*/false);
+                    options.nesterov != 0, /*maximize=*/false, /*is_first_step=*/false, {}, skip);
   } else {
     count_step(state[LANTERN_STATE_STEP]);
     const auto kernel = options.algorithm == LANTERN_ADAM ? &at::_ops::_fused_adam_::call
@@ -131,7 +161,8 @@ void step_fused(const Options& options, const Batch& batch) {
     kernel(batch.parameters, batch.grads, state[LANTERN_STATE_EXP_AVG],
            state[LANTERN_STATE_EXP_AVG_SQ], state[LANTERN_STATE_MAX_EXP_AVG_SQ],
            state[LANTERN_STATE_STEP], options.lr, options.beta1, options.beta2,
-           options.weight_decay, options.eps, options.amsgrad != 0, /*maximize=*/false, {}, {});
+           options.weight_decay, options.eps, options.amsgrad != 0, /*maximize=*/false, {}, skip);
+    if (skip) at::_foreach_add_(state[LANTERN_STATE_STEP], *skip, -1);
   }
   // The fused kernels do not, and a graph that saved the old values must refuse to use the new.
   for (const at::Tensor& parameter : batch.parameters) {
@@ -164,7 +195,7 @@ void step_adam(const Options& options, const Update& update) {
   at::Tensor grad = real(update.grad.resolve_conj());
   const at::Tensor mean = real(update.state[LANTERN_STATE_EXP_AVG]);
   at::Tensor square = real(update.state[LANTERN_STATE_EXP_AVG_SQ]);
-  const auto step = update.state[LANTERN_STATE_STEP].add_(1).item<double>();
+  const at::Tensor& step = update.state[LANTERN_STATE_STEP].add_(1);
 
   if (options.algorithm == LANTERN_ADAMW) {
     parameter.mul_(1 - options.lr * options.weight_decay);
@@ -177,14 +208,23 @@ void step_adam(const Options& options, const Update& update) {
     at::Tensor largest = real(update.state[LANTERN_STATE_MAX_EXP_AVG_SQ]);
     square = at::maximum_out(largest, largest, square);
   }
-  const at::Tensor scale =
-      square.sqrt().div_(std::sqrt(1 - std::pow(options.beta2, step))).add_(options.eps);
-  parameter.addcdiv_(mean, scale, -options.lr / (1 - std::pow(options.beta1, step)));
+  // 1 - beta^step stays a tensor, so that the host need not wait for a GPU's count.
+  const auto correction = [&](double beta) {
+    const at::Tensor count = step.is_mps() ? step : step.to(at::kDouble);
+    return count.reshape({}).mul(std::log(beta)).expm1_().neg_();
+  };
+  const at::Tensor scale = square.sqrt().div_(correction(options.beta2).sqrt_()).add_(options.eps);
+  parameter.addcdiv_(mean.div(correction(options.beta1)), scale, -options.lr);
 }
 
 }  // namespace
 
 void optimizer_step(const Options* options, lantern_optimizer_slot* slots, size_t count) {
+  optimizer_step_unless(options, slots, count, nullptr);
+}
+
+void optimizer_step_unless(const Options* options, lantern_optimizer_slot* slots, size_t count,
+                           lantern_tensor skip) {
   if (options->algorithm < LANTERN_SGD || options->algorithm > LANTERN_ADAMW) {
     fail(LANTERN_ERROR_VALUE, "there is no optimizer with code ", options->algorithm);
   }
@@ -196,11 +236,28 @@ void optimizer_step(const Options* options, lantern_optimizer_slot* slots, size_
   updates.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     const at::Tensor parameter = tensor_of(slots[i].parameter);
-    if (parameter.grad().defined()) updates.push_back(prepare(*options, slots[i], parameter));
+    if (gradient_of(parameter).defined()) updates.push_back(prepare(*options, slots[i], parameter));
+  }
+
+  std::optional<at::Tensor> pending_skip;
+  if (skip) {
+    const at::Tensor flag = tensor_of(skip);
+    if (flag.dim() != 0 || flag.scalar_type() != at::kFloat) {
+      fail(LANTERN_ERROR_VALUE, "the flag to skip a step must be one float32 with no dimensions");
+    }
+    const auto reads_flag = [&](const Update& update) {
+      return update.parameter.is_cuda() && can_fuse(*options, update);
+    };
+    if (std::all_of(updates.begin(), updates.end(), reads_flag)) {
+      pending_skip = flag;
+    } else if (flag.is_nonzero()) {
+      return;
+    }
   }
 
   std::vector<Batch> batches;
   for (Update& update : updates) {
+    forget_range(update.parameter);
     if (can_fuse(*options, update)) {
       add_to_batch(batches, *options, update);
     } else if (options->algorithm == LANTERN_SGD) {
@@ -209,7 +266,7 @@ void optimizer_step(const Options* options, lantern_optimizer_slot* slots, size_
       step_adam(*options, update);
     }
   }
-  for (const Batch& batch : batches) step_fused(*options, batch);
+  for (const Batch& batch : batches) step_fused(*options, batch, pending_skip);
 
   for (Update& update : updates) {
     for (size_t entry = 0; entry < state_size(*options); ++entry) {

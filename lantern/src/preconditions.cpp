@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "error.h"
+#include "value_checks.h"
 
 namespace lantern {
 namespace {
@@ -176,15 +177,17 @@ at::Tensor checked_total(const at::Tensor& counts, const char* name) {
 
 void repeats_are_counts(const Call& call) {
   const c10::IValue& repeats = call["repeats"];
-  // A GPU's kernel checks them, and `output_size` is there so as not to wait for it.
-  if (!repeats.isTensor() || !repeats.toTensor().is_cpu() || !is_readable(repeats.toTensor()))
-    return;
-  at::Tensor counts = repeats.toTensor();
+  if (!repeats.isTensor() || !is_readable(repeats.toTensor())) return;
+  at::Tensor counts = repeats.toTensor().cpu();
   // One count stands for all, and each of them adds to the total.
   if (counts.numel() == 1 && call["self"].isTensor()) {
-    counts = counts.to(at::kDouble).mul(call["self"].toTensor().numel());
+    const at::Tensor& self = call["self"].toTensor();
+    const std::optional<int64_t> dim = self.dim() > 0 ? dimension_of(call) : std::nullopt;
+    counts = counts.to(at::kDouble).mul(dim ? self.size(*dim) : self.numel());
   }
-  checked_total(counts, "repeats");
+  const at::Tensor total = checked_total(counts, "repeats");
+  require(!call["output_size"].isInt() || !any(total.ne(call["output_size"].toInt())),
+          "`output_size` must be the sum of `repeats`");
 }
 
 void segments_are_inside(const Call& call) {
@@ -287,7 +290,6 @@ void layer_weights_fit(const Call& call) {
 }
 
 struct Rule {
-  // Names between spaces. Each stands for its in-place form too, and `*` for any beginning or end.
   std::string_view operators;
   Precondition precondition;
 };
@@ -316,43 +318,17 @@ constexpr Rule kRules[] = {
     {"lstm gru rnn_relu rnn_tanh", layer_weights_fit},
 };
 
-bool matches(std::string_view pattern, std::string_view name) {
-  const bool may_precede = pattern.front() == '*';
-  const bool may_follow = pattern.back() == '*';
-  pattern = pattern.substr(may_precede, pattern.size() - may_precede - may_follow);
-  const size_t start = name.find(pattern);
-  return start != std::string_view::npos && (may_precede || start == 0) &&
-         (may_follow || start + pattern.size() == name.size());
-}
-
-bool concerns(std::string_view operators, std::string_view name) {
-  const size_t space = operators.find(' ');
-  return matches(operators.substr(0, space), name) ||
-         (space != std::string_view::npos && concerns(operators.substr(space + 1), name));
-}
-
 }  // namespace
-
-const c10::IValue& Call::operator[](const char* parameter) const {
-  static const c10::IValue none;
-  const auto position = schema.argumentIndexWithName(parameter);
-  return position ? stack[*position] : none;
-}
 
 std::vector<Precondition> preconditions_of(const c10::FunctionSchema& schema) {
   const auto has = [&](const char* name) { return schema.argumentIndexWithName(name).has_value(); };
   std::vector<Precondition> found;
   if (has("dilation") || has("kernel_size")) found.push_back(integers_fit_32_bits);
-
-  constexpr std::string_view kNamespace = "aten::";
-  std::string_view name = schema.name();
-  if (name.substr(0, kNamespace.size()) != kNamespace) return found;
-  name.remove_prefix(kNamespace.size());
-  if (name.back() == '_') name.remove_suffix(1);
-  if (has("rounding_mode")) found.push_back(quotient_fits);
+  if (has("rounding_mode") && is_among("div divide", schema)) found.push_back(quotient_fits);
   for (const Rule& rule : kRules) {
-    if (concerns(rule.operators, name)) found.push_back(rule.precondition);
+    if (is_among(rule.operators, schema)) found.push_back(rule.precondition);
   }
+  if (const Precondition check = value_check_of(schema)) found.push_back(check);
   return found;
 }
 

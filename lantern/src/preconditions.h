@@ -1,21 +1,11 @@
 // What libtorch's kernels assume and do not check. Breaking one of these crashes or hangs them.
 #pragma once
 
-#include <ATen/core/function_schema.h>
-#include <ATen/core/stack.h>
-
 #include <vector>
 
+#include "call.h"
+
 namespace lantern {
-
-// An operator's arguments, boxed and about to be passed to it.
-struct Call {
-  const c10::FunctionSchema& schema;
-  const torch::jit::Stack& stack;
-
-  // None if this overload has no such parameter.
-  const c10::IValue& operator[](const char* parameter) const;
-};
 
 // Fails unless the call is safe.
 using Precondition = void (*)(const Call&);

@@ -380,6 +380,7 @@ lantern_api tracing_table() {
   api.function_record = Guarded<WithGradientNotice<function_record>::call>::call;
   refuse(api.backward);
   refuse(api.optimizer_step);
+  refuse(api.optimizer_step_unless);
   return api;
 }
 

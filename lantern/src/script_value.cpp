@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "entries.h"
+#include "gradients.h"
 #include "handles.h"
 #include "value.h"
 
@@ -41,6 +42,8 @@ bool is_code(const lantern_value& value) {
 }
 
 IValue box_as(const lantern_value& value, int32_t kind) {
+  // A script may read `.grad` by itself. See Note [Zeros that are owed].
+  if (value.kind == LANTERN_KIND_TENSOR) pay_owed_zeros(optional_tensor_of(value.as.tensor));
   return box(value, {"value", kind, LANTERN_PARAMETER_OPTIONAL, 0, {}});
 }
 
@@ -328,7 +331,10 @@ std::string identifier_for(std::string_view name) {
 std::string placeholder_name(size_t position) { return c10::str(kPlaceholder, position); }
 
 IValue infer(const lantern_value& value) {
-  if (value.kind == LANTERN_KIND_TENSOR) return tensor_of(value.as.tensor);
+  if (value.kind == LANTERN_KIND_TENSOR) {
+    pay_owed_zeros(tensor_of(value.as.tensor));
+    return tensor_of(value.as.tensor);
+  }
   if (!is_container(value)) {
     return box_as(value, is_number(value) ? LANTERN_KIND_SCALAR : value.kind);
   }

@@ -10,9 +10,12 @@
 #include <cstring>
 #include <sstream>
 
+#include "device_failure.h"
 #include "entries.h"
+#include "gradients.h"
 #include "handles.h"
 #include "huge_pages.h"
+#include "known_ranges.h"
 #include "transposing_copy.h"
 #include "value.h"
 
@@ -106,8 +109,7 @@ std::string text_of(const at::Tensor& tensor) {
 c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
   switch (property) {
     case LANTERN_PROPERTY_GRAD:
-      // grad() would warn about a tensor that is not a leaf.
-      return tensor.is_leaf() || tensor.retains_grad() ? tensor.grad() : at::Tensor();
+      return gradient_of(tensor);
     case LANTERN_PROPERTY_STRIDES:
       return tensor.strides();
     case LANTERN_PROPERTY_NAMES:
@@ -122,6 +124,8 @@ c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
       return tensor.element_size();
     case LANTERN_PROPERTY_STORAGE_OFFSET:
       return tensor.has_storage() ? tensor.storage_offset() : 0;
+    case LANTERN_PROPERTY_STORAGE_BYTES:
+      return static_cast<int64_t>(tensor.has_storage() ? tensor.storage().nbytes() : 0);
     case LANTERN_PROPERTY_HOST_ADDRESS:
       return host_address_of(tensor);
     default:
@@ -134,8 +138,9 @@ c10::IValue property_of(const at::Tensor& tensor, int32_t property) {
 void tensor_retain(lantern_tensor tensor) noexcept { hand_over(optional_tensor_of(tensor)); }
 
 void tensor_release(lantern_tensor tensor) noexcept {
-  // Freeing it may call the driver.
-  if (!is_lost_in_fork(impl_of(tensor))) take_over(tensor);
+  // Freeing it may call the driver, and an error there would end the process.
+  const bool is_driver_lost = fork_state.is_fork || has_gpu_failed;
+  if (!(is_driver_lost && tensor && is_driver_memory(*impl_of(tensor)))) take_over(tensor);
 }
 
 uint64_t tensor_footprint(lantern_tensor tensor, lantern_device* device) noexcept {
@@ -145,7 +150,10 @@ uint64_t tensor_footprint(lantern_tensor tensor, lantern_device* device) noexcep
   try {
     *device = to_abi(impl->device());
     if (impl->is_meta() || !impl->has_storage()) return 0;
-    return impl->storage().unique() ? impl->storage().nbytes() : 0;
+    if (impl->storage().unique()) return impl->storage().nbytes();
+    // A graph saves an operator's result as another tensor on the same memory.
+    const at::Tensor self = optional_tensor_of(tensor);
+    return !self.is_view() && !self.is_leaf() ? self.nbytes() : 0;
   } catch (...) {
     return 0;
   }
@@ -185,6 +193,7 @@ void tensor_from_host(const lantern_buffer* source, const int64_t* sizes, size_t
   } else {
     copy_across_orders(result, data);
   }
+  if (is_on_gpu(result)) note_range(result, known_range(data));
   *tensor = hand_over(std::move(result));
 }
 

@@ -72,6 +72,12 @@ TEST_CASE("the slot of version 2 follows them") {
   CHECK(offsetof(lantern_api, extension) == 47 * sizeof(void*));
 }
 
+TEST_CASE("the slots of version 3 follow that") {
+  CHECK(offsetof(lantern_api, tensor_bounds) == 48 * sizeof(void*));
+  CHECK(offsetof(lantern_api, optimizer_step_unless) == 49 * sizeof(void*));
+  CHECK(sizeof(lantern_bounds) == 24);
+}
+
 TEST_CASE("a host of version 1 still gets the table") { CHECK(lantern_get_api(1) == &api()); }
 
 TEST_CASE("an extension that is unknown or too new is refused") {

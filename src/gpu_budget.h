@@ -1,0 +1,96 @@
+// Note [Garbage on a GPU]
+//
+// R may leave a fifth of what the work needs, and 24 MiB more, as garbage. What the work needs is
+// what collections have lately found alive. For a step that needs 1000 MiB and leaves 60:
+//
+//   step           1     2     3     4     5
+//   in use      1000  1060  1120  1180  1060     just before backward()
+//   collection   yes               yes           as step 5 would reach 1240, past 1224
+//
+// Just before backward() is the best moment: the forward pass has dropped its temporaries, and
+// little is alive that would grow old and then need a full collection.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+namespace torchr {
+
+// When to collect for one GPU. `use` is its allocator's count, and `held` the part that R holds.
+class GpuBudget {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  bool is_spent(int64_t use, int64_t held, bool is_before_backward) {
+    largest_growth_ = std::max(largest_growth_, use - last_use_);
+    last_use_ = use;
+    least_held_ = std::min(least_held_, held);
+    if (!is_before_backward) return use > needed_ + allowance();
+    // What R holds now will be garbage once the graph has let go of it.
+    const int64_t garbage = std::max(use - needed_, held - least_held_);
+    const int64_t growth = std::max<int64_t>(0, garbage - last_garbage_);
+    last_garbage_ = garbage;
+    return garbage + growth > allowance();
+  }
+
+  // The estimate sinks only at the collections that it asked for, and slowly, as one may have come
+  // in the midst of a pass.
+  void note_collection(int64_t use, int64_t held, bool was_asked_for) {
+    needed_ = std::max(use, was_asked_for ? needed_ / 10 * 9 : needed_);
+    last_use_ = use;
+    least_held_ = held;
+    last_garbage_ = 0;
+  }
+
+  void note_full_collection(int64_t use, Clock::duration cost) {
+    surely_needed_ = std::max(use, surely_needed_ / 10 * 9);
+    next_full_ = Clock::now() + kRestAfterFull * cost;
+  }
+
+  // Whether so much has outlived a minor collection that some of it may be old garbage.
+  bool wants_full_collection() const {
+    return last_use_ > surely_needed_ + allowance() && Clock::now() >= next_full_;
+  }
+
+  // The allocator is about to ask the driver for an amount that it does not tell.
+  bool may_run_short(int64_t available) {
+    if (available > std::max(2 * largest_growth_, last_use_ / 8) + kLeastRoom) {
+      halvings_ = 0;
+      return false;
+    }
+    if (available > kLeastRoom && available > last_shortage_ / 2 && Clock::now() < next_full_) {
+      return false;
+    }
+    last_shortage_ = available;
+    return true;
+  }
+
+  // If garbage was the cause, the cache has not grown, and the shortage would come at every step.
+  void note_relief(int64_t freed) {
+    if (freed > allowance() / 8) halvings_ = std::min(halvings_ + 1, kMostHalvings);
+  }
+
+  // For when the work is over.
+  void forget_need() { needed_ = surely_needed_ = largest_growth_ = halvings_ = 0; }
+
+ private:
+  static constexpr int64_t kLeastAllowance = int64_t{24} << 20;
+  static constexpr int64_t kLeastRoom = int64_t{32} << 20;
+  static constexpr int kMostHalvings = 3;
+  static constexpr int kRestAfterFull = 20;  // times as long as it took
+
+  int64_t allowance() const { return (needed_ / 5 + kLeastAllowance) >> halvings_; }
+
+  int64_t needed_ = 0;
+  int64_t surely_needed_ = 0;  // as full collections found it
+  int64_t last_use_ = 0;
+  int64_t largest_growth_ = 0;  // in one call
+  int64_t least_held_ = 0;      // since the last collection
+  int64_t last_garbage_ = 0;    // before the last backward pass
+  int64_t last_shortage_ = 0;   // what was available then
+  int halvings_ = 0;
+  Clock::time_point next_full_;
+};
+
+}  // namespace torchr
