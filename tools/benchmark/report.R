@@ -1,19 +1,13 @@
-# Usage: report.R RESULTS_FILE TARGETS_FILE
+# Usage: report.R FOLDER RESULTS_FILE
 # Prints a Markdown table of the medians over the rounds. Ratios are R over PyTorch.
 
 arguments <- commandArgs(trailingOnly = TRUE)
-results <- read.delim(arguments[[1L]])
-targets <- read.delim(arguments[[2L]], row.names = "workload")
-
-format_time <- function(seconds) {
-  units <- c(us = 1e-6, ms = 1e-3, s = 1)
-  seconds <- signif(seconds, 3L)
-  unit <- units[max(1L, findInterval(seconds, units))]
-  sprintf("%.3g %s", seconds / unit, names(unit))
-}
+source(file.path(arguments[[1L]], "table.R"))
+results <- read.delim(arguments[[2L]])
+targets <- read.delim(file.path(arguments[[1L]], "targets.tsv"), row.names = "workload")
 
 format_target <- function(ratio, target) {
-  if (is.na(target)) "none" else paste0(target, "x ", if (ratio <= target) "met" else "MISSED")
+  if (is.na(target)) "none" else paste0(target, "x ", verdict(ratio <= target))
 }
 
 summarize_workload <- function(name) {
@@ -25,16 +19,13 @@ summarize_workload <- function(name) {
     "Workload" = name,
     "R" = format_time(median(ours$seconds)),
     "PyTorch" = format_time(median(theirs$seconds)),
-    "Time" = sprintf("%.2fx", time_ratio),
-    "Rounds" = paste(sprintf("%.2f", range(ours$seconds / theirs$seconds)), collapse = "-"),
+    "Time" = format_ratio(time_ratio),
+    "Rounds" = format_range(ours$seconds / theirs$seconds),
     "Target" = format_target(time_ratio, targets[name, "time"]),
     "R peak" = sprintf("%.0f MB", median(ours$peak_bytes) / 1e6),
-    "Memory" = sprintf("%.2fx", memory_ratio),
+    "Memory" = format_ratio(memory_ratio),
     "Target" = format_target(memory_ratio, targets[name, "memory"])
   )
 }
 
-rows <- do.call(rbind, lapply(unique(results$workload), summarize_workload))
-cells <- apply(rbind(colnames(rows), rows), 2L, format)
-cells <- rbind(cells[1L, ], gsub(".", "-", cells[1L, ]), cells[-1L, ])
-writeLines(paste("|", apply(cells, 1L, paste, collapse = " | "), "|"))
+print_table(lapply(unique(results$workload), summarize_workload))
