@@ -152,7 +152,7 @@ value_range <- function(x) {
 # Unless `measure`, a GPU is not waited for, and the bounds may be too wide or NULL.
 value_bounds <- function(x, measure = FALSE) .Call(ffi_tensor_bounds, x, measure)
 
-is_within <- function(bounds, lowest, highest) {
+are_bounds_within <- function(bounds, lowest, highest) {
   !is.null(bounds) && bounds[[1L]] >= lowest && bounds[[2L]] <= highest && !bounds[[3L]]
 }
 
@@ -160,7 +160,7 @@ is_within <- function(bounds, lowest, highest) {
 bounds_outside <- function(x, lowest, highest) {
   for (measure in c(FALSE, TRUE)) {
     bounds <- value_bounds(x, measure)
-    if (is_within(bounds, lowest, highest)) {
+    if (are_bounds_within(bounds, lowest, highest)) {
       return(NULL)
     }
   }

@@ -33,7 +33,7 @@ check_ctc_targets <- function(targets, lengths, classes) {
       "each of the ", length(lengths), " `target_lengths`."
     )
   }
-  if (is_within(value_bounds(targets), 0, classes - 1)) {
+  if (are_bounds_within(value_bounds(targets), 0, classes - 1)) {
     return()
   }
   labels <- as.numeric(targets)

@@ -13,7 +13,7 @@ test_that("libtorch's errors count from 1", {
     "at entry 1 and .* at entry 2" = quote(torch_stack(list(x, x$t()))),
     "dim 1 appears multiple times" = quote(x$sum(dim = c(1, 1))),
     "start \\(2\\) \\+ length \\(3\\)" = quote(x$narrow(2, 2, 3)),
-    "index 4 is out of bounds for a dimension with size 3" = quote(x$index_select(2, 4L)),
+    "index 4 is out of bounds for dimension 2 with size 3" = quote(x$index_select(2, 4L)),
     "size of dim 2" = quote(x$unflatten(2, c(2, 2))),
     "dim0 = 2 and dim1 = 2" = quote(x$rot90(1, c(2, 2))),
     "start 5 is out of range" = quote(x$narrow(2, 5, 1)),
