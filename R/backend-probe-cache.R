@@ -10,7 +10,9 @@ verdict_path <- function(driver) {
 cuda_setup <- function(driver) {
   variables <- effective_variables()
   folders <- library_search_path(variables)
-  own <- loaded_matching("^(lib)?(torch|lantern)")
+  # libtorch's first use of CUDA sets this, and later ones load more of its libraries.
+  if (is.na(variables["CUDA_MODULE_LOADING"])) variables[["CUDA_MODULE_LOADING"]] <- "LAZY"
+  own <- loaded_matching("^(lib)?(torch(r|_cpu|_cuda)?|lantern)\\.")
   libraries <- list.files(
     unique(c(dirname(own), folders)), "^(lib)?(cudnn|cublas|cudart|nvrtc|nvJitLink|zlibwapi)",
     full.names = TRUE, ignore.case = TRUE
