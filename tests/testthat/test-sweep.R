@@ -26,3 +26,15 @@ test_that("the sweep names a call that crashes or hangs, and goes on", {
   expect_identical(outcomes$outcome, c("value", "crash", "hang", "value"))
   expect_match(sweep_failures(outcomes)[[1]], "crash: tools::pskill")
 })
+
+test_that("no wrong call crashes, hangs or ruins a GPU", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "The sweep runs under Linux's memory limit")
+  withr::local_envvar(gpu_variables())
+  # These take indices, labels or probabilities.
+  pattern <- "index|gather|scatter|take|put|embedding|loss|entropy|one_hot|unpool|distr_|^\\["
+  calls <- run_sweep(test_path(), 10000, pattern = pattern, device = "cuda")$calls
+  expect_identical(sweep_failures(calls), character())
+  expect_gt(mean(calls$outcome == "value"), 0.1)
+  expect_gt(mean(calls$outcome == "torch_error"), 0.2)
+})

@@ -1,8 +1,8 @@
-# Usage: check-sweep.R CALLS SEED PATTERN REPORT, from tests/testthat. See tools/check-sweep.
+# Usage: check-sweep.R CALLS SEED PATTERN DEVICE REPORT, from tests/testthat. See tools/check-sweep.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 source("helper-sweep.R")
-unlink(arguments[[4L]])
+unlink(arguments[[5L]])
 result <- do.call(run_sweep, as.list(c(".", arguments)))
 calls <- result$calls
 
@@ -12,7 +12,7 @@ failures <- c(
   sprintf("%s has no case in tests/testthat/sweep/cases.tsv", result$without_case)
 )
 # The last words of a fork that died are here.
-writeLines(result$output, paste0(arguments[[4L]], ".log"))
+writeLines(result$output, paste0(arguments[[5L]], ".log"))
 writeLines(c(
   failures, strwrap(paste("Left out:", toString(sort(result$left_out))), exdent = 2L),
   sprintf("%d calls of %d names", nrow(calls), length(unique(calls$name))),

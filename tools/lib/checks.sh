@@ -18,6 +18,13 @@ run_testthat() {
   NOT_CRAN=true Rscript tools/lib/testthat.R "$counts" "$@" </dev/null
 }
 
+# run_sweep CALLS SEED PATTERN DEVICE
+run_sweep() (
+  [[ $4 == cpu ]] || use_simulated_cuda
+  cd "$root/tests/testthat"
+  Rscript "$root/tools/lib/check-sweep.R" "$@" "$build/sweep.tsv"
+)
+
 # This is the first build of a run, so that lantern is compiled once. After a warning the option is
 # turned off again and the other steps still have a library to test.
 check_lantern_warnings() {

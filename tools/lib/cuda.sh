@@ -1,16 +1,20 @@
 # shellcheck shell=bash disable=SC2154
 # CUDA builds of libtorch, and the stand-in that runs them with no GPU. Sourced by common.sh.
 
-# Later NCCLs need a newer libstdc++ than Debian's. The second line is headers, which only the
-# stand-in and lantern's file for NCCL are shown: the rest builds without, as on the official zips.
+# Only the stand-in and lantern's file for NCCL are shown these. The rest builds without, as on the
+# official zips.
+cuda_header_specs=(cuda-cudart-dev cuda-crt-dev_linux-64 libcublas-dev libcusolver-dev libcusparse-dev)
+# Later NCCLs need a newer libstdc++ than Debian's.
 cuda_libtorch_specs=(
   'libtorch=2.6.0=cuda126_generic_he2678a1_201' 'cuda-version=12.6' 'cudnn=9.10' 'nccl=2.26'
-  cuda-cudart-dev cuda-crt-dev_linux-64 libcublas-dev libcusolver-dev libcusparse-dev
+  "${cuda_header_specs[@]}"
 )
 cuda_libtorch=$dev_home/libtorch-cuda-$(hash_text "${cuda_libtorch_specs[@]}")
 cuda_driver_version=12.6
 # lantern is installed in home/ under this folder, and the stand-in is built in stand-in/.
 cuda_build=$build/cuda
+# Optimized, as the benchmark uses it too.
+cuda_build_type=Release
 
 # conda-forge has no PyTorch 2.6 for CUDA.
 cuda_pytorch_specs=(
@@ -30,13 +34,12 @@ need_cuda_libtorch() {
     need_conda_environment "$cuda_libtorch" "${cuda_libtorch_specs[@]}"
 }
 
-# Optimized, as the benchmark uses it too.
 build_cuda_backend() {
   say "Building lantern for CUDA"
   use_ccache
-  logged cuda-cmake cmake -S "$root" -B "$cuda_build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DLIBTORCH_PREFIX="$cuda_libtorch" -DLANTERN_WERROR=ON -DLANTERN_BUILD_GPU_CHECK=ON \
-    -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
+  logged cuda-cmake cmake -S "$root" -B "$cuda_build" -G Ninja \
+    -DCMAKE_BUILD_TYPE="$cuda_build_type" -DLIBTORCH_PREFIX="$cuda_libtorch" -DLANTERN_WERROR=ON \
+    -DLANTERN_BUILD_GPU_CHECK=ON -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
   logged cuda-lantern cmake --build "$cuda_build" --parallel "$jobs"
   logged cuda-install cmake --install "$cuda_build" --prefix "$cuda_build/home"
 }
@@ -100,6 +103,12 @@ need_cuda_pytorch() {
     locked "$build/cuda-lock" when_stale cuda-pytorch "$key" \
       build_stand_in "$cuda_pytorch" "$cuda_pytorch_stand_in"
   } >&2
+}
+
+# The names of the test files that use the device, as tools/test's filter sees them.
+device_test_names() {
+  grep -lE 'on_gpu|gpu_variables|in_probe_process' "$root"/tests/testthat/test-*.R |
+    sed 's/.*\/test-//; s/\.R$//'
 }
 
 # With NVIDIA's real libraries, and no driver.

@@ -1,12 +1,13 @@
-# Usage: main.R TESTS_FOLDER CALLS SEED PATTERN REPORT
-# The sweep's own process, which run_sweep() starts in an empty folder.
+# Usage: main.R TESTS_FOLDER DEVICE [CALLS SEED PATTERN REPORT]
+# The sweep's own process, which run_sweep() starts in an empty folder. With only two arguments, it
+# makes one batch of calls for that process.
 
 library(torch)
 arguments <- commandArgs(trailingOnly = TRUE)
 
 # The backend may lie in the user's folders, so they go out of reach only once it is loaded.
 invisible(torch_ones(1))
-dir.create("home")
+dir.create("home", showWarnings = FALSE)
 setwd("home")
 kinds <- c("DATA", "CACHE", "CONFIG")
 folders <- c("HOME", sprintf("R_USER_%s_DIR", kinds), sprintf("XDG_%s_HOME", kinds))
@@ -16,7 +17,8 @@ code <- new.env(parent = asNamespace("torch"))
 code$test_path <- function(...) file.path(arguments[[1L]], ...)
 files <- c(
   "helper-operators.R", "helper-device-cases.R", "helper-versions.R",
-  file.path("sweep", c("wrong.R", "mutate.R", "cases.R", "run.R"))
+  file.path("sweep", c("wrong.R", "mutate.R", "cases.R", "run.R")),
+  if (arguments[[2L]] == "cuda") file.path("sweep", "gpu.R")
 )
 for (file in files) sys.source(code$test_path(file), code)
 invisible(list2env(code$tensor_spoilers, code))
@@ -28,6 +30,10 @@ for (package in c("Rcpp", "R6", "withr", "bit64", "jsonlite")) loadNamespace(pac
 # It takes longer to load than a call may run, and would be left half loaded again and again.
 invisible(requireNamespace("Matrix", quietly = TRUE))
 
-numbers <- as.numeric(arguments[2:3])
-result <- code$sweep(numbers[[1L]], numbers[[2L]], arguments[[4L]], arguments[[5L]])
-saveRDS(result, "../result.rds", compress = FALSE)
+if (length(arguments) == 2L) {
+  code$make_calls(readRDS("../batch.rds"))
+} else {
+  numbers <- as.numeric(arguments[3:4])
+  result <- code$sweep(numbers[[1L]], numbers[[2L]], arguments[[5L]], arguments[[6L]])
+  saveRDS(result, "../result.rds", compress = FALSE)
+}

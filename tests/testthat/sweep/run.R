@@ -29,29 +29,47 @@ other_error <- function(error) {
   if (grepl("CPU time limit", message)) "interrupted" else paste0("other error: ", message)
 }
 
-# The outcomes of `cases` up to the first that crashes or hangs.
-run_in_fork <- function(cases) {
-  log <- "../outcomes"
-  file.create(log)
-  job <- parallel::mcparallel(silent = TRUE, {
-    compiler::enableJIT(0L)
-    output <- file(log, "w")
-    for (case in cases) {
-      outcome <- tryCatch(suppressWarnings(outcome_of(case$call, case$scope)), error = other_error)
-      writeLines(outcome, output)
-      flush(output)
-    }
-    TRUE
+outcomes_file <- "../outcomes"
+
+# What a call's outcome becomes in view of the device's state.
+checked_on_device <- identity
+
+make_calls <- function(cases) {
+  compiler::enableJIT(0L)
+  output <- file(outcomes_file, "w")
+  for (case in cases) {
+    outcome <- tryCatch(suppressWarnings(outcome_of(case$call, case$scope)), error = other_error)
+    outcome <- checked_on_device(outcome)
+    writeLines(outcome, output)
+    flush(output)
+    if (outcome == "ruined the GPU") break
+  }
+  TRUE
+}
+
+# `ended_well()` waits for a moment, and gives NA while the calls go on.
+start_batch <- function(cases) {
+  job <- parallel::mcparallel(make_calls(cases), silent = TRUE)
+  list(pid = job$pid, ended_well = function() {
+    result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = 0.5))
+    if (inherits(result[[1L]], "try-error")) message("A fork stopped: ", result[[1L]])
+    if (is.null(result)) NA else isTRUE(result[[1L]])
   })
-  ending <- await(job, log)
-  outcomes <- readLines(log)
+}
+
+# The outcomes of `cases` up to the first that crashes, hangs or ruins the GPU.
+run_batch <- function(cases) {
+  file.create(outcomes_file)
+  ending <- await(start_batch(cases))
+  outcomes <- readLines(outcomes_file)
   # A fork that dies after its last call has had its memory corrupted.
-  if (!is.null(ending)) outcomes[[min(length(outcomes) + 1L, length(cases))]] <- ending
+  last <- min(length(outcomes) + 1L, length(cases), match("ruined the GPU", outcomes), na.rm = TRUE)
+  if (!is.null(ending)) outcomes[[last]] <- ending
   outcomes
 }
 
 # NULL, "crash" or "hang".
-await <- function(job, log) {
+await <- function(job) {
   process <- ps::ps_handle(job$pid)
   clocks <- function() {
     used <- tryCatch(sum(ps::ps_cpu_times(process)[1:2]), error = function(error) 0)
@@ -59,17 +77,16 @@ await <- function(job, log) {
   }
   size <- -1
   repeat {
-    result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = 0.5))
-    if (!is.null(result)) {
-      if (inherits(result[[1L]], "try-error")) message("A fork stopped: ", result[[1L]])
-      return(if (!isTRUE(result[[1L]])) "crash")
+    ended_well <- job$ended_well()
+    if (!is.na(ended_well)) {
+      return(if (!ended_well) "crash")
     }
-    if (file.size(log) > size) {
-      size <- file.size(log)
+    if (file.size(outcomes_file) > size) {
+      size <- file.size(outcomes_file)
       start <- clocks()
     } else if (any(clocks() - start > c(hang_after, deadlock_after))) {
       tools::pskill(job$pid, tools::SIGKILL)
-      suppressWarnings(parallel::mccollect(job))
+      while (is.na(job$ended_well())) next
       return("hang")
     }
   }
@@ -78,7 +95,7 @@ await <- function(job, log) {
 run_cases <- function(cases) {
   outcomes <- character()
   while (length(outcomes) < length(cases)) {
-    outcomes <- c(outcomes, run_in_fork(utils::tail(cases, length(cases) - length(outcomes))))
+    outcomes <- c(outcomes, run_batch(utils::tail(cases, length(cases) - length(outcomes))))
   }
   is_usual <- outcomes %in% c("value", "torch_error")
   calls <- character(length(cases))
