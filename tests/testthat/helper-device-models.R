@@ -49,8 +49,8 @@ expect_same_as_on_cpu <- function(actual, expected, device = "cuda:0") {
   expect(length(problems) == 0L, c(rlang::as_label(substitute(actual)), problems))
 }
 
-# Calls `fn` in a new process that has no simulated device.
-without_simulated_cuda <- function(fn, args = list()) {
-  withr::local_envvar(TORCH_HOME = NA)
+# Calls `fn` in a new process that sees no GPU.
+without_gpu <- function(fn, args = list()) {
+  withr::local_envvar(CUDA_VISIBLE_DEVICES = "-1")
   in_new_process(fn, args)
 }

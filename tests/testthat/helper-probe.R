@@ -1,10 +1,11 @@
-# A folder of stand-ins for NVIDIA's driver libraries.
-stand_in_driver <- function() {
-  folder <- file.path(tempdir(), "stand-in-driver")
-  if (dir.create(folder, showWarnings = FALSE)) {
+# A folder of stand-ins for NVIDIA's driver libraries. The library `rest` has the other functions.
+stand_in_driver <- function(rest = character()) {
+  folder <- file.path(tempdir(), paste0("driver-", length(rest)), "stand-in-driver")
+  if (dir.create(folder, showWarnings = FALSE, recursive = TRUE)) {
     libraries <- file.path(folder, c("libcuda.so.1", "libnvidia-ml.so.1"))
     source <- test_path("files", "stand-in-driver.c")
-    processx::run("cc", c("-shared", "-fPIC", source, "-o", libraries[[1L]]))
+    options <- c("-shared", "-fPIC", "-Wl,--no-as-needed,-Bsymbolic")
+    processx::run("cc", c(options, source, rest, "-o", libraries[[1L]]))
     file.copy(libraries[[1L]], libraries[[2L]])
   }
   folder
@@ -16,12 +17,18 @@ skip_if_real_driver <- function() {
 }
 
 # Calls `fn` in a new process with an empty cache, where it sees the namespace and `probe_tools()`.
+# `driver` is "scripted", whose answers the STAND_IN_* variables set, "simulated" or "none".
 in_probe_process <- function(fn, args = list(), env = character(), simulated = TRUE,
-                             driver = TRUE) {
+                             driver = "scripted") {
   skip_if_real_driver()
   env <- c(env, R_USER_CACHE_DIR = withr::local_tempdir(), TORCH_CUDA_CHECK = "true")
-  if (driver) {
-    env[["LD_LIBRARY_PATH"]] <- paste(c(stand_in_driver(), library_search_path()), collapse = ":")
+  if (simulated) env <- gpu_variables(env)
+  if (simulated && driver != "simulated") {
+    env[["LD_PRELOAD"]] <- gsub("[^:]*/lib(cuda|nvidia-ml)\\.so\\.1:", "", env[["LD_PRELOAD"]])
+  }
+  if (driver == "scripted") {
+    folder <- stand_in_driver(env[names(env) == "SIMULATED_CUDA_DRIVER"])
+    env[["LD_LIBRARY_PATH"]] <- paste(c(folder, library_search_path()), collapse = ":")
   }
   environment(fn) <- environment(probe_tools) <- globalenv()
   run <- function(fn, args, tools) {
@@ -32,7 +39,7 @@ in_probe_process <- function(fn, args = list(), env = character(), simulated = T
   environment(run) <- globalenv()
   args <- list(fn, args, probe_tools)
   withr::local_envvar(env)
-  if (simulated) on_gpu(run, args, env = env) else in_new_process(run, args)
+  in_new_process(run, args)
 }
 
 probe_tools <- function() {

@@ -26,7 +26,7 @@ test_that("a CPU build is named as the cause, and starts no child", {
 
 test_that("a missing driver is named, with no child", {
   env <- c(SIMULATED_CUDA_DEVICES = "0")
-  outcome <- in_probe_process(function() first_use(), env = env, driver = FALSE)
+  outcome <- in_probe_process(function() first_use(), env = env, driver = "none")
   expect_refusal(outcome, "no_driver", "No NVIDIA driver was found: libcuda.so.1.*nvidia.com")
   expect_identical(outcome$children, 0L)
 })

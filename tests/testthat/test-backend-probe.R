@@ -1,13 +1,14 @@
 # These run real child processes, on the simulated device.
 
 test_that("one child checks a working device, and leaves no trace but its verdict", {
-  result <- in_probe_process(driver = FALSE, function() {
+  result <- in_probe_process(driver = "simulated", function() {
     set.seed(1)
     torch_manual_seed(1)
     before <- list(.Random.seed, as_array(torch_get_rng_state()), list.files(tempdir()))
     value <- torch_ones(2, device = "cuda:1")$sum()$item()
     after <- list(.Random.seed, as_array(torch_get_rng_state()), list.files(tempdir()))
     first <- first_use()
+    linalg_inv(torch_eye(2, device = "cuda"))
     new_session(keep_cache = TRUE)
     second <- first_use()
 
@@ -176,7 +177,7 @@ test_that("a child that fails only with cuDNN gives one warning, and cuDNN is sw
 })
 
 test_that("training goes on without cuDNN, even when the warning is caught", {
-  env <- c(SIMULATED_CUDA_FAULT = "abort:_thnn_fused_lstm_cell:cudnn")
+  env <- c(SIMULATED_CUDA_FAULT = "abort:_cudnn_rnn")
   result <- in_probe_process(env = env, function() {
     model <- nn_lstm(2, 3)
     x <- torch_ones(4, 1, 2)

@@ -19,8 +19,7 @@ test_on_gpu("a GPU has a compute capability", {
   expect_gte(capability[["Major"]], 5L)
 })
 
-test_that("a snapshot is a pickle that lists the allocations", {
-  skip_if(Sys.getenv("TORCH_TEST_GPU") != "real", "snapshots need a real GPU")
+test_on_gpu("a snapshot is a pickle that lists the allocations", {
   cuda_record_memory_history("all", stacks = "python", max_entries = 100)
   withr::defer(cuda_record_memory_history(NULL))
   torch_ones(1, device = "cuda")

@@ -40,7 +40,7 @@ test_on_gpu("luz saves from the device, for a process that has none", {
   expected <- as_array(stats::predict(fitted, x))
   expect_tensor(stats::predict(luz::luz_load(paths[[1]]), x), expected)
 
-  elsewhere <- without_simulated_cuda(function(paths, x) {
+  elsewhere <- without_gpu(function(paths, x) {
     options(warn = 2)
     stopifnot(!cuda_is_available())
     fitted <- luz::luz_load(paths[[1]])
@@ -114,7 +114,7 @@ test_that("the demo's scripts train on the device, and score the model where the
   trained <- on_gpu(run, list("train.R", root, output))
   expect_identical(trained$device, "cuda:0")
   expect_length(dir(file.path(output, "checkpoints")), 2)
-  scored <- in_new_process(run, list("forecast.R", root, output))
+  scored <- without_gpu(run, list("forecast.R", root, output))
   expect_identical(scored$device, "cpu")
   expect_true(is.finite(scored$rmse[["LSTM"]]))
 })

@@ -1,9 +1,9 @@
 test_on_gpu("every way of saving works from the device, and moves nothing", {
-  model <- device_models()$cnn()$to(device = "cuda:1")
+  model <- device_models()$cnn()$to(device = last_gpu())
   optimizer <- optim_adam(model$parameters)
-  model(device_data()$tensors[[1]]$to(device = "cuda:1"))$square()$sum()$backward()
+  model(device_data()$tensors[[1]]$to(device = last_gpu()))$square()$sum()$backward()
   optimizer$step()
-  view <- torch_arange(1, 12, device = "cuda:1")$view(3:4)$t()[2:3, ]
+  view <- torch_arange(1, 12, device = last_gpu())$view(3:4)$t()[2:3, ]
   objects <- list(view, model$state_dict(), model, optimizer$state_dict(), list(1, list(view)))
   tensors_in <- function(x) {
     Filter(is_torch_tensor, unlist(list(if (is_nn_module(x)) x$state_dict() else x)))
@@ -14,11 +14,11 @@ test_on_gpu("every way of saving works from the device, and moves nothing", {
     torch_save(object, path)
     expect_same_as_on_cpu(tensors_in(torch_load(path)), expected, "cpu")
     expect_same_as_on_cpu(tensors_in(torch_load(path, device = "cuda")), expected, "cuda:0")
-    expect_same_as_on_cpu(tensors_in(torch_load(path, device = NULL)), expected, "cuda:1")
+    expect_same_as_on_cpu(tensors_in(torch_load(path, device = NULL)), expected, last_gpu())
     expect_same_as_on_cpu(tensors_in(torch_load(torch_serialize(object))), expected, "cpu")
     saveRDS(object, path)
-    expect_same_as_on_cpu(tensors_in(readRDS(path)), expected, "cuda:1")
-    expect_on(tensors_in(object), "cuda:1")
+    expect_same_as_on_cpu(tensors_in(readRDS(path)), expected, last_gpu())
+    expect_on(tensors_in(object), last_gpu())
   }
 })
 
@@ -28,7 +28,7 @@ test_on_gpu("what was saved on the device opens in a process that has none", {
   paths <- file.path(withr::local_tempdir(), c("model.pt", "model.rds"))
   torch_save(model, paths[[1]])
   saveRDS(model, paths[[2]])
-  elsewhere <- without_simulated_cuda(function(paths, x) {
+  elsewhere <- without_gpu(function(paths, x) {
     warnings <- character()
     note <- function(warning) {
       warnings <<- c(warnings, conditionMessage(warning))
@@ -65,7 +65,7 @@ test_on_gpu("a run with dropout resumes exactly from a checkpoint", {
   states <- lapply(first, function(x) x$state_dict())
   saved <- torch_serialize(c(states, rng = generator$get_state()))
   expected <- train(first)
-  for (device in c("cpu", "cuda:0", "cuda:1")) {
+  for (device in c("cpu", "cuda:0", last_gpu())) {
     checkpoint <- torch_load(saved, device = device)
     second <- start()
     for (part in names(second)) second[[part]]$load_state_dict(checkpoint[[part]])

@@ -1,4 +1,4 @@
-# These use the second device, so that a tensor made on the current one by mistake shows as well.
+# These use the last device, so that a tensor made on the current one by mistake shows as well.
 
 test_that("every layer, loss and function has a case", {
   exports <- grep("^nnf?_", getNamespaceExports("torch"), value = TRUE)
@@ -13,14 +13,16 @@ test_that("every layer, loss and function has a case", {
 })
 
 test_on_gpu("layers, losses and functions give the CPU's values and gradients", {
-  for (case in read_device_cases()) expect_device_case(case, "cuda:1")
+  for (case in read_device_cases()) expect_device_case(case, last_gpu())
 })
 
 test_on_gpu("operators give the CPU's values", {
-  # A GPU has no histogram and takes split points on the CPU. The simulation lacks the other two.
-  absent <- "histogram|tensor_indices_or_sections = i|quantize|by_row|sparse"
+  # A GPU has no histogram and no gelsd, and takes split points on the CPU.
+  absent <- "histogram|gelsd|tensor_indices_or_sections = i"
+  # The stand-in has no values for these.
+  if (!is_real_gpu()) absent <- paste0(absent, "|quantize|by_row|sparse")
   for (case in read_operator_cases()) {
-    if (!grepl(absent, paste(case$name, case$r))) expect_operator_case_on(case, "cuda:1")
+    if (!grepl(absent, paste(case$name, case$r))) expect_operator_case_on(case, last_gpu())
   }
 })
 
@@ -31,13 +33,13 @@ test_on_gpu("optimizers take the CPU's steps, and resume from a state on the CPU
     expected <- toy_parameters()
     toy_steps(make(expected), expected, 4)
 
-    params <- lapply(toy_parameters(), function(x) x$detach()$to("cuda:1")$requires_grad_())
+    params <- lapply(toy_parameters(), function(x) x$detach()$to(last_gpu())$requires_grad_())
     first <- make(params)
     toy_steps(first, params, 2)
     second <- make(params)
     second$load_state_dict(torch_load(torch_serialize(first$state_dict()), device = "cpu"))
     toy_steps(second, params, 2)
-    expect_null(device_differences(params, expected, "cuda:1"))
+    expect_null(device_differences(params, expected, last_gpu()))
   }
 })
 
@@ -49,10 +51,10 @@ test_on_gpu("distributions sample on the device, with the CPU's densities", {
   )
   make <- function(call, device) eval(call, list(p = torch_tensor(c(0.3, 0.7), device = device)))
   for (call in calls) {
-    distribution <- make(call, "cuda:1")
+    distribution <- make(call, last_gpu())
     draws <- distribution$sample(3)
-    expect_on(draws, "cuda:1")
+    expect_on(draws, last_gpu())
     expected <- make(call, "cpu")$log_prob(draws$cpu())
-    expect_same_as_on_cpu(distribution$log_prob(draws), expected, "cuda:1")
+    expect_same_as_on_cpu(distribution$log_prob(draws), expected, last_gpu())
   }
 })

@@ -7,9 +7,9 @@ test_on_gpu("every way of reading a tensor works, and leaves it on its device", 
   )
   for (dtype in c("float32", "float64", "float16", "bfloat16", "int64", "uint8", "bool")) {
     expected <- torch_tensor(matrix(0:5, 2))$to(dtype = dtype)
-    x <- expected$to(device = "cuda:1")
+    x <- expected$to(device = last_gpu())
     for (read in readers) expect_identical(read(x), read(expected))
-    expect_on(x, "cuda:1")
+    expect_on(x, last_gpu())
   }
   z <- torch_tensor(c(1 + 2i, 3i), device = "cuda")
   expect_identical(as_array(z$conj()), c(1 - 2i, -3i))
@@ -20,11 +20,11 @@ test_on_gpu("every way of reading a tensor works, and leaves it on its device", 
 
 test_on_gpu("indices and values may be R's, or tensors on any device", {
   values <- array(as.numeric(1:24), 2:4)
-  for (place in list("R", "cpu", "cuda:0", "cuda:1")) {
+  for (place in list("R", "cpu", "cuda:0", last_gpu())) {
     at <- function(data) if (place == "R") data else torch_tensor(data, device = place)
-    x <- torch_tensor(values, device = "cuda:1")
+    x <- torch_tensor(values, device = last_gpu())
     selections <- list(x[, at(c(3L, 1L)), ], x[at(2:1), at(c(TRUE, FALSE, TRUE)), at(c(-1L, 1L))])
-    expect_on(selections, "cuda:1")
+    expect_on(selections, last_gpu())
     expect_tensor(selections[[1]], values[, c(3, 1), ])
     expect_tensor(selections[[2]], values[2:1, c(1, 3), c(4, 1)])
     expect_tensor(x[at(values > 22)], c(23, 24))
@@ -35,7 +35,7 @@ test_on_gpu("indices and values may be R's, or tensors on any device", {
     x[1, 2, ] <- at(expected[1, 2, ] <- c(-1, -2, -3, -4))
     x[2, at(c(3L, 1L)), 4] <- at(expected[2, c(3, 1), 4] <- c(7, 8))
     x[at(values < 3)] <- at(expected[values < 3] <- 0)
-    expect_on(x, "cuda:1")
+    expect_on(x, last_gpu())
     expect_tensor(x, expected)
   }
   on_cpu <- torch_tensor(c(5, 6, 7))
@@ -66,7 +66,7 @@ test_on_gpu("R's numbers and vectors join a tensor on its device", {
   }
   for (call in calls) {
     problems <- tryCatch(error = conditionMessage, device_differences(
-      unlist(list(run(call, "cuda:1"))), unlist(list(run(call, "cpu"))), "cuda:1"
+      unlist(list(run(call, last_gpu()))), unlist(list(run(call, "cpu"))), last_gpu()
     ))
     expect(length(problems) == 0L, c(deparse1(call), problems))
   }
@@ -80,11 +80,12 @@ test_on_gpu("creation functions put their result on the device named", {
     torch_normal(0, 1, 2), torch_hann_window(4), torch_tril_indices(2, 2)
   )
   for (call in creators) {
-    expect_on(with_device(eval(call), device = "cuda:1"), "cuda:1")
-    call$device <- "cuda:1"
-    expect_on(eval(call), "cuda:1")
+    expect_on(with_device(eval(call), device = last_gpu()), last_gpu())
+    call$device <- last_gpu()
+    expect_on(eval(call), last_gpu())
   }
-  expect_error(torch_ones(1, device = "cuda:2"), "cuda:2", class = "torch_device_error")
+  absent <- paste0("cuda:", cuda_device_count())
+  expect_error(torch_ones(1, device = absent), absent, class = "torch_device_error")
 })
 
 test_on_gpu("the old seeding's generator is not given to the device", {

@@ -35,12 +35,12 @@ test_on_gpu("a model moves between devices with its gradients and ties", {
   model(torch_ones(1, 2))$sum()$backward()
   values <- function() lapply(model$parameters, function(x) list(x, x$grad))
   expected <- lapply(unlist(values()), function(x) x$detach()$clone())
-  for (device in c("cuda:0", "cuda:1", "cpu")) {
+  for (device in c("cuda:0", last_gpu(), "cpu")) {
     model$to(device = device)
     expect_same_as_on_cpu(values(), expected, device)
     expect_identical(model[[2]]$weight, model[[1]]$weight)
   }
-  expect_on(model$cuda(1)$clone(deep = TRUE)$parameters, "cuda:1")
+  expect_on(model$cuda(cuda_device_count() - 1L)$clone(deep = TRUE)$parameters, last_gpu())
   expect_error(model(torch_ones(1, 2)), "cpu", class = "runtime_error")
 })
 
@@ -61,7 +61,7 @@ test_on_gpu("one model trains across two devices and the CPU", {
     }
     lapply(layers, function(layer) layer$parameters)
   }
-  devices <- c("cuda:1", "cpu", "cuda:0")
+  devices <- c(last_gpu(), "cpu", "cuda:0")
   Map(expect_same_as_on_cpu, train(devices), train(rep("cpu", 3)), devices)
 })
 
@@ -72,14 +72,14 @@ test_on_gpu("R functions and hooks run in a backward pass on the device", {
   }, function(ctx, grad) {
     list(x = grad * 3 * ctx$saved_variables$factor * ctx$saved_variables$x^2)
   })
-  x <- torch_tensor(c(1, 2), device = "cuda:1", requires_grad = TRUE)
+  x <- torch_tensor(c(1, 2), device = last_gpu(), requires_grad = TRUE)
   seen <- NULL
   x$register_hook(function(grad) {
     seen <<- grad
     grad * 10
   })
   cube(x, 2)$sum()$backward()
-  expect_on(list(seen, x$grad), "cuda:1")
+  expect_on(list(seen, x$grad), last_gpu())
   expect_tensor(seen, c(6, 24))
   expect_tensor(x$grad, c(60, 240))
 
@@ -102,13 +102,13 @@ test_on_gpu("a failure in a backward pass on the device is an R error", {
 })
 
 test_on_gpu("a loader batches and splits data that is on the device", {
-  x <- torch_arange(1, 6, device = "cuda:1")
+  x <- torch_arange(1, 6, device = last_gpu())
   rows <- dataset(
     .getitem = function(i) list(x = x[i], twice = list(x[i:i] * 2)), .length = function() 6
   )
   for (data in list(tensor_dataset(x = x), dataset_subset(tensor_dataset(x = x), 1:6), rows())) {
     batches <- coro::collect(dataloader(data, batch_size = 4, shuffle = TRUE))
-    expect_on(batches, "cuda:1")
+    expect_on(batches, last_gpu())
     expect_equal(sort(unlist(lapply(batches, function(batch) as.numeric(batch$x)))), 1:6)
   }
 })

@@ -190,7 +190,7 @@ test_that("validation leaves values alone by default, and everything when it is 
   expect_tensor(distr_normal(0, -1, validate_args = FALSE)$log_prob(0), NaN)
 })
 
-test_on_gpu("distributions stay on the simulated device", {
+test_on_gpu("distributions stay on the GPU", {
   for (case in distribution_cases) {
     d <- eval(case[[1]], distribution_inputs("cuda"))
     x <- d$sample(2)

@@ -1,8 +1,9 @@
 skip_if_no_distributed()
 skip_if_not_installed("ps")
 
-test_that("ranks on the simulated device match one process on the CPU", {
+test_that("ranks on two GPUs match one process on the CPU", {
   withr::local_envvar(gpu_variables(c(TORCH_CUDA_CHECK = "false")))
+  skip_if(is_real_gpu() && cuda_device_count() < 2L, "there is only one GPU")
   on_device <- function(train) {
     rank <- torch_distributed_rank()
     device <- paste0("cuda:", torch_distributed_local_rank())

@@ -85,7 +85,7 @@ test_that("forks are still reaped after workers have started", {
   expect_true(reaped)
 })
 
-test_that("on the simulated device, a fork refuses CUDA and works on the CPU", {
+test_that("with a GPU, a fork refuses CUDA and works on the CPU", {
   withr::local_envvar(gpu_variables())
   outcome <- in_forking_process(function() {
     on_gpu <- torch_ones(2, device = "cuda", requires_grad = TRUE)
@@ -118,7 +118,7 @@ test_that("on the simulated device, a fork refuses CUDA and works on the CPU", {
   expect_identical(outcome$parent, c(2, 2))
 })
 
-test_that("on the simulated device, a fork works on the CPU after its parent's CPU backward pass", {
+test_that("with a GPU, a fork works on the CPU after its parent's CPU backward pass", {
   withr::local_envvar(gpu_variables())
   outcome <- in_forking_process(function() {
     slope <- function(at) {

@@ -125,8 +125,8 @@ test_that("what cannot be replayed is an error", {
   )
 })
 
-test_on_gpu("a checkpoint replays the draws of the simulated device", {
-  x <- torch_ones(50, device = "cuda:1", requires_grad = TRUE)
+test_on_gpu("a checkpoint replays the draws of a GPU", {
+  x <- torch_ones(50, device = last_gpu(), requires_grad = TRUE)
   y <- autograd_checkpoint(nn_dropout(), x)
   y$sum()$backward()
   expect_tensor(x$grad$cpu(), as_array(y))

@@ -139,11 +139,11 @@ test_that("luz trains and saves a model that has one as a child", {
 test_on_gpu("it moves to a device, and is saved and loaded from there", {
   x <- torch_randn(3, 2, 4, 4)
   expected <- jit_network()$eval()(x)
-  traced <- jit_trace(jit_network()$eval(), x)$to(device = "cuda:1")
+  traced <- jit_trace(jit_network()$eval(), x)$to(device = last_gpu())
   archive <- jit_serialize(traced)
   for (script in list(traced, jit_load(archive), unserialize(serialize(traced, NULL)))) {
-    result <- script(x$to(device = "cuda:1"))
-    expect_identical(as.character(result$device), "cuda:1")
+    result <- script(x$to(device = last_gpu()))
+    expect_identical(as.character(result$device), last_gpu())
     expect_same_tensors(result, expected)
   }
   expect_same_tensors(jit_load(archive, device = "cpu")(x), expected)

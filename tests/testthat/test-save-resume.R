@@ -83,7 +83,7 @@ test_that("training resumes exactly in a new process, with each optimizer", {
   expect_exact_resumption(in_new_process, "cpu")
 })
 
-test_that("training resumes exactly on the simulated device, with each optimizer", {
+test_that("training resumes exactly on a GPU, with each optimizer", {
   expect_exact_resumption(on_gpu, "cuda")
 })
 
@@ -105,8 +105,8 @@ test_that("a generator goes on from where it was saved", {
   expect_matches_pytorch(lapply(pair, draw), paste0(draws, "[1:]"))
 })
 
-test_on_gpu("every reader places tensors on the simulated device", {
-  x <- torch_arange(1, 6, device = "cuda:1")$view(c(2, 3))$t()
+test_on_gpu("every reader places tensors on a GPU", {
+  x <- torch_arange(1, 6, device = last_gpu())$view(c(2, 3))$t()
   path <- withr::local_tempfile()
   for (save in list(torch_save, torch_save_pytorch)) {
     save(list(x = x), path)
@@ -115,15 +115,15 @@ test_on_gpu("every reader places tensors on the simulated device", {
     expect_on(torch_load(path, "cuda:0"), "cuda:0")
     expect_tensor(torch_load(path, "cuda:0")$x, matrix(1:6, 3))
   }
-  expect_on(round_trip(x, device = NULL), "cuda:1")
-  expect_on(torch_load(serialize(mlverse_tensor_record(), NULL), "cuda:1"), "cuda:1")
+  expect_on(round_trip(x, device = NULL), last_gpu())
+  expect_on(torch_load(serialize(mlverse_tensor_record(), NULL), last_gpu()), last_gpu())
 
   large <- torch_arange(1, slice_bytes / 8 + 3, dtype = "int64", device = "cuda")
   torch_save(large, path)
   expect_true(torch_equal(torch_load(path, "cuda"), large))
 })
 
-test_that("files saved on the simulated device open where there is none", {
+test_that("files saved on a GPU open where there is none", {
   skip_if(cuda_is_available())
   paths <- file.path(withr::local_tempdir(), c("model.pt", "model.rds"))
   save <- function(paths) {

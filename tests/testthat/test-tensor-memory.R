@@ -127,10 +127,10 @@ test_that("the peak follows use until it is reset", {
 })
 
 test_on_gpu("memory is reported for each device", {
-  x <- torch_empty(2^20, device = "cuda:1")
+  x <- torch_empty(2^20, device = last_gpu())
   gc()
   torch_reset_peak_memory()
-  row <- function() subset(torch_memory_usage(), device == "cuda:1")
+  row <- function() subset(torch_memory_usage(), device == last_gpu())
   before <- row()
   torch_free(x)
   expect_equal(before$live - row()$live, 2^22)

@@ -1,5 +1,6 @@
 // Each rank is a thread with a device of its own.
 
+#include <cstdlib>
 #include <future>
 #include <iostream>
 
@@ -115,13 +116,12 @@ TEST_CASE("two Gloo ranks exchange tensors and gradients that are on the GPU") {
 TEST_CASE("NCCL exchanges tensors and gradients") {
   REQUIRE(distributed() != nullptr);
   REQUIRE(gpu_count() > 0);
-  if (!distributed()->has_backend(LANTERN_NCCL)) {
-    INFO("lantern was built without NCCL: see CMake's output");
-    const bool is_simulated = setting(LANTERN_SETTING_CUDNN_VERSION) == 0;
-    REQUIRE(is_simulated);
+  if (std::getenv("SIMULATED_CUDA_DRIVER")) {
     std::cout << "  skipped: the simulated device has no NCCL\n";
     return;
   }
+  INFO("lantern was built without NCCL: see CMake's output");
+  REQUIRE(distributed()->has_backend(LANTERN_NCCL));
   if (gpu_count() == 1) std::cout << "  with one rank, as each needs a GPU of its own\n";
   check_backend(LANTERN_NCCL, std::min(gpu_count(), 2));
 }

@@ -26,8 +26,8 @@ function(stand_in name major)
   target_include_directories(${name} SYSTEM PRIVATE ${nvidia_header_folders})
   target_compile_options(${name} PRIVATE -O2 -ftls-model=initial-exec)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
-  if(NOT name STREQUAL "cuda")
-    target_link_libraries(${name} PRIVATE cuda)
+  if(NOT name STREQUAL "simulated_driver")
+    target_link_libraries(${name} PRIVATE simulated_driver)
   endif()
 
   # libtorch asks for each function at a version that is named after its library.
@@ -69,9 +69,11 @@ endfunction()
 # The stand-ins are loaded before libtorch, and would bind it to the system's older libstdc++.
 file(GLOB preload "${LIBTORCH_PREFIX}/lib/libstdc++.so.6")
 
-stand_in(cuda 1 context.cpp counts.cpp driver.cpp)
+stand_in(simulated_driver 1 context.cpp counts.cpp driver.cpp)
 read_driver_functions(functions)
-add_defaults(cuda ${functions})
+add_defaults(simulated_driver ${functions})
+stand_in(cuda 1 cuda.cpp)
+target_link_options(cuda PRIVATE "LINKER:--no-as-needed")
 stand_in(nvidia-ml 1 nvml.cpp)
 stand_in_for(cudart runtime_devices.cpp runtime_errors.cpp runtime_launches.cpp runtime_memory.cpp
   runtime_streams.cpp)
@@ -87,7 +89,7 @@ add_library(simulated_kernels MODULE
   kernels/host_run.cpp
   kernels/wrapper.cpp)
 target_compile_definitions(simulated_kernels PRIVATE AT_PER_OPERATOR_HEADERS)
-target_link_libraries(simulated_kernels PRIVATE cuda libtorch)
+target_link_libraries(simulated_kernels PRIVATE simulated_driver libtorch)
 set_target_properties(simulated_kernels PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
@@ -99,6 +101,6 @@ target_compile_definitions(cudart PRIVATE KERNELS_LIBRARY="$<TARGET_FILE:simulat
 list(JOIN preload : preload)
 file(WRITE "${PROJECT_BINARY_DIR}/environment"
   "LD_PRELOAD=${preload}\n"
-  "SIMULATED_CUDA_DRIVER=${PROJECT_BINARY_DIR}/libcuda.so.1\n"
+  "SIMULATED_CUDA_DRIVER=${PROJECT_BINARY_DIR}/libsimulated_driver.so.1\n"
   "PYTORCH_KERNEL_CACHE_PATH=${PROJECT_BINARY_DIR}/compiled-kernels\n")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/compiled-kernels")

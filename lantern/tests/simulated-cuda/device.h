@@ -1,4 +1,4 @@
-// The state of the simulated devices. It lives in libcuda.so.1, as a real driver's does.
+// The state of the simulated devices. It lives in the driver, as on a GPU.
 #pragma once
 
 #include <cstddef>

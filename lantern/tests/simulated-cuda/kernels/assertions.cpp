@@ -1,5 +1,7 @@
 // What CUDA's kernels demand of the values that they read. The host cannot see those, so where the
 // CPU raises an error, a GPU asserts or reaches outside its memory, and its context is lost.
+// To list a build's assertions, run `cuobjdump -xelf sm_86` on libtorch_cuda.so, and then
+// `readelf -p .nv.global.init` on each file that names __assertfail.
 
 #include <ATen/core/function_schema.h>
 #include <c10/core/WrapDimMinimal.h>
@@ -151,6 +153,11 @@ bool enough_to_scatter(const Arguments& a) {
   return a["mask"].expand_as(a["self"]).sum().item<int64_t>() <= a["source"].numel();
 }
 
+// Unless `unsafe` is set, the host code has read the lengths.
+bool segments(const Arguments& a) {
+  return !a.value("unsafe").toBool() || !a.has("lengths") || all(a["lengths"].ge(0));
+}
+
 bool is_true(const Arguments& a) { return a["self"].is_nonzero(); }
 
 struct Rule {
@@ -182,6 +189,7 @@ const std::unordered_map<std::string, Rule> kRules{
     {"aten::_index_put_impl_", {subscripts}},
     {"aten::masked_scatter_", {enough_to_scatter}},
     {"aten::repeat_interleave", {repeats}},
+    {"aten::segment_reduce", {segments}},
     {"aten::_embedding_bag", {bags}},
     {"aten::_embedding_bag_forward_only", {bags}},
     {"aten::embedding_renorm_", {renormalized_rows, kIllegalAddress}},
@@ -202,6 +210,10 @@ const std::unordered_map<std::string, Rule> kRules{
     {"aten::_assert_async", {is_true}}};
 
 }  // namespace
+
+bool asserts_what_cpu_checks(const std::string& bare_name) {
+  return bare_name == "_validate_compressed_sparse_indices";
+}
 
 Status kernel_status(const c10::FunctionSchema& schema, const Stack& arguments) {
   const auto rule = kRules.find(schema.name());

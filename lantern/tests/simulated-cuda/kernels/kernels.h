@@ -39,6 +39,9 @@ Stack call(const char* name, const char* overload, Stack arguments);
 // What an operator's CUDA kernel would end with, given these arguments.
 Status kernel_status(const c10::FunctionSchema& schema, const Stack& arguments);
 
+// Whether an operator's CUDA kernel asserts on whatever its host code lets by and the CPU refuses.
+bool asserts_what_cpu_checks(const std::string& bare_name);
+
 // Acts on SIMULATED_CUDA_FAULT. The name is bare, as in "add".
 void fail_if_asked(const std::string& name);
 

@@ -110,8 +110,9 @@ class Wrapper : public c10::OperatorKernel {
       stack->resize(start);
       for (c10::IValue& result : host.make_results()) stack->push_back(std::move(result));
     }
-    if (host.refusal()) return log_lack_of_values(name_, host.refusal().value());
-    host.deliver(stack->data() + start);
+    if (!host.refusal()) return host.deliver(stack->data() + start);
+    if (asserts_what_cpu_checks(name_)) return fail_in_kernel(kAssert);
+    log_lack_of_values(name_, host.refusal().value());
   }
 
   c10::KernelFunction real_;
@@ -122,9 +123,9 @@ class Wrapper : public c10::OperatorKernel {
 
 bool needs_wrapper(const c10::OperatorHandle& op) {
   // These choose a kernel by device themselves, behind the dispatcher's back.
-  static const std::set<std::string> self_dispatching{
-      "aten::copy_",          "aten::convolution",        "aten::_convolution",
-      "aten::conj_physical_", "aten::kaiser_window.beta", "aten::convolution_backward"};
+  static const std::set<std::string> self_dispatching{"copy_",         "convolution",
+                                                      "_convolution",  "conj_physical_",
+                                                      "kaiser_window", "convolution_backward"};
   // The host code of these does all of their work.
   static const std::set<std::string> without_kernel{"empty",
                                                     "empty_strided",
@@ -144,8 +145,9 @@ bool needs_wrapper(const c10::OperatorHandle& op) {
   const auto& results = op.schema().returns();
   const c10::AliasInfo* alias = results.empty() ? nullptr : results[0].alias_info();
   const bool is_view = alias && !alias->isWrite();
-  return !is_view &&
-         (op.hasKernelForDispatchKey(kCuda) || self_dispatching.count(c10::toString(name)));
+  const bool dispatches_itself =
+      self_dispatching.count(bare_name(name)) && name.overload_name != "out";
+  return !is_view && (op.hasKernelForDispatchKey(kCuda) || dispatches_itself);
 }
 
 struct NoWarnings : c10::WarningHandler {

@@ -42,8 +42,11 @@ Status wait(bool breaks_capture) {
 }  // namespace
 
 int device_count() {
-  static const int devices =
-      std::clamp(static_cast<int>(number("SIMULATED_CUDA_DEVICES", kMostDevices)), 0, kMostDevices);
+  static const int devices = [] {
+    if (setting("CUDA_VISIBLE_DEVICES") == "-1") return 0;
+    const double wanted = number("SIMULATED_CUDA_DEVICES", kMostDevices);
+    return std::clamp(static_cast<int>(wanted), 0, kMostDevices);
+  }();
   return devices;
 }
 
@@ -97,6 +100,12 @@ Status wait_for_event() { return wait(false); }
 void fail_in_kernel(Status cause) {
   Status none = kSuccess;
   unseen_failure.compare_exchange_strong(none, cause);
+}
+
+// For R's .C(). It gives the error that a kernel has met, and undoes it, which no GPU can.
+extern "C" void simulated_cuda_take_failure(int* status) {
+  context_status = kSuccess;
+  *status = unseen_failure.exchange(kSuccess);
 }
 
 bool& reads_zeros() {

@@ -1,4 +1,4 @@
-// libcuda.so.1: the few calls of the driver that libtorch and the package make.
+// The few calls of the driver that libtorch and the package make.
 
 #include <cuda.h>
 
