@@ -122,7 +122,7 @@ schema_target <- function(operator) {
 # An environment in which each input is made at its first use after forget_inputs().
 input_scope <- function(inputs, dims = NULL) {
   scope <- list2env(list(dims = dims), parent = environment(input_scope))
-  scope$on <- torch_tensor
+  scope$on <- function(data) torch_tensor(data)
   scope$scrambled <- function(shape, seed) {
     key <- paste(c(shape, seed), collapse = " ")
     prototypes[[key]] <- prototypes[[key]] %||% scrambled(shape, seed)

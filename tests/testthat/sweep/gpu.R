@@ -6,6 +6,8 @@ options_by_name[["^device$"]] <- alist("meta", "cpu", "cuda:1", "cuda:7")
 
 # Inputs and wrong values alike are then made on the GPU.
 invisible(.Call(ffi_default_device_swap, "cuda"))
+torch_tensor <- function(..., device = "cuda") torch::torch_tensor(..., device = device)
+stopifnot(scopes$operator$index$is_cuda, scopes[["2"]]$x$is_cuda, scopes[["2"]]$classes$is_cuda)
 
 # A fork cannot use a GPU, so each batch has a new process.
 start_batch <- function(cases) {
