@@ -83,6 +83,7 @@ stand_in_for(cudnn cudnn.cpp cudnn_rnn.cpp)
 
 add_library(simulated_kernels MODULE
   kernels/assertions.cpp
+  kernels/attention.cpp
   kernels/cuda_only.cpp
   kernels/cudnn_operators.cpp
   kernels/faults.cpp

@@ -1,27 +1,14 @@
 // The values of cuDNN's operators, by the CPU's own.
 
-#include <ATen/core/grad_mode.h>
-#include <c10/core/impl/LocalDispatchKeySet.h>
-
 #include <array>
 #include <unordered_map>
 
 #include "host_run.h"
 
-// Its header takes long to compile.
-namespace torch::autograd {
-std::vector<at::Tensor> grad(const std::vector<at::Tensor>& outputs,
-                             const std::vector<at::Tensor>& inputs,
-                             const std::vector<at::Tensor>& grad_outputs,
-                             std::optional<bool> retain_graph, bool create_graph,
-                             bool allow_unused);
-}
-
 namespace simulated {
 namespace {
 
 using c10::IValue;
-using Tensors = std::vector<Tensor>;
 
 // The arguments that _cudnn_rnn and its backward share. The settings follow `mode`.
 class Rnn {
@@ -119,9 +106,7 @@ void rnn_forward(Stack& stack) {
 
 // Runs the forward pass again, and differentiates it.
 void rnn_backward(Stack& stack) {
-  const c10::impl::ForceDispatchKeyGuard with_autograd(c10::default_included_set,
-                                                       c10::default_excluded_set);
-  const c10::AutoGradMode recording(true);
+  const WithAutograd recording;
   Rnn rnn(stack, 10);
   for (Tensor& input : rnn.inputs) input = input.clone().requires_grad_();
   const Stack results =
@@ -134,8 +119,7 @@ void rnn_backward(Stack& stack) {
     outputs.push_back(results[i].toTensor());
     output_grads.push_back(grad);
   }
-  const Tensors grads =
-      torch::autograd::grad(outputs, rnn.inputs, output_grads, false, false, true);
+  const Tensors grads = gradients(outputs, rnn.inputs, output_grads);
   stack = {grads[0], grads[1], rnn.is_lstm() ? grads[2] : Tensor(),
            Tensors(grads.begin() + rnn.first_weight, grads.end())};
 }

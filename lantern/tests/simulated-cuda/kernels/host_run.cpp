@@ -8,6 +8,15 @@
 #include <cstring>
 #include <map>
 
+// Its header takes long to compile.
+namespace torch::autograd {
+std::vector<at::Tensor> grad(const std::vector<at::Tensor>& outputs,
+                             const std::vector<at::Tensor>& inputs,
+                             const std::vector<at::Tensor>& grad_outputs,
+                             std::optional<bool> retain_graph, bool create_graph,
+                             bool allow_unused);
+}
+
 namespace simulated {
 namespace {
 
@@ -115,6 +124,10 @@ Tensor host_view(const Tensor& tensor) {
 Stack call(const char* name, const char* overload, Stack arguments) {
   c10::Dispatcher::singleton().findSchemaOrThrow(name, overload).callBoxed(&arguments);
   return arguments;
+}
+
+Tensors gradients(const Tensors& outputs, const Tensors& inputs, const Tensors& output_grads) {
+  return torch::autograd::grad(outputs, inputs, output_grads, false, false, true);
 }
 
 BorrowedGenerator::BorrowedGenerator(uint64_t seed) {

@@ -1,6 +1,9 @@
 // One run of an operator on the CPU, whose results are then written to the device.
 #pragma once
 
+#include <ATen/core/grad_mode.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
+
 #include <optional>
 
 #include "kernels.h"
@@ -17,6 +20,14 @@ class BorrowedGenerator {
  private:
   Tensor state_;
 };
+
+// While it lives, a kernel's own operators can be differentiated.
+struct WithAutograd {
+  c10::impl::ForceDispatchKeyGuard keys{c10::default_included_set, c10::default_excluded_set};
+  c10::AutoGradMode mode{true};
+};
+
+Tensors gradients(const Tensors& outputs, const Tensors& inputs, const Tensors& output_grads);
 
 class HostRun {
  public:

@@ -17,6 +17,7 @@ class OperatorHandle;
 namespace simulated {
 
 using at::Tensor;
+using Tensors = std::vector<Tensor>;
 using Stack = std::vector<c10::IValue>;
 
 // Replaces an operator's arguments, which are on the CPU, with its results.
@@ -27,6 +28,7 @@ inline Tensor tensor_or_undefined(const c10::IValue& value) {
 }
 
 // Names are whole, as in "aten::add.out". Each is null for an operator that it does not have.
+HostKernel attention_kernel(const std::string& name);
 HostKernel cuda_only_kernel(const std::string& name);
 HostKernel cudnn_kernel(const std::string& name);
 

@@ -56,8 +56,9 @@ class Wrapper : public c10::OperatorKernel {
       : real_(op.operatorDef_->op.lookup(c10::DispatchKeySet(kCuda))),
         name_(bare_name(op.operator_name())) {
     const std::string whole_name = c10::toString(op.operator_name());
-    host_kernel_ = cuda_only_kernel(whole_name);
-    if (!host_kernel_) host_kernel_ = cudnn_kernel(whole_name);
+    for (const auto find : {attention_kernel, cuda_only_kernel, cudnn_kernel}) {
+      if (!host_kernel_) host_kernel_ = find(whole_name);
+    }
     has_values_ = host_kernel_ || op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU);
   }
 
