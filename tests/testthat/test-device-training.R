@@ -101,6 +101,34 @@ test_on_gpu("a failure in a backward pass on the device is an R error", {
   expect_error(x$grad <- torch_ones(2), "on cuda:0", class = "value_error")
 })
 
+test_on_gpu("fused attention has the formula's values, and drops the same in both passes", {
+  attend <- function(x) {
+    x <- x$detach()$requires_grad_()
+    y <- torch_scaled_dot_product_attention(x, x, x, is_causal = TRUE)
+    y$sum()$backward()
+    lapply(list(y, x$grad), function(result) as_array(result$float()))
+  }
+  x <- scrambled(c(1, 2, 8, 8), 1)
+  for (dtype in c("float32", "float16")) {
+    expect_equal(attend(x$to(device = "cuda", dtype = dtype)), attend(x), tolerance = 5e-3)
+    # With these values the output is the weights, and its column sums are their gradient.
+    query <- x[1, 1]$view(c(1, 1, 8, 8))$to(device = "cuda", dtype = dtype)
+    values <- torch_eye(8)$view_as(query)$to(other = query)$requires_grad_()
+    weights <- torch_scaled_dot_product_attention(query, query, values, dropout_p = 0.5)
+    weights$sum()$backward()
+    weights <- as_array(weights[1, 1]$float())
+    expect_true(any(weights == 0))
+    expect_equal(as_array(values$grad[1, 1, , 1]$float()), colSums(weights), tolerance = 5e-3)
+  }
+})
+
+test_on_gpu("a traced model gives the same once TorchScript has optimized it", {
+  x <- scrambled(c(3, 2, 4, 4), 1)
+  expected <- jit_network()$eval()(x)
+  traced <- jit_trace(jit_network()$eval()$cuda(), x$cuda())
+  for (i in 1:4) expect_same_as_on_cpu(traced(x$cuda()), expected)
+})
+
 test_on_gpu("a loader batches and splits data that is on the device", {
   x <- torch_arange(1, 6, device = last_gpu())
   rows <- dataset(

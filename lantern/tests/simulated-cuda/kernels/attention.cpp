@@ -26,7 +26,7 @@ struct Attention {
         .toTensor();
   }
 
-  // The seed of the dropout takes the place of the log-sum-exp, which the backward pass is given.
+  // The seed of the dropout fills the log-sum-exp, which the backward pass is given.
   Stack forward() const {
     if (dropout == 0) return {run(0)};
     const Tensor seed = inputs[0].new_empty({}, at::kFloat).random_();
@@ -36,7 +36,7 @@ struct Attention {
   Stack backward(const IValue& grad, const IValue& seed) {
     const WithAutograd recording;
     for (Tensor& input : inputs) input = input.clone().requires_grad_();
-    const Tensor output = run(dropout == 0 ? 0 : seed.toTensor().item<int64_t>());
+    const Tensor output = run(dropout == 0 ? 0 : seed.toTensor().flatten()[0].item<int64_t>());
     const Tensors grads = gradients({output}, inputs, {grad.toTensor()});
     return {grads.begin(), grads.end()};
   }

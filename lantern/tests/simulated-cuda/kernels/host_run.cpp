@@ -100,10 +100,10 @@ void write_values(const IValue& to, const IValue& from) {
   const Tensor& source = from.toTensor();
   if (!is_plain(target) || !is_plain(source) || target.is_meta()) return;
   // The host code could not know a shape that depends on values.
-  if (target.sizes() != source.sizes()) target.resize_(source.sizes());
+  if (source.dim() > 0 && target.sizes() != source.sizes()) target.resize_(source.sizes());
   // An operator such as fill_ may write where several elements share their bytes.
   Tensor view = host_view(target);
-  Tensor values = source;
+  Tensor values = source.dim() > 0 ? source : source.expand_as(view);
   for (int64_t dim = 0; dim < view.dim(); ++dim) {
     if (view.stride(dim) != 0 || view.size(dim) < 2) continue;
     view = view.narrow(dim, 0, 1);

@@ -9,6 +9,11 @@
 
 #include "host_run.h"
 
+// Its header takes long to compile.
+namespace torch::jit {
+void overrideCanFuseOnGPU(bool value);
+}
+
 namespace simulated {
 namespace {
 
@@ -158,6 +163,8 @@ struct NoWarnings : c10::WarningHandler {
 // Never destroyed: that would take the kernels away while the process exits.
 [[maybe_unused]] const auto* const registrations = [] {
   auto* handles = new std::vector<c10::RegistrationHandleRAII>;
+  // A kernel that TorchScript fuses is no operator, so nothing would supply its values.
+  torch::jit::overrideCanFuseOnGPU(false);
   // The dispatcher warns when a kernel is replaced.
   NoWarnings silence;
   const c10::WarningUtils::WarningHandlerGuard quietly(&silence);
