@@ -15,7 +15,7 @@ tensor_lines <- function(x, n) {
     return(c("...", paste0(type_footer(x), autograd_note(x))))
   }
   is_plain <- layout_name(x) == "strided" && !x$is_quantized()
-  lines <- if (is_plain) value_lines(x, n) else rendered(x)
+  lines <- if (is_plain) value_lines(x, n) else layout_lines(x)
   footer <- if (is_plain) type_footer(x) else lines[[length(lines)]]
   lines <- lines[-length(lines)]
   if (n >= 0 && length(lines) > n) {
@@ -28,6 +28,18 @@ rendered <- function(x) {
   # libtorch 2.6 leaves out the line break after a heading.
   text <- gsub("(Columns \\d+ to \\d+)(?=[ -])", "\\1\n", tensor_fact(x, "text"), perl = TRUE)
   strsplit(text, "\n", fixed = TRUE)[[1L]]
+}
+
+# The last line is a footer. libtorch cannot print the compressed layouts.
+layout_lines <- function(x) {
+  layout <- layout_name(x)
+  indices <- switch(layout,
+    sparse_csr = , sparse_bsr = c("crow_indices", "col_indices"),
+    sparse_csc = , sparse_bsc = c("ccol_indices", "row_indices"),
+    return(rendered(x))
+  )
+  part <- function(name) c(paste0(name, ":"), tensor_lines(aten(name, aten("detach", x)), -1))
+  c(unlist(lapply(c(indices, "values"), part)), paste0(type_footer(x), "[ ", layout, " ]"))
 }
 
 # The last line is libtorch's footer.

@@ -17,6 +17,16 @@ test_that("a tensor prints its values, type and history", {
   expect_output(str(x), "Float [1:2, 1:2]", fixed = TRUE)
 })
 
+test_that("a compressed sparse tensor prints its parts", {
+  x <- tt(matrix(c(0, 0, 7, 0), 2))
+  expect_identical(printed(suppressWarnings(x$to_sparse_csr())), c(
+    "torch_tensor", "crow_indices:", " 0", " 1", " 1", "[ CPULongType{3} ]",
+    "col_indices:", " 1", "[ CPULongType{1} ]", "values:", " 7", "[ CPUFloatType{1} ]",
+    "[ CPUFloatType{2,2} ][ sparse_csr ]"
+  ))
+  expect_match(printed(x$to_sparse_bsc(c(1, 1))), "^row_indices:$", all = FALSE)
+})
+
 test_that("long output is cut, and only what is shown is read", {
   cut <- "... [the output was truncated (use n=-1 to disable)]"
   expect_identical(printed(tt(1:5), n = 2)[-1], c(" 1", " 2", cut, "[ CPULongType{5} ]"))
