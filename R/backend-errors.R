@@ -99,6 +99,16 @@ rewordings <- c(
     "index \\1 is out of bounds for a dimension with size \\2",
   "(?s)^Cannot insert a Tensor that requires grad as a constant.*" =
     "A trace cannot hold a tensor that needs gradients. Make it an argument or a parameter.",
+  "(?s)^the derivative for '_cudnn_rnn_backward'.*" = paste(
+    "cuDNN cannot differentiate a recurrent layer twice.",
+    "Call `backends_cudnn_flags(enabled = FALSE)` before the layer runs."
+  ),
+  "(?s)^torch.nn.functional.binary_cross_entropy and .*" = paste(
+    "Binary cross-entropy is too inexact under autocast on a GPU.",
+    "Leave out the sigmoid, and use `nn_bce_with_logits_loss()`."
+  ),
+  "^ZeroDivisionError$" =
+    "An integer cannot be divided by zero. Convert it to a floating dtype to get Inf or NaN.",
   "(cannot be identical) -?\\d+, -?\\d+" = "\\1",
   "(repeated dim in `\\w+`) \\(.*\\)" = "\\1",
   "^index out of range in self$" =

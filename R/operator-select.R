@@ -26,8 +26,11 @@ tensor_method("nonzero", function(as_list = FALSE) torch_nonzero(self, as_list))
 
 tensor_method("nonzero_static", function(size, fill_value = -1L) {
   check_whole_number(fill_value)
+  # A GPU's kernel cannot take an empty tensor.
+  x <- if (self$is_cuda && self$numel() == 0L) self$cpu() else self
   # The filling is not a position, so it must come out as it was given.
-  to_1_based(aten("nonzero_static", self, size = size, fill_value = fill_value - 1))
+  positions <- to_1_based(aten("nonzero_static", x, size = size, fill_value = fill_value - 1))
+  positions$to(device = self$device)
 })
 
 #' @rdname torch_nonzero

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "error.h"
+#include "known_ranges.h"
 #include "value_checks.h"
 
 namespace lantern {
@@ -62,10 +63,30 @@ void lists_are_complete(const Call& call) {
   }
 }
 
+bool keeps_fraction(const Call& call) {
+  return call.schema.argumentIndexWithName("rounding_mode") && call.stack[2].isNone();
+}
+
+// A GPU divides an integer by zero without a word, and gives any number.
+void divisor_is_not_zero(const Call& call) {
+  const auto is_there = [](const c10::IValue& x) {
+    return x.isTensor() && is_on_gpu(x.toTensor());
+  };
+  if (keeps_fraction(call) || !(is_there(call.stack[0]) || is_there(call.stack[1]))) return;
+  const at::Tensor top = as_tensor(call.stack[0]);
+  const at::Tensor bottom = as_tensor(call.stack[1]);
+  if (!c10::isIntegralType(at::result_type(top, bottom), /*includeBool=*/false)) return;
+  const auto passes = [](const Range& range) { return !range.may_be_zero; };
+  if (top.numel() > 0 && has_range(bottom) && !passes(range_for_check(bottom, passes))) {
+    // The CPU's kernel says the same.
+    fail(LANTERN_ERROR_RUNTIME, "ZeroDivisionError");
+  }
+}
+
 // The processor traps on the one integer quotient that overflows.
 void quotient_fits(const Call& call) {
   const c10::IValue& divisor = call.stack[1];
-  if (call.schema.argumentIndexWithName("rounding_mode") && call.stack[2].isNone()) return;
+  if (keeps_fraction(call)) return;
   if (divisor.isDouble() || (divisor.isInt() && static_cast<int32_t>(divisor.toInt()) != -1))
     return;
   at::Tensor top = as_tensor(call.stack[0]);
@@ -229,6 +250,30 @@ void distances_have_a_derivative(const Call& call) {
           "a matrix with no rows has no distances to differentiate. Call `$detach()` on it.");
 }
 
+// Only the CPU's kernel looks before it writes there.
+void noise_fits(const Call& call) {
+  const at::Tensor& self = call["self"].toTensor();
+  require(!is_on_gpu(self) || call["noise"].toTensor().sizes() == self.sizes(),
+          "`noise` must have the shape of `self`");
+}
+
+// The GPU's kernel divides by the number of elements.
+void gpu_input_has_elements(const Call& call) {
+  const at::Tensor& self = call["self"].toTensor();
+  require(!is_on_gpu(self) || self.numel() > 0, "`self` cannot be empty on a GPU");
+}
+
+// These leave the compressed indices of a new tensor unset, and other kernels follow them.
+void layout_is_not_compressed(const Call& call) {
+  const bool has_model = call.stack[0].isTensor();
+  const c10::Layout own = has_model ? call.stack[0].toTensor().layout() : at::kStrided;
+  const c10::Layout layout = call["layout"].toOptional<c10::Layout>().value_or(own);
+  if (layout == at::kStrided || layout == at::kSparse || layout == at::kMkldnn) return;
+  require(layout == at::kJagged || (layout == own && mentions(call.schema, "_like")),
+          "a new tensor with a compressed sparse `layout` can only be zeros. Use `torch_zeros()`, "
+          "or convert a dense tensor.");
+}
+
 void heads_can_be_shared(const Call& call) {
   if (!call["enable_gqa"].isBool() || !call["enable_gqa"].toBool()) return;
   for (const char* name : {"key", "value"}) {
@@ -299,6 +344,8 @@ constexpr Rule kRules[] = {
     {"pixel_shuffle pixel_unshuffle", integers_fit_32_bits},
     {"reflection_pad* replication_pad* max_unpool2d max_unpool3d", lists_are_complete},
     {"floor_divide fmod remainder", quotient_fits},
+    {"floor_divide fmod remainder", divisor_is_not_zero},
+    {"rrelu_with_noise*", noise_fits},
     {"matrix_power linalg_matrix_power", exponent_can_be_negated},
     {"*_polynomial_*", degree_is_moderate},
     {"special_zeta", zeta_is_quick},
@@ -310,6 +357,9 @@ constexpr Rule kRules[] = {
     {"repeat_interleave", repeats_are_counts},
     {"index_* scatter* put masked_scatter", none_is_mkldnn},
     {"*avg_pool* *max_pool*", mkldnn_window_moves},
+    {"nonzero_static", gpu_input_has_elements},
+    {"empty ones full rand randn randint new_empty new_ones new_full", layout_is_not_compressed},
+    {"empty_like ones_like full_like rand_like randn_like randint_like", layout_is_not_compressed},
     {"pdist", distances_have_a_derivative},
     {"segment_reduce", segments_are_inside},
     {"scaled_dot_product_attention", heads_can_be_shared},
@@ -324,7 +374,9 @@ std::vector<Precondition> preconditions_of(const c10::FunctionSchema& schema) {
   const auto has = [&](const char* name) { return schema.argumentIndexWithName(name).has_value(); };
   std::vector<Precondition> found;
   if (has("dilation") || has("kernel_size")) found.push_back(integers_fit_32_bits);
-  if (has("rounding_mode") && is_among("div divide", schema)) found.push_back(quotient_fits);
+  if (has("rounding_mode") && is_among("div divide", schema)) {
+    found.insert(found.end(), {quotient_fits, divisor_is_not_zero});
+  }
   for (const Rule& rule : kRules) {
     if (is_among(rule.operators, schema)) found.push_back(rule.precondition);
   }

@@ -44,6 +44,12 @@ at::Tensor tensor_argument(const lantern_value& value, const lantern_parameter& 
   if (!tensor.defined() && !(parameter.flags & optional)) {
     fail(LANTERN_ERROR_VALUE, "argument `", parameter.name, "` is an undefined tensor");
   }
+  // Kernels copy the shape into arrays of this size, and several do not check it.
+  constexpr int64_t kMostGpuDimensions = 25;
+  if (tensor.is_cuda() && tensor.dim() > kMostGpuDimensions) {
+    fail(LANTERN_ERROR_VALUE, "`", parameter.name, "` has ", tensor.dim(),
+         " dimensions, but a GPU computes with at most 25. Make this tensor on the CPU.");
+  }
   return tensor;
 }
 

@@ -1,6 +1,7 @@
 #include "value_checks.h"
 
 #include <ATen/ExpandUtils.h>
+#include <c10/core/GradMode.h>
 
 #include "error.h"
 #include "known_ranges.h"
@@ -44,6 +45,14 @@ void index_is_in_dim(const Call& call) {
   if (const std::optional<int64_t> dim = dimension_of(call)) {
     require_below(index, self.dim() == 0 ? 1 : self.size(*dim), dim, CountsFromEnd);
   }
+}
+
+// The derivative by the value selects the same positions, and cannot count from the end.
+void filled_index_is_in_dim(const Call& call) {
+  const IValue& value = call["value"];
+  const bool is_differentiated = value.isTensor() && value.toTensor().requires_grad() &&
+                                 c10::GradMode::is_enabled() && is_on_gpu(call["self"].toTensor());
+  (is_differentiated ? index_is_in_dim<false> : index_is_in_dim<true>)(call);
 }
 
 void indices_are_in_dims(const Call& call) {
@@ -118,6 +127,8 @@ void chances_are_probabilities(const Call& call) {
   require_probabilities(call, call["p"].isNone() ? "self" : "p");
 }
 
+void quantiles_are_probabilities(const Call& call) { require_probabilities(call, "q"); }
+
 void rates_are_not_negative(const Call& call) {
   require_numbers(call["self"], INT64_MAX, "self", "numbers of at least 0");
 }
@@ -143,6 +154,16 @@ void source_covers_mask(const Call& call) {
   }
 }
 
+// Kernels swap the rows that these name.
+void pivots_are_rows(const Call& call) {
+  const char* name = call["pivots"].isTensor() ? "pivots" : "LU_pivots";
+  const at::Tensor& factors = call[call["LU"].isTensor() ? "LU" : "LU_data"].toTensor();
+  if (!needs_check(call[name]) || !holds_positions(call[name]) || factors.dim() < 2) return;
+  if (value_outside(call[name].toTensor(), 1, factors.size(-2))) {
+    fail(LANTERN_ERROR_VALUE, "`", name, "` must be those that the factorization returned");
+  }
+}
+
 struct Row {
   std::string_view operators;
   Precondition check;
@@ -153,7 +174,8 @@ constexpr Row kRows[] = {
     {"gather scatter scatter_add scatter_reduce index_select index_add index_copy index_reduce "
      "take_along_dim",
      index_is_in_dim<false>},
-    {"index_fill take put", index_is_in_dim<true>},
+    {"take put", index_is_in_dim<true>},
+    {"index_fill", filled_index_is_in_dim},
     {"index index_put _index_put_impl _unsafe_index _unsafe_index_put", indices_are_in_dims},
     {"embedding embedding_bag embedding_renorm _embedding_bag _embedding_bag_forward_only",
      indices_are_rows},
@@ -164,6 +186,8 @@ constexpr Row kRows[] = {
     {"one_hot", values_are_classes},
     {"binary_cross_entropy", both_are_probabilities},
     {"bernoulli", chances_are_probabilities},
+    {"quantile nanquantile", quantiles_are_probabilities},
+    {"lu_solve lu_unpack linalg_lu_solve", pivots_are_rows},
     {"poisson", rates_are_not_negative},
     {"multinomial", weights_make_distributions},
     {"masked_scatter", source_covers_mask},

@@ -35,3 +35,16 @@ test_that("compressed indices are checked, and kept apart from the caller's", {
   columns$add_(100L)
   expect_tensor(x$to_dense(), diag(c(5, 7)))
 })
+
+test_that("no compressed tensor is made with unset indices", {
+  x <- suppressWarnings(torch_eye(2)$to_sparse_csc())
+  layout <- tensor_fact(x, "layout")
+  calls <- alist(
+    x$new_ones(c(3, 4)), x$new_empty(c(3, 4)), x$new_full(c(3, 4), 1),
+    torch_empty(3, 4, layout = layout), torch_ones(3, 4, layout = layout),
+    torch_rand(3, 4, layout = layout), torch_ones_like(torch_eye(2), layout = layout)
+  )
+  for (call in calls) expect_error(eval(call), "can only be zeros", class = "value_error")
+  expect_tensor(x$new_zeros(c(3, 4))$to_dense(), matrix(0, 3, 4))
+  expect_tensor(torch_zeros_like(x)$to_dense(), matrix(0, 2, 2))
+})
