@@ -27,6 +27,11 @@ inlined_helpers <- list(
   aten = function(call) as.call(c(quote(.External), quote(ffi_aten), as.list(call)[-1L])),
   is_torch_tensor = function(call, x) bquote(inherits(.(x), "torch_tensor")),
   tensor_fact = function(call, x, name) bquote(.Call(ffi_tensor_fact, .(x), .(name))),
+  is_sealed = function(call, module) bquote(.Call(ffi_is_sealed, .(module))),
+  own = function(call, scratch, x) bquote(.Call(ffi_scratch_own, .(scratch), .(x))),
+  release_scratch = function(call, scratch, kept) {
+    bquote(.Call(ffi_scratch_release, .(scratch), .(kept)))
+  },
   from_1_based = function(call, x, arg = NULL) {
     if (!is.null(arg)) bquote(.Call(ffi_shift_from_one_based, .(x), .(arg)))
   },
@@ -49,11 +54,12 @@ inline_helpers <- function(fn) {
   })
 }
 
-# `self$name` without S3 dispatch, for a module's method. Only in an operator's arguments: elsewhere
-# the text may be deparsed for a message.
+# `self$name` without S3 dispatch, for a module's method. Only in the arguments of calls that never
+# deparse them for a message.
 inline_members <- function(fn) {
   rewrite_body(fn, "self", function(code, head) {
-    for (i in seq_along(code)[head == "aten" || startsWith(head, "nnf_")]) {
+    is_plain <- head %in% plain_heads || startsWith(head, "nnf_")
+    for (i in seq_along(code)[is_plain & seq_along(code) > if (head == "<-") 2L else 1L]) {
       if (is_own_member(code[[i]])) {
         code[[i]] <- call(".Call", quote(ffi_module_member), quote(self), deparse(code[[i]][[3L]]))
       }
@@ -61,6 +67,8 @@ inline_members <- function(fn) {
     code
   })
 }
+
+plain_heads <- c("aten", "add_branch", "max_pool", "list", "if", "<-", "&&", "||", "%||%")
 
 is_own_member <- function(code) {
   is.call(code) && identical(code[[1L]], quote(`$`)) && identical(code[[2L]], quote(self))

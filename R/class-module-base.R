@@ -154,19 +154,8 @@ registered_tensors <- function(module, registry) {
   unlist(c(inner, list(private[[registry]])), recursive = FALSE, use.names = FALSE)
 }
 
-named_tensors <- function(module, registry) {
-  private <- module_private(module)
-  if (length(private$modules_) == 0L) {
-    return(private[[registry]])
-  }
-  inner <- lapply(private$modules_, named_tensors, registry)
-  c(join_dotted(inner), private[[registry]])
-}
-
-module_tensors <- function(module, registry) {
-  tensors <- named_tensors(module, registry)
-  if (length(tensors) > 0L) tensors[!duplicated(tensor_addresses(tensors))]
-}
+# The same with dotted names and without repeats, or NULL.
+module_tensors <- function(module, registry) .Call(ffi_module_tensors, module, registry)
 
 # The module, named "", and then its descendants depth-first, under every path to them.
 module_paths <- function(module) {

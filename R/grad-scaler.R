@@ -176,6 +176,12 @@ unscale_alike <- function(gradients, scale) {
   flag
 }
 
+# A scaler that 1.1.0 saved in the midst of a step holds a logical.
+overflow_flag <- function(entry) {
+  flag <- entry$overflowed
+  if (is.logical(flag)) scalar_on(as.double(flag), "cpu") else flag
+}
+
 any_flag <- function(flags) {
   flag <- flags[[1L]]
   for (other in flags[-1L]) flag <- aten("maximum", flag, scalar_on(other, flag$device))
@@ -191,8 +197,8 @@ scaled_step <- function(self, optimizer, ...) {
   if (self$pending[[position]]$stepped) {
     runtime_error("`optimizer` has already stepped. Call `$update()` after each `$step()`.")
   }
-  overflowed <- self$pending[[position]]$overflowed
-  algorithm <- if (...length() == 0L && is_torch_tensor(overflowed)) native_algorithm(optimizer)
+  overflowed <- overflow_flag(self$pending[[position]])
+  algorithm <- if (...length() == 0L) native_algorithm(optimizer)
   result <- if (!is.null(algorithm)) {
     native_step(optimizer, algorithm, NULL, skip = overflowed)
   } else if (!as.logical(overflowed)) {
@@ -208,7 +214,7 @@ update_scale <- function(self, new_scale) {
   } else if (length(self$pending) == 0L) {
     runtime_error("There is nothing to update the scale from. Call `$step()` before `$update()`.")
   } else {
-    flags <- lapply(self$pending, function(entry) entry$overflowed)
+    flags <- lapply(self$pending, overflow_flag)
     self$state <- next_scaler_state(self$state, any_flag(flags))
   }
   self$pending <- list()

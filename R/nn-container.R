@@ -25,14 +25,7 @@ nn_sequential <- nn_module(
   initialize = function(...) {
     private$modules_ <- c(private$modules_, numbered(checked_modules(rlang::list2(...), "..%d")))
   },
-  forward = function(input) {
-    for (module in private$modules_) {
-      output <- module(input)
-      .Call(ffi_release_if_temporary, input, output)
-      input <- output
-    }
-    input
-  }
+  forward = function(input) run_in_turn(private$modules_, input)
 )
 
 #' @rdname nn_sequential

@@ -72,14 +72,14 @@ sizes_text <- function(shape) {
 
 # The shape of `x`, which must have one of `ranks` dimensions. `layout` names them for the error.
 shape_of_rank <- function(x, ranks, layout, arg = deparse(substitute(x))) {
-  shape <- check_tensor(x, arg)$shape
+  shape <- tensor_fact(check_tensor(x, arg), "shape")
   if (!any(length(shape) == ranks)) wrong_shape(shape, arg, layout)
   shape
 }
 
 # `reason` follows the wanted shape in the error.
 check_exact_shape <- function(x, wanted, arg, reason = NULL) {
-  shape <- check_tensor(x, arg)$shape
+  shape <- tensor_fact(check_tensor(x, arg), "shape")
   if (length(shape) != length(wanted) || any(shape != wanted)) {
     wrong_shape(shape, arg, paste(c(sizes_text(wanted), reason), collapse = ", "))
   }

@@ -171,7 +171,7 @@ batch_norm_forward <- function(self, input, shape) {
   # Turning `track_running_stats` off on a built layer freezes the estimates that it has.
   running_mean <- if (!training || !is.null(count)) self$running_mean
   running_var <- if (!is.null(running_mean)) self$running_var
-  if (!is.null(running_mean) && length(running_mean) != shape[[2L]]) {
+  if (!is.null(running_mean) && tensor_fact(running_mean, "numel") != shape[[2L]]) {
     value_error(
       "The second dimension of `input` must have size `num_features` (", length(running_mean),
       "), but its shape is ", sizes_text(shape), "."

@@ -93,7 +93,7 @@ rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
     zeros <- if (tracer$is_on && input$ndim == 3L) {
       traceable_zero_state(input, settings$batch_first, shape)
     } else {
-      torch_zeros(shape, dtype = input$dtype, device = input$device)
+      aten("new_zeros", input, shape)
     }
     return(if (lstm) list(zeros, zeros) else list(zeros))
   }

@@ -142,23 +142,31 @@ rnn_settings <- function(self) {
 
 # The weights' shapes by name, in the order that the kernels take them.
 rnn_weight_shapes <- function(settings) {
-  hidden <- settings$hidden_size
+  hidden <- as.double(settings$hidden_size)
   rows <- rnn_gate_counts[[settings$mode]] * hidden
   kinds <- c("weight_ih_l", "weight_hh_l", if (settings$bias) c("bias_ih_l", "bias_hh_l"))
-  shapes <- list()
-  for (layer in seq_len(settings$num_layers)) {
-    inputs <- if (layer == 1L) settings$input_size else hidden * settings$directions
-    cell <- list(c(rows, inputs), c(rows, hidden), rows, rows)[seq_along(kinds)]
-    shapes[paste0(kinds, layer)] <- cell
-    if (settings$directions == 2L) shapes[paste0(kinds, layer, "_reverse")] <- cell
-  }
+  directions <- settings$directions
+  layers <- rep(seq_len(settings$num_layers), each = length(kinds) * directions)
+  cell <- list(c(rows, hidden * directions), c(rows, hidden), rows, rows)[seq_along(kinds)]
+  shapes <- rep_len(cell, length(layers))
+  shapes[layers == 1L & kinds == "weight_ih_l"] <- list(c(rows, settings$input_size))
+  sides <- rep(c("", "_reverse")[seq_len(directions)], each = length(kinds))
+  names(shapes) <- paste0(kinds, layers, sides)
   shapes
 }
 
 # Users can replace weights, and the fused kernels would read past the end of a short one.
 rnn_weights <- function(self, settings) {
   shapes <- rnn_weight_shapes(settings)
-  lapply(names(shapes), function(name) check_exact_shape(self[[name]], shapes[[name]], name))
+  names <- names(shapes)
+  weights <- vector("list", length(shapes))
+  for (i in seq_along(shapes)) {
+    weight <- .Call(ffi_module_member, self, names[[i]])
+    shape <- if (is_torch_tensor(weight)) as.double(tensor_fact(weight, "shape"))
+    if (!identical(shape, shapes[[i]])) check_exact_shape(weight, shapes[[i]], names[[i]])
+    weights[[i]] <- weight
+  }
+  weights
 }
 
 # Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.
@@ -169,7 +177,8 @@ flatten_rnn_weights <- function(weights, settings, insist = FALSE) {
     return(invisible())
   }
   storages <- unlist(lapply(weights, tensor_fact, "storage_id"))
-  is_wanted <- any(storages != storages[[1L]]) && (insist || any(vapply(weights, fills_storage, NA)))
+  is_flat <- all(storages == storages[[1L]])
+  is_wanted <- !is_flat && (insist || any(vapply(weights, fills_storage, NA)))
   if (is_wanted && can_flatten_rnn_weights(weights, storages)) {
     with_no_grad(aten(
       "_cudnn_rnn_flatten_weight", weights, if (settings$bias) 4L else 2L, settings$input_size,

@@ -56,24 +56,16 @@ nn_transformer_decoder_layer <- nn_module(
       memory_mask <- causal_mask(tgt, memory_mask, batch_first, "memory_mask", keys = memory)
     }
     attend_to_self <- function(x) {
-      self$dropout1(self$self_attn(x, x, x, tgt_key_padding_mask, FALSE, tgt_mask)[[1L]])
+      self$self_attn(x, x, x, tgt_key_padding_mask, FALSE, tgt_mask)[[1L]]
     }
     attend_to_memory <- function(x) {
-      found <- self$multihead_attn(x, memory, memory, memory_key_padding_mask, FALSE, memory_mask)
-      self$dropout2(found[[1L]])
+      self$multihead_attn(x, memory, memory, memory_key_padding_mask, FALSE, memory_mask)[[1L]]
     }
-    feed_forward <- function(x) {
-      self$dropout3(self$linear2(self$dropout(self$activation(self$linear1(x)))))
-    }
-    if (self$norm_first) {
-      x <- tgt + attend_to_self(self$norm1(tgt))
-      x <- x + attend_to_memory(self$norm2(x))
-      x + feed_forward(self$norm3(x))
-    } else {
-      x <- self$norm1(tgt + attend_to_self(tgt))
-      x <- self$norm2(x + attend_to_memory(x))
-      self$norm3(x + feed_forward(x))
-    }
+    scratch <- if (is_sealed(self)) new_scratch()
+    norm_first <- self$norm_first
+    x <- add_branch(tgt, attend_to_self, self$dropout1, self$norm1, norm_first, scratch)
+    x <- add_branch(x, attend_to_memory, self$dropout2, self$norm2, norm_first, scratch)
+    add_branch(x, function(x) feed_forward(self, x), self$dropout3, self$norm3, norm_first, scratch)
   }
 )
 
@@ -87,14 +79,12 @@ nn_transformer_decoder <- nn_module(
   forward = function(tgt, memory, tgt_mask = NULL, memory_mask = NULL, tgt_key_padding_mask = NULL,
                      memory_key_padding_mask = NULL, tgt_is_causal = FALSE,
                      memory_is_causal = FALSE) {
-    for (layer in self$layers$children) {
-      tgt <- layer(
-        tgt, memory,
-        tgt_mask = tgt_mask, memory_mask = memory_mask, tgt_key_padding_mask = tgt_key_padding_mask,
-        memory_key_padding_mask = memory_key_padding_mask, tgt_is_causal = tgt_is_causal,
-        memory_is_causal = memory_is_causal
-      )
-    }
+    tgt <- run_in_turn(
+      self$layers$children, tgt, memory,
+      tgt_mask = tgt_mask, memory_mask = memory_mask, tgt_key_padding_mask = tgt_key_padding_mask,
+      memory_key_padding_mask = memory_key_padding_mask, tgt_is_causal = tgt_is_causal,
+      memory_is_causal = memory_is_causal
+    )
     if (is.null(self$norm)) tgt else self$norm(tgt)
   }
 )

@@ -56,20 +56,13 @@ nn_transformer_encoder_layer <- nn_module(
   forward = function(src, src_mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
     sequence_shape(src, self$d_model, "src")
     if (check_flag(is_causal)) src_mask <- causal_mask(src, src_mask, self$batch_first)
+    scratch <- if (is_sealed(self)) new_scratch()
     attend_to_self <- function(x) {
-      attention <- self$self_attn(x, x, x, src_key_padding_mask, FALSE, src_mask)
-      self$dropout1(attention[[1L]])
+      self$self_attn(x, x, x, src_key_padding_mask, FALSE, src_mask)[[1L]]
     }
-    feed_forward <- function(x) {
-      self$dropout2(self$linear2(self$dropout(self$activation(self$linear1(x)))))
-    }
-    if (self$norm_first) {
-      x <- src + attend_to_self(self$norm1(src))
-      x + feed_forward(self$norm2(x))
-    } else {
-      x <- self$norm1(src + attend_to_self(src))
-      self$norm2(x + feed_forward(x))
-    }
+    norm_first <- self$norm_first
+    x <- add_branch(src, attend_to_self, self$dropout1, self$norm1, norm_first, scratch)
+    add_branch(x, function(x) feed_forward(self, x), self$dropout2, self$norm2, norm_first, scratch)
   }
 )
 
@@ -81,16 +74,24 @@ nn_transformer_encoder <- nn_module(
     stack_layers(self, encoder_layer, num_layers, norm, "encoder_layer")
   },
   forward = function(src, mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE) {
-    for (layer in self$layers$children) {
-      src <- layer(
-        src,
-        src_mask = mask, src_key_padding_mask = src_key_padding_mask,
-        is_causal = is_causal %||% FALSE
-      )
-    }
+    src <- run_in_turn(
+      self$layers$children, src,
+      src_mask = mask, src_key_padding_mask = src_key_padding_mask, is_causal = is_causal %||% FALSE
+    )
     if (is.null(self$norm)) src else self$norm(src)
   }
 )
+
+# `x` plus what `branch` makes of it, with `norm` before the branch or after the sum.
+add_branch <- function(x, branch, dropout, norm, norm_first, scratch) {
+  change <- own(scratch, branch(if (norm_first) own(scratch, norm(x)) else x))
+  total <- own(scratch, aten("add", x, own(scratch, dropout(change))))
+  release_scratch(scratch, if (norm_first) total else own(scratch, norm(total)))
+}
+
+feed_forward <- function(self, x) {
+  run_in_turn(list(self$linear1, self$activation, self$dropout, self$linear2), x)
+}
 
 transformer_activation <- function(activation) {
   if (is.function(activation)) {

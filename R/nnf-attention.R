@@ -16,7 +16,8 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
   } else {
     check_tensor(in_proj_weight)
   }
-  heads <- project_to_heads(query, key, value, weight, in_proj_bias, size)
+  scratch <- new_scratch()
+  heads <- project_to_heads(query, key, value, weight, in_proj_bias, size, scratch)
   if (!is.null(static_k)) heads$key <- static_heads(static_k, "static_k", size)
   if (!is.null(static_v)) heads$value <- static_heads(static_v, "static_v", size)
   heads$mask <- attention_mask(attn_mask, key_padding_mask, heads, size)
@@ -32,17 +33,19 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
   }
 
   check_number(dropout_p, min = 0, max = 1)
-  result <- attend(heads, if (check_flag(training)) dropout_p else 0, check_flag(need_weights))
+  if (!check_flag(training)) dropout_p <- 0
+  result <- own(scratch, attend(heads, dropout_p, check_flag(need_weights), scratch))
   # Sequence first in memory, as in PyTorch, so that a later dropout draws the same mask.
-  joined <- aten("flatten.using_ints", aten("permute", result$values, c(2L, 0L, 1L, 3L)), 2L)
-  output <- aten("linear", aten("contiguous", joined), out_proj_weight, out_proj_bias)
+  values <- own(scratch, aten("permute", result$values, c(2L, 0L, 1L, 3L)))
+  joined <- own(scratch, aten("contiguous", own(scratch, aten("flatten.using_ints", values, 2L))))
+  output <- own(scratch, aten("linear", joined, out_proj_weight, out_proj_bias))
   weights <- result$weights
   if (need_weights && check_flag(avg_weights)) weights <- aten("mean.dim", weights, 1L)
-  if (size$batched) {
+  release_scratch(scratch, if (size$batched) {
     list(if (batch_first) aten("transpose.int", output, 0L, 1L) else output, weights)
   } else {
     list(aten("squeeze.dim", output, 1L), if (need_weights) aten("squeeze.dim", weights, 0L))
-  }
+  })
 }
 
 # Checks that the inputs agree, and describes their layout.
@@ -87,9 +90,9 @@ check_heads <- function(embed_dim, num_heads, args = c("embed_dim", "num_heads")
 
 # `query`, `key` and `value` as (batch, head, position, feature) tensors. `weight` is three
 # matrices, in a list or stacked.
-project_to_heads <- function(query, key, value, weight, bias, size) {
+project_to_heads <- function(query, key, value, weight, bias, size, scratch) {
   if (!is.list(weight) && identical(query, key) && identical(key, value)) {
-    projected <- aten("chunk", aten("linear", query, weight, bias), 3L, -1L)
+    projected <- aten("chunk", own(scratch, aten("linear", query, weight, bias)), 3L, -1L)
   } else {
     weights <- if (is.list(weight)) weight else aten("chunk", weight, 3L)
     biases <- if (is.null(bias)) list(NULL) else aten("chunk", bias, 3L)
@@ -98,9 +101,10 @@ project_to_heads <- function(query, key, value, weight, bias, size) {
   }
   order <- if (size$batched && !size$batch_first) c(1L, 2L, 0L, 3L) else c(0L, 2L, 1L, 3L)
   names(projected) <- c("query", "key", "value")
-  lapply(projected, function(x) {
-    if (!size$batched) x <- aten("unsqueeze", x, 0L)
-    aten("permute", aten("unflatten.int", x, 2L, c(size$heads, size$features)), order)
+  lapply(own(scratch, projected), function(x) {
+    if (!size$batched) x <- own(scratch, aten("unsqueeze", x, 0L))
+    x <- own(scratch, aten("unflatten.int", x, 2L, c(size$heads, size$features)))
+    own(scratch, aten("permute", x, order))
   })
 }
 
@@ -168,16 +172,17 @@ append_key <- function(heads, key, value, size) {
   heads
 }
 
-attend <- function(heads, dropout_p, need_weights) {
+attend <- function(heads, dropout_p, need_weights, scratch) {
   if (!need_weights) {
     # The fused kernels never hold the whole matrix of weights.
     return(list(values = aten(
       "scaled_dot_product_attention", heads$query, heads$key, heads$value, heads$mask, dropout_p
     )))
   }
-  scaled <- aten("div", heads$query, sqrt(heads$query$shape[[4L]]))
-  scores <- aten("matmul", scaled, aten("transpose.int", heads$key, 2L, 3L))
-  if (!is.null(heads$mask)) scores <- aten("add", scores, heads$mask)
-  weights <- aten("dropout", aten("softmax.int", scores, -1L), dropout_p, TRUE)
+  scaled <- own(scratch, aten("div", heads$query, sqrt(heads$query$shape[[4L]])))
+  keys <- own(scratch, aten("transpose.int", heads$key, 2L, 3L))
+  scores <- own(scratch, aten("matmul", scaled, keys))
+  if (!is.null(heads$mask)) scores <- own(scratch, aten("add", scores, heads$mask))
+  weights <- aten("dropout", own(scratch, aten("softmax.int", scores, -1L)), dropout_p, TRUE)
   list(values = aten("matmul", weights, heads$value), weights = weights)
 }

@@ -1,11 +1,11 @@
 // Note [Garbage on a GPU]
 //
-// R may leave a fifth of what the work needs, and 24 MiB more, as garbage. What the work needs is
-// what collections have lately found alive. For a step that needs 1000 MiB and leaves 60:
+// R may leave a quarter of what the work needs, and 24 MiB more, as garbage. What the work needs is
+// what collections have lately found alive. For a step that needs 1000 MiB and leaves 80:
 //
 //   step           1     2     3     4     5
-//   in use      1000  1060  1120  1180  1060     just before backward()
-//   collection   yes               yes           as step 5 would reach 1240, past 1224
+//   in use      1000  1080  1160  1240  1080     just before backward()
+//   collection   yes               yes           as step 5 would reach 1320, past 1274
 //
 // Just before backward() is the best moment: the forward pass has dropped its temporaries, and
 // little is alive that would grow old and then need a full collection.
@@ -80,7 +80,7 @@ class GpuBudget {
   static constexpr int kMostHalvings = 3;
   static constexpr int kRestAfterFull = 20;  // times as long as it took
 
-  int64_t allowance() const { return (needed_ / 5 + kLeastAllowance) >> halvings_; }
+  int64_t allowance() const { return (needed_ / 4 + kLeastAllowance) >> halvings_; }
 
   int64_t needed_ = 0;
   int64_t surely_needed_ = 0;  // as full collections found it

@@ -117,22 +117,26 @@ SEXP tensor_member(SEXP x, SEXP name) {
   return call_r("other_tensor_member", {x, name});
 }
 
+SEXP module_private(SEXP x) {
+  static SEXP module_symbol = Rf_install("module");
+  static const std::array<SEXP, 2> path{Rf_install(".__enclos_env__"), Rf_install("private")};
+  SEXP found = TYPEOF(x) == ENVSXP ? x : Rf_getAttrib(x, module_symbol);
+  for (SEXP symbol : path) {
+    found = found && TYPEOF(found) == ENVSXP ? value_in(found, symbol) : nullptr;
+  }
+  return found && TYPEOF(found) == ENVSXP ? found : nullptr;
+}
+
 // Not guarded: it throws nothing, and active bindings run R code that may jump.
 SEXP module_member(SEXP x, SEXP name) {
   static SEXP module_symbol = Rf_install("module");
-  static SEXP enclosure_symbol = Rf_install(".__enclos_env__");
-  static SEXP private_symbol = Rf_install("private");
   static SEXP active_symbol = Rf_install("parameters");
   static const std::array<SEXP, 3> registries{Rf_install("parameters_"), Rf_install("buffers_"),
                                               Rf_install("modules_")};
   SEXP object = TYPEOF(x) == ENVSXP ? x : Rf_getAttrib(x, module_symbol);
   if (TYPEOF(object) != ENVSXP || !is_name(name)) return R_NilValue;
 
-  const auto env_in = [](SEXP env, SEXP symbol) {
-    SEXP value = env ? value_in(env, symbol) : nullptr;
-    return value && TYPEOF(value) == ENVSXP ? value : nullptr;
-  };
-  if (SEXP hidden = env_in(env_in(object, enclosure_symbol), private_symbol)) {
+  if (SEXP hidden = module_private(object)) {
     for (SEXP symbol : registries) {
       SEXP registry = value_in(hidden, symbol);
       if (SEXP item = registry ? item_named(registry, STRING_ELT(name, 0)) : nullptr) return item;

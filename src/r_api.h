@@ -38,6 +38,14 @@ inline SEXP closure_body(SEXP closure) {
 #endif
 }
 
+inline SEXP closure_env(SEXP closure) {
+#if R_VERSION >= R_Version(4, 5, 0)
+  return R_ClosureEnv(closure);
+#else
+  return CLOENV(closure);
+#endif
+}
+
 inline SEXP closure_in(SEXP closure, SEXP env) {
 #if R_VERSION >= R_Version(4, 5, 0)
   return R_mkClosure(R_ClosureFormals(closure), R_ClosureBody(closure), env);

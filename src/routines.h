@@ -19,6 +19,12 @@ SEXP module_member(SEXP x, SEXP name);
 SEXP is_flag(SEXP x);
 SEXP shift_from_one_based(SEXP x, const std::string& argument);
 
+// scratch.cpp
+SEXP is_sealed(SEXP x);
+SEXP scratch_new();
+SEXP scratch_own(SEXP scratch, SEXP x);
+SEXP scratch_release(SEXP scratch, SEXP kept);
+
 // autograd.cpp
 void grad_set(SEXP x, SEXP grad);
 SEXP defined_gradients(SEXP parameters);
@@ -60,6 +66,11 @@ SEXP tensor_member(SEXP x, SEXP name);
 SEXP tensor_fact(SEXP x, SEXP name);
 bool tensor_is_undefined(SEXP x);
 SEXP tensor_bounds(SEXP x, bool measure);
+// The environment `private` of a module in either of its forms, or null.
+SEXP module_private(SEXP x);
+
+// module_tensors.cpp
+SEXP module_tensors(SEXP module, const std::string& registry);
 
 // collection.cpp
 SEXP memory_counters();

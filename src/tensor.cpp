@@ -267,13 +267,14 @@ SEXP tensor_adopt(SEXP x, SEXP source) {
   return x;
 }
 
-// Those of the native tensors, which the copies from a lazy-load database share.
+const void* tensor_identity(SEXP x) {
+  return is_tensor(x) && !tensor_is_dead(x) ? static_cast<void*>(tensor_of(x, "x")) : x;
+}
+
 SEXP tensor_addresses(SEXP tensors) {
   const Protected addresses(Rf_allocVector(STRSXP, XLENGTH(tensors)));
   for (R_xlen_t i = 0; i < XLENGTH(tensors); ++i) {
-    SEXP x = VECTOR_ELT(tensors, i);
-    const bool has_tensor = is_tensor(x) && !tensor_is_dead(x);
-    const Address address = text_of(has_tensor ? static_cast<void*>(tensor_of(x, "x")) : x);
+    const Address address = text_of(tensor_identity(VECTOR_ELT(tensors, i)));
     SET_STRING_ELT(addresses, i, Rf_mkChar(address.data()));
   }
   return addresses;

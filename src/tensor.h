@@ -52,6 +52,9 @@ std::vector<lantern_tensor> tensors_of(SEXP x, const char* argument, bool allow_
 
 SEXP wrap(Tensor tensor);
 
+// That of the native tensor, which the copies from a lazy-load database share.
+const void* tensor_identity(SEXP x);
+
 size_t tensor_count();
 
 inline lantern_tensor_info info_of(lantern_tensor tensor) {

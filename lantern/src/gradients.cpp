@@ -7,6 +7,8 @@
 #include <torch/csrc/autograd/variable.h>
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -25,12 +27,31 @@ WeakTable<WeakTensor, std::monostate>& owed_zeros() {
   return *table;
 }
 
-// Whether nobody could tell if the gradient were replaced by new zeros.
-bool is_replaceable(const at::Tensor& grad, const at::Tensor& tensor) {
-  return grad.use_count() == 1 && grad.layout() == at::kStrided && grad.has_storage() &&
-         grad.storage().unique() && tensor.is_leaf() && tensor.layout() == at::kStrided &&
+// Whether new zeros would be like the gradient, and nothing else refers to it.
+bool is_private(const at::Tensor& grad, const at::Tensor& tensor) {
+  return grad.defined() && grad.use_count() == 1 && grad.layout() == at::kStrided &&
+         grad.has_storage() && tensor.is_leaf() && tensor.layout() == at::kStrided &&
          grad.sizes() == tensor.sizes() && grad.dtype() == tensor.dtype() &&
          !torch::autograd::impl::post_acc_grad_hooks(tensor);
+}
+
+// The tensors whose gradients nobody could tell from new zeros. cuDNN puts all of an RNN's in one
+// storage, so they are judged together.
+std::vector<at::Tensor> with_replaceable_gradients(lantern_tensors tensors) {
+  std::unordered_map<const void*, std::unordered_set<lantern_tensor>> by_storage;
+  for (size_t i = 0; i < tensors.size; ++i) {
+    const at::Tensor tensor = tensor_of(tensors.items[i]);
+    const at::Tensor& grad = tensor.mutable_grad();
+    if (is_private(grad, tensor)) {
+      by_storage[grad.storage().unsafeGetStorageImpl()].insert(tensors.items[i]);
+    }
+  }
+  std::vector<at::Tensor> found;
+  for (const auto& [storage, owners] : by_storage) {
+    if (tensor_of(*owners.begin()).mutable_grad().storage().use_count() != owners.size()) continue;
+    for (lantern_tensor owner : owners) found.push_back(tensor_of(owner));
+  }
+  return found;
 }
 
 void zero_together(std::vector<at::Tensor> grads) {
@@ -81,15 +102,16 @@ void grad_set(lantern_tensor tensor, lantern_tensor grad) {
 }
 
 void grad_zero(lantern_tensors tensors, int32_t drop) {
+  for (const at::Tensor& tensor : with_replaceable_gradients(tensors)) {
+    owed_zeros().set(WeakTensor(tensor.getIntrusivePtr()), {});
+    tensor.mutable_grad().reset();
+  }
   std::vector<at::Tensor> shared;
   for (size_t i = 0; i < tensors.size; ++i) {
     const at::Tensor tensor = tensor_of(tensors.items[i]);
     at::Tensor& grad = tensor.mutable_grad();
     if (drop) {
       owed_zeros().take(tensor.unsafeGetTensorImpl());
-      grad.reset();
-    } else if (grad.defined() && is_replaceable(grad, tensor)) {
-      owed_zeros().set(WeakTensor(tensor.getIntrusivePtr()), {});
       grad.reset();
     } else if (grad.defined()) {
       if (grad.requires_grad()) grad = grad.detach();

@@ -1,5 +1,6 @@
 // Every operator, described and called through libtorch's dispatcher.
 
+#include <ATen/TracerMode.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 
 #include <algorithm>
@@ -90,12 +91,23 @@ lantern_parameter describe(const c10::Argument& argument) {
   return parameter;
 }
 
+// libtorch may leave a reduced loss in the memory of all its terms, which a host with a garbage
+// collector would hold for long.
+void shed_unreduced_values(const at::Tensor& loss) {
+  constexpr size_t kWorthACopy = size_t{256} << 10U;
+  if (!loss.has_storage() || loss.dim() > 0 || loss.use_count() > 1) return;
+  if (loss.storage().nbytes() < kWorthACopy || !loss.storage().unique()) return;
+  const at::tracer::impl::NoTracerDispatchMode no_trace;
+  loss.set_data(loss.detach().clone());
+}
+
 struct Operator : lantern_operator {
   explicit Operator(c10::OperatorHandle found)
       : lantern_operator{},
         handle(std::move(found)),
         text(c10::str(handle.schema())),
-        range_rules(handle.schema()) {
+        range_rules(handle.schema()),
+        is_loss(is_among("*_loss binary_cross_entropy*", handle.schema())) {
     const c10::FunctionSchema& source = handle.schema();
     for (const auto& argument : source.arguments()) described.push_back(describe(argument));
     for (const auto& result : source.returns()) described.push_back(describe(result));
@@ -113,6 +125,7 @@ struct Operator : lantern_operator {
   c10::OperatorHandle handle;
   std::string text;
   RangeRules range_rules;
+  bool is_loss;
   std::vector<lantern_parameter> described;  // parameters, then results
   std::vector<Precondition> preconditions;
 };
@@ -200,6 +213,7 @@ void operator_call(const lantern_operator* op, const lantern_value* arguments,
   const RangeRules::Forecast ranges = known.range_rules.before(call);
   handle.callBoxed(stack);
   known.range_rules.after(ranges, stack);
+  if (known.is_loss && stack[0].isTensor()) shed_unreduced_values(stack[0].toTensor());
 
   size_t written = 0;
   try {

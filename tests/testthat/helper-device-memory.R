@@ -1,23 +1,30 @@
 mebibyte <- 2^20
 
-# An uninitialized tensor of this many mebibytes on the device.
+# Uninitialized. From 10 MiB the allocator gives each tensor a segment of its own size.
 device_block <- function(size, ...) torch_empty(size * mebibyte / 4, device = "cuda", ...)
 
-device_mebibytes <- function() device_property("cuda:0", "allocated_memory") / mebibyte
+peak_mebibytes <- function(code) {
+  torch_reset_peak_memory()
+  force(code)
+  as.double(cuda_memory_stats()$allocated_bytes$all$peak) / mebibyte
+}
 
-# Leaves the simulated device `room` mebibytes beyond what is alive, until the caller exits.
+# Leaves the stand-in `room` mebibytes beyond what is alive, until the caller exits.
 local_device_room <- function(room, .env = parent.frame()) {
-  gc()
-  cap <- (device_mebibytes() + room) * mebibyte
+  skip_on_real_gpu("can shrink")
+  cuda_empty_cache()
+  cap <- as.double(cuda_memory_stats()$reserved_bytes$all$current) + room * mebibyte
   withr::local_envvar(SIMULATED_CUDA_MEMORY = format(cap, scientific = FALSE), .local_envir = .env)
 }
 
 # Fills the device with a tensor that only a full collection will find dead.
 fill_with_old_garbage <- function() {
-  gc()
-  room <- device_property("cuda:0", "total_memory") / mebibyte - device_mebibytes()
-  garbage <- device_block(room)
-  gc()
-  gc()
-  invisible()
+  cuda_empty_cache()
+  garbage <- device_block(as.double(device_property("cuda:0", "free_memory")) %/% 2^21 * 2)
+  # Each collection that it outlives makes it older, and torch then takes it for part of the work.
+  for (i in 1:2) .Call(ffi_collect_and_start_afresh)
+  invisible(garbage$ndim)
 }
+
+# For counts and memory: no kernel computes, so large models run at once.
+without_values <- c(SIMULATED_CUDA_VALUES = "false", TORCH_CUDA_CHECK = "false")

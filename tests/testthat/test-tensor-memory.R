@@ -1,12 +1,3 @@
-live_bytes <- function() torch_memory_usage()$live[[1L]]
-
-# So that no collection hides what a test is about.
-local_no_collection <- function(env = parent.frame()) {
-  gc()
-  budget <- .Call(ffi_cpu_budget_swap, Inf)
-  withr::defer(.Call(ffi_cpu_budget_swap, budget), env)
-}
-
 expect_freed <- function(code) expect_error(code, "freed", class = "torch_freed_tensor_error")
 
 test_that("a freed tensor gives back its memory at once, and is an error to use", {

@@ -64,6 +64,9 @@ cases <- alist(
     sgd$step()
     is(layer$weight, before - 0.5)
     is(sgd$state$get(layer$weight)$momentum_buffer, 0.5)
+    scaler <- cuda_amp_grad_scaler(init_scale = 2)
+    scaler$unscale_(sgd)
+    is(layer$weight$grad, 0.25)
     sgd$zero_grad()
     is(dataloader_next(dataloader_make_iter(dataloader(dataset(
       .getitem = function(i) torch_tensor(i), .length = function() 2
@@ -104,6 +107,8 @@ cases <- alist(
     stopifnot(nzchar(utils::capture.output(utils::str(x))), length(memory_counters()) > 0L)
     is(with_torch_scope(torch_ones(2) + 1), 2)
     is(nn_sequential(nn_relu(), nn_relu())(torch_ones(2^16))[1], 1)
+    stopifnot(value_bounds(torch_tensor(2:3))[1:2] == 2:3)
+    .Call(ffi_collect_and_start_afresh)
     torch_reset_peak_memory()
     torch_memory_usage()
     .Call(ffi_cpu_budget_swap, .Call(ffi_cpu_budget_swap, 2^20))

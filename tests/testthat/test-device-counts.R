@@ -1,0 +1,65 @@
+# Counts repeat exactly on the stand-in. PyTorch's are those of `tools/bench --simulated-cuda`.
+
+test_that("a training step waits, launches and holds little more than PyTorch's", {
+  pytorch <- list(
+    mlp_ce = c(23, 21), mlp_mse = c(22, 21), emb_lstm = c(60, 105), conv = c(51, 101),
+    conv_channels_last = c(57, 101), amp_clip = c(58, 22), transformer = c(130, 223),
+    conv_big = c(95, 1053)
+  )
+  file <- test_path("..", "..", "tools", "benchmark", "gpu", "workloads.R")
+  skip_if_not(file.exists(file), "The benchmark is not part of this copy.")
+  session <- local_gpu_session(without_values)
+  for (name in names(pytorch)) {
+    ours <- session$run(function(file, name) {
+      helpers <- globalenv()$helpers
+      cuda_empty_cache()
+      step <- source(file)$value[[name]]()
+      for (i in 1:3) step()
+      peak <- helpers$peak_mebibytes(counts <- helpers$device_counts(for (i in 1:60) step()))
+      c(counts / 60, peak = peak)
+    }, list(normalizePath(file), name))
+    expect_identical(ours[["waits"]], 0, label = paste(name, "waits"))
+    expect_lte(ours[["launches"]], 1.2 * pytorch[[name]][[1L]], label = paste(name, "launches"))
+    expect_lte(ours[["peak"]], 1.25 * pytorch[[name]][[2L]] + 32, label = paste(name, "peak"))
+  }
+})
+
+test_on_gpu("checking indices that came from the host or from operators does not wait", {
+  x <- torch_randn(32, 10)$cuda()
+  labels <- torch_randint(1, 11, 32, dtype = torch_long())$cuda()
+  ignoring <- torch_tensor(rep(c(-100L, 3L), 16), device = "cuda")
+  rows <- torch_tensor(c(32L, 1L, 7L), device = "cuda")
+  column <- labels$unsqueeze(2)
+  mask <- x > 0
+  chances <- torch_rand(32, 10)$cuda()
+  calls <- expression(
+    x[rows, ], x[rows, ] <- 0, x[mask] <- 0, x[, 1] <- 0, x[1, 1] <- 2, x$index_select(1, rows),
+    x$gather(2, column), x$scatter(2, column, 1), x$index_add(1, rows, x[1:3, ]), x$take(rows),
+    x$index_fill(1, rows, 0), nnf_one_hot(labels, 10), nnf_embedding(labels, x),
+    nnf_cross_entropy(x, labels), nnf_nll_loss(x, labels), nnf_cross_entropy(x, ignoring),
+    nnf_cross_entropy(x[1:8, ], labels[9:16]), nnf_cross_entropy(x, x$argmax(2)),
+    nnf_cross_entropy(x[rows, ], labels[rows]), x$gather(2, x$topk(3)[[2]]),
+    x$gather(2, x$sort(2)[[2]]), nnf_embedding(torch_cat(list(labels, labels + 1L)), x),
+    nnf_embedding(torch_arange(1, 32, dtype = torch_long(), device = "cuda"), x),
+    nnf_binary_cross_entropy(x$sigmoid(), chances), nnf_binary_cross_entropy(chances, mask$float())
+  )
+  for (call in calls) {
+    expect_identical(device_counts(eval(call))[["waits"]], 0, label = deparse(call))
+  }
+})
+
+test_on_gpu("indices that nothing is known of are read once", {
+  x <- torch_randn(4, 3, device = "cuda")
+  rows <- (torch_tensor(c(1, 4, 9), device = "cuda")$sqrt() + 0.5)$long()
+  expect_identical(device_counts(x[rows, ])[["waits"]], 1)
+  expect_identical(device_counts(x$index_select(1, rows))[["waits"]], 0)
+})
+
+test_on_gpu("zero_grad() launches nothing, and the next gradient is not added to zeros", {
+  layer <- nn_linear(3, 2)$cuda()
+  x <- torch_ones(1, 3, device = "cuda")
+  backward <- function() device_counts(layer(x)$sum()$backward())[["launches"]]
+  first <- backward()
+  expect_identical(device_counts(layer$zero_grad())[["launches"]], 0)
+  expect_identical(backward(), first)
+})
