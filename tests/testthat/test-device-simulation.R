@@ -114,7 +114,8 @@ test_on_gpu("launches, waits and copies are counted", {
   expect_identical(counts(x$view(c(2, 2))$t()), c(0, 0, 0, 0))
   expect_identical(counts(x$cpu()), c(0, 1, 0, 1))
   expect_identical(counts(host$cuda()), c(0, 1, 1, 0))
-  expect_identical(counts(host$pin_memory()$to(device = "cuda", non_blocking = TRUE)), c(0, 0, 1, 0))
+  pinned <- host$pin_memory()
+  expect_identical(counts(pinned$to(device = "cuda", non_blocking = TRUE)), c(0, 0, 1, 0))
   expect_match(names(device_launches(x$sin())), "sin_kernel")
 })
 

@@ -21,8 +21,7 @@ run_testthat() {
 # run_sweep CALLS SEED PATTERN DEVICE
 run_sweep() (
   [[ $4 == cpu ]] || use_simulated_cuda
-  cd "$root/tests/testthat"
-  Rscript "$root/tools/lib/check-sweep.R" "$@" "$build/sweep.tsv"
+  cd "$root/tests/testthat" && Rscript "$root/tools/lib/check-sweep.R" "$@" "$build/sweep.tsv"
 )
 
 # This is the first build of a run, so that lantern is compiled once. After a warning the option is

@@ -27,7 +27,8 @@ checked_on_device <- function(outcome) {
   # The stand-in names there each operator whose values the CPU would not supply.
   log <- Sys.getenv("SIMULATED_CUDA_LOG")
   if (file.exists(log)) {
-    if (outcome == "value") outcome <- paste("value unknown:", chartr("\t", " ", readLines(log, 1L)))
+    reason <- chartr("\t", " ", readLines(log, 1L))
+    if (outcome == "value") outcome <- paste("value unknown:", reason)
     unlink(log)
   }
   .Call(ffi_default_device_swap, "cuda")
