@@ -10,12 +10,12 @@ test_on_gpu("tensors on different devices do not mix", {
   expect_on(second$mm(second), "cuda:1")
   expect_refusals(
     "runtime_error",
-    first + host ~ "cuda:0 and cpu",
-    first * second ~ "cuda:0 and cuda:1",
-    first + second$sum() ~ "cuda:0 and cuda:1",
-    host$mm(first) ~ "cpu and cuda:0",
-    host$sum()$add_(first$sum()) ~ "cuda:0 and cpu",
-    torch_cat(list(first, host)) ~ "cuda:0 and cpu",
+    first + host ~ "same device",
+    first * second ~ "same device",
+    first + second$sum() ~ "same device",
+    host$mm(first) ~ "same device",
+    host$sum()$add_(first$sum()) ~ "same device",
+    torch_cat(list(first, host)) ~ "same device",
     aten("index", host, list(first > 0)) ~ "indices should be"
   )
   expect_tensor(first * host$sum(), matrix(4, 2, 2))
