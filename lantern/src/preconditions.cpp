@@ -53,6 +53,20 @@ void integers_fit_32_bits(const Call& call) {
   }
 }
 
+// oneDNN computes the sizes of a transposed convolution's result in 32 bits.
+void spread_input_fits_32_bits(const Call& call) {
+  if (call["transposed"].isBool() && !call["transposed"].toBool()) return;
+  const at::Tensor& input = call["input"].toTensor();
+  const auto strides = call["stride"].toListRef();
+  const int64_t rank = std::min(call["weight"].toTensor().dim() - 2, input.dim());
+  for (int64_t i = 0; i < rank && !strides.empty(); ++i) {
+    const int64_t stride = strides[std::min<size_t>(i, strides.size() - 1)].toInt();
+    const double size = static_cast<double>(input.size(i - rank)) * static_cast<double>(stride);
+    require(input.size(i - rank) < 2 || size < 0x1p31,
+            "`stride` times the input's size must be below 2^31");
+  }
+}
+
 void lists_are_complete(const Call& call) {
   for (size_t i = 0; i < call.stack.size(); ++i) {
     const c10::Argument& parameter = call.schema.arguments()[i];
@@ -257,10 +271,11 @@ void noise_fits(const Call& call) {
           "`noise` must have the shape of `self`");
 }
 
-// The GPU's kernel divides by the number of elements.
+// The GPU's kernels divide by its sizes.
 void gpu_input_has_elements(const Call& call) {
-  const at::Tensor& self = call["self"].toTensor();
-  require(!is_on_gpu(self) || self.numel() > 0, "`self` cannot be empty on a GPU");
+  const at::Tensor& input = call.stack[0].toTensor();
+  require(!is_on_gpu(input) || input.numel() > 0, "`", call.schema.arguments()[0].name(),
+          "` cannot be empty on a GPU");
 }
 
 // These leave the compressed indices of a new tensor unset, and other kernels follow them.
@@ -342,6 +357,7 @@ struct Rule {
 constexpr Rule kRules[] = {
     // NOLINT(modernize-avoid-c-arrays): sized by its contents
     {"pixel_shuffle pixel_unshuffle", integers_fit_32_bits},
+    {"conv_transpose* convolution _convolution", spread_input_fits_32_bits},
     {"reflection_pad* replication_pad* max_unpool2d max_unpool3d", lists_are_complete},
     {"floor_divide fmod remainder", quotient_fits},
     {"floor_divide fmod remainder", divisor_is_not_zero},
@@ -357,7 +373,7 @@ constexpr Rule kRules[] = {
     {"repeat_interleave", repeats_are_counts},
     {"index_* scatter* put masked_scatter", none_is_mkldnn},
     {"*avg_pool* *max_pool*", mkldnn_window_moves},
-    {"nonzero_static", gpu_input_has_elements},
+    {"nonzero_static ctc_loss", gpu_input_has_elements},
     {"empty ones full rand randn randint new_empty new_ones new_full", layout_is_not_compressed},
     {"empty_like ones_like full_like rand_like randn_like randint_like", layout_is_not_compressed},
     {"pdist", distances_have_a_derivative},

@@ -110,3 +110,13 @@ test_that("the lowest int64 is refused as a dimension, a position and an offset"
   bags <- function(offsets) nnf_embedding_bag(tt(1:2), torch_ones(2, 2), offsets)
   expect_error(bags(lowest[1, ]), "`offsets`", class = "value_error")
 })
+
+test_that("a transposed convolution does not spread its input past 32 bits", {
+  x <- torch_ones(2, 4, 4, 4, 4)
+  expect_error(
+    nnf_conv_transpose3d(x, torch_ones(4, 4, 4, 4, 4), stride = 2^31 - 1), "`stride` times",
+    class = "value_error"
+  )
+  spread <- nnf_conv_transpose1d(torch_ones(1, 2), torch_ones(1, 1, 1), stride = 3)
+  expect_tensor(spread, rbind(c(1, 0, 0, 1)))
+})
