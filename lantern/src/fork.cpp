@@ -6,7 +6,6 @@
 #include <c10/core/TensorImpl.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <torch/csrc/autograd/engine.h>
-#include <torch/version.h>
 
 #include <string>
 #include <vector>
@@ -59,17 +58,17 @@ void enter_fork() {
   fork_state = {true, false};
 }
 
-// Where there is a GPU, the first backward pass starts a thread for it, and the engine then refuses
-// to run in any fork. Passes run on the calling thread here, so that start is marked as done.
-// Later releases keep the mark out of reach.
-struct EngineAccess : torch::autograd::Engine {
-  static void skip_device_threads() {
-    c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
-#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR <= 6
-    c10::call_once(get_base_engine().*&EngineAccess::start_device_threads_flag_, [] {});
-#endif
-  }
-};
+// The first backward pass asks the driver for its GPUs and starts a thread for each, and the engine
+// then refuses to run in any fork. Passes run on the calling thread here, so the engine makes that
+// start now, while it can see no device.
+void skip_device_threads() {
+  c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
+  auto& registry = c10::impl::device_guard_impl_registry;
+  std::vector<const c10::impl::DeviceGuardImplInterface*> hidden;
+  for (auto& entry : registry) hidden.push_back(entry.exchange(nullptr));
+  torch::autograd::Engine::get_base_engine().initialize_device_threads_pool();
+  for (size_t i = 0; i < hidden.size(); ++i) registry[i] = hidden[i];
+}
 
 // LLVM's OpenMP notes itself in shared memory, and forks exit without removing the note.
 void remove_openmp_note() {
@@ -80,7 +79,7 @@ void remove_openmp_note() {
 }  // namespace
 
 void watch_forks() {
-  EngineAccess::skip_device_threads();
+  skip_device_threads();
   pthread_atfork(lock_all, unlock_all, enter_fork);
 }
 
