@@ -21,6 +21,7 @@ add_library(lantern SHARED
   src/gradients.cpp
   src/index.cpp
   src/known_ranges.cpp
+  src/lazy_signs.cpp
   src/memory_pressure.cpp
   src/meta.cpp
   src/meta_rules.cpp

@@ -4,6 +4,7 @@
 #include "extensions.h"
 #include "fork.h"
 #include "guarded.h"
+#include "lazy_signs.h"
 #include "meta.h"
 
 namespace lantern {
@@ -15,6 +16,7 @@ lantern_api start() {
   watch_forks();
   watch_memory_pressure();
   add_meta_kernels();
+  mend_copies_of_lazy_signs();
 
   lantern_api api{};
   api.version = LANTERN_VERSION;

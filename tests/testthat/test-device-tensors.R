@@ -109,3 +109,29 @@ test_that("the device \"auto\" is the CPU where there is no GPU", {
 test_on_gpu("the device \"auto\" is a GPU where there is one", {
   expect_identical(torch_ones(2)$to(device = "auto")$device$type, "cuda")
 })
+
+test_on_gpu("a conjugate view and its imaginary part keep their signs between devices", {
+  z <- matrix(complex(real = 1:6, imaginary = 7:12), 2)
+  views <- list(
+    list(function(x) x$conj(), Conj(z)),
+    list(function(x) x$t()$conj(), Conj(t(z))),
+    list(function(x) x$conj()$imag, -Im(z))
+  )
+  for (devices in list(c("cuda", "cpu"), c("cpu", "cuda"), c("cuda:0", last_gpu()))) {
+    for (view in views) {
+      x <- view[[1]](torch_tensor(z, device = devices[[1]]))
+      blank <- function() torch_zeros(x$shape, dtype = x$dtype, device = devices[[2]])
+      assigned <- blank()
+      assigned[1:N, ] <- x
+      marked <- view[[1]](torch_tensor(z * 0, device = devices[[2]]))
+      copies <- list(
+        x, x$to(device = devices[[2]]), blank()$copy_(x), assigned, marked$clone()$copy_(x),
+        marked$copy_(x), torch_load(torch_serialize(x)), unserialize(serialize(x, NULL))
+      )
+      for (copy in copies) expect_equal(as_array(copy), view[[2]])
+    }
+  }
+  z <- torch_tensor(z, requires_grad = TRUE)
+  torch_zeros_like(z$t(), device = "cuda")$copy_(z$t()$conj())$imag$sum()$backward()
+  expect_equal(as_array(z$grad), matrix(-1i, 2, 3))
+})
