@@ -95,6 +95,17 @@ void softmax_backward(Stack& stack) {
                .to(stack[3].toScalarType())};
 }
 
+// (grad_output, input, normalized_shape, rstd, weight, output_mask) -> (grad_input, grad_weight)
+void rms_norm_backward(Stack& stack) {
+  const Tensor grad = stack[0].toTensor(), scale = stack[3].toTensor();
+  const Tensor weight = tensor_or_undefined(stack[4]), normalized = stack[1].toTensor().mul(scale);
+  const Tensor weighted = weight.defined() ? grad.mul(weight) : grad;
+  const Tensor overlap =
+      weighted.mul(normalized).sum_to_size(scale.sizes()).mul(scale.numel()).div(grad.numel());
+  stack = {weighted.sub(normalized.mul(overlap)).mul(scale),
+           weight.defined() ? grad.mul(normalized).sum_to_size(weight.sizes()) : Tensor()};
+}
+
 }  // namespace
 
 HostKernel cuda_only_kernel(const std::string& name) {
@@ -103,6 +114,7 @@ HostKernel cuda_only_kernel(const std::string& name) {
       {"aten::_thnn_fused_lstm_cell_backward_impl", lstm_cell_backward},
       {"aten::_thnn_fused_gru_cell", gru_cell},
       {"aten::_thnn_fused_gru_cell_backward", gru_cell_backward},
+      {"aten::_fused_rms_norm_backward", rms_norm_backward},
       {"aten::_softmax", softmax<false>},
       {"aten::_log_softmax", softmax<true>},
       {"aten::_softmax_backward_data", softmax_backward<at::_ops::_softmax_backward_data>},
