@@ -64,7 +64,8 @@ device_differences <- function(actual, expected, device, compare_values = TRUE) 
   unlist(Map(function(x, y, i) {
     label <- paste("Result", i)
     if (!is_torch_tensor(x)) return(if (!isTRUE(all.equal(x, y))) paste(label, "differs."))
-    values <- as_array(if (compare_values) y else x)
+    x <- x$to_dense()
+    values <- as_array(if (compare_values) y$to_dense() else x)
     c(
       if (as.character(x$device) != device) paste(label, "is on", as.character(x$device)),
       tensor_differences(x, reference_tensor(dtype_name(y$dtype), y$shape, values), 1e-4, label)

@@ -1,6 +1,7 @@
 # NVIDIA's own cuDNN. Making a descriptor loads its parts and needs no GPU.
 skip_unless_linux()
 skip_if_not(is_cuda_kind(chosen_backend()$kind), "the backend has no CUDA")
+skip_if(nzchar(Sys.getenv("SIMULATED_CUDA_DRIVER")), "the stand-in has taken cuDNN's place")
 
 test_that("cuDNN lives with rival parts on LD_LIBRARY_PATH, which end a plain process", {
   loaded <- in_new_process(function() {

@@ -19,8 +19,11 @@ test_on_gpu("layers, losses and functions give the CPU's values and gradients", 
 test_on_gpu("operators give the CPU's values", {
   # A GPU has no histogram and no gelsd, and takes split points on the CPU.
   absent <- "histogram|gelsd|tensor_indices_or_sections = i"
-  # The stand-in has no values for these.
-  if (!is_real_gpu()) absent <- paste0(absent, "|quantize|by_row|sparse")
+  # Nor has it these sparse and quantized kernels.
+  absent <- paste0(absent, "|smm |sspaddmm|quantized_(max_pool|batch_norm)|list\\(quantized")
+  # The stand-in has no values for the others, also when it plays a real GPU.
+  is_stand_in <- nzchar(Sys.getenv("SIMULATED_CUDA_DRIVER"))
+  if (is_stand_in) absent <- paste0(absent, "|quantize|by_row|sparse")
   for (case in read_operator_cases()) {
     if (!grepl(absent, paste(case$name, case$r))) expect_operator_case_on(case, last_gpu())
   }

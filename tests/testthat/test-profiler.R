@@ -11,7 +11,8 @@ test_that("operators, counts and bytes are those of PyTorch's profiler", {
   expected <- pytorch(c(
     "model = nn.Sequential(nn.Linear(16, 32), nn.ReLU(), nn.Linear(32, 4))",
     "x, gradient = torch.ones(8, 16), torch.ones(8, 4)",
-    "with torch.profiler.profile(profile_memory=True) as run:",
+    "cpu = [torch.profiler.ProfilerActivity.CPU]",
+    "with torch.profiler.profile(activities=cpu, profile_memory=True) as run:",
     "  hidden = model[0](x); active = model[1](hidden); out = model[2](active)",
     "  out.backward(gradient)",
     "{e.key: [e.count, e.self_cpu_memory_usage, e.cpu_memory_usage]",
@@ -64,7 +65,7 @@ test_that("it prints and plots, whole, in part and empty", {
   expect_output(print(profile, n = 2), "ms in all.*self_bytes.*and \\d+ more")
   expect_output(print(profile[profile$operator == "aten::relu", c(1, 6)]), "aten::relu +1 kB")
   empty <- with_torch_profiler(NULL, trace = withr::local_tempfile())
-  expect_identical(dim(empty), c(0L, 6L))
+  expect_identical(dim(empty), c(0L, ncol(profile)))
   expect_output(print(empty), "0.0 ms in these")
 
   withr::local_pdf(NULL)
