@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.18)
 project(lantern VERSION 1.1.0 LANGUAGES C CXX)
 
 option(LANTERN_BUILD_TESTS "Build the Catch2 tests" OFF)
-option(LANTERN_BUILD_GPU_CHECK "Define the programs of tools/check-gpu" OFF)
+option(LANTERN_BUILD_GPU_CHECK "Define the C++ tests of tools/check-gpu" OFF)
 option(LANTERN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

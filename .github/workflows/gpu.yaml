@@ -24,7 +24,9 @@ jobs:
       options: --gpus all --shm-size 4g
     timeout-minutes: 90
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl unzip
+      - run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates curl python3-venv unzip
       - uses: actions/checkout@v4
       - name: Download libtorch
         env:
@@ -32,8 +34,19 @@ jobs:
         run: |
           curl --fail --location --retry 3 --output /tmp/libtorch.zip "$URL"
           unzip -q /tmp/libtorch.zip -d /opt
+      - name: Install PyTorch, the benchmark's peer
+        run: |
+          python3 -m venv /opt/pytorch
+          /opt/pytorch/bin/pip install torch==2.6.0 numpy safetensors
       - run: tools/setup --libtorch /opt/libtorch
-      - run: tools/check-gpu --libtorch /opt/libtorch
+      - run: tools/check-gpu --libtorch /opt/libtorch --limit 1200
+        env:
+          TORCH_TEST_PYTHON: /opt/pytorch/bin/python
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: gpu-check-logs
+          path: build/gpu/logs
 
   windows:
     if: vars.WINDOWS_GPU_RUNNER != ''

@@ -1,4 +1,4 @@
-// What the GPU tests and timings add to the small host.
+// What the GPU tests add to the small host.
 #pragma once
 
 #include <algorithm>

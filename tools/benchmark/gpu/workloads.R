@@ -81,6 +81,6 @@ list(
       list(nn_conv2d(64, 64, 3, padding = 1), nn_batch_norm2d(64), nn_relu())
     })
     model <- do.call(nn_sequential, unlist(layers))
-    training_step(model, torch_empty(64, 64, 56, 56), torch_empty(64, 64, 56, 56), nnf_mse_loss)
+    training_step(model, torch_randn(64, 64, 56, 56), torch_randn(64, 64, 56, 56), nnf_mse_loss)
   }
 )

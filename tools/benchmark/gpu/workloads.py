@@ -110,5 +110,5 @@ def conv_big() -> Step:
     layers: list[nn.Module] = []
     for _ in range(8):
         layers += [nn.Conv2d(64, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU()]
-    x, y = torch.empty(64, 64, 56, 56), torch.empty(64, 64, 56, 56)
+    x, y = torch.randn(64, 64, 56, 56), torch.randn(64, 64, 56, 56)
     return training_step(nn.Sequential(*layers), x, y, F.mse_loss)
