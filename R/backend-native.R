@@ -27,6 +27,15 @@ memory_counters <- function() .Call(ffi_memory_counters)
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
+# R has no call that collects its middle generation, which is as quick as a minor collection. But it
+# does so after one that leaves under a fifth of its vector heap free.
+deepen_next_collection <- function() {
+  cells <- collect_garbage(FALSE)["Vcells", ]
+  ballast <- .Call(ffi_untouched_bytes, 8 * max(0, 0.9 * cells[["gc trigger"]] - cells[["used"]]))
+  collect_garbage(FALSE)
+  length(ballast)
+}
+
 warn_of_truncated_size <- function(argument, size) {
   raise_warning(
     "`", argument, "` has the fraction ", format(size, digits = 17L), ", which is cut to ",

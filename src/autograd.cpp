@@ -22,7 +22,7 @@ int32_t call_back(void* payload, const lantern_tensor* inputs, size_t input_coun
                   lantern_tensor* outputs, size_t output_count) {
   if (std::this_thread::get_id() != r_thread) return 1;
   try {
-    allow_collection_inside(false);
+    allow_collection_inside(Relief::kNone);
     const Protected result(run_r([&] {
       SEXP list = PROTECT(Rf_allocVector(VECSXP, static_cast<R_xlen_t>(input_count)));
       for (R_xlen_t i = 0; i < XLENGTH(list); ++i) {
@@ -37,7 +37,7 @@ int32_t call_back(void* payload, const lantern_tensor* inputs, size_t input_coun
       if (tensors[i]) outputs[i] = Tensor::share(tensors[i]).release();
     }
     // The function has left garbage of its own.
-    allow_collection_inside(true);
+    allow_collection_inside(Relief::kThorough);
     return 0;
   } catch (...) {
     defer_callback_failure();

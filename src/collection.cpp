@@ -45,7 +45,7 @@ uint64_t cpu_forward_use = 0;  // what the last forward pass was found to need
 size_t tensor_floor = 0;       // the fewest tensors since the last collection
 uint64_t vector_bytes = 0;     // copied to R since the last collection
 Clock::time_point last_collection = Clock::now();
-bool may_collect_inside = false;
+Relief relief = Relief::kNone;
 const std::thread::id r_thread = std::this_thread::get_id();
 double minor_collections = 0;
 double full_collections = 0;
@@ -96,7 +96,7 @@ int64_t gpu_use(Pool& pool) {
 }
 
 // `asker` is the GPU whose budget was spent, if any.
-void note_collection(bool full, Clock::time_point start, const Pool* asker) {
+void note_collection(bool full, Clock::time_point start, const Pool* asker, Moment moment) {
   ++(full ? full_collections : minor_collections);
   tensor_floor = tensor_count();
   vector_bytes = 0;
@@ -107,18 +107,18 @@ void note_collection(bool full, Clock::time_point start, const Pool* asker) {
   for (size_t i = 1; i < pools_in_use; ++i) {
     Pool& pool = pools[i];
     const int64_t use = gpu_use(pool);
-    pool.budget.note_collection(use, pool.held, &pool == asker);
+    pool.budget.note_collection(use, pool.held, &pool == asker, moment == Moment::kBeforeBackward);
     if (full) pool.budget.note_full_collection(use, last_collection - start);
   }
 }
 
-void collect(bool full, const Pool* asker = nullptr) {
+void collect(bool full, Moment moment, const Pool* asker = nullptr) {
   const double growth = static_cast<double>(cpu_use()) - static_cast<double>(cpu_floor);
   const auto start = Clock::now();
   const Seconds interval = std::max<Seconds>(start - last_collection, std::chrono::microseconds(1));
   call_r("collect_garbage", {Rf_ScalarLogical(full)});
   if (!full) fit_cpu_budget(Clock::now() - start, growth / interval.count());
-  note_collection(full, start, asker);
+  note_collection(full, start, asker, moment);
 }
 
 // A graph that dies lets go of its R functions, and their tensors need one more collection.
@@ -144,37 +144,47 @@ void collect_for_cpu(Moment moment) {
   const uint64_t copies = moment == Moment::kBeforeVector ? vector_bytes : 0;
   if (use - cpu_floor + copies <= cpu_budget(moment)) return;
   if (moment == Moment::kAny && can_wait_for_backward(use)) return;
-  collect(false);
-  if (cpu_floor > cpu_full_limit + 2 * cpu_budget(Moment::kAny)) collect(true);
+  collect(false, moment);
+  if (cpu_floor > cpu_full_limit + 2 * cpu_budget(Moment::kAny)) collect(true, moment);
   cpu_forward_use = moment == Moment::kBeforeBackward ? cpu_floor : cpu_forward_use / 2;
 }
 
 void collect_for_gpu(Pool& pool, Moment moment) {
   if (!pool.budget.is_spent(gpu_use(pool), pool.held, moment == Moment::kBeforeBackward)) return;
-  collect(false, &pool);
-  if (pool.budget.wants_full_collection()) collect(true, &pool);
+  if (moment == Moment::kBeforeBackward && pool.budget.wants_middle_collection()) {
+    call_r("deepen_next_collection");
+  }
+  collect(false, moment, &pool);
+  if (pool.budget.wants_full_collection()) collect(true, moment, &pool);
 }
 
 size_t pool_of(lantern_device device) {
   return device.type == LANTERN_CPU ? kCpu : 1 + std::clamp<size_t>(device.index, 0, kPools - 2);
 }
 
+template <bool Full>
+void collect_inside() {
+  const auto start = Clock::now();
+  run_r_to_the_end([](void*) {
+    Rf_eval(Protected(Rf_lang2(Rf_install("collect_garbage"), Rf_ScalarLogical(Full))),
+            package_env());
+  });
+  note_collection(Full, start, nullptr, Moment::kAny);
+}
+
 // Runs inside the allocator whenever it has no free block, so nothing may unwind from here. A
 // failed allocation would be too late: Windows spills into the host's memory and never fails.
 void relieve(lantern_device device) noexcept {
-  if (std::this_thread::get_id() != r_thread || !may_collect_inside) return;
+  if (std::this_thread::get_id() != r_thread || relief == Relief::kNone) return;
   GpuBudget& budget = pools[pool_of(device)].budget;
   const auto available = gpu_bytes(device, LANTERN_DEVICE_AVAILABLE_MEMORY);
   if (!available || !budget.may_run_short(*available)) return;
-  may_collect_inside = false;
+  const bool may_try_minor = std::exchange(relief, Relief::kNone) == Relief::kQuick;
   const auto use = [&] { return gpu_bytes(device, LANTERN_DEVICE_ALLOCATED_MEMORY).value_or(0); };
   const int64_t before = use();
-  collect_until_done([] {
-    const auto start = Clock::now();
-    run_r_to_the_end([](void*) { R_gc(); });
-    note_collection(true, start, nullptr);
-  });
-  budget.note_relief(before - use());
+  if (may_try_minor) collect_inside<false>();
+  if (!budget.ends_shortage(before - use())) collect_until_done(collect_inside<true>);
+  budget.note_relief(*available, before - use());
 }
 
 }  // namespace
@@ -188,6 +198,9 @@ Charge charge_for(lantern_tensor tensor) {
     pools_in_use = pool + 1;
     loaded_api->memory_pressure_set(relieve);
   }
+  if (pools[pool].device.type != device.type) {
+    pools[pool].budget.set_capacity(gpu_bytes(device, LANTERN_DEVICE_TOTAL_MEMORY).value_or(0));
+  }
   pools[pool].device = device;
   pools[pool].held += bytes;
   return {bytes, pool};
@@ -198,7 +211,7 @@ void refund(Charge charge) { pools[charge.pool].held -= charge.bytes; }
 void collect_if_due(Moment moment) {
   const size_t tensors = tensor_count();
   tensor_floor = std::min(tensor_floor, tensors);
-  if (tensors - tensor_floor > kTensorBudget && !chosen_cpu_budget) collect(false);
+  if (tensors - tensor_floor > kTensorBudget && !chosen_cpu_budget) collect(false, moment);
   collect_for_cpu(moment);
   for (size_t i = 1; i < pools_in_use; ++i) collect_for_gpu(pools[i], moment);
 }
@@ -211,7 +224,7 @@ void make_room_for_vector(uint64_t bytes) {
 }
 
 void collect_everything() {
-  collect_until_done([] { collect(true); });
+  collect_until_done([] { collect(true, Moment::kAny); });
 }
 
 void collect_and_start_afresh() {
@@ -219,7 +232,9 @@ void collect_and_start_afresh() {
   collect_everything();
 }
 
-void allow_collection_inside(bool allowed) { may_collect_inside = allowed; }
+void allow_collection_inside(Relief allowed) { relief = allowed; }
+
+SEXP untouched_bytes(double count) { return Rf_allocVector(RAWSXP, static_cast<R_xlen_t>(count)); }
 
 double cpu_budget_swap(double bytes) {
   constexpr double kNever = 1e18;

@@ -179,6 +179,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(cpu_peak_reset),
       ROUTINE(gpus_in_use),
       ROUTINE(collect_and_start_afresh),
+      ROUTINE(untouched_bytes),
       ROUTINE(collate_plain),
       ROUTINE(temporaries_in),
       ROUTINE(release_temporaries),

@@ -28,3 +28,9 @@ fill_with_old_garbage <- function() {
 
 # For counts and memory: no kernel computes, so large models run at once.
 without_values <- c(SIMULATED_CUDA_VALUES = "false", TORCH_CUDA_CHECK = "false")
+
+gpu_workloads <- function() {
+  file <- file.path("..", "..", "tools", "benchmark", "gpu", "workloads.R")
+  skip_if_not(file.exists(file), "The benchmark is not part of this copy.")
+  source(file, local = new.env(parent = globalenv()))$value
+}

@@ -18,7 +18,7 @@ test_that("libtorch's errors count from 1", {
     "dim0 = 2 and dim1 = 2" = quote(x$rot90(1, c(2, 2))),
     "start 5 is out of range" = quote(x$narrow(2, 5, 1)),
     "Target 4 is out of bounds" = quote(aten("nll_loss", x, tt(c(0L, 3L)))),
-    "from 1 to the size" = quote(aten("embedding", x, tt(2L))),
+    "index 3 is out of bounds for dimension 1" = quote(aten("embedding", x, tt(2L))),
     "element 1 of tensors does not require grad" = quote(x$sum()$backward())
   )
   for (message in names(cases)) expect_error(eval(cases[[message]]), message, class = "torch_error")

@@ -1,26 +1,21 @@
 # Counts repeat exactly on the stand-in. PyTorch's are those of `tools/bench --simulated-cuda`.
 
-test_that("a training step waits, launches and holds little more than PyTorch's", {
-  pytorch <- list(
+test_on_gpu("a step waits, launches and holds little more than PyTorch's", env = without_values, {
+  launches_and_peak <- list(
     mlp_ce = c(23, 21), mlp_mse = c(22, 21), emb_lstm = c(60, 105), conv = c(51, 101),
     conv_channels_last = c(57, 101), amp_clip = c(58, 22), transformer = c(130, 223),
     conv_big = c(95, 1053)
   )
-  file <- test_path("..", "..", "tools", "benchmark", "gpu", "workloads.R")
-  skip_if_not(file.exists(file), "The benchmark is not part of this copy.")
-  session <- local_gpu_session(without_values)
-  for (name in names(pytorch)) {
-    ours <- session$run(function(file, name) {
-      helpers <- globalenv()$helpers
-      cuda_empty_cache()
-      step <- source(file)$value[[name]]()
-      for (i in 1:3) step()
-      peak <- helpers$peak_mebibytes(counts <- helpers$device_counts(for (i in 1:60) step()))
-      c(counts / 60, peak = peak)
-    }, list(normalizePath(file), name))
-    expect_identical(ours[["waits"]], 0, label = paste(name, "waits"))
-    expect_lte(ours[["launches"]], 1.2 * pytorch[[name]][[1L]], label = paste(name, "launches"))
-    expect_lte(ours[["peak"]], 1.25 * pytorch[[name]][[2L]] + 32, label = paste(name, "peak"))
+  for (name in names(launches_and_peak)) {
+    step <- NULL
+    cuda_empty_cache()
+    step <- gpu_workloads()[[name]]()
+    for (i in 1:3) step()
+    peak <- peak_mebibytes(counts <- device_counts(for (i in 1:60) step()) / 60)
+    pytorch <- launches_and_peak[[name]]
+    expect_identical(counts[["waits"]], 0, label = paste(name, "waits"))
+    expect_lte(counts[["launches"]], 1.2 * pytorch[[1L]], label = paste(name, "launches"))
+    expect_lte(peak, 1.25 * pytorch[[2L]] + 32, label = paste(name, "peak"))
   }
 })
 
@@ -50,7 +45,7 @@ test_on_gpu("checking indices that came from the host or from operators does not
 
 test_on_gpu("indices that nothing is known of are read once", {
   x <- torch_randn(4, 3, device = "cuda")
-  rows <- (torch_tensor(c(1, 4, 9), device = "cuda")$sqrt() + 0.5)$long()
+  rows <- (torch_tensor(c(1, 4, 9), device = "cuda")$sqrt() + 0.5)$to(dtype = torch_long())
   expect_identical(device_counts(x[rows, ])[["waits"]], 1)
   expect_identical(device_counts(x$index_select(1, rows))[["waits"]], 0)
 })

@@ -26,7 +26,8 @@ test_on_gpu("an index outside its range is an index_error in every operator, and
           class = "index_error", label = paste(deparse(call), "at", bad)
         )
       }
-      expect_equal(run(call, c(4L, 1L), "cuda", hide), run(call, c(4L, 1L), "cpu"), tolerance = 1e-5)
+      expected <- run(call, c(4L, 1L), "cpu")
+      expect_equal(run(call, c(4L, 1L), "cuda", hide), expected, tolerance = 1e-5)
     }
   }
 })
@@ -39,7 +40,8 @@ test_on_gpu("an index that is changed after a check is checked again", {
     i$detach()$add_(8L), i$data()$add_(8L), i$set_data(nine()), i$set_(nine()), i$zero_(),
     i$view(c(1, 2))$pow_(4L), i$random_(5, 9), i$cumsum_(1)$cumsum_(1)$cumsum_(1),
     aten("add.out", nine(), 1L, out = i), aten("_foreach_add_.Scalar", list(i), 8L),
-    i$view(torch_int32())[1]$fill_(9L), jit_compile("def f(i):\n  return i.add_(8)")$f(i)
+    aten("view.dtype", i, "int32")[1]$fill_(9L),
+    jit_compile("def f(i):\n  return i.add_(8)")$f(i)
   )
   for (change in changes) {
     i <- torch_tensor(1:2, device = "cuda")
@@ -53,8 +55,9 @@ test_on_gpu("a known range is never narrower than the values", {
   steps <- expression(
     a + k, k - a, a * k, a - b, a * b, a %/% 2L, a %% 3L, a$clamp(k, k + 3L), a$clamp(max = k),
     a$flip(1), a$sort()[[1]], a$argsort(), a$cummax(1)[[2]], torch_where(a > b, a, b),
-    a$masked_fill(a > b, k), torch_cat(list(a, b))[3:8], a$float(), (a * 0.7)$floor(), a$long(),
-    a$to(dtype = torch_uint8()), a$to(dtype = torch_int8()), (a * 999L)$half(), a$add_(k),
+    a$masked_fill(a > b, k), torch_cat(list(a, b))[3:8],
+    a$float(), (a * 0.7)$floor(), a$to(dtype = torch_long()), (a * 999L)$to(dtype = torch_half()),
+    a$to(dtype = torch_uint8()), a$to(dtype = torch_int8()), a$add_(k),
     a$copy_(b), a[2:3]$fill_(k), a[1] <- k, a[a > b] <- k, nnf_pad(a, c(1, -1), value = k),
     a$float()$sigmoid(), a$add(b, alpha = 3L), a$neg_(), torch_full_like(a, k), a$roll(1)
   )

@@ -50,14 +50,14 @@ test_that("a parameter that a pass leaves out still steps, with a gradient of ze
 })
 
 test_that("zeros follow a module that is converted, and make a sparse gradient dense", {
-  layer <- nn_embedding(3, 1)
+  layer <- nn_embedding(3, 2)
   layer(torch_tensor(1L))$sum()$backward()
   layer$zero_grad()
   layer$to(dtype = torch_double())
-  expect_tensor(layer$weight$grad, matrix(0, 3, 1), "float64")
+  expect_tensor(layer$weight$grad, matrix(0, 3, 2), "float64")
   gc()
   layer$zero_grad()
   nnf_embedding(torch_tensor(2L), layer$weight, sparse = TRUE)$sum()$backward()
   expect_false(layer$weight$grad$is_sparse())
-  expect_tensor(layer$weight$grad, matrix(c(0, 1, 0)))
+  expect_tensor(layer$weight$grad, matrix(c(0, 1, 0), 3, 2))
 })

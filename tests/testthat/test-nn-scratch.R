@@ -25,14 +25,19 @@ test_that("whatever the user's code was shown inside a built-in layer stays usab
   }
   keeper <- nn_module(forward = function(x) keep(x * 1), parent_env = environment())
   layer <- function(...) nn_transformer_encoder_layer(4, 2, 8, ...)
-  with_member <- function(name, value) `[[<-`(layer(), name, value = value)
+  with_member <- function(name, value) {
+    model <- layer()
+    model[[name]] <- NULL
+    model[[name]] <- value
+    model
+  }
   hooked <- layer()
   nn_register_forward_hook(hooked$dropout1, function(module, input, output) keep(input[[1L]]))
   saving <- autograd_function(function(ctx, x) keep(x) * 2, function(ctx, g) list(x = g * 2))
   models <- list(
     layer(activation = keep), layer(activation = saving), with_member("norm1", keeper()),
     with_member("norm2", keep), with_member("dropout2", keep), hooked,
-    nn_module(inherit = nn_relu, forward = function(input) keep(input), parent_env = environment())()
+    nn_module(inherit = nn_relu, forward = function(x) keep(x), parent_env = environment())()
   )
   for (model in models) {
     kept <- list()

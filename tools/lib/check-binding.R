@@ -109,6 +109,7 @@ cases <- alist(
     is(nn_sequential(nn_relu(), nn_relu())(torch_ones(2^16))[1], 1)
     stopifnot(value_bounds(torch_tensor(2:3))[1:2] == 2:3)
     .Call(ffi_collect_and_start_afresh)
+    deepen_next_collection()
     torch_reset_peak_memory()
     torch_memory_usage()
     .Call(ffi_cpu_budget_swap, .Call(ffi_cpu_budget_swap, 2^20))
