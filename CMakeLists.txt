@@ -1,7 +1,7 @@
 # Builds lantern alone; R is not needed.
 #   cmake -S . -B build/cmake -G Ninja -DLIBTORCH_PREFIX=<folder with include/ and lib/>
 cmake_minimum_required(VERSION 3.18)
-project(lantern VERSION 1.1.0 LANGUAGES C CXX)
+project(lantern VERSION 1.2.0 LANGUAGES C CXX)
 
 option(LANTERN_BUILD_TESTS "Build the Catch2 tests" OFF)
 option(LANTERN_BUILD_GPU_CHECK "Define the C++ tests of tools/check-gpu" OFF)

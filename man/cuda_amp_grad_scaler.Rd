@@ -36,7 +36,8 @@ the scale. It works on any device. bfloat16 has float32's range and needs no sca
 \item \code{scale(outputs)}: multiplies a tensor, or each in a list, by the scale.
 \item \code{unscale_(optimizer)}: divides the gradients now, so that they can be clipped or read.
 \item \code{step(optimizer, ...)}: unscales unless that is done, and calls \code{optimizer$step(...)} if all
-gradients are finite. It takes no closure.
+gradients are finite. It takes no closure. On a GPU, SGD, Adam and AdamW decide this there,
+so the host does not wait.
 \item \code{update(new_scale = NULL)}: adjusts the scale. Call it after the last optimizer's step.
 \item \code{get_scale()}, \code{is_enabled()}.
 \item \code{state_dict()}, \code{load_state_dict(state_dict)}: for checkpoints, with PyTorch's names.
