@@ -13,7 +13,7 @@ test_that("operators, counts and bytes are those of PyTorch's profiler", {
     "x, gradient = torch.ones(8, 16), torch.ones(8, 4)",
     "cpu = [torch.profiler.ProfilerActivity.CPU]",
     "with torch.profiler.profile(activities=cpu, profile_memory=True) as run:",
-    "  hidden = model[0](x); active = model[1](hidden); out = model[2](active)",
+    "  hidden = model[0](x); out = model[2](model[1](hidden))",
     "  out.backward(gradient)",
     "{e.key: [e.count, e.self_cpu_memory_usage, e.cpu_memory_usage]",
     " for e in run.key_averages() if e.key != '[memory]'}"
