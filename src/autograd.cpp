@@ -1,6 +1,7 @@
 // The backward pass, and R functions that lantern calls during it.
 
 #include <Rcpp/Lightest>
+#include <array>
 #include <map>
 #include <thread>
 

@@ -1,6 +1,7 @@
 // The ways from R to an operator: by public name, by ATen name, and by arithmetic operator.
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <unordered_map>

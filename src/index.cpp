@@ -1,6 +1,7 @@
 // `[` and `[<-`: R's index expressions as lantern's indices, in one crossing.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 

@@ -4,6 +4,7 @@
 #include <R_ext/Visibility.h>
 
 #include <Rcpp/Lightest>
+#include <array>
 #include <type_traits>
 
 #include "backend.h"

@@ -1,5 +1,6 @@
 // `$` on tensors and modules.
 
+#include <array>
 #include <string_view>
 #include <unordered_map>
 

@@ -1,6 +1,7 @@
 #include "operator.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 

@@ -52,7 +52,8 @@ void filled_index_is_in_dim(const Call& call) {
   const IValue& value = call["value"];
   const bool is_differentiated = value.isTensor() && value.toTensor().requires_grad() &&
                                  c10::GradMode::is_enabled() && is_on_gpu(call["self"].toTensor());
-  (is_differentiated ? index_is_in_dim<false> : index_is_in_dim<true>)(call);
+  if (is_differentiated) return index_is_in_dim<false>(call);
+  index_is_in_dim<true>(call);
 }
 
 void indices_are_in_dims(const Call& call) {
