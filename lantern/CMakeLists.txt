@@ -53,10 +53,14 @@ if(LIBTORCH_torch_cuda)
   target_link_libraries(lantern PRIVATE "${LIBTORCH_c10_cuda}")
   target_compile_definitions(lantern PRIVATE LANTERN_LINKS_TORCH_CUDA)
 endif()
+set(own_folder "$ORIGIN")
+if(APPLE)
+  set(own_folder @loader_path)
+endif()
 set_target_properties(lantern PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
-  INSTALL_RPATH "$ORIGIN;${LIBTORCH_PREFIX}/lib")
+  INSTALL_RPATH "${own_folder};${LIBTORCH_PREFIX}/lib")
 
 if(NOT MSVC)
   target_compile_options(lantern PRIVATE -Wall -Wextra $<$<BOOL:${LANTERN_WERROR}>:-Werror>)

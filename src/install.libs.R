@@ -5,8 +5,9 @@ stopifnot(file.copy(
   paste0("torch", SHLIB_EXT), file.path(libs, paste0("torchr", SHLIB_EXT)),
   overwrite = TRUE
 ))
-# R CMD check reads this.
-if (file.exists("symbols.rds")) file.copy("symbols.rds", libs, overwrite = TRUE)
+# R CMD check reads the first, and configure makes the second on macOS.
+extras <- Filter(file.exists, c("symbols.rds", "r-openmp.dylib"))
+stopifnot(file.copy(extras, libs, overwrite = TRUE))
 
 # install_torch() compiles lantern from these.
 sources <- file.path(R_PACKAGE_DIR, "lantern-source")

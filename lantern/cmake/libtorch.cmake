@@ -24,6 +24,11 @@ target_include_directories(libtorch SYSTEM INTERFACE
 # Without it, classes such as at::RecordFunction have members that a released libtorch lacks.
 target_compile_definitions(libtorch INTERFACE NDEBUG)
 
+# Before 2.8, libtorch specializes std::is_arithmetic, which Xcode 26's library makes an error.
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  target_compile_options(libtorch INTERFACE -Wno-unknown-warning-option -Wno-invalid-specialization)
+endif()
+
 foreach(name torch_cpu c10 torch_cuda)
   # The cache would otherwise keep the libraries of an earlier prefix.
   unset(LIBTORCH_${name} CACHE)

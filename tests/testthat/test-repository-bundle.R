@@ -1,28 +1,15 @@
 # The layouts that tools/check-install does not meet: pip's wheels, the official zips and Windows.
 
-load_bundle <- function() {
-  bundle <- new.env()
-  sys.source(source_path("tools", "lib", "bundle.R"), bundle)
-  bundle
-}
-
-local_files <- function(..., env = parent.frame()) {
-  folder <- normalizePath(withr::local_tempdir(.local_envir = env), "/")
-  for (path in file.path(folder, c(...))) {
-    dir.create(dirname(path), recursive = TRUE, showWarnings = FALSE)
-    file.create(path)
-  }
-  folder
-}
-
 test_that("a bundle has each library that is needed, under the name that is asked for", {
   skip_unless_linux()
   bundle <- load_bundle()
   site <- local_files("torch/lib/libtorch_python.so")
   at <- function(...) file.path(site, ...)
   cudnn <- build_stand_in(at("nvidia/cudnn/lib/libcudnn.so.9"), "ours")
+  # cuDNN links zlib, which no wheel has.
+  zlib <- build_stand_in(at("system/libz.so.1"), "system")
   part <- at("nvidia/cudnn/lib/libcudnn_cnn.so.9.1.0")
-  build_stand_in(part, "ours", soname = "libcudnn_cnn.so.9")
+  build_stand_in(part, "ours", zlib, soname = "libcudnn_cnn.so.9")
   file.symlink(part, at("nvidia/cudnn/lib/libcudnn_cnn.so"))
   cuda <- build_stand_in(
     at("torch/lib/libtorch_cuda.so"), "ours", cudnn, run_path = "$ORIGIN/../../nvidia/cudnn/lib"
@@ -43,6 +30,30 @@ test_that("a bundle for Windows has the DLLs, but for Python's", {
   libtorch <- local_files(file.path("lib", c(kept, "torch_python.dll", "torch_cpu.lib")))
   expect_setequal(names(bundle$windows_libraries(libtorch)), kept)
   expect_error(bundle$windows_libraries(local_files("bin/torch_cpu.dll")), "no lib/torch_cpu.dll")
+})
+
+test_that("no CUDA bundle is made without a library that the GPU opens late", {
+  bundle <- load_bundle()
+  cudnn <- paste0("cudnn_", c(
+    "adv", "cnn", "engines_precompiled", "engines_runtime_compiled", "graph", "heuristic", "ops"
+  ))
+  layouts <- list(
+    windows = c(
+      paste0(cudnn, "64_9.dll"), "cublasLt64_12.dll", "nvrtc64_120_0.dll",
+      "nvrtc-builtins64_124.dll", "torch_cuda.dll"
+    ),
+    linux_zip = c(
+      paste0("lib", cudnn, ".so.9"), "libcublasLt-f97bfc2c.so.12", "libnvrtc-b51b459d.so.12",
+      "libnvrtc-builtins.so", "libtorch_cuda.so"
+    )
+  )
+  check <- function(files) bundle$check_cuda_parts(stats::setNames(files, files), "libtorch")
+  for (files in layouts) {
+    expect_no_error(check(files))
+    expect_error(check(files[-1L]), "lacks cudnn_adv,")
+    expect_error(check(files[-10L]), "lacks nvrtc-builtins,")
+  }
+  expect_no_error(check("torch_cpu.dll"))
 })
 
 test_that("no bundle is made without licences", {

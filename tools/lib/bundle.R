@@ -1,8 +1,8 @@
 # Which of a libtorch's files a self-contained backend needs. Sourced by repository.R.
 
-# Every Linux that runs R has these, and R has loaded its own C++ runtime before any of ours.
+# Every Linux that runs R has these, and R has loaded its own zlib and C++ runtime before ours.
 system_libraries <- paste0(
-  "^(ld-linux.*|lib(c|m|dl|rt|pthread|util|gcc_s|stdc\\+\\+|cuda|nvidia-ml))\\.so\\.[0-9]+$"
+  "^(ld-linux.*|lib(c|m|z|dl|rt|pthread|util|gcc_s|stdc\\+\\+|cuda|nvidia-ml))\\.so\\.[0-9]+$"
 )
 
 # Opened by name on first use, so that no header lists them: MKL's kernels for each processor,
@@ -61,6 +61,50 @@ windows_libraries <- function(libtorch) {
   }
   paths <- paths[!grepl("python|test|\\.alt\\.", basename(paths))]
   stats::setNames(paths, basename(paths))
+}
+
+# The first line of otool's list is the file, and the second is its own name.
+dylib_links <- function(file) {
+  lines <- system2("otool", c("-L", shQuote(file)), TRUE)
+  sub("^\\s*(.*) \\(compatibility .*", "\\1", lines[-(1:2)])
+}
+
+macos_libraries <- function(lantern, libtorch) {
+  found <- character()
+  add_needs_of <- function(file) {
+    for (link in grep("^/(usr/lib|System)/", dylib_links(file), value = TRUE, invert = TRUE)) {
+      name <- sub("^@(rpath|loader_path)/", "", link)
+      path <- file.path(libtorch, "lib", name)
+      # Any other link, such as one into Homebrew, would not find the bundle's copy.
+      if (name != basename(name) || !file.exists(path)) {
+        stop("'", file, "' needs ", link, ", which is not in '", libtorch, "'.", call. = FALSE)
+      }
+      if (name %in% names(found)) next
+      found[[name]] <<- normalizePath(path)
+      add_needs_of(path)
+    }
+  }
+  add_needs_of(lantern)
+  found
+}
+
+# Nothing links these, so a bundle without one would load, and then fail on the user's GPU.
+late_cuda_parts <- c(
+  paste0("cudnn_", c("adv", "cnn", "graph", "heuristic", "ops")),
+  paste0("cudnn_engines_", c("precompiled", "runtime_compiled")),
+  "cublasLt", "nvrtc", "nvrtc-builtins"
+)
+
+check_cuda_parts <- function(libraries, libtorch) {
+  # "libcudnn_ops.so.9" and "cudnn_ops64_9.dll" both give "cudnn_ops".
+  parts <- sub("^lib", "", sub("(64_|-[0-9a-f]{8}|\\.).*", "", names(libraries)))
+  lacking <- if ("torch_cuda" %in% parts) setdiff(late_cuda_parts, parts)
+  if (length(lacking) > 0L) {
+    stop(
+      "'", libtorch, "' lacks ", toString(lacking), ", which a GPU needs. Use an official wheel.",
+      call. = FALSE
+    )
+  }
 }
 
 # Paths, each named by its place in the backend's licenses/.
