@@ -49,3 +49,6 @@ jobs:
     with:
       runner: windows-2022
       kind: cpu
+
+  macos:
+    uses: ./.github/workflows/macos.yaml

@@ -33,6 +33,9 @@ jobs:
           ref: v2.13.10
           path: build/catch2-source
       - uses: r-lib/actions/setup-r@v2
+        with:
+          # Else bash and cmake would be Rtools' own. R finds Rtools by itself.
+          windows-path-include-rtools: false
       - uses: actions/setup-python@v5
         id: python
         with:
@@ -44,18 +47,17 @@ jobs:
         run: |
           curl --fail --location --retry 3 --output build/libtorch.zip "$URL"
           unzip -q build/libtorch.zip -d build
+          rm build/libtorch.zip
       - name: Install Catch2, the R packages and the reference PyTorch
         run: |
-          cmake -S build/catch2-source -B build/catch2-build -DBUILD_TESTING=OFF
+          cmake -S build/catch2-source -B build/catch2-build -A x64 -DBUILD_TESTING=OFF
           cmake --install build/catch2-build --prefix build/catch2
-          source tools/lib/common.sh
-          mkdir -p "$R_LIBS_USER"
-          Rscript tools/lib/cran.R "$R_LIBS_USER" build/cran install "${build_r_packages[@]}" coro
+          tools/prepare-runner
           python -m pip install torch==2.6.0 numpy safetensors
 
       - name: Build lantern with MSVC and run its tests
         run: |
-          cmake -S . -B build/cmake -DLIBTORCH_PREFIX="$LIBTORCH" -DLANTERN_BUILD_TESTS=ON \
+          cmake -S . -B build/cmake -A x64 -DLIBTORCH_PREFIX="$LIBTORCH" -DLANTERN_BUILD_TESTS=ON \
             -DCMAKE_PREFIX_PATH="$GITHUB_WORKSPACE/build/catch2"
           cmake --build build/cmake --config Release --parallel
           PATH="$PWD/build/libtorch/lib:$PATH" build/cmake/lantern/Release/lantern_tests.exe

@@ -1,12 +1,22 @@
 # Usage: installed.R STEP ARGUMENT...
-# What tools/check-install does and asserts in R, as the user.
+# What tools/check-install, tools/build-repo and the release workflow do and assert in R.
+
+own_libraries <- function() setdiff(.libPaths(), normalizePath(.Library, "/"))
 
 install <- function(address) {
   stopifnot(
     "the user is root" = Sys.info()[["effective_user"]] != "root",
-    "a build tool is on PATH" = !nzchar(Sys.which(c("cc", "gcc", "g++", "make", "cmake", "conda"))),
-    "a library is not empty" = length(list.files(setdiff(.libPaths(), .Library))) == 0L
+    "a build tool is on PATH" = !nzchar(Sys.which(c("cc", "gcc", "g++", "make", "cmake", "conda")))
   )
+  install_into_empty_library(address)
+}
+
+install_folder <- function(folder) {
+  install_into_empty_library(paste0("file:///", sub("^/", "", normalizePath(folder, "/"))))
+}
+
+install_into_empty_library <- function(address) {
+  stopifnot("a library is not empty" = length(list.files(own_libraries())) == 0L)
   # install.packages() only warns when it fails.
   options(timeout = 3600, warn = 2)
   utils::install.packages("torch", repos = address)
@@ -27,6 +37,19 @@ backend_in <- function(folder) {
   product <- torch::torch_tensor(x)$mm(x)$log()
   stopifnot(all.equal(torch::as_array(product), log(x %*% x), tolerance = 1e-5))
   invisible(backend)
+}
+
+has_parts <- function(...) {
+  lacking <- Filter(Negate(torch::torch_distributed_is_available), c(...))
+  if (length(lacking) > 0L) stop("lantern was built without ", toString(lacking), call. = FALSE)
+}
+
+# On macOS, libtorch must use R's OpenMP if there is one.
+shares_openmp <- function() {
+  torch::torch_ones(1e6)$sum()
+  copies <- grep("/libomp\\.dylib$", torch:::loaded_libraries(), value = TRUE)
+  own <- file.path(R.home("lib"), "libomp.dylib")
+  if (file.exists(own)) stopifnot(identical(normalizePath(copies), normalizePath(own)))
 }
 
 self_contained <- function(kind, folder) {

@@ -1,6 +1,23 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # The package as its users get it, outside the checkout.
 
+is_linux() {
+  [[ $OSTYPE == linux* ]]
+}
+
+is_macos() {
+  [[ $OSTYPE == darwin* ]]
+}
+
+is_windows() {
+  [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]
+}
+
+# Windows programs do not know Git Bash's paths.
+full_path() {
+  if is_windows; then cygpath --mixed --absolute "$1"; else realpath -m "$1"; fi
+}
+
 # make_scratch PARENT: sets $scratch, a folder that is deleted when the command ends.
 make_scratch() {
   scratch=$(mktemp -d --tmpdir="$1" torch.XXXXXX)
@@ -25,7 +42,7 @@ build_tarball() {
 # From here on, installing from source happens in $scratch and finds the checkout's cached objects.
 compile_in_scratch() {
   export CMAKE_BUILD_PARALLEL_LEVEL=$jobs
-  [[ $OSTYPE == linux* ]] || return 0
+  is_linux || return 0
   use_ccache
   mkdir -p "$scratch/tmp"
   write_makevars >"$scratch/Makevars"
