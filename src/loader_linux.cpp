@@ -28,6 +28,32 @@ constexpr int kScope = RTLD_LOCAL | RTLD_DEEPBIND;
 constexpr int kScope = RTLD_LOCAL;
 #endif
 
+// The program, as "", and the libraries that come before the C library in every other lookup.
+Strings interposers() {
+  Strings names;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* found) {
+        const std::string name = library->dlpi_name;
+        if (contains(name, "/libc.so")) return 1;
+        if (name.empty() || contains(name, "/")) static_cast<Strings*>(found)->push_back(name);
+        return 0;
+      },
+      &names);
+  return names;
+}
+
+// Under DEEPBIND this is the order in which symbols are looked up. The backend's libraries come
+// first. But a preloaded malloc, and the program's copy of std::cout, must win over the system's
+// libraries, which already use them.
+Strings lookup_order(Strings needed) {
+  if (kScope == RTLD_LOCAL) return needed;
+  const auto is_new = [](const std::string& name) { return loaded_as(name).empty(); };
+  const Strings first = interposers();
+  needed.insert(std::stable_partition(needed.begin(), needed.end(), is_new), first.begin(),
+                first.end());
+  return needed;
+}
+
 // dlerror() says "<library>: <reason>". Its words may be translated; version names are not.
 LoadFailure failure_from(const std::string& error) {
   const std::string library = error.substr(0, error.find(": "));
@@ -98,12 +124,6 @@ class Opener {
   }
 
  private:
-  static void* open_file(const std::string& path, int binding) {
-    void* library = dlopen(path.c_str(), binding | kScope);
-    if (!library) throw failure_from(dlerror());
-    return library;
-  }
-
   // Loads an empty library that answers to `soname` and needs the others. Looking a symbol up in
   // it searches them.
   void* open_through_empty_library(const std::string& soname, const Strings& needed,
@@ -119,13 +139,14 @@ class Opener {
     const int error = errno;
     if (descriptor >= 0) close(descriptor);
     if (!is_written) throw LoadFailure{"no_scratch", request_.scratch_folder, std::strerror(error)};
-    return open_file(file.path, binding);
+    void* library = dlopen(file.path.c_str(), binding | kScope);
+    if (!library) throw failure_from(dlerror());
+    return library;
   }
 
   // In one call, not file by file: MKL's libraries need each other's symbols without saying so.
   void* open(const LoadPlan& plan, int binding) const {
-    return plan.needs_full_paths ? open_through_empty_library("", plan.order, binding)
-                                 : open_file(plan.order.front(), binding);
+    return open_through_empty_library("", lookup_order(plan.order), binding);
   }
 
   // The CPU works without any of these, so a failure is only recorded.

@@ -120,10 +120,6 @@ LoadPlan plan_load(const std::string& path, const Strings& folders) {
       }
       plan.order.push_back(file);
       queue.push_back(file);
-      if (loaded.empty() &&
-          (has_rival(name, file) || !is_same_file(find_in(run_path, name), file))) {
-        plan.needs_full_paths = true;
-      }
     }
   }
   return plan;

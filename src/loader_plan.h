@@ -14,8 +14,6 @@ struct LoadPlan {
   std::map<std::string, std::string> bundled;
   // The backend's folders, then the run paths of its libraries.
   std::vector<std::string> folders;
-  // Whether the dynamic linker, left alone, might take another file or find none.
-  bool needs_full_paths = false;
 };
 
 // Reads only the libraries that `path` needs, however many more the folders hold.

@@ -187,7 +187,6 @@ test_that("another libtorch in the process is refused, and the same one is share
 })
 
 test_that("a scratch folder that cannot be written is named", {
-  withr::local_envvar(LD_LIBRARY_PATH = paste0(rival, ":", Sys.getenv("LD_LIBRARY_PATH")))
   absent <- withr::local_tempfile()
   failure <- in_new_process(args = list(lantern_path(ours), absent), function(lantern, scratch) {
     .Call(torch:::ffi_backend_load, lantern, "", scratch)$failure
@@ -195,4 +194,49 @@ test_that("a scratch folder that cannot be written is named", {
   expect_identical(failure[1:2], c("no_scratch", absent))
   explained <- explain_load_failure(failure[[1L]], failure[[2L]], failure[[3L]], NULL)
   expect_match(explained[["remedy"]], "TMPDIR")
+})
+
+test_that("a model trains with another malloc preloaded, and libtorch keeps its own BLAS", {
+  for (name in c("libjemalloc.so.2", "libtcmalloc_minimal.so.4")) {
+    allocator <- Sys.glob(file.path("/usr/lib/*", name))
+    skip_if(length(allocator) == 0L, paste(name, "is not installed"))
+    # A BLAS that comes before all others, and ends the process.
+    source <- withr::local_tempfile(
+      fileext = ".c", lines = c("#include <stdlib.h>", "void sgemm_(void) { abort(); }")
+    )
+    blas <- withr::local_tempfile(fileext = ".so")
+    run_or_stop("cc", "-shared", "-fPIC", "-o", blas, source)
+    withr::local_envvar(LD_PRELOAD = paste(allocator[[1L]], blas))
+    slope <- in_new_process(function() {
+      x <- torch_eye(64)
+      layer <- nn_linear(64, 64, bias = FALSE)
+      optimizer <- optim_sgd(layer$parameters, lr = 0.5)
+      nnf_mse_loss(layer(x), 3 * x, reduction = "sum")$backward()
+      optimizer$step()
+      torch_load(torch_serialize(layer))$weight[1, 1]$item()
+    })
+    expect_equal(slope, 3, tolerance = 1e-5)
+  }
+})
+
+test_that("libtorch can print in a C++ program that has its own copy of std::cout", {
+  folder <- withr::local_tempdir()
+  source <- withr::local_tempfile(fileext = ".cpp", lines = c(
+    "#include <iostream>",
+    'extern "C" void Rf_mainloop();',
+    'extern "C" int Rf_initialize_R(int, char**);',
+    "int main(int count, char** arguments) {",
+    '  std::cout << "host" << std::endl;',
+    "  Rf_initialize_R(count, arguments);",
+    "  Rf_mainloop();",
+    "}"
+  ))
+  skip_if_not(file.exists(file.path(R.home("lib"), "libR.so")), "R has no shared library")
+  host <- file.path(folder, "host")
+  run_or_stop("c++", "-fno-pic", "-no-pie", "-o", host, source, "-L", R.home("lib"), "-lR")
+  script <- withr::local_tempfile(lines = r"(
+    invisible(torch::jit_compile("def shout():\n  print(6 * 7)\n  return 1")$shout())
+  )")
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
+  expect_match(run_or_stop(host, "--vanilla", "--no-echo", paste0("--file=", script)), "host\n42")
 })

@@ -79,7 +79,7 @@ test_that("a lantern of another ABI version is refused", {
     "const lantern_api* lantern_get_api(uint32_t version) { return version ? NULL : &old; }"
   )))
   expect_s3_class(error, "torch_backend_error")
-  expect_match(conditionMessage(error), "ABI version is 0, but this package needs version 2")
+  expect_match(conditionMessage(error), "ABI version is 0, but this package needs version 3")
   expect_match(conditionMessage(error), "install_torch(reinstall = TRUE)", fixed = TRUE)
 
   error <- first_use_with(local_fake_backend(c(
