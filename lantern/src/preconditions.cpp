@@ -121,19 +121,22 @@ void exponent_can_be_negated(const Call& call) {
   require(call["n"].toInt() > std::numeric_limits<int64_t>::min(), "`n` must be above -2^63");
 }
 
+// Apple's GPUs have no float64.
+at::Tensor widened(const at::Tensor& x) { return (x.is_mps() ? x.cpu() : x).to(at::kDouble); }
+
 // Each element takes this many steps of a loop that cannot be interrupted.
 constexpr double kMostSteps = 1e6;
 
 void degree_is_moderate(const Call& call) {
   const at::Tensor degree = as_tensor(call["n"]);
   if (!is_readable(degree) || degree.is_complex()) return;
-  require(!any(degree.to(at::kDouble).gt(kMostSteps)), "the degree `n` must be at most a million");
+  require(!any(widened(degree).gt(kMostSteps)), "the degree `n` must be at most a million");
 }
 
 // The series for zeta(x, q) steps from q up to 9, unless q is whole.
 void series_is_short(const at::Tensor& start, const char* name) {
   if (!is_readable(start) || !start.is_floating_point()) return;
-  const at::Tensor q = start.to(at::kDouble);
+  const at::Tensor q = widened(start);
   require(!any(q.lt(-kMostSteps).logical_and(q.ne(q.floor()))), "`", name,
           "` must hold no fraction below -1e6");
 }
@@ -204,7 +207,7 @@ void storage_can_grow(const Call& call) {
 
 // Counts that a kernel follows through memory. Gives their sum along the last dimension.
 at::Tensor checked_total(const at::Tensor& counts, const char* name) {
-  at::Tensor total = counts.to(at::kDouble).sum(-1);
+  at::Tensor total = widened(counts).sum(-1);
   require(!any(counts.lt(0)), "`", name, "` cannot be negative");
   require(!any(total.gt(0x1p53)), "`", name, "` adds up to more than memory can hold");
   return total;

@@ -5,6 +5,7 @@
 
 #include <ATen/TensorIterator.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/empty.h>
 
 #include <algorithm>
 
@@ -61,6 +62,16 @@ bool is_plain(const at::Tensor& x) {
 }  // namespace
 
 void copy_across_orders(const at::Tensor& target, const at::Tensor& source) {
+  // Values are converted on the host: Apple's GPUs have no float64.
+  if (!source.is_cpu()) return copy_across_orders(target, source.cpu());
+  if (!target.is_cpu() && !target.is_meta()) {
+    const bool is_ready = source.dtype() == target.dtype() && source.is_contiguous();
+    const at::Tensor staged =
+        is_ready ? source : at::empty(source.sizes(), target.options().device(at::kCPU));
+    if (!is_ready) copy_across_orders(staged, source);
+    target.copy_(staged);
+    return;
+  }
   const CopyTile copy = copier_for(target.scalar_type(), source.scalar_type());
   const int64_t last = target.dim() - 1;
   const bool may_tile = copy && last > 0 && target.numel() >= kFewestElements && is_plain(target) &&

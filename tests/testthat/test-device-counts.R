@@ -58,3 +58,14 @@ test_on_gpu("zero_grad() launches nothing, and the next gradient is not added to
   expect_identical(device_counts(layer$zero_grad())[["launches"]], 0)
   expect_identical(backward(), first)
 })
+
+# Apple's GPUs have no float64, so no kernel may see R's doubles.
+test_on_gpu("values are converted and rearranged on the host, both ways", {
+  values <- matrix(1:6 / 2, 2)
+  counts <- device_counts({
+    x <- torch_tensor(values, device = "cuda")
+    expect_identical(as_array(x), values)
+    expect_identical(x[2, 3]$item(), 3)
+  })
+  expect_identical(counts[c("launches", "to_host")], c(launches = 0, to_host = 2))
+})
