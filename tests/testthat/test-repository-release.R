@@ -6,13 +6,15 @@ test_that("the system's pip gets PyTorch, and CMake then finds the headers for N
   skip_if(system2("python3", "-m pip --version", FALSE, FALSE) != 0L, "Python has no pip")
   site <- local_files()
   run_or_stop(test_python(), test_path("files", "wheel-index.py"), site)
+  log <- withr::local_tempfile(lines = character())
   server <- processx::process$new(
     "python3", c("-u", "-m", "http.server", "--bind", "127.0.0.1", "--directory", site, "0"),
-    stdout = "|"
+    stdout = log
   )
   withr::defer(server$kill())
-  server$poll_io(60000)
-  url <- sub(".*\\((http://.*)/\\).*", "\\1", server$read_output_lines(1L))
+  announced <- function() grep("/\\) ", readLines(log, warn = FALSE), value = TRUE)
+  wait_until(function() length(announced()) > 0L, "the server")
+  url <- sub(".*\\((http://.*)/\\).*", "\\1", announced())
 
   home <- local_files()
   writeLines(con = file.path(home, "find.cmake"), c(
