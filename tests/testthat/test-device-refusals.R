@@ -1,6 +1,6 @@
 # What the CPU's kernels refuse by themselves, where a GPU's would crash, fail or give any number.
 
-test_on_gpu("an integer is not divided by zero, and a known divisor brings no wait", {
+test_on_gpu("an integer is not divided by zero", {
   k <- torch_tensor(c(7L, -7L), device = "cuda")
   zero <- torch_tensor(c(2L, 0L), device = "cuda")
   calls <- alist(
@@ -13,7 +13,11 @@ test_on_gpu("an integer is not divided by zero, and a known divisor brings no wa
   divisor <- torch_tensor(c(2L, -2L), device = "cuda")
   expect_tensor(k %/% divisor, c(7L, -7L) %/% c(2L, -2L))
   expect_tensor(k %% (divisor$square() - 1L), c(7L, -7L) %% 3L)
-  expect_identical(device_counts(list(k %% 3L, k %/% divisor))[["waits"]], 0)
+})
+
+test_on_gpu("a divisor whose values are known brings no wait", {
+  k <- torch_tensor(c(2L, -2L), device = "cuda")
+  expect_identical(device_counts(list(k %% 3L, k %/% k))[["waits"]], 0)
 })
 
 test_on_gpu("quantiles, pivots and shapes that a kernel would follow are checked", {
