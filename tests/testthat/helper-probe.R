@@ -49,6 +49,9 @@ probe_tools <- function() {
     before
   }
 
+  # The scripted driver is for CUDA 12.4, and a later libtorch would find it too old.
+  real_version <- swap("build_cuda_version", function() min(real_version(), 12040L))
+
   children <- list()
   real_start <- swap("start_child", function(...) {
     child <- real_start(...)

@@ -50,6 +50,8 @@ bool is_plain(const Tensor& tensor) {
          !tensor.is_nested() && tensor.has_storage();
 }
 
+bool is_sparse(const Tensor& tensor) { return tensor.defined() && tensor.layout() != at::kStrided; }
+
 // Batch normalization changes its running statistics without saying so.
 bool is_written(const c10::Argument& argument) {
   return (argument.alias_info() && argument.alias_info()->isWrite()) ||
@@ -191,7 +193,11 @@ void HostRun::deliver(IValue* results) const {
   for (size_t i = 0; i < std::min(values_.size(), schema_.returns().size()); ++i) {
     if (results[i].isScalar()) {
       results[i] = values_[i];
-    } else if (!schema_.returns()[i].alias_info()) {
+    } else if (schema_.returns()[i].alias_info()) {
+      continue;
+    } else if (values_[i].isTensor() && is_sparse(values_[i].toTensor())) {
+      results[i] = values_[i].toTensor().to(device_);
+    } else {
       write_values(results[i], values_[i]);
     }
   }
