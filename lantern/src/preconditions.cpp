@@ -292,6 +292,16 @@ void layout_is_not_compressed(const Call& call) {
           "or convert a dense tensor.");
 }
 
+void has_tensors(const Call& call) {
+  require(!call["tensors"].toListRef().empty(), "`tensors` cannot be empty");
+}
+
+// The sampler would reject its draws for ever.
+void trials_are_finite(const Call& call) {
+  const at::Tensor& count = call["count"].toTensor();
+  require(!is_readable(count) || !any(count.isfinite().logical_not()), "`count` must be finite");
+}
+
 void heads_can_be_shared(const Call& call) {
   if (!call["enable_gqa"].isBool() || !call["enable_gqa"].toBool()) return;
   for (const char* name : {"key", "value"}) {
@@ -379,6 +389,8 @@ constexpr Rule kRules[] = {
     {"nonzero_static ctc_loss", gpu_input_has_elements},
     {"empty ones full rand randn randint new_empty new_ones new_full", layout_is_not_compressed},
     {"empty_like ones_like full_like rand_like randn_like randint_like", layout_is_not_compressed},
+    {"align_tensors", has_tensors},
+    {"binomial", trials_are_finite},
     {"pdist", distances_have_a_derivative},
     {"segment_reduce", segments_are_inside},
     {"scaled_dot_product_attention", heads_can_be_shared},

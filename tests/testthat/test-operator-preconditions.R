@@ -120,3 +120,10 @@ test_that("a transposed convolution does not spread its input past 32 bits", {
   spread <- nnf_conv_transpose1d(torch_ones(1, 2), torch_ones(1, 1, 1), stride = 3)
   expect_tensor(spread, rbind(c(1, 0, 0, 1)))
 })
+
+test_that("no sampler runs for ever, and no empty list is read", {
+  expect_error(aten("binomial", tt(NaN), tt(0.5)), "`count` must be finite", class = "value_error")
+  expect_tensor(aten("binomial", tt(3), tt(1)), 3)
+  skip_if_not("aten::align_tensors" %in% operator_names(), "this libtorch has no named tensors")
+  expect_error(aten("align_tensors", list()), "`tensors` cannot be empty", class = "value_error")
+})
