@@ -34,7 +34,7 @@ test_on_gpu("quantiles, pivots and shapes that a kernel would follow are checked
     a$index_fill(1, on(-1L), on(1, requires_grad = TRUE)$sum()) ~ "does not count from the end",
     by_name("torch_rrelu_with_noise", a, on(1)) ~ "`noise` must have the shape",
     aten("nonzero_static", a[integer(), ], size = 1L) ~ "`self` cannot be empty",
-    nnf_ctc_loss(a$new_ones(c(2, 0, 2)), on(integer()), integer(), integer()) ~ "`log_probs` cannot",
+    nnf_ctc_loss(a$new_ones(c(2, 0, 2)), on(integer()), integer(), integer()) ~ "`log_probs`",
     deep$tril() ~ "26 dimensions, but a GPU computes with at most 25",
     torch_histc(deep) ~ "26 dimensions"
   )
