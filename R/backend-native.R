@@ -31,7 +31,9 @@ collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 # does so after one that leaves under a fifth of its vector heap free.
 deepen_next_collection <- function() {
   cells <- collect_garbage(FALSE)["Vcells", ]
-  ballast <- .Call(ffi_untouched_bytes, 8 * max(0, 0.9 * cells[["gc trigger"]] - cells[["used"]]))
+  bytes <- 8 * (0.9 * cells[["gc trigger"]] - cells[["used"]])
+  # Windows must be able to back even memory that is never touched.
+  ballast <- if (bytes > 0 && bytes < 2^28) .Call(ffi_untouched_bytes, bytes)
   collect_garbage(FALSE)
   length(ballast)
 }

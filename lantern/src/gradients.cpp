@@ -38,19 +38,22 @@ bool is_private(const at::Tensor& grad, const at::Tensor& tensor) {
 // The tensors whose gradients nobody could tell from new zeros. cuDNN puts all of an RNN's in one
 // storage, so they are judged together.
 std::vector<at::Tensor> with_replaceable_gradients(lantern_tensors tensors) {
-  std::unordered_map<const void*, std::unordered_set<lantern_tensor>> by_storage;
+  std::vector<at::Tensor> found;
+  std::unordered_map<const void*, std::unordered_set<lantern_tensor>> owners;
+  const auto storage_of = [](const at::Tensor& tensor) -> const c10::Storage& {
+    return tensor.mutable_grad().storage();
+  };
   for (size_t i = 0; i < tensors.size; ++i) {
     const at::Tensor tensor = tensor_of(tensors.items[i]);
-    const at::Tensor& grad = tensor.mutable_grad();
-    if (is_private(grad, tensor)) {
-      by_storage[grad.storage().unsafeGetStorageImpl()].insert(tensors.items[i]);
-    }
+    if (!is_private(tensor.mutable_grad(), tensor)) continue;
+    found.push_back(tensor);
+    owners[storage_of(tensor).unsafeGetStorageImpl()].insert(tensors.items[i]);
   }
-  std::vector<at::Tensor> found;
-  for (const auto& [storage, owners] : by_storage) {
-    if (tensor_of(*owners.begin()).mutable_grad().storage().use_count() != owners.size()) continue;
-    for (lantern_tensor owner : owners) found.push_back(tensor_of(owner));
-  }
+  const auto has_other_users = [&](const at::Tensor& tensor) {
+    const c10::Storage& storage = storage_of(tensor);
+    return storage.use_count() != owners[storage.unsafeGetStorageImpl()].size();
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), has_other_users), found.end());
   return found;
 }
 

@@ -120,7 +120,8 @@ Known arithmetic(const Call& call) {
   const size_t first = call.stack[0].isTensor() && is_on_gpu(call.stack[0].toTensor()) ? 0 : 1;
   std::array<Known, 2> sides;
   for (const size_t side : {first, 1 - first}) {
-    if (!(sides[side] = operand(call.stack[side]))) return std::nullopt;
+    sides[side] = operand(call.stack[side]);
+    if (!sides[side]) return std::nullopt;
   }
   if (call["alpha"].isScalar() && !call["alpha"].toScalar().equal(1)) return std::nullopt;
   Known result = Combine(sides[0].value(), sides[1].value());
@@ -184,7 +185,6 @@ struct Row {
 
 // Views need no rule.
 constexpr Row kRows[] = {
-    // NOLINT(modernize-avoid-c-arrays): sized by its contents
     {"to _to_copy type_as clone contiguous reshape reshape_as flatten ravel index index_select "
      "gather take take_along_dim masked_select repeat tile flip roll floor ceil trunc",
      of_self, nullptr},

@@ -171,7 +171,6 @@ struct Row {
 };
 
 constexpr Row kRows[] = {
-    // NOLINT(modernize-avoid-c-arrays): sized by its contents
     {"gather scatter scatter_add scatter_reduce index_select index_add index_copy index_reduce "
      "take_along_dim",
      index_is_in_dim<false>},

@@ -105,3 +105,17 @@ test_that("the binding protects what it allocates", {
   expect_tensor(x$grad, matrix(c(-4, -4, 0, 0, -4, -4), 2))
   expect_tensor(x, matrix(c(4, 2, 2, 6, 6, 5), 2))
 })
+
+test_that("a deepened collection frees a tensor that has outlived a minor one", {
+  left <- in_new_process(function() {
+    vapply(1:4, function(round) {
+      x <- torch_empty(1e5)
+      gc(full = FALSE)
+      rm(x)
+      torch:::deepen_next_collection()
+      gc(full = FALSE)
+      torch_memory_usage()$live[[1L]]
+    }, 0)
+  })
+  expect_lt(max(left), 4e5)
+})
