@@ -10,6 +10,8 @@ source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "bundle.R")
 on_windows <- .Platform$OS.type == "windows"
 platform <- paste0(if (on_windows) "windows-" else "linux-", R.version$arch)
 stage <- file.path(settings$scratch, "stage")
+package_type <- if (on_windows) "win.binary" else "source"
+package_folder <- utils::contrib.url(settings$out, package_type)
 
 run <- function(command, ...) {
   if (system2(command, c(...)) != 0L) stop("'", command, "' failed.", call. = FALSE)
@@ -72,6 +74,8 @@ set_fields <- function(package, ...) {
   meta <- readRDS(parsed)
   meta$DESCRIPTION <- unlist(utils::modifyList(as.list(meta$DESCRIPTION), list(...)))
   saveRDS(meta, parsed)
+  # CRAN's Windows binaries list the sums of both files, which R checks as it unpacks them.
+  unlink(file.path(package, "MD5"))
 }
 
 field <- function(package, name) read.dcf(file.path(package, "DESCRIPTION"), name)[[1L]]
@@ -138,8 +142,7 @@ stage_import <- function(package) {
 # Linux has no place for binaries, and so none for each version of R: they go among the sources,
 # where R knows them by their Built field, and torch itself says which R it is for.
 write_packages <- function(torch, imports, kind) {
-  type <- if (on_windows) "win.binary" else "source"
-  folder <- make_folder(utils::contrib.url(settings$out, type))
+  folder <- make_folder(package_folder)
   r <- unlist(getRversion())
   set_fields(
     torch,
@@ -154,10 +157,29 @@ write_packages <- function(torch, imports, kind) {
     archive <- file.path(folder, paste0(name, if (on_windows) ".zip" else ".tar.gz"))
     write_archive(archive, stage, basename(package))
   }
-  tools::write_PACKAGES(folder, fields = "Config/torch/kind", type = type)
-  # R on Windows also reads the index of sources, and warns if there is none.
-  sources <- file.path(make_folder(utils::contrib.url(settings$out, "source")), "PACKAGES")
-  if (!file.exists(sources)) file.create(sources)
+  tools::write_PACKAGES(folder, fields = "Config/torch/kind", type = package_type)
+  if (on_windows) copy_index_to_sources()
+}
+
+# R on Windows finds names and dependencies in the index of sources alone, and then takes each
+# binary whose version is no older.
+copy_index_to_sources <- function() {
+  index <- list.files(package_folder, "^PACKAGES", full.names = TRUE)
+  sources <- make_folder(utils::contrib.url(settings$out, "source"))
+  stopifnot(file.copy(index, sources, overwrite = TRUE))
+}
+
+# Every system and version of R reads the same index of sources.
+refuse_other_platform <- function() {
+  offered <- list.files(settings$out, "^torch_.*\\.(zip|gz)$", recursive = TRUE)
+  others <- offered[file.path("", dirname(offered)) != utils::contrib.url("", package_type)]
+  if (length(others) > 0L) {
+    stop(
+      "'", settings$out, "' has ", others[[1L]], ", for another system or version of R. Give each ",
+      "its own --out, or add this backend alone with --backend-only.",
+      call. = FALSE
+    )
+  }
 }
 
 write_sums <- function() {
@@ -166,6 +188,7 @@ write_sums <- function() {
   write_lines(paste0(sums, "  ", files), file.path(settings$out, "SHA256SUMS"))
 }
 
+if (settings$backend_only == "false") refuse_other_platform()
 imports <- imported_packages(settings$package, scan(text = settings$with, what = "", quiet = TRUE))
 torch <- copy_to_stage(settings$package)
 backend <- list.files(file.path(torch, "lantern"), full.names = TRUE)
