@@ -17,14 +17,17 @@ local_files <- function(..., env = parent.frame()) {
 
 macos_compiler <- c("clang", "--target=arm64-apple-macos11", "-fuse-ld=lld", "-nostdlib")
 
-# Puts LLVM's otool on PATH under Apple's name, and a stand-in for sw_vers, which CMake asks.
+# Puts LLVM's tools on PATH under Apple's names, and a stand-in for sw_vers, which CMake asks.
 local_macos_tools <- function(env = parent.frame()) {
   skip_unless_linux()
   tools <- Sys.which(c("llvm-config", "clang", "ld.lld"))
   skip_if_not(all(nzchar(tools)), "clang, lld or llvm is not installed")
   folder <- local_files(env = env)
-  otool <- file.path(trimws(run_or_stop("llvm-config", "--bindir")), "llvm-otool")
-  file.symlink(otool, file.path(folder, "otool"))
+  llvm <- trimws(run_or_stop("llvm-config", "--bindir"))
+  file.symlink(
+    file.path(llvm, c("llvm-otool", "llvm-install-name-tool")),
+    file.path(folder, c("otool", "install_name_tool"))
+  )
   writeLines(c("#!/bin/sh", "echo 15.0"), file.path(folder, "sw_vers"))
   Sys.chmod(file.path(folder, "sw_vers"), "755")
   withr::local_path(folder, .local_envir = env)

@@ -8,10 +8,14 @@ this_file <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "bundle.R"))
 
 on_windows <- .Platform$OS.type == "windows"
-platform <- paste0(if (on_windows) "windows-" else "linux-", R.version$arch)
+on_macos <- startsWith(R.version$os, "darwin")
+system_name <- if (on_windows) "windows" else if (on_macos) "macos" else "linux"
+platform <- paste0(system_name, "-", R.version$arch)
 stage <- file.path(settings$scratch, "stage")
-package_type <- if (on_windows) "win.binary" else "source"
+package_type <- if (on_windows) "win.binary" else .Platform$pkgType
 package_folder <- utils::contrib.url(settings$out, package_type)
+# The type of CRAN's R for macOS also names the system, as in "mac.binary.big-sur-arm64".
+archive_type <- sub("binary.*", "binary", package_type)
 
 run <- function(command, ...) {
   if (system2(command, c(...)) != 0L) stop("'", command, "' failed.", call. = FALSE)
@@ -80,15 +84,23 @@ set_fields <- function(package, ...) {
 
 field <- function(package, name) read.dcf(file.path(package, "DESCRIPTION"), name)[[1L]]
 
+# lantern is also made to look in its own folder alone.
+bundled_libraries <- function(backend) {
+  if (on_windows) return(windows_libraries(settings$libtorch))
+  lantern <- file.path(backend, "lib", if (on_macos) "liblantern.dylib" else "liblantern.so")
+  if (on_macos) {
+    built_on <- file.path(settings$libtorch, "lib")
+    run("install_name_tool", "-delete_rpath", shQuote(c(built_on, lantern)))
+    return(macos_libraries(lantern, settings$libtorch))
+  }
+  run("patchelf", "--set-rpath", shQuote(c("$ORIGIN", lantern)))
+  linux_libraries(lantern, settings$libtorch)
+}
+
 # Adds libtorch to the backend, and gives the paths in it of each of its two parts.
 complete_backend <- function(backend) {
-  lantern <- file.path(backend, "lib", if (on_windows) "lantern.dll" else "liblantern.so")
-  libraries <- if (on_windows) {
-    windows_libraries(settings$libtorch)
-  } else {
-    run("patchelf", "--set-rpath", shQuote(c("$ORIGIN", lantern)))
-    linux_libraries(lantern, settings$libtorch)
-  }
+  libraries <- bundled_libraries(backend)
+  check_cuda_parts(libraries, settings$libtorch)
   licences <- libtorch_licences(settings$libtorch, libraries, settings$licences)
   manifest <- read.dcf(file.path(backend, "backend.dcf"))
   manifest[, "Libraries"] <- "lib"
@@ -154,15 +166,15 @@ write_packages <- function(torch, imports, kind) {
     # Else R would fetch packages that only a compiler reads.
     set_fields(package, LinkingTo = NULL)
     name <- paste0(basename(package), "_", field(package, "Version"))
-    archive <- file.path(folder, paste0(name, if (on_windows) ".zip" else ".tar.gz"))
-    write_archive(archive, stage, basename(package))
+    ending <- switch(archive_type, win.binary = ".zip", mac.binary = ".tgz", ".tar.gz")
+    write_archive(file.path(folder, paste0(name, ending)), stage, basename(package))
   }
-  tools::write_PACKAGES(folder, fields = "Config/torch/kind", type = package_type)
-  if (on_windows) copy_index_to_sources()
+  tools::write_PACKAGES(folder, fields = "Config/torch/kind", type = archive_type)
+  if (package_type != "source") copy_index_to_sources()
 }
 
-# R on Windows finds names and dependencies in the index of sources alone, and then takes each
-# binary whose version is no older.
+# R on Windows and macOS finds names and dependencies in the index of sources alone, and then takes
+# each binary whose version is no older.
 copy_index_to_sources <- function() {
   index <- list.files(package_folder, "^PACKAGES", full.names = TRUE)
   sources <- make_folder(utils::contrib.url(settings$out, "source"))
@@ -171,7 +183,7 @@ copy_index_to_sources <- function() {
 
 # Every system and version of R reads the same index of sources.
 refuse_other_platform <- function() {
-  offered <- list.files(settings$out, "^torch_.*\\.(zip|gz)$", recursive = TRUE)
+  offered <- list.files(settings$out, "^torch_.*\\.(zip|t?gz)$", recursive = TRUE)
   others <- offered[file.path("", dirname(offered)) != utils::contrib.url("", package_type)]
   if (length(others) > 0L) {
     stop(
@@ -183,7 +195,7 @@ refuse_other_platform <- function() {
 }
 
 write_sums <- function() {
-  files <- list.files(settings$out, "\\.(zip|tar\\.gz)$", recursive = TRUE)
+  files <- list.files(settings$out, "\\.(zip|t?gz)$", recursive = TRUE)
   sums <- vapply(file.path(settings$out, files), sha256, "")
   write_lines(paste0(sums, "  ", files), file.path(settings$out, "SHA256SUMS"))
 }
