@@ -8,7 +8,8 @@
 #'
 #' Each kind and version of backend has its own folder, such as `cpu-2.6.0` or `cu124-2.6.0`. If the
 #' variable `TORCH_HOME` is set, it names one such folder or a folder of them. Otherwise they are
-#' looked for in the installed package and in `tools::R_user_dir("torch")`. A CUDA backend is
+#' looked for in the installed package and in the user's folder, `tools::R_user_dir("torch")`. On
+#' Windows that folder is under `LOCALAPPDATA`, and not in the roaming profile. A CUDA backend is
 #' preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
 #'
 #' [install_torch()] installs one, and [torch_use_backend()] chooses among them.
@@ -37,11 +38,19 @@ backend_homes <- function() {
   homes <- c(
     TORCH_HOME = Sys.getenv("TORCH_HOME"),
     package = file.path(getNamespaceInfo(package_env, "path"), "lantern"),
-    user = tools::R_user_dir("torch")
+    user = user_backend_home()
   )
   homes <- homes[nzchar(homes)]
   homes[] <- normalizePath(homes, winslash = "/", mustWork = FALSE)
   homes
+}
+
+# R's own choice on Windows is in the roaming profile, which may be copied at every login.
+user_backend_home <- function() {
+  if (is_windows() && !any(nzchar(Sys.getenv(c("R_USER_DATA_DIR", "XDG_DATA_HOME"))))) {
+    return(file.path(Sys.getenv("LOCALAPPDATA"), "R", "data", "R", "torch"))
+  }
+  tools::R_user_dir("torch")
 }
 
 library_file <- function(name) {

@@ -6,9 +6,10 @@
 #' `install_torch_from_file()` one from files that you bring, as for a machine that is offline.
 #' `get_install_libs_url()` gives the addresses of those files.
 #'
-#' The backend goes into a folder of its own in `tools::R_user_dir("torch")`, or in `TORCH_HOME` if
-#' that is set. It is tried in another process before it takes its place, so a failure changes
-#' nothing. It is then the backend in use. R needs a restart only if it has already loaded another.
+#' The backend goes into a folder of its own in [the user's folder][torch_install_path()], or in
+#' `TORCH_HOME` if that is set. It is tried in another process before it takes its place, so a
+#' failure changes nothing. It is then the backend in use. R needs a restart only if it has already
+#' loaded another.
 #' A download that was broken off goes on where it stopped, and `options(timeout)` does not apply.
 #'
 #' @section The kind:

@@ -51,25 +51,30 @@ lantern_source <- function() file.path(getNamespaceInfo(package_env, "path"), "l
 
 # CMake's path, if there is also a compiler that can build lantern.
 lantern_build_tool <- function() {
-  if (!is_windows()) {
-    has_compiler <- nzchar(Sys.getenv("CXX")) || !is.null(first_program(c("c++", "g++", "clang++")))
-    return(if (has_compiler) first_program("cmake"))
-  }
+  if (is_windows()) return(visual_studio_cmake())
+  has_compiler <- nzchar(Sys.getenv("CXX")) || !is.null(first_program(c("c++", "g++", "clang++")))
+  if (has_compiler) first_program("cmake")
+}
+
+# The CMake on R's PATH is Rtools' own, which picks g++. configure.win makes the same search.
+visual_studio_cmake <- function() {
   installer <- file.path(Sys.getenv("ProgramFiles(x86)"), "Microsoft Visual Studio/Installer")
   studio <- program_output(file.path(installer, "vswhere.exe"), c(
-    "-latest", "-products", "*", "-property", "installationPath",
-    "-requires", "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"
+    "-latest", "-products", "*", "-version", "16.0", "-utf8", "-property", "installationPath",
+    "-requires", paste0("Microsoft.VisualStudio.Component.VC.", c("Tools.x86.x64", "CMake.Project"))
   ))
-  if (length(studio) == 0L) return(NULL)
-  own <- file.path(studio[[1L]], "Common7/IDE/CommonExtensions/Microsoft/CMake/CMake/bin/cmake.exe")
-  if (file.exists(own)) own else first_program("cmake")
+  cmake <- file.path(studio, "Common7/IDE/CommonExtensions/Microsoft/CMake/CMake/bin/cmake.exe")
+  Find(file.exists, cmake)
 }
 
 no_compiler_error <- function() {
   install_error(
     "no_compiler", "There is no prebuilt lantern for this libtorch, and compiling it needs ",
     if (is_windows()) {
-      "Visual Studio 2019 or later, or its Build Tools, with 'Desktop development with C++'"
+      paste(
+        "Visual Studio 2019 or later, or its Build Tools, with 'Desktop development with C++' and",
+        "its 'C++ CMake tools for Windows'"
+      )
     } else {
       "CMake and a C++ compiler on `PATH` (on Debian or Ubuntu, `apt-get install cmake g++ make`)"
     },
@@ -88,8 +93,11 @@ compile_lantern <- function(libtorch, scratch) {
   }
   build <- file.path(scratch, "build")
   output <- file.path(scratch, "compiled")
-  # Left to itself, CMake takes the latest Visual Studio. These would point it at Rtools.
-  unset <- c("DESTDIR", "MAKEFLAGS", if (is_windows()) c("CC", "CXX", "CMAKE_GENERATOR"))
+  # Left to itself, that CMake takes Visual Studio. These would be meant for Rtools.
+  for_rtools <- c(
+    "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_GENERATOR", "CMAKE_TOOLCHAIN_FILE"
+  )
+  unset <- c("DESTDIR", "MAKEFLAGS", if (is_windows()) for_rtools)
   run <- function(title, ...) {
     run_install_step(title, cmake, c(...), stats::setNames(rep(NA, length(unset)), unset))
   }

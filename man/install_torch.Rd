@@ -50,9 +50,10 @@ is there already. \code{install_torch_backend()} installs the one that you descr
 \code{get_install_libs_url()} gives the addresses of those files.
 }
 \details{
-The backend goes into a folder of its own in \code{tools::R_user_dir("torch")}, or in \code{TORCH_HOME} if
-that is set. It is tried in another process before it takes its place, so a failure changes
-nothing. It is then the backend in use. R needs a restart only if it has already loaded another.
+The backend goes into a folder of its own in \link[=torch_install_path]{the user's folder}, or in
+\code{TORCH_HOME} if that is set. It is tried in another process before it takes its place, so a
+failure changes nothing. It is then the backend in use. R needs a restart only if it has already
+loaded another.
 A download that was broken off goes on where it stopped, and \code{options(timeout)} does not apply.
 }
 \section{The kind}{

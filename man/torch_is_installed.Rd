@@ -25,7 +25,8 @@ use. The package loads, and classes can be defined, with no backend.
 \details{
 Each kind and version of backend has its own folder, such as \verb{cpu-2.6.0} or \verb{cu124-2.6.0}. If the
 variable \code{TORCH_HOME} is set, it names one such folder or a folder of them. Otherwise they are
-looked for in the installed package and in \code{tools::R_user_dir("torch")}. A CUDA backend is
+looked for in the installed package and in the user's folder, \code{tools::R_user_dir("torch")}. On
+Windows that folder is under \code{LOCALAPPDATA}, and not in the roaming profile. A CUDA backend is
 preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
 
 \code{\link[=install_torch]{install_torch()}} installs one, and \code{\link[=torch_use_backend]{torch_use_backend()}} chooses among them.
