@@ -212,6 +212,13 @@ class PatientStore final : public c10d::PrefixStore {
   std::string problem_;
 };
 
+// libuv's server cannot be given a socket. Windows builds lack it, and refuse a client that asks.
+c10d::TCPStoreOptions without_libuv() {
+  c10d::TCPStoreOptions options;
+  options.useLibUV = false;
+  return options;
+}
+
 c10::intrusive_ptr<c10d::TCPStore> start_server(const std::string& address, uint16_t port,
                                                 c10d::TCPStoreOptions options) {
   const Listener listener = listen_on(address, port);
@@ -219,7 +226,6 @@ c10::intrusive_ptr<c10d::TCPStore> start_server(const std::string& address, uint
   options.waitWorkers = false;
   options.port = listener.port;
   options.masterListenFd = listener.socket;
-  options.useLibUV = false;  // That server cannot be given a socket.
   return c10::make_intrusive<c10d::TCPStore>(address, options);
 }
 
@@ -278,7 +284,7 @@ class StoreRendezvous final : public Rendezvous {
   }
 
   StorePointer reach_store(Patience& patience) const {
-    c10d::TCPStoreOptions options;
+    c10d::TCPStoreOptions options = without_libuv();
     options.port = static_cast<uint16_t>(options_.port);
     options.timeout = timeout_;
     // A client counts itself in, which a PyTorch rank that serves the store waits for.
@@ -345,7 +351,7 @@ std::shared_ptr<Rendezvous> meet(const lantern_group_options& options, Patience 
 
 std::shared_ptr<void> serve_store(const std::string& host, uint16_t& port) {
   const WithoutSigpipe without_sigpipe;
-  const auto server = start_server(resolve_host(host), port, {});
+  const auto server = start_server(resolve_host(host), port, without_libuv());
   port = server->getPort();
   return std::make_shared<StorePointer>(server);
 }

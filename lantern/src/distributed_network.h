@@ -36,7 +36,7 @@ class WithoutSigpipe {
   ~WithoutSigpipe();
 
  private:
-  bool was_blocked_ = true;
+  [[maybe_unused]] bool was_blocked_ = true;  // Windows has no such signal
 };
 
 }  // namespace lantern

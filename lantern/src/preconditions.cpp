@@ -162,7 +162,7 @@ void ldl_pivots_are_rows(const Call& call) {
   if (!is_readable(given) || given.dim() == 0) return;
   const at::Tensor pivots = given.to(at::kCPU, at::kLong).contiguous();
   const int64_t rows = pivots.size(-1);
-  const int64_t* pivot = pivots.const_data_ptr<int64_t>();
+  const auto* pivot = static_cast<const int64_t*>(pivots.const_data_ptr());
   for (int64_t i = 0; i < pivots.numel(); i += pivot[i] < 0 ? 2 : 1) {
     const bool is_paired = (i + 1) % rows != 0 && pivot[i + 1] == pivot[i];
     require(pivot[i] >= -rows && pivot[i] <= rows && (pivot[i] > 0 || (pivot[i] < 0 && is_paired)),
