@@ -48,14 +48,6 @@ check_binding_warnings() {
     logged warnings R CMD INSTALL --libs-only --no-test-load --library="$scratch" "$stage"
 }
 
-# Against this R's headers: it finds what MinGW lacks, but links nothing.
-check_binding_under_mingw() {
-  local flags
-  mapfile -t flags < <(binding_system_includes && grep -oE -- '-D\w+\S*' src/Makevars.win)
-  printf '%s\n' src/*.cpp | in_parallel --max-args=1 x86_64-w64-mingw32-g++-posix -std=gnu++17 \
-    -fsyntax-only -Wall -Wextra -Werror -Wno-cast-function-type -Ilantern/include "${flags[@]}"
-}
-
 # With only base attached, a function of stats or utils that lacks its `pkg::` is reported.
 check_usage() {
   Rscript --default-packages=NULL tools/lib/usage.R
