@@ -149,7 +149,7 @@ fault_phrases <- c(
 )
 
 test_that("a child that fails in CUDA makes it unavailable, with the reason", {
-  outcomes <- in_probe_process(with_each_fault, list("mm", "product", FALSE))
+  outcomes <- in_probe_process(with_each_fault, list("mm", "product", FALSE), driver = "simulated")
   for (kind in names(fault_phrases)) {
     pattern <- paste("does not work here. A test process", fault_phrases[[kind]], "at a matrix")
     expect_refusal(outcomes[[kind]], "check_failed", pattern)
@@ -161,7 +161,8 @@ test_that("a child that fails in CUDA makes it unavailable, with the reason", {
 })
 
 test_that("a child that fails only with cuDNN gives one warning, and cuDNN is switched off", {
-  outcomes <- in_probe_process(with_each_fault, list("convolution", "convolution", TRUE))
+  fault <- list("convolution", "convolution", TRUE)
+  outcomes <- in_probe_process(with_each_fault, fault, driver = "simulated")
   for (kind in names(fault_phrases)) {
     outcome <- outcomes[[kind]]
     expect_identical(
@@ -178,7 +179,7 @@ test_that("a child that fails only with cuDNN gives one warning, and cuDNN is sw
 
 test_that("training goes on without cuDNN, even when the warning is caught", {
   env <- c(SIMULATED_CUDA_FAULT = "abort:_cudnn_rnn")
-  result <- in_probe_process(env = env, function() {
+  result <- in_probe_process(env = env, driver = "simulated", function() {
     model <- nn_lstm(2, 3)
     x <- torch_ones(4, 1, 2)
     expected <- as_array(model(x)[[1]])
@@ -193,7 +194,7 @@ test_that("training goes on without cuDNN, even when the warning is caught", {
 
 test_that("a convolution that fails without cuDNN too is CUDA's fault", {
   env <- c(SIMULATED_CUDA_FAULT = "error:convolution")
-  outcome <- in_probe_process(function() first_use(), env = env)
+  outcome <- in_probe_process(function() first_use(), env = env, driver = "simulated")
   expect_refusal(outcome, "check_failed", "failed at a convolution")
   expect_identical(outcome$children, 2L)
 })
@@ -217,7 +218,8 @@ test_that("a check that cannot run says so, and is not cached", {
 })
 
 test_that("Ctrl-C during the check leaves no process, no file and no verdict", {
-  result <- in_probe_process(env = c(SIMULATED_CUDA_FAULT = "hang:mm"), function() {
+  env <- c(SIMULATED_CUDA_FAULT = "hang:mm")
+  result <- in_probe_process(env = env, driver = "simulated", function() {
     real_wait <- swap("wait_for_child", function(child, log, limit) {
       while (child$is_alive() && read_progress(log)$step != "product") child$wait(50)
       tools::pskill(Sys.getpid(), tools::SIGINT)
