@@ -110,7 +110,8 @@ test_on_gpu("a loss that is kept holds one number, not all its terms", {
   expect_tensor(x$grad[1:2], c(-1, -1))
 })
 
-test_on_gpu("memory that is really short is a classed error, and nothing is lost", {
+# In a process of its own, whose cache has no free block from other tests.
+test_on_gpu("a real shortage is a classed error, and nothing is lost", env = character(), {
   x <- device_block(24)$fill_(2)$requires_grad_()
   loss <- x$square()$sum()
   local({
