@@ -80,7 +80,7 @@ need_build_tools() {
 }
 
 need_windows_tools() {
-  need_debian_packages g++-mingw-w64-x86-64-posix wine64 zip
+  need_debian_packages g++-mingw-w64-x86-64-posix llvm wine64 zip
 }
 
 need_lint_tools() {

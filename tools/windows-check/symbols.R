@@ -16,17 +16,15 @@ output_of <- function(command, ..., input = NULL) {
   lines
 }
 
-symbols <- function(nm, ...) unique(output_of(nm, "--just-symbols", "--quiet", ...))
-windows_symbols <- function(...) symbols("x86_64-w64-mingw32-nm", ...)
+# GNU's nm takes many seconds over Windows objects.
+symbols <- function(...) unique(output_of("llvm-nm", "--format=just-symbols", "--quiet", ...))
 
 # int64_t is `long long` on Windows and `long` on Linux. The rest of a name must agree, which also
 # finds the templates that Clang and GCC mangle differently.
 as_on_linux <- function(names) chartr("xy", "lm", names)
 
 runtime <- output_of("x86_64-w64-mingw32-g++-posix", "-print-file-name=libstdc++.a")
-needed <- setdiff(
-  windows_symbols("--undefined-only", objects), windows_symbols("--defined-only", objects, runtime)
-)
+needed <- setdiff(symbols("--undefined-only", objects), symbols("--defined-only", objects, runtime))
 # MSVC exports the vtable of every exported class, while GCC may leave it to each user.
 needed <- grep("^(_Z|__imp__Z(?!TV))", needed, value = TRUE, perl = TRUE)
 stopifnot(length(needed) > 0L)
@@ -37,7 +35,7 @@ is_listed <- function(on_linux) {
   starts <- exceptions$name[exceptions$on_linux == on_linux]
   vapply(names, function(name) any(startsWith(name, starts)), NA)
 }
-exports <- symbols("nm", "--dynamic", "--defined-only", libraries)
+exports <- symbols("--dynamic", "--defined-only", libraries)
 is_exported <- as_on_linux(mangled) %in% as_on_linux(exports) | is_listed("no")
 is_declared <- startsWith(needed, "__imp_") | is_listed("yes")
 
