@@ -12,9 +12,12 @@ add_subdirectory(../.. project)
 get_target_property(options lantern COMPILE_OPTIONS)
 list(FILTER options EXCLUDE REGEX "^/")
 set_target_properties(lantern PROPERTIES COMPILE_OPTIONS "${options}")
-# libstdc++ 12 calls a function that it has deprecated. The last option is for ccache.
-target_compile_options(lantern PRIVATE
-  -Wall -Wextra -Werror -Wno-deprecated-declarations "SHELL:-Xclang -fno-pch-timestamp")
+# MSVC lacks GCC's extensions, such as designated initializers in C++17.
+target_compile_options(lantern PRIVATE -Wall -Wextra -Wpedantic -Werror)
+# libstdc++ 12 calls a function that it has deprecated.
+target_compile_options(lantern PRIVATE -Wno-deprecated-declarations)
+# Else ccache could not reuse what was built on the precompiled header.
+target_compile_options(lantern PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 target_include_directories(lantern SYSTEM BEFORE PRIVATE include)
 
 target_precompile_headers(lantern PRIVATE

@@ -40,7 +40,7 @@ is_exported <- as_on_linux(mangled) %in% as_on_linux(exports) | is_listed("no")
 is_declared <- startsWith(needed, "__imp_") | is_listed("yes")
 
 faults <- c(
-  sprintf("libtorch does not export %s (%s).", names, mangled)[!is_exported],
+  sprintf("libtorch does not export %s.", names)[!is_exported],
   sprintf("%s is not declared dllimport, so a DLL may lack it.", names)[is_exported & !is_declared]
 )
 if (length(faults) > 0L) {
