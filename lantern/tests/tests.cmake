@@ -31,11 +31,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND LIBTORCH_HAS_GLOO)
-  # The one test that sees libtorch, as it stands between lantern and c10d.
-  add_library(store_tests OBJECT tests/test_store_options.cpp)
-  target_link_libraries(store_tests PRIVATE lantern libtorch Catch2::Catch2 ${CMAKE_DL_LIBS})
-  target_compile_options(store_tests PRIVATE -O0)
-  target_link_libraries(lantern_tests PRIVATE store_tests)
+  # It stands between lantern and c10d, and so is built as libtorch is.
+  add_library(store_recorder OBJECT tests/store_recorder.cpp)
+  target_link_libraries(store_recorder PRIVATE libtorch ${CMAKE_DL_LIBS})
+  target_compile_options(store_recorder PRIVATE -O0)
+  target_sources(lantern_tests PRIVATE tests/test_store_options.cpp)
+  target_link_libraries(lantern_tests PRIVATE store_recorder)
 endif()
 
 add_test(NAME lantern COMMAND lantern_tests)
