@@ -1,11 +1,11 @@
 // Note [Garbage on a GPU]
 //
-// R may leave a quarter of what the work needs, and 24 MiB more, as garbage. What the work needs is
+// R may leave a quarter of what the work needs, and 32 MiB more, as garbage. What the work needs is
 // what collections have lately found alive. For a step that needs 1000 MiB and leaves 80:
 //
 //   step           1     2     3     4     5
 //   in use      1000  1080  1160  1240  1080     just before backward()
-//   collection   yes               yes           as step 5 would reach 1320, past 1274
+//   collection   yes               yes           as step 5 would reach 1320, past 1282
 //
 // Just before backward() is the best moment: the forward pass has dropped its temporaries, and
 // little is alive that would grow old and then need a deeper collection. So a forward pass may run
@@ -93,7 +93,7 @@ class GpuBudget {
   void forget_need() { needed_ = surely_needed_ = largest_growth_ = step_garbage_ = halvings_ = 0; }
 
  private:
-  static constexpr int64_t kLeastAllowance = int64_t{24} << 20;
+  static constexpr int64_t kLeastAllowance = int64_t{32} << 20;
   static constexpr int64_t kLeastRoom = int64_t{32} << 20;
   static constexpr int kMostHalvings = 3;
   static constexpr int kRestAfterFull = 20;  // times as long as it took

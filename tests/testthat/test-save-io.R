@@ -62,13 +62,13 @@ test_that("a failed write leaves the old file and nothing else", {
 })
 
 test_that("a write that the system refuses is an error, and leaves the old file", {
-  skip_on_os("windows")
+  skip_unless_linux()
   path <- file.path(withr::local_tempdir(), "model.pt")
   torch_save(torch_tensor(1), path)
-  # One size fails while writing, and the other only when the file is closed.
-  code <- "for (n in c(1e5, 500)) cat(class(tryCatch(
+  # The limit is 64 KiB. One size fails while writing, and the other only when the file is closed.
+  code <- "for (n in c(1e5, 2^14 + 100)) cat(class(tryCatch(
     torch::torch_save(torch::torch_ones(n), commandArgs(TRUE)), error = identity))[[1]], '')"
-  limited <- "trap '' XFSZ; ulimit -f 1; exec \"$@\""
+  limited <- "trap '' XFSZ; ulimit -f 128; exec \"$@\""
   result <- processx::run(
     "sh", c("-c", limited, "sh", file.path(R.home("bin"), "Rscript"), "-e", code, path),
     env = c("current", R_LIBS = paste(.libPaths(), collapse = ":"))
