@@ -105,6 +105,10 @@ void grad_set(lantern_tensor tensor, lantern_tensor grad) {
 }
 
 void grad_zero(lantern_tensors tensors, int32_t drop) {
+  if (drop) {
+    for (size_t i = 0; i < tensors.size; ++i) grad_set(tensors.items[i], nullptr);
+    return;
+  }
   for (const at::Tensor& tensor : with_replaceable_gradients(tensors)) {
     owed_zeros().set(WeakTensor(tensor.getIntrusivePtr()), {});
     tensor.mutable_grad().reset();
@@ -113,16 +117,12 @@ void grad_zero(lantern_tensors tensors, int32_t drop) {
   for (size_t i = 0; i < tensors.size; ++i) {
     const at::Tensor tensor = tensor_of(tensors.items[i]);
     at::Tensor& grad = tensor.mutable_grad();
-    if (drop) {
-      owed_zeros().take(tensor.unsafeGetTensorImpl());
-      grad.reset();
-    } else if (grad.defined()) {
-      if (grad.requires_grad()) grad = grad.detach();
-      if (grad.is_cuda() && grad.layout() == at::kStrided) {
-        shared.push_back(grad);
-      } else {
-        grad.zero_();
-      }
+    if (!grad.defined()) continue;
+    if (grad.requires_grad()) grad = grad.detach();
+    if (grad.is_cuda() && grad.layout() == at::kStrided) {
+      shared.push_back(grad);
+    } else {
+      grad.zero_();
     }
   }
   zero_together(std::move(shared));
