@@ -158,15 +158,9 @@ rnn_weight_shapes <- function(settings) {
 # Users can replace weights, and the fused kernels would read past the end of a short one.
 rnn_weights <- function(self, settings) {
   shapes <- rnn_weight_shapes(settings)
-  names <- names(shapes)
-  weights <- vector("list", length(shapes))
-  for (i in seq_along(shapes)) {
-    weight <- .Call(ffi_module_member, self, names[[i]])
-    shape <- if (is_torch_tensor(weight)) as.double(tensor_fact(weight, "shape"))
-    if (!identical(shape, shapes[[i]])) check_exact_shape(weight, shapes[[i]], names[[i]])
-    weights[[i]] <- weight
-  }
-  weights
+  lapply(names(shapes), function(name) {
+    check_exact_shape(.Call(ffi_module_member, self, name), shapes[[name]], name)
+  })
 }
 
 # Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.
