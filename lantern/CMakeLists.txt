@@ -23,8 +23,10 @@ add_library(lantern SHARED
   src/checks/range_rules.cpp
   src/checks/value_checks.cpp
   src/device/allocator.cpp
+  src/device/cuda_graph.cpp
   src/device/cuda_memory.cpp
   src/device/device.cpp
+  src/device/kept_graphs.cpp
   src/device/memory_pressure.cpp
   src/device/nvidia.cpp
   src/extensions.cpp
@@ -66,6 +68,11 @@ if(LIBTORCH_torch_cuda)
   find_library(LIBTORCH_c10_cuda c10_cuda PATHS "${LIBTORCH_PREFIX}/lib" NO_DEFAULT_PATH REQUIRED)
   target_link_libraries(lantern PRIVATE "${LIBTORCH_c10_cuda}")
   target_compile_definitions(lantern PRIVATE LANTERN_LINKS_TORCH_CUDA)
+  file(STRINGS "${LIBTORCH_PREFIX}/include/ATen/cuda/CUDAGraph.h" can_keep REGEX "bool keep_graph")
+  if(can_keep)
+    set_property(SOURCE src/device/cuda_graph.cpp PROPERTY COMPILE_DEFINITIONS
+      LANTERN_GRAPH_CAN_BE_KEPT)
+  endif()
 endif()
 set(own_folder "$ORIGIN")
 if(APPLE)

@@ -60,6 +60,18 @@ int64_t cuda_bytes_allocated(c10::DeviceIndex index) {
   return allocator().getDeviceStats(index).allocated_bytes[0].current;
 }
 
+int64_t cuda_bytes_reserved(c10::DeviceIndex index) {
+  return allocator().getDeviceStats(index).reserved_bytes[0].current;
+}
+
+bool cuda_caches_segments(c10::DeviceIndex index) {
+  return find_cuda_allocator() && allocator().getDeviceStats(index).allocation[0].current > 0;
+}
+
+int64_t cuda_failed_allocations(c10::DeviceIndex index) {
+  return allocator().getDeviceStats(index).num_ooms;
+}
+
 int64_t cuda_bytes_releasable(c10::DeviceIndex index) {
   const auto bytes = allocator().getDeviceStats(index);
   return bytes.reserved_bytes[0].current - bytes.active_bytes[0].current -

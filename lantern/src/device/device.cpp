@@ -7,6 +7,7 @@
 #include "base/handles.h"
 #include "base/value.h"
 #include "device/cuda_memory.h"
+#include "device/kept_graphs.h"
 #include "device/nvidia.h"
 
 namespace lantern {
@@ -78,6 +79,7 @@ void device_command(lantern_device device, int32_t command) {
       return guard_of(target).synchronizeDevice(target.index());
     case LANTERN_DEVICE_EMPTY_CACHE:
       require_cuda(target);
+      drop_graphs();
       return empty_cuda_cache();
     case LANTERN_DEVICE_RESET_PEAKS:
       require_cuda(target);

@@ -6,6 +6,9 @@
 #include <atomic>
 #include <memory>
 
+#include "device/cuda_graph.h"
+#include "device/kept_graphs.h"
+
 #ifdef LANTERN_LINKS_TORCH_CUDA
 // From c10/cuda/CUDACachingAllocator.h, which needs the toolkit's headers.
 namespace c10 {
@@ -28,9 +31,11 @@ class AskHost final : public c10::FreeMemoryCallback {
  public:
   // True makes the allocator look through its free blocks again.
   bool Execute() override {
-    const auto relieve = relief.load();
-    if (!relieve) return false;
-    relieve({LANTERN_CUDA, c10::impl::getDeviceGuardImpl(c10::kCUDA)->getDevice().index()});
+    // What the host's finalizers do would become part of the graph.
+    if (is_capturing_graph()) return false;
+    const c10::Device device = c10::impl::getDeviceGuardImpl(c10::kCUDA)->getDevice();
+    drop_graphs_if_short(device);
+    if (const auto relieve = relief.load()) relieve({LANTERN_CUDA, device.index()});
     return true;
   }
 };

@@ -43,6 +43,14 @@ void* runtime_symbol(const char* name) {
   return loaded_symbol(runtime, name);
 }
 
+// Gives the runtime's status, which is 0 for success.
+template <typename... Arguments>
+int call_runtime(const char* function, Arguments... arguments) {
+  void* symbol = runtime_symbol(function);
+  if (!symbol) fail(LANTERN_ERROR_DEVICE, "no CUDA runtime is loaded");
+  return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
+}
+
 template <typename... Arguments>
 void ask_driver(const char* function, Arguments... arguments) {
   void* symbol = loaded_symbol({"nvcuda.dll", "libcuda.so.1"}, function);
@@ -113,13 +121,29 @@ int64_t gpu_total_memory(int index) {
 
 // The runtime, unlike the driver, makes the device's context if there is none yet.
 int64_t current_gpu_free_memory() {
-  void* symbol = runtime_symbol("cudaMemGetInfo");
-  if (!symbol) fail(LANTERN_ERROR_DEVICE, "no CUDA runtime is loaded");
   size_t free = 0;
   size_t total = 0;
-  const int status = reinterpret_cast<int (*)(size_t*, size_t*)>(symbol)(&free, &total);
+  const int status = call_runtime("cudaMemGetInfo", &free, &total);
   if (status != 0) fail(LANTERN_ERROR_DEVICE, "cudaMemGetInfo gave error ", status);
   return static_cast<int64_t>(free);
+}
+
+bool can_restart_capture() { return runtime_symbol("cudaStreamBeginCapture") != nullptr; }
+
+bool is_capture_intact(void* stream) {
+  constexpr int kActive = 1;  // cudaStreamCaptureStatusActive
+  int state = 0;
+  return call_runtime("cudaStreamIsCapturing", stream, &state) == 0 && state == kActive;
+}
+
+void restart_capture(void* stream, int mode) {
+  void* graph = nullptr;
+  if (call_runtime("cudaStreamEndCapture", stream, &graph) == 0) {
+    call_runtime("cudaGraphDestroy", graph);
+  }
+  // The next launch would otherwise be blamed for it.
+  call_runtime("cudaGetLastError");
+  call_runtime("cudaStreamBeginCapture", stream, mode);
 }
 
 }  // namespace lantern

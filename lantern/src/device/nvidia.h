@@ -19,4 +19,9 @@ std::vector<int64_t> gpu_capability(int index);
 int64_t gpu_total_memory(int index);
 int64_t current_gpu_free_memory();
 
+// For a stream that is being captured as a graph. A restart discards what it holds, intact or not.
+bool can_restart_capture();
+bool is_capture_intact(void* stream);
+void restart_capture(void* stream, int mode);
+
 }  // namespace lantern

@@ -75,8 +75,8 @@ add_defaults(simulated_driver ${functions})
 stand_in(cuda 1 cuda.cpp)
 target_link_options(cuda PRIVATE "LINKER:--no-as-needed")
 stand_in(nvidia-ml 1 nvml.cpp)
-stand_in_for(cudart runtime_devices.cpp runtime_errors.cpp runtime_launches.cpp runtime_memory.cpp
-  runtime_streams.cpp)
+stand_in_for(cudart runtime_devices.cpp runtime_errors.cpp runtime_graphs.cpp runtime_launches.cpp
+  runtime_memory.cpp runtime_streams.cpp)
 stand_in_for(cublas cublas.cpp)
 stand_in_for(cublasLt cublas_lt.cpp)
 stand_in_for(cudnn cudnn.cpp cudnn_rnn.cpp)
@@ -84,6 +84,7 @@ stand_in_for(cudnn cudnn.cpp cudnn_rnn.cpp)
 add_library(simulated_kernels MODULE
   kernels/assertions.cpp
   kernels/attention.cpp
+  kernels/captured.cpp
   kernels/cuda_only.cpp
   kernels/cudnn_operators.cpp
   kernels/faults.cpp

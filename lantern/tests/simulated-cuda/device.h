@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <vector>
 
 namespace simulated {
 
@@ -16,11 +18,13 @@ enum Status : int {
   kInvalidConfiguration = 9,
   kNoDevice = 100,
   kInvalidDevice = 101,
+  kIllegalState = 401,
   kNotFound = 500,
   kIllegalAddress = 700,
   kAssert = 710,
   kCaptureUnsupported = 900,
   kCaptureInvalidated = 901,
+  kCapturedEvent = 907,
 };
 
 // In CUDA's words, by which libtorch and the package recognize an error.
@@ -67,16 +71,27 @@ void fail_in_kernel(Status cause);
 // While set, this thread reads zeros from a device.
 bool& reads_zeros();
 
-// A capture keeps CUDA's rules and counts its nodes. Replaying it computes nothing.
+// A capture keeps CUDA's rules. Nothing is computed until its graph is launched.
 struct Capture {
   const void* stream = nullptr;
   bool is_broken = false;
+  bool is_relaxed = false;
   size_t nodes = 0;
   unsigned long long id = 0;
+  std::vector<std::function<void()>> work;
 
   bool includes(const void* other) const { return stream != nullptr && stream == other; }
+  Status break_with(Status cause) {
+    is_broken = true;
+    return cause;
+  }
 };
+// That of this thread.
 Capture& capture();
+// As cudaThreadExchangeStreamCaptureMode() has it.
+bool& is_thread_relaxed();
+// For a call that no graph can hold, such as an allocation or a wait. It breaks a strict capture.
+Status unsafe_call();
 
 // In the order of simulated_cuda_counts().
 enum Counter : uint8_t { kLaunches, kWaits, kToDevice, kToHost, kAllocations, kCounters };

@@ -3,6 +3,7 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Context.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/cuda/CUDAGeneratorImpl.h>
 #include <c10/core/CPUAllocator.h>
 
 #include <cstring>
@@ -24,31 +25,6 @@ using c10::IValue;
 
 const c10::DispatchKeySet kAboveKernels =
     c10::autocast_dispatch_keyset | c10::autograd_dispatch_keyset_with_ADInplaceOrView;
-
-// `tensor`'s shape over other bytes, on the CPU.
-Tensor laid_over(const Tensor& tensor, c10::Storage storage) {
-  Tensor result = at::detail::make_tensor<c10::TensorImpl>(
-      std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), tensor.dtype());
-  result.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(),
-                                                      tensor.storage_offset());
-  result._set_conj(tensor.is_conj());
-  result._set_neg(tensor.is_neg());
-  return result;
-}
-
-template <typename Function>
-IValue map_tensors(const IValue& value, const Function& function) {
-  if (value.isTensor()) return value.toTensor().defined() ? function(value.toTensor()) : value;
-  if (!value.isList()) return value;
-  c10::impl::GenericList items(value.toList().elementType());
-  for (const IValue& item : value.toListRef()) items.push_back(map_tensors(item, function));
-  return items;
-}
-
-bool is_plain(const Tensor& tensor) {
-  return tensor.defined() && tensor.layout() == at::kStrided && !tensor.is_quantized() &&
-         !tensor.is_nested() && tensor.has_storage();
-}
 
 bool is_sparse(const Tensor& tensor) { return tensor.defined() && tensor.layout() != at::kStrided; }
 
@@ -81,15 +57,16 @@ class Copies {
   std::map<const void*, c10::Storage> copies_;
 };
 
-// Draws follow the seed and offset of libtorch's own CUDA generator, which its host code advances.
-uint64_t seed_for(const Stack& arguments, c10::Device device) {
-  at::Generator generator = at::globalContext().defaultGenerator(device);
+c10::Device device_of(const Stack& arguments) {
+  c10::Device device(c10::kCUDA);
   for (const IValue& argument : arguments) {
-    if (!argument.isGenerator()) continue;
-    const at::Generator given = argument.toGenerator();
-    if (given.defined() && given.device().is_cuda()) generator = given;
+    if (argument.isDevice()) device = argument.toDevice();
+    map_tensors(argument, [&](const Tensor& tensor) {
+      if (tensor.is_cuda()) device = tensor.device();
+      return tensor;
+    });
   }
-  return generator.current_seed() * 1000003 + generator.get_offset() * 7919 + 12345;
+  return device;
 }
 
 void write_values(const IValue& to, const IValue& from) {
@@ -116,6 +93,18 @@ void write_values(const IValue& to, const IValue& from) {
 
 }  // namespace
 
+Tensor laid_over(const Tensor& tensor, c10::Storage storage) {
+  const c10::DispatchKeySet keys(storage.device().is_cuda() ? c10::DispatchKey::CUDA
+                                                            : c10::DispatchKey::CPU);
+  Tensor result =
+      at::detail::make_tensor<c10::TensorImpl>(std::move(storage), keys, tensor.dtype());
+  result.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(),
+                                                      tensor.storage_offset());
+  result._set_conj(tensor.is_conj());
+  result._set_neg(tensor.is_neg());
+  return result;
+}
+
 Tensor host_view(const Tensor& tensor) {
   if (!tensor.is_cuda()) return tensor;
   const c10::Storage& storage = tensor.storage();
@@ -132,6 +121,27 @@ Tensors gradients(const Tensors& outputs, const Tensors& inputs, const Tensors& 
   return torch::autograd::grad(outputs, inputs, output_grads, false, false, true);
 }
 
+Draws::Draws(const c10::OperatorHandle& op, const Stack& arguments) {
+  if (!op.hasTag(at::Tag::nondeterministic_seeded)) return;
+  const c10::Device device = device_of(arguments);
+  at::Generator generator =
+      at::globalContext().defaultGenerator(device.is_cuda() ? device : c10::kCUDA);
+  for (const IValue& argument : arguments) {
+    if (!argument.isGenerator()) continue;
+    const at::Generator given = argument.toGenerator();
+    if (given.defined() && given.device().is_cuda()) generator = given;
+  }
+  state_ = generator.get<at::CUDAGeneratorImpl>()->philox_cuda_state(0);
+}
+
+uint64_t Draws::seed() const {
+  const auto value = [&](const at::PhiloxCudaState::Payload& part) {
+    return state_.captured_ ? *static_cast<uint64_t*>(host_address(part.ptr)) : part.val;
+  };
+  const uint64_t offset = value(state_.offset_) + state_.offset_intragraph_;
+  return value(state_.seed_) * 1000003 + offset * 7919 + 12345;
+}
+
 BorrowedGenerator::BorrowedGenerator(uint64_t seed) {
   at::Generator generator = at::detail::getDefaultCPUGenerator();
   state_ = generator.get_state();
@@ -143,22 +153,21 @@ BorrowedGenerator::~BorrowedGenerator() {
   generator.set_state(state_);
 }
 
-HostRun::HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments)
-    : schema_(op.schema()), arguments_(arguments) {
+HostRun::HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments,
+                 const Draws& draws)
+    : schema_(op.schema()), arguments_(arguments), device_(device_of(arguments)) {
   try {
-    run(op, kernel);
+    run(op, kernel, draws);
   } catch (const std::exception& error) {
     refusal_ = error.what();
   }
 }
 
-void HostRun::run(const c10::OperatorHandle& op, HostKernel kernel) {
+void HostRun::run(const c10::OperatorHandle& op, HostKernel kernel, const Draws& draws) {
   const c10::impl::ExcludeDispatchKeyGuard below(kAboveKernels);
   Copies copies;
   for (size_t i = 0; i < arguments_.size(); ++i) {
-    if (arguments_[i].isDevice()) device_ = arguments_[i].toDevice();
     map_tensors(arguments_[i], [&](const Tensor& tensor) {
-      if (tensor.is_cuda()) device_ = tensor.device();
       if (is_written(schema_.arguments()[i])) copies.add(tensor);
       return tensor;
     });
@@ -169,8 +178,8 @@ void HostRun::run(const c10::OperatorHandle& op, HostKernel kernel) {
     if (argument.isDevice()) twins_.back() = c10::Device(c10::kCPU);
   }
 
-  std::optional<BorrowedGenerator> draws;
-  if (op.hasTag(at::Tag::nondeterministic_seeded)) draws.emplace(seed_for(arguments_, device_));
+  std::optional<BorrowedGenerator> generator;
+  if (op.hasTag(at::Tag::nondeterministic_seeded)) generator.emplace(draws.seed());
   values_ = twins_;
   if (kernel) {
     kernel(values_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ATen/core/grad_mode.h>
+#include <ATen/cuda/PhiloxCudaState.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <optional>
@@ -9,6 +10,17 @@
 #include "kernels.h"
 
 namespace simulated {
+
+// Where an operator's random numbers start in libtorch's own CUDA generator, which its host code
+// advances. In a graph that is read from the device at each launch, as kernels do.
+class Draws {
+ public:
+  Draws(const c10::OperatorHandle& op, const Stack& arguments);
+  uint64_t seed() const;
+
+ private:
+  at::PhiloxCudaState state_;
+};
 
 // Seeds the CPU's generator while it lives, and gives it back as it was.
 class BorrowedGenerator {
@@ -32,7 +44,8 @@ Tensors gradients(const Tensors& outputs, const Tensors& inputs, const Tensors& 
 class HostRun {
  public:
   // Leaves `arguments` as they are. With no `kernel`, the operator's own for the CPU runs.
-  HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments);
+  HostRun(const c10::OperatorHandle& op, HostKernel kernel, const Stack& arguments,
+          const Draws& draws);
 
   // The CPU's error, if it gave one.
   const std::optional<std::string>& refusal() const { return refusal_; }
@@ -44,11 +57,11 @@ class HostRun {
   Stack make_results() const;
 
  private:
-  void run(const c10::OperatorHandle& op, HostKernel kernel);
+  void run(const c10::OperatorHandle& op, HostKernel kernel, const Draws& draws);
 
   const c10::FunctionSchema& schema_;
   const Stack& arguments_;
-  c10::Device device_{c10::kCUDA};
+  c10::Device device_;
   Stack twins_;
   Stack values_;
   std::optional<std::string> refusal_;

@@ -73,6 +73,7 @@ class Wrapper : public c10::OperatorKernel {
     if (name_ == "convolution") return real_.callBoxed(op, keys, stack);
 
     const Stack arguments = torch::jit::last(*stack, op.schema().arguments().size()).vec();
+    if (is_capturing()) return capture_call(op, keys, stack, arguments);
     const Status status = is_inner_call ? kSuccess : kernel_status(op.schema(), arguments);
     if (status != kSuccess) {
       run_host_code(op, keys, stack);
@@ -107,7 +108,7 @@ class Wrapper : public c10::OperatorKernel {
   void run_with_values(const c10::OperatorHandle& op, c10::DispatchKeySet keys, Stack* stack,
                        const Stack& arguments) const {
     const size_t start = stack->size() - arguments.size();
-    const HostRun host(op, host_kernel_, arguments);
+    const HostRun host(op, host_kernel_, arguments, Draws(op, arguments));
     try {
       run_host_code(op, keys, stack);
     } catch (const c10::Error& error) {
@@ -116,9 +117,47 @@ class Wrapper : public c10::OperatorKernel {
       stack->resize(start);
       for (c10::IValue& result : host.make_results()) stack->push_back(std::move(result));
     }
-    if (!host.refusal()) return host.deliver(stack->data() + start);
+    deliver(host, stack->data() + start);
+  }
+
+  void deliver(const HostRun& host, c10::IValue* results) const {
+    if (!host.refusal()) return host.deliver(results);
     if (asserts_what_cpu_checks(name_)) return fail_in_kernel(kAssert);
     log_lack_of_values(name_, host.refusal().value());
+  }
+
+  // The host code runs now. Each launch computes the values, does what that code queued, and then
+  // delivers them.
+  void capture_call(const c10::OperatorHandle& op, c10::DispatchKeySet keys, Stack* stack,
+                    const Stack& arguments) const {
+    struct Call {
+      Stack arguments;
+      Stack results;
+      std::optional<HostRun> host;
+    };
+    const auto call = std::make_shared<Call>();
+    const size_t start = stack->size() - arguments.size();
+    const size_t first_work = capture().work.size();
+    const Draws draws(op, arguments);
+    run_host_code(op, keys, stack);
+    call->arguments = as_captured(arguments);
+    call->results = as_captured(c10::ArrayRef(*stack).slice(start));
+
+    auto& work = capture().work;
+    if (is_left_out_of_graphs(name_)) return work.resize(first_work);
+    work.insert(work.begin() + first_work, [this, op, call, draws, is_inner = is_inner_call] {
+      const Status status = is_inner ? kSuccess : kernel_status(op.schema(), call->arguments);
+      if (status != kSuccess) return fail_in_kernel(status);
+      if (has_values_ && name_ != "copy_")
+        call->host.emplace(op, host_kernel_, call->arguments, draws);
+    });
+    work.emplace_back([this, call, is_inner = is_inner_call] {
+      const TemporaryFlag inner(is_inner_call, is_inner);
+      if (name_ == "copy_")
+        finish_copy(call->arguments[0].toTensor(), call->arguments[1].toTensor());
+      if (call->host) deliver(*call->host, call->results.data());
+      call->host.reset();
+    });
   }
 
   c10::KernelFunction real_;

@@ -30,10 +30,8 @@ double number(const char* name, double otherwise) {
 
 Status wait(bool breaks_capture) {
   if (const Status status = use_context()) return status;
-  if (breaks_capture) {
-    capture().is_broken = true;
-    return kCaptureUnsupported;
-  }
+  if (breaks_capture) return capture().break_with(kCaptureUnsupported);
+  if (const Status status = unsafe_call()) return status;
   count(kWaits);
   context_status = unseen_failure.load();
   return context_status;
@@ -84,6 +82,7 @@ int& current_device() {
 Status launch(const char* name, const void* stream) {
   if (const Status status = use_context()) return status;
   if (capture().includes(stream)) {
+    if (capture().is_broken) return kCaptureInvalidated;
     ++capture().nodes;
   } else {
     count_launch(name);
@@ -114,8 +113,19 @@ bool& reads_zeros() {
 }
 
 Capture& capture() {
-  static Capture state;
-  return state;
+  // Never destroyed: libtorch's own destructors still call CUDA.
+  thread_local auto* const state = new Capture;
+  return *state;
+}
+
+bool& is_thread_relaxed() {
+  thread_local bool is_set = false;
+  return is_set;
+}
+
+Status unsafe_call() {
+  const bool is_refused = capture().stream && !capture().is_relaxed && !is_thread_relaxed();
+  return is_refused ? capture().break_with(kCaptureUnsupported) : use_context();
 }
 
 }  // namespace simulated

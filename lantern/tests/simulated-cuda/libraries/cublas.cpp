@@ -6,7 +6,7 @@ extern "C" {
 
 int cublasCreate_v2(void** handle) {
   *handle = new char;
-  return 0;
+  return start_library();
 }
 
 int cublasSetStream_v2(void* /*handle*/, const void* stream) {

@@ -31,7 +31,10 @@ const char* cudnnGetErrorString(cudnnStatus_t status) {
 
 void cudnnGetLastErrorString(char* text, size_t /*size*/) { *text = '\0'; }
 
-cudnnStatus_t cudnnCreate(cudnnHandle_t* handle) { return give(handle, new cudnnContext); }
+cudnnStatus_t cudnnCreate(cudnnHandle_t* handle) {
+  *handle = new cudnnContext;
+  return start_library() ? CUDNN_STATUS_INTERNAL_ERROR : CUDNN_STATUS_SUCCESS;
+}
 
 cudnnStatus_t cudnnSetStream(cudnnHandle_t /*handle*/, cudaStream_t stream) {
   return give(&library_stream, stream);

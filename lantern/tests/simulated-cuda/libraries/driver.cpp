@@ -141,6 +141,8 @@ const char* simulated::describe(Status status) {
       return "no CUDA-capable device is detected";
     case kInvalidDevice:
       return "invalid device ordinal";
+    case kIllegalState:
+      return "the operation cannot be performed in the present state";
     case kNotFound:
       return "named symbol not found";
     case kIllegalAddress:
@@ -151,6 +153,8 @@ const char* simulated::describe(Status status) {
       return "operation not permitted when stream is capturing";
     case kCaptureInvalidated:
       return "operation failed due to a previous error during capture";
+    case kCapturedEvent:
+      return "operation not permitted on an event last recorded in a capturing stream";
   }
   return "unknown error";
 }

@@ -6,7 +6,6 @@
 #include "../device.h"
 
 inline thread_local cudaError_t last_error = cudaSuccess;
-inline thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
 // Every failure is returned through this, so that cudaGetLastError() has it.
 inline cudaError_t report(simulated::Status status) {

@@ -75,6 +75,17 @@ void read_device(void* to, const void* from, size_t size) {
   }
 }
 
+// Now, or at each launch of the graph that is being captured.
+template <typename Work>
+void compute(cudaStream_t stream, Work work) {
+  if (!computes_values()) return;
+  if (capture().includes(stream)) {
+    capture().work.emplace_back(work);
+  } else {
+    work();
+  }
+}
+
 }  // namespace
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
@@ -85,12 +96,8 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** address, size_t size) {
-  if (const Status status = use_context()) return report(status);
+  if (const Status status = unsafe_call()) return report(status);
   count(kAllocations);
-  if (capture().stream && capture_mode != cudaStreamCaptureModeRelaxed) {
-    capture().is_broken = true;
-    return report(kCaptureUnsupported);
-  }
   *address = nullptr;
   if (size == 0) return cudaSuccess;
   const std::lock_guard<std::mutex> lock(mutex);
@@ -114,20 +121,20 @@ cudaError_t cudaFree(void* address) {
 }
 
 cudaError_t cudaHostRegister(void* address, size_t size, unsigned /*flags*/) {
-  if (const Status status = use_context()) return report(status);
+  if (const Status status = unsafe_call()) return report(status);
   const std::lock_guard<std::mutex> lock(mutex);
   blocks[static_cast<char*>(address)] = {size, kPinned};
   return cudaSuccess;
 }
 
 cudaError_t cudaHostUnregister(void* address) {
-  if (const Status status = use_context()) return report(status);
+  if (const Status status = unsafe_call()) return report(status);
   const std::lock_guard<std::mutex> lock(mutex);
   return report(blocks.erase(static_cast<char*>(address)) ? kSuccess : kInvalidValue);
 }
 
 cudaError_t cudaHostAlloc(void** address, size_t size, unsigned flags) {
-  if (const Status status = use_context()) return report(status);
+  if (const Status status = unsafe_call()) return report(status);
   if (posix_memalign(address, 4096, size) != 0) return report(kOutOfMemory);
   return cudaHostRegister(*address, size, flags);
 }
@@ -153,7 +160,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyK
   if (const Status status = use_context()) return report(status);
   if (size == 0) return cudaSuccess;
   if (!is_valid_copy(to, from, size, kind)) return report(kInvalidValue);
-  if (capture().includes(stream)) return report(launch("memcpy", stream));
+  if (capture().includes(stream)) {
+    compute(stream, [=] { std::memmove(host_address(to), host_address(from), size); });
+    return report(launch("memcpy", stream));
+  }
   if (is_on_device(from) && !is_on_device(to)) {
     count(kToHost);
     read_device(to, from, size);
@@ -176,7 +186,7 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind k
 
 cudaError_t cudaMemsetAsync(void* address, int byte, size_t size, cudaStream_t stream) {
   if (size > 0 && !block_of(address, size)) return report(kInvalidValue);
-  if (size > 0 && computes_values()) std::memset(host_address(address), byte, size);
+  if (size > 0) compute(stream, [=] { std::memset(host_address(address), byte, size); });
   return report(launch("memset", stream));
 }
 

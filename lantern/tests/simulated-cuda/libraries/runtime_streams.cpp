@@ -1,7 +1,7 @@
-// Streams, events and graphs. Work is finished as soon as it is queued, so they are only names.
+// Streams and events. Work is finished as soon as it is queued, so they are only names.
 
 #include <atomic>
-#include <utility>
+#include <set>
 
 #include "runtime.h"
 
@@ -18,13 +18,39 @@ cudaError_t make_handle(Handle* handle) {
   return report(use_context());
 }
 
+// Those that were last recorded in a capture, which the host cannot ask about.
+std::set<cudaEvent_t>& captured_events() {
+  thread_local auto* const events = new std::set<cudaEvent_t>;
+  return *events;
+}
+
+Status ask_about(cudaEvent_t event) {
+  return captured_events().count(event) ? capture().break_with(kCapturedEvent) : unsafe_call();
+}
+
 }  // namespace
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return report(wait_for_stream(stream)); }
 
 cudaError_t cudaDeviceSynchronize() { return report(wait_for_device()); }
 
-cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return report(wait_for_event()); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return report(capture().includes(stream) ? capture().break_with(kCaptureUnsupported)
+                                           : unsafe_call());
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  captured_events().erase(event);
+  if (capture().includes(stream)) captured_events().insert(event);
+  return report(use_context());
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) { return report(ask_about(event)); }
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  const Status status = ask_about(event);
+  return report(status ? status : wait_for_event());
+}
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   *least = 0;
@@ -43,53 +69,4 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return make_handle(event); }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) {
   *milliseconds = 0.001F;
   return report(use_context());
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  std::swap(*mode, capture_mode);
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  if (!stream || capture().stream) return report(kCaptureUnsupported);
-  capture() = {stream, false, 0, capture().id + 1};
-  return report(use_context());
-}
-
-// A graph's handle is one more than the number of its nodes.
-cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
-  capture().stream = nullptr;
-  *graph = capture().is_broken ? nullptr : reinterpret_cast<cudaGraph_t>(capture().nodes + 1);
-  return report(capture().is_broken ? kCaptureInvalidated : kSuccess);
-}
-
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* /*nodes*/, size_t* count) {
-  *count = reinterpret_cast<size_t>(graph) - 1;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  *status = !capture().includes(stream) ? cudaStreamCaptureStatusNone
-            : capture().is_broken       ? cudaStreamCaptureStatusInvalidated
-                                        : cudaStreamCaptureStatusActive;
-  return report(use_context());
-}
-
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
-                                     unsigned long long* id, cudaGraph_t*, const cudaGraphNode_t**,
-#if CUDART_VERSION >= 13000
-                                     const cudaGraphEdgeData**,
-#endif
-                                     size_t*) {
-  if (id) *id = capture().id;
-  return cudaStreamIsCapturing(stream, status);
-}
-
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t /*graph*/,
-                                          unsigned long long /*flags*/) {
-  return make_handle(executable);
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t /*executable*/, cudaStream_t stream) {
-  return report(launch("graph", stream));
 }
