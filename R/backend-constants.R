@@ -9,7 +9,7 @@ print_formatted <- function(x) {
 }
 
 compare_constants <- function(operator, e1, e2, class) {
-  if (!operator %in% c("==", "!=")) {
+  if (operator != "==" && operator != "!=") {
     type_error("`", operator, "` is not defined for <", class, ">: only `==` and `!=` are.")
   }
   if (!inherits(e1, class)) wrong_type(e1, "e1", paste0("a <", class, "> to be compared with one"))

@@ -57,7 +57,7 @@ as.character.torch_device <- function(x, ...) constant_name(as_device(x))
 
 #' @export
 `$.torch_device` <- function(x, name) {
-  parts <- strsplit(as.character(x), ":", fixed = TRUE)[[1L]]
+  parts <- strsplit(constant_name(as_device(x)), ":", fixed = TRUE)[[1L]]
   switch(name,
     type = parts[[1L]],
     index = if (length(parts) > 1L) as.integer(parts[[2L]])

@@ -2,6 +2,8 @@
 
 default_generator <- function(device) .Call(ffi_generator_get, device)
 
+generator_state <- function(generator) .Call(ffi_generator_state_get, generator)
+
 # Seeding a GPU starts CUDA, so until its first use the seed is kept in `waiting`. `original` holds
 # the seeds that the GPUs had before that one.
 cuda_seeds <- new.env(parent = emptyenv())
@@ -34,7 +36,7 @@ seed_cuda <- function(seed) {
   switch(name,
     current_seed = function() bit64::as.integer64(.Call(ffi_generator_seed_get, x)),
     set_current_seed = function(seed) invisible(.Call(ffi_generator_seed_set, x, seed)),
-    get_state = function() .Call(ffi_generator_state_get, x),
+    get_state = function() generator_state(x),
     # A checkpoint that is loaded onto a GPU takes the state along.
     set_state = function(state) {
       invisible(.Call(ffi_generator_state_set, x, check_tensor(state)$cpu()))

@@ -10,8 +10,16 @@ with_setting <- function(setting, value, code) {
   code
 }
 
-# A fork's seed comes from the generator's state and from the number of forks since it was seeded.
-local_fork_count <- function(env = parent.frame()) {
-  count <- .Call(ffi_setting_get, "fork_count")
-  restore_on_exit(.Call(ffi_setting_swap, "fork_count", count), env)
+# Puts the present value back when `frame` exits. Doing so twice does no harm, which makes this much
+# cheaper than restore_on_exit().
+keep_setting <- function(setting, frame) {
+  restore <- as.call(list(.Call, ffi_setting_swap, setting, .Call(ffi_setting_get, setting)))
+  if (identical(frame, globalenv())) {
+    restore_on_exit(eval(restore), frame)
+  } else {
+    .Call(ffi_prepend_exit_code, restore, frame)
+  }
 }
+
+# A fork's seed comes from the generator's state and from the number of forks since it was seeded.
+local_fork_count <- function(env = parent.frame()) keep_setting("fork_count", env)

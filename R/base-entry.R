@@ -50,14 +50,22 @@ is_entry_stub <- function(fn) {
   is.call(body(fn)) && length(body(fn)) == 3L && identical(body(fn)[[2L]], quote(.torch_entry))
 }
 
+is_stub_of <- function(fn, name) {
+  is.function(fn) && identical(body(fn), call(".External2", quote(.torch_entry), name))
+}
+
 # `a = a`, and `...`, for passing on the arguments that a stub was given. Those left out stay
 # missing, so that the callee applies its own defaults in its own scope.
 given_arguments <- function(names, frame) {
-  given <- vapply(names, function(name) {
-    name == "..." || !eval(as.call(list(missing, as.name(name))), frame)
-  }, NA)
-  names <- as.character(names[given])
-  stats::setNames(lapply(names, as.name), replace(names, names == "...", ""))
+  given <- list()
+  for (name in names) {
+    if (name == "...") {
+      given <- c(given, quote(...))
+    } else if (!eval(as.call(list(missing, as.name(name))), frame)) {
+      given[[name]] <- as.name(name)
+    }
+  }
+  given
 }
 
 # `x$name` is one of these with `self` bound to the tensor.

@@ -19,7 +19,5 @@ restore_on_exit <- function(code, frame = parent.frame()) {
       })
     }
   }
-  exit_code <- list(as.call(list(restore)), add = TRUE, after = FALSE)
-  do.call(on.exit, exit_code, envir = frame)
-  do.call(on.exit, exit_code, envir = frame)
+  .Call(ffi_prepend_exit_code, as.call(list(restore)), frame)
 }

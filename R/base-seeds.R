@@ -4,7 +4,7 @@ keeping_r_seed <- function(code) {
   seed <- r_generators$state()
   restore_on_exit({
     assign(".Random.seed", seed, envir = globalenv())
-    if (is.null(seed)) rm(".Random.seed", envir = globalenv())
+    if (is.null(seed)) rm(list = ".Random.seed", envir = globalenv())
   })
   code
 }

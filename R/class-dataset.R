@@ -121,7 +121,7 @@ resolve_positions <- function(index, size, arg) {
 
 # The result of an object's `.length()`, checked. Only streams may leave it unknown.
 checked_length <- function(x, unknown_ok = FALSE) {
-  size <- x$.length()
+  size <- .subset2(x, ".length")()
   if (unknown_ok && (is.null(size) || is.atomic(size) && length(size) == 1L && is.na(size))) {
     return(NA_integer_)
   }
@@ -147,7 +147,8 @@ length.iterable_dataset <- function(x) checked_length(x, unknown_ok = TRUE)
 #' @export
 `[.dataset` <- function(x, i) {
   i <- if (missing(i)) seq_len(checked_length(x)) else as_positions(i, "i")
-  if (is.null(.subset2(x, ".getbatch"))) x$.getitem(i) else x$.getbatch(i)
+  .getbatch <- .subset2(x, ".getbatch")
+  if (is.null(.getbatch)) x$.getitem(i) else .getbatch(i)
 }
 
 #' @export

@@ -33,8 +33,7 @@ nn_Module <- define_class(
       )
     },
     train = function(mode = TRUE) {
-      private$training_ <- check_flag(mode, "mode")
-      for (child in private$modules_) module_method(child, "train")(mode)
+      set_training(private, check_flag(mode, "mode"))
       invisible(as_callable(self))
     },
     eval = function() {
@@ -105,6 +104,19 @@ nn_Module$set("public", "clone", entry_point(
     clone_module(self, deep = deep, replace_values = replace_values)
   }
 ))
+
+# Our own method is not called for a child, as most of its time goes into a result that is not used.
+set_training <- function(private, mode) {
+  private$training_ <- mode
+  for (child in private$modules_) {
+    train <- module_method(child, "train")
+    if (is_stub_of(train, "nn_Module$train")) {
+      set_training(environment(train)$private, mode)
+    } else {
+      train(mode)
+    }
+  }
+}
 
 # `m$parameters$weight[1] <- 0` changes a tensor in place and then assigns the same list back.
 read_only <- function(current, value, name) {

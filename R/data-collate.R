@@ -115,9 +115,10 @@ item_form <- function(x) {
 convert_batch <- function(batch, path = "") {
   if (is.list(batch)) {
     names <- names(batch)
-    converted <- lapply(seq_along(batch), function(i) {
-      convert_batch(batch[[i]], paste0(path, field_label(names, i)))
-    })
+    converted <- vector("list", length(batch))
+    for (i in seq_along(batch)) {
+      converted[i] <- list(convert_batch(batch[[i]], paste0(path, field_label(names, i))))
+    }
     names(converted) <- names
     converted
   } else if (is.atomic(batch) && !is.null(batch) && !is.character(batch)) {

@@ -18,19 +18,21 @@ tensor_dataset <- dataset(
   initialize = function(...) {
     self$tensors <- check_dataset_tensors(rlang::list2(...))
   },
-  .getitem = function(index) {
-    index <- resolve_positions(index, self$.length(), "index")
-    if (length(index) == 1L) {
-      lapply(self$tensors, function(x) aten("select.int", x, 0L, index - 1L))
-    } else {
-      select_rows(self$tensors, index)
-    }
-  },
-  .getbatch = function(index) {
-    select_rows(self$tensors, resolve_positions(index, self$.length(), "index"))
-  },
-  .length = function() self$tensors[[1L]]$shape[[1L]]
+  .getitem = function(index) dataset_rows(self, index, drop = TRUE),
+  .getbatch = function(index) dataset_rows(self, index, drop = FALSE),
+  .length = function() tensor_fact(.subset2(self, "tensors")[[1L]], "shape")[[1L]]
 )
+
+dataset_rows <- function(dataset, index, drop) {
+  offsets <- resolve_positions(index, .subset2(dataset, ".length")(), "index") - 1L
+  dim(offsets) <- NULL
+  tensors <- .subset2(dataset, "tensors")
+  if (drop && length(offsets) == 1L) {
+    lapply(tensors, function(x) aten("select.int", x, 0L, offsets))
+  } else {
+    .Call(ffi_select_rows, tensors, offsets)
+  }
+}
 
 check_dataset_tensors <- function(tensors) {
   if (length(tensors) == 0L) value_error("`...` is empty. Give at least one tensor.")
@@ -51,11 +53,6 @@ check_dataset_tensors <- function(tensors) {
   tensors
 }
 
-select_rows <- function(tensors, positions) {
-  rows <- torch_tensor(as.vector(positions) - 1L)
-  lapply(tensors, function(x) aten("index_select", x, 0L, rows$to(device = x$device)))
-}
-
 #' @rdname tensor_dataset
 #' @export
 dataset_subset <- dataset(
@@ -71,8 +68,10 @@ dataset_subset <- dataset(
   .getitem = function(index) {
     .subset2(self, "dataset")$.getitem(parent_positions(.subset2(self, "indices"), index))
   },
-  .getbatch = function(index) self$dataset$.getbatch(parent_positions(self$indices, index)),
-  .length = function() length(self$indices)
+  .getbatch = function(index) {
+    .subset2(self, "dataset")$.getbatch(parent_positions(.subset2(self, "indices"), index))
+  },
+  .length = function() length(.subset2(self, "indices"))
 )
 
 parent_positions <- function(indices, index) {

@@ -27,7 +27,9 @@ generator_seeder <- function(generators, count) {
 }
 
 torch_generators <- list(
-  state = function() lapply(generators_in_use(), function(x) as_array(x$get_state())),
+  state = function() {
+    lapply(generators_in_use(), function(x) .Call(ffi_tensor_to_bytes, generator_state(x)))
+  },
   draw = function(count) {
     as_array(torch_randint(0, .Machine$integer.max, count, dtype = torch_int32(), device = "cpu"))
   },

@@ -17,7 +17,5 @@ item_fetcher <- function(dataset) {
 }
 
 is_subset_method <- function(method, dataset) {
-  is.function(method) && is_entry_stub(method) &&
-    identical(body(method)[[3L]], "dataset_subset$.getitem") &&
-    identical(environment(method)$self, dataset)
+  is_stub_of(method, "dataset_subset$.getitem") && identical(environment(method)$self, dataset)
 }

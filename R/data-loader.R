@@ -5,13 +5,7 @@ DataLoader <- define_class(
     .iter = function() {
       if (self$num_workers > 0) WorkerLoaderIterator$new(self) else DataLoaderIterator$new(self)
     },
-    .length = function() {
-      if (!inherits(self$dataset, "iterable_dataset")) {
-        length(index_sampler(self))
-      } else {
-        count_batches(length(self$dataset), self$batch_size %||% 1L, self$drop_last)
-      }
-    }
+    .length = function() loader_length(self)
   )
 )
 
@@ -36,7 +30,14 @@ WorkerLoaderIterator <- define_class(
   private = list(next_batch = NULL)
 )
 
-index_sampler <- function(loader) loader$batch_sampler %||% loader$sampler
+index_sampler <- function(loader) .subset2(loader, "batch_sampler") %||% loader$sampler
+
+loader_length <- function(loader) {
+  if (!inherits(.subset2(loader, "dataset"), "iterable_dataset")) {
+    return(length(index_sampler(loader)))
+  }
+  count_batches(length(loader$dataset), loader$batch_size %||% 1L, loader$drop_last)
+}
 
 batch_iterator <- function(loader) {
   if (loader$num_workers > 0) {
@@ -56,7 +57,7 @@ batch_fetcher <- function(loader) {
   items_at <- item_fetcher(dataset)
   function(index) {
     positions <- sampled_positions(index)
-    if (!batched || !is.null(dataset$.getbatch)) {
+    if (!batched || !is.null(.subset2(dataset, ".getbatch"))) {
       batch <- dataset[positions]
       return(if (is.null(collate_fn)) convert_batch(batch) else collate_fn(batch))
     }
@@ -249,10 +250,9 @@ dataloader_make_iter <- function(dataloader) {
 #' @rdname dataloader
 #' @export
 dataloader_next <- function(iter, completed = NULL) {
-  if (!is.environment(iter) || !is.function(iter$.next)) {
-    wrong_type(iter, "iter", "an iterator from `dataloader_make_iter()`")
-  }
-  batch <- iter$.next()
+  .next <- if (is.environment(iter)) .subset2(iter, ".next")
+  if (!is.function(.next)) wrong_type(iter, "iter", "an iterator from `dataloader_make_iter()`")
+  batch <- .next()
   if (is_end(batch)) completed else batch
 }
 
@@ -260,10 +260,7 @@ dataloader_next <- function(iter, completed = NULL) {
 length.dataloader <- function(x) checked_length(x, unknown_ok = TRUE)
 
 #' @exportS3Method coro::as_iterator
-as_iterator.dataloader <- function(x) {
-  iterator <- x$.iter()
-  function() iterator$.next()
-}
+as_iterator.dataloader <- function(x) x$.iter()$.next
 
 #' @export
 format.dataloader <- function(x, ...) format_members(x, ...)

@@ -3,7 +3,7 @@
 sequential_sampler <- sampler(
   "utils_sampler_sequential",
   .iter = function() order_iterator(seq_len(checked_length(self$data_source))),
-  .length = function() checked_length(self$data_source)
+  .length = function() checked_length(.subset2(self, "data_source"))
 )
 
 random_sampler <- sampler(
@@ -13,7 +13,7 @@ random_sampler <- sampler(
     order <- torch_randperm(checked_length(self$data_source), device = "cpu")
     order_iterator(as.integer(order) + 1L)
   },
-  .length = function() checked_length(self$data_source)
+  .length = function() checked_length(.subset2(self, "data_source"))
 )
 
 batching_sampler <- sampler(
@@ -32,7 +32,10 @@ batching_sampler <- sampler(
       slice_iterator(order, self$batch_size, self$drop_last)
     }
   },
-  .length = function() count_batches(length(self$sampler), self$batch_size, self$drop_last)
+  .length = function() {
+    items <- length(.subset2(self, "sampler"))
+    count_batches(items, .subset2(self, "batch_size"), .subset2(self, "drop_last"))
+  }
 )
 
 count_batches <- function(items, batch_size, drop_last) {

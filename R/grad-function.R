@@ -46,7 +46,7 @@ apply_function <- function(frame) {
   arguments <- eval(as.call(c(list, forwarded)), frame)
   needs <- gradient_needs(arguments)
   flags <- lapply(needs, function(need) any(unlist(need)))
-  flags[setdiff(names, c(names(flags), "..."))] <- FALSE
+  flags[names[!names %in% c(names(flags), "...")]] <- FALSE
 
   notes <- new.env(parent = emptyenv())
   ctx <- function_context(notes, flags)
@@ -57,14 +57,16 @@ apply_function <- function(frame) {
     type_error("`forward` must give a tensor or a list of tensors, not ", describe(result), ".")
   }
   # The graph keeps the saved tensors, and lets go of them after the backward pass.
-  noted <- as.list(notes)
-  rm(list = names(noted), envir = notes)
+  noted <- as.list.environment(notes)
+  for (name in names(noted)) notes[[name]] <- NULL
   # A parameter must not be given a history.
-  is_parameter <- vapply(outputs, is_nn_parameter, NA) & is.null(noted$dirty)
-  outputs[is_parameter] <- lapply(outputs[is_parameter], without_history)
+  for (i in seq_along(outputs)) {
+    is_parameter <- inherits(outputs[[i]], "nn_parameter") && is.null(noted$dirty)
+    if (is_parameter) outputs[[i]] <- without_history(outputs[[i]])
+  }
   callback <- backward_callback(
     definition$.backward, ctx, needs, gradient_template(result, definition$.backward),
-    length(outputs), without_tensors(as.list(noted$saved))
+    length(outputs), without_tensors(noted$saved %||% list())
   )
   with_tensors(result, .Call(
     ffi_function_record, tensors_within(arguments), outputs, tensors_within(noted$saved),
@@ -76,8 +78,8 @@ apply_function <- function(frame) {
 gradient_needs <- function(x) {
   if (typeof(x) == "list") {
     lapply(unclass(x), gradient_needs)
-  } else if (is_torch_tensor(x)) {
-    x$requires_grad
+  } else if (inherits(x, "torch_tensor")) {
+    tensor_fact(x, "requires_grad")
   }
 }
 
@@ -164,14 +166,15 @@ matched_gradients <- function(given, needs, path, known) {
   }
   # The nth item of a name, or with none, goes with the nth.
   positions <- match(make.unique(wanted), make.unique(labels))
-  is_needed <- vapply(needs, function(need) any(unlist(need)), NA)
-  is_stray <- !seq_along(given) %in% positions & !labels %in% setdiff(known, "")
-  if (any(is_stray) && anyNA(positions[is_needed])) {
-    stray <- item_path(path, labels[is_stray][[1L]], which(is_stray)[[1L]])
-    value_error(
-      "`backward` gave a gradient for `", stray, "`, which is not an argument of `forward`. ",
-      "Use the names ", toString(wanted[holds_tensors(needs)]), "."
-    )
+  if (any(unlist(needs[is.na(positions)]))) {
+    strays <- which(!seq_along(given) %in% positions & !labels %in% setdiff(known, ""))
+    if (length(strays) > 0L) {
+      value_error(
+        "`backward` gave a gradient for `", item_path(path, labels[[strays[[1L]]]], strays[[1L]]),
+        "`, which is not an argument of `forward`. Use the names ",
+        toString(wanted[holds_tensors(needs)]), "."
+      )
+    }
   }
   given[positions]
 }

@@ -39,7 +39,7 @@ autograd_set_grad_mode <- function(enabled) {
 
 local_grad_mode <- function(enabled, env) {
   if (!is.environment(env)) wrong_type(env, ".env", "an environment")
-  before <- .Call(ffi_setting_get, "grad_mode")
-  restore_on_exit(.Call(ffi_setting_swap, "grad_mode", before), env)
-  autograd_set_grad_mode(enabled)
+  keep_setting("grad_mode", env)
+  .Call(ffi_setting_swap, "grad_mode", enabled)
+  invisible()
 }

@@ -32,7 +32,10 @@ nn_dropout_nd <- nn_module(
 nn_dropout <- nn_module(
   "nn_dropout",
   inherit = nn_dropout_nd,
-  forward = function(input) apply_dropout("dropout", input, self$p, self$training, self$inplace)
+  forward = function(input) {
+    training <- member_of(self, "training")
+    apply_dropout("dropout", input, member_of(self, "p"), training, member_of(self, "inplace"))
+  }
 )
 
 #' @rdname nn_dropout

@@ -49,8 +49,8 @@ nn_embedding <- nn_module(
   reset_parameters = function() reset_embedding_table(self$weight, self$padding_idx),
   forward = function(input) {
     nnf_embedding(
-      input, self$weight, self$padding_idx, self$max_norm, self$norm_type, self$scale_grad_by_freq,
-      self$sparse
+      input, member_of(self, "weight"), member_of(self, "padding_idx"), member_of(self, "max_norm"),
+      self$norm_type, member_of(self, "scale_grad_by_freq"), member_of(self, "sparse")
     )
   }
 )

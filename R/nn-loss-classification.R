@@ -49,7 +49,7 @@ nn_cross_entropy_loss <- nn_module(
     self$ignore_index <- check_ignore_index(ignore_index)
   },
   forward = function(input, target) {
-    nnf_cross_entropy(input, target, self$weight, self$ignore_index, self$reduction)
+    likelihood_forward(self, "cross_entropy_loss", input, target)
   }
 )
 
@@ -63,7 +63,7 @@ nn_nll_loss <- nn_module(
     self$ignore_index <- check_ignore_index(ignore_index)
   },
   forward = function(input, target) {
-    nnf_nll_loss(input, target, self$weight, self$ignore_index, self$reduction)
+    likelihood_forward(self, "nll_loss_nd", input, target)
   }
 )
 
@@ -148,4 +148,11 @@ nn_aum_loss <- nn_module(
 check_ignore_index <- function(ignore_index) {
   from_1_based(check_whole_number(ignore_index), "ignore_index")
   invisible(ignore_index)
+}
+
+likelihood_forward <- function(self, operator, input, target) {
+  likelihood_loss(
+    operator, input, target, member_of(self, "weight"), member_of(self, "ignore_index"),
+    member_of(self, "reduction")
+  )
 }

@@ -38,7 +38,7 @@ NULL
 nn_mse_loss <- nn_module(
   "nn_mse_loss",
   inherit = nn_loss,
-  forward = function(input, target) nnf_mse_loss(input, target, self$reduction)
+  forward = function(input, target) nnf_mse_loss(input, target, member_of(self, "reduction"))
 )
 
 #' @rdname nn_regression_loss
@@ -46,7 +46,7 @@ nn_mse_loss <- nn_module(
 nn_l1_loss <- nn_module(
   "nn_l1_loss",
   inherit = nn_loss,
-  forward = function(input, target) nnf_l1_loss(input, target, self$reduction)
+  forward = function(input, target) nnf_l1_loss(input, target, member_of(self, "reduction"))
 )
 
 #' @rdname nn_regression_loss

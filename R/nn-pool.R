@@ -209,8 +209,9 @@ set_max_pool <- function(self, dims, kernel_size, stride, padding, dilation, ret
 
 max_pool_forward <- function(self, operator, input) {
   max_pool(
-    operator, input, self$kernel_size, self$stride, self$padding, self$dilation, self$ceil_mode,
-    self$return_indices
+    operator, input, member_of(self, "kernel_size"), member_of(self, "stride"),
+    member_of(self, "padding"), member_of(self, "dilation"), member_of(self, "ceil_mode"),
+    member_of(self, "return_indices")
   )
 }
 

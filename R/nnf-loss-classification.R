@@ -127,7 +127,7 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
 
 likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {
   input <- as_operand(input, target)
-  if (!is_torch_tensor(target)) target <- as_likelihood_target(target, input)
+  if (!inherits(target, "torch_tensor")) target <- as_likelihood_target(target, input)
   code <- reduction_code(reduction)
   ignored <- from_1_based(ignore_index, "ignore_index")
   with_value_check(

@@ -42,7 +42,7 @@ as_integer_tensor <- function(x, arg, device = NULL) {
     if (length(x) > 0L) check_integers(unclass(x), min = -Inf, arg)
     return(torch_tensor(x, dtype = "int64", device = device))
   }
-  dtype <- dtype_name(check_tensor(x, arg)$dtype)
+  dtype <- constant_name(tensor_fact(check_tensor(x, arg), "dtype"))
   if (dtype != "int64" && dtype != "int32") {
     type_error(
       "`", arg, "` must have dtype int64 or int32, not ", dtype,

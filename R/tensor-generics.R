@@ -117,7 +117,7 @@ reduce <- function(generic, ..., dim = NULL, keepdim = FALSE) {
 }
 
 #' @export
-dim.torch_tensor <- function(x) x$shape
+dim.torch_tensor <- function(x) tensor_fact(x, "shape")
 
 #' @export
 length.torch_tensor <- function(x) if (is_undefined_tensor(x)) 0L else tensor_fact(x, "numel")

@@ -98,7 +98,7 @@ awake_if_possible <- function(x) {
 tensor_method("item", function() {
   if (tracer$is_on) traced_item(self) else .Call(ffi_tensor_item, self)
 })
-tensor_method("dim", function() self$ndim)
+tensor_method("dim", function() tensor_fact(self, "ndim"))
 tensor_method("numel", function() tensor_fact(self, "numel"))
 tensor_method("length", function() tensor_fact(self, "numel"))
 tensor_method("element_size", function() tensor_fact(self, "element_size"))
@@ -111,11 +111,11 @@ tensor_method("is_sparse_csr", function() layout_name(self) == "sparse_csr")
 
 tensor_method("size", function(dim) {
   if (missing(dim)) {
-    self$shape
+    tensor_fact(self, "shape")
   } else if (tracer$is_on) {
     traced_size(self, dim)
   } else {
-    along(self$shape, dim)
+    along(tensor_fact(self, "shape"), dim)
   }
 })
 
@@ -137,7 +137,12 @@ tensor_method("storage", function() {
 
 tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
                              copy = FALSE, memory_format = NULL) {
-  if (is_torch_tensor(dtype)) {
+  converted_tensor(self, dtype, device, other, non_blocking, copy, memory_format)
+})
+
+converted_tensor <- function(x, dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
+                             copy = FALSE, memory_format = NULL) {
+  if (inherits(dtype, "torch_tensor")) {
     other <- dtype
     dtype <- NULL
   } else if (is.null(device) && names_a_device(dtype)) {
@@ -149,11 +154,11 @@ tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_bloc
     dtype <- dtype %||% other$dtype
     device <- device %||% other$device
   }
-  if (is.character(device) && identical(device, "auto")) device <- best_device()
+  if (identical(device, "auto")) device <- best_device()
   # R could read the result of a copy to the CPU before it has arrived.
-  if (isTRUE(non_blocking) && self$is_cuda) non_blocking <- FALSE
-  aten("to.dtype_layout", self, dtype, NULL, device, NULL, non_blocking, copy, memory_format)
-})
+  if (isTRUE(non_blocking) && tensor_fact(x, "is_cuda")) non_blocking <- FALSE
+  aten("to.dtype_layout", x, dtype, NULL, device, NULL, non_blocking, copy, memory_format)
+}
 
 # tabnet predicts with `$to(device = "auto")`, having put its model here.
 best_device <- function() {
@@ -161,22 +166,24 @@ best_device <- function() {
 }
 
 names_a_device <- function(x) {
-  is_torch_device(x) || (is.character(x) && identical(grepl("^(cpu|cuda|mps|meta|xpu)", x), TRUE))
+  inherits(x, "torch_device") ||
+    is.character(x) && length(x) == 1L &&
+      any(startsWith(x, c("cpu", "cuda", "mps", "meta", "xpu")), na.rm = TRUE)
 }
 
 tensor_method("cpu", function(memory_format = torch_preserve_format()) {
-  self$to(device = "cpu", memory_format = memory_format)
+  converted_tensor(self, device = "cpu", memory_format = memory_format)
 })
 
 tensor_method("cuda", function(device = NULL, non_blocking = FALSE,
                                memory_format = torch_preserve_format()) {
   device <- if (is.numeric(device)) torch_device("cuda", device) else as_device(device %||% "cuda")
   if (device$type != "cuda") value_error("`device` must be a CUDA device. Use `$to()` for others.")
-  self$to(device = device, non_blocking = non_blocking, memory_format = memory_format)
+  converted_tensor(self, NULL, device, non_blocking = non_blocking, memory_format = memory_format)
 })
 
 tensor_method("bool", function(memory_format = torch_preserve_format()) {
-  self$to(dtype = "bool", memory_format = memory_format)
+  converted_tensor(self, dtype = "bool", memory_format = memory_format)
 })
 tensor_method("half", function() aten("to.dtype", self, "float16"))
 tensor_method("float", function() aten("to.dtype", self, "float32"))

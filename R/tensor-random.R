@@ -42,10 +42,10 @@ local_torch_manual_seed <- function(seed, .env = parent.frame()) {
   force(seed)
   generators <- lapply(c("cpu", cuda_devices_in_use()), default_generator)
   waiting <- cuda_seeds$waiting
-  states <- lapply(generators, function(generator) generator$get_state())
+  states <- lapply(generators, generator_state)
   implicit <- implicit_generator()
   restore_on_exit(frame = .env, {
-    Map(function(generator, state) generator$set_state(state), generators, states)
+    restore_generators(generators, states)
     if (length(generators) == 1L) seed_cuda(waiting)
     .Call(ffi_implicit_generator_swap, implicit)
   })
@@ -90,11 +90,15 @@ random_state <- function() {
   # R has no seed until its first draw.
   if (is.null(r_generators$state())) set.seed(NULL)
   generators <- generators_in_use()
-  states <- lapply(generators, function(generator) generator$get_state())
+  states <- lapply(generators, generator_state)
   list(r = r_generators$state(), generators = generators, states = states)
 }
 
 restore_random_state <- function(state) {
   assign(".Random.seed", state$r, envir = globalenv())
-  Map(function(generator, state) generator$set_state(state), state$generators, state$states)
+  restore_generators(state$generators, state$states)
+}
+
+restore_generators <- function(generators, states) {
+  for (i in seq_along(generators)) .Call(ffi_generator_state_set, generators[[i]], states[[i]])
 }

@@ -10,6 +10,7 @@
 
 #include "base/backend.h"
 #include "base/constants.h"
+#include "base/exit_code.h"
 #include "door/callables.h"
 #include "driver/report.h"
 #include "io/checksum.h"
@@ -219,6 +220,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(collect_and_start_afresh),
       ROUTINE(untouched_bytes),
       ROUTINE(collate_plain),
+      ROUTINE(select_rows),
       EARLY_ROUTINE(module_tensors),
       EARLY_ROUTINE(is_sealed),
       EARLY_ROUTINE(scratch_new),
@@ -226,6 +228,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       EARLY_ROUTINE(scratch_release),
       ROUTINE(defined_gradients),
       ROUTINE(gradients_by_kind),
+      R_CallMethodDef{"ffi_prepend_exit_code", address(prepend_exit_code), 2},
       R_CallMethodDef{"ffi_module_member", address(module_member), 2},
       R_CallMethodDef{},
   };

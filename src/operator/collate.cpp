@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "lifetime/collection.h"
 #include "operator/binding.h"
+#include "tensor/convert.h"
 
 namespace torchr {
 namespace {
@@ -52,6 +54,21 @@ SEXP collate_fields(SEXP items) {
 }
 
 }  // namespace
+
+SEXP select_rows(SEXP tensors, SEXP offsets) {
+  if (TYPEOF(tensors) != VECSXP) fail_wrong_type("tensors", "a list of tensors", tensors);
+  const Tensor rows = tensor_from_r(offsets, {LANTERN_INT64}, "index");
+  const lantern_index index{LANTERN_INDEX_TENSOR, 0, 0, 0, rows.get()};
+  const Protected batch(Rf_allocVector(VECSXP, XLENGTH(tensors)));
+  R_xlen_t field = 0;
+  for (lantern_tensor tensor : tensors_of(tensors, "tensors")) {
+    Tensor selected;
+    allocating([&] { return lantern().tensor_index(tensor, &index, 1, selected.out()); });
+    SET_VECTOR_ELT(batch, field++, wrap(std::move(selected)));
+  }
+  Rf_setAttrib(batch, R_NamesSymbol, Rf_getAttrib(tensors, R_NamesSymbol));
+  return batch;
+}
 
 SEXP collate_plain(SEXP items) {
   if (TYPEOF(items) != VECSXP || XLENGTH(items) == 0) return R_NilValue;

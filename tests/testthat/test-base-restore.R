@@ -41,3 +41,31 @@ test_that("an interrupt at any moment leaves every mode as it was", {
   })
   expect_identical(left_changed, list())
 })
+
+test_that("a mode is restored after later exit code and before earlier exit code", {
+  x <- torch_ones(1, requires_grad = TRUE)
+  seen <- list()
+  note <- function(name) seen[[name]] <<- (x * 2)$requires_grad
+  switch_off <- function(frame = parent.frame()) local_no_grad(frame)
+  run <- function(.Call) { # nolint: object_name_linter.
+    on.exit(note("earlier"))
+    switch_off()
+    note("off")
+    on.exit(note("between"), add = TRUE, after = FALSE)
+    local_enable_grad()
+    on.exit(note("later"), add = TRUE, after = FALSE)
+  }
+  run(.Call = stop)
+  expect_identical(seen, list(off = FALSE, later = TRUE, between = FALSE, earlier = TRUE))
+})
+
+test_that("a mode that is switched at the top level waits for withr::deferred_run()", {
+  modes <- in_new_process(function() {
+    x <- torch_ones(1, requires_grad = TRUE)
+    local_no_grad(globalenv())
+    before <- (x * 2)$requires_grad
+    withr::deferred_run(globalenv())
+    c(before, (x * 2)$requires_grad)
+  })
+  expect_identical(modes, c(FALSE, TRUE))
+})

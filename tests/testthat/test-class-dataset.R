@@ -71,6 +71,23 @@ test_that("tensor_dataset() slices its tensors", {
   expect_error(tensor_dataset(torch_ones(2), y = torch_ones(3)), "`y` has 3", class = "value_error")
 })
 
+test_that("a tensor_dataset()'s batch is a copy with a history, whatever its .length() gives", {
+  values <- matrix(as.numeric(1:8), 4)
+  x <- torch_tensor(values, requires_grad = TRUE)
+  first_three <- dataset(inherit = tensor_dataset, .length = function() 3)
+  ds <- first_three(x = x, sparse = torch_tensor(values)$to_sparse(), y = torch_tensor(1:4))
+  batch <- ds[matrix(c(-1, 1, 3, 3), 2)]
+  expect_named(batch, c("x", "sparse", "y"))
+  expect_tensor(batch$x, values[c(3, 1, 3, 3), ])
+  expect_tensor(batch$sparse$to_dense(), values[c(3, 1, 3, 3), ])
+  batch$x$sum()$backward()
+  expect_tensor(x$grad, matrix(c(1, 0, 3, 0), 4, 2))
+  ds[1:2]$y$zero_()
+  expect_tensor(ds[[2]]$y$reshape(1), 2L)
+  expect_identical(ds[integer()]$x$shape, c(0L, 2L))
+  expect_error(ds[4], "from 1 to 3", class = "index_error")
+})
+
 test_that("dataset_subset() maps positions and mirrors its parent", {
   ds <- dataset_subset(tensor_dataset(x = torch_tensor(11:15)), c(5, 1, 3))
   expect_identical(class(ds), c("tensor_dataset_subset", "dataset_subset", "dataset", "R6"))

@@ -75,6 +75,10 @@ cases <- alist(
     is(dataloader_next(dataloader_make_iter(dataloader(dataset(
       .getitem = function(i) torch_tensor(i), .length = function() 2
     )(), 2))), 1:2)
+    local({
+      local_no_grad()
+      is(tensor_dataset(torch_ones(3), y = leaf()[c(1, 2, 2)])[c(3, 1)]$y, 2:1)
+    })
   },
   torchscript = {
     is(jit_ops$aten$neg(torch_ones(1)), -1)
