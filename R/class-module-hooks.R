@@ -88,6 +88,10 @@ remove_hook <- function(module, id) {
 # `.has_hooks` lies beside `self`, where a method finds it much faster than a field.
 set_hooks <- function(module, hooks) {
   private <- module_private(module)
+  # A compiled module keeps its own way to run.
+  if (is.null(hooks) && !is.null(private$replays_)) {
+    hooks <- replace(no_hooks(), "run", private$forward_hooks_["run"])
+  }
   private$forward_hooks_ <- hooks
   for (home in method_homes(module_object(module))) home$.has_hooks <- !is.null(hooks)
 }

@@ -8,13 +8,6 @@ this_process <- new.env(parent = emptyenv())
 
 optimizer_steps <- list2env(list(count = 0), parent = emptyenv())
 
-# Gives the closure's value.
-start_step <- function(optimizer, closure) {
-  loss <- run_closure(closure)
-  check_attached(optimizer)
-  loss
-}
-
 run_closure <- function(closure) {
   if (is.null(closure)) {
     return(NULL)

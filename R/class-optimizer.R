@@ -1,6 +1,7 @@
 step_each <- function(optimizer, closure, loop_fun) {
   check_function(loop_fun)
-  loss <- start_step(optimizer, closure)
+  loss <- run_closure(closure)
+  check_attached(optimizer)
   with_no_grad(for (g in seq_along(optimizer$param_groups)) {
     group <- optimizer$param_groups[[g]]
     for (p in seq_along(group[["params"]])) {

@@ -15,17 +15,7 @@ LRScheduler <- define_class(
       self$.step_count <- 0
       self$step()
     },
-    step = function() {
-      rates <- advance_scheduler(self)
-      set_group_values(self$optimizer, "lr", rates)
-      self$.last_lr <- rates
-      if (isTRUE(self$verbose)) {
-        for (i in seq_along(rates)) {
-          rlang::inform(sprintf("Adjusting learning rate of group %s to %.4f", i, rates[[i]]))
-        }
-      }
-      invisible(NULL)
-    },
+    step = function() invisible(in_each_call(step_scheduler, self)),
     get_lr = function() {
       not_implemented_error("This scheduler has no `get_lr()`. Define one in `lr_scheduler()`.")
     },
@@ -56,6 +46,18 @@ LRScheduler <- define_class(
     }
   )
 )
+
+step_scheduler <- function(scheduler) {
+  rates <- advance_scheduler(scheduler)
+  set_group_values(scheduler$optimizer, "lr", rates)
+  scheduler$.last_lr <- rates
+  if (isTRUE(scheduler$verbose)) {
+    for (i in seq_along(rates)) {
+      rlang::inform(sprintf("Adjusting learning rate of group %s to %.4f", i, rates[[i]]))
+    }
+  }
+  NULL
+}
 
 is_code <- function(x) {
   is.function(x) || is.environment(x) ||

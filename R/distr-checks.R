@@ -76,14 +76,18 @@ check_limits <- function(distribution, x, arg, min = -Inf, max = Inf, open = FAL
   if (!checks_numbers(distribution, x) || (!strict && min == -Inf)) {
     return(x)
   }
-  range <- value_range(x$detach())
+  check_in_each_call(check_range, arg, min, max, open, strict, x$detach())
+  x
+}
+
+check_range <- function(arg, min, max, open, strict, x) {
+  range <- value_range(x)
   wrong <- range < min | range > max | (strict & open & range == min)
   wrong[is.na(wrong)] <- strict
   if (any(wrong)) {
     wanted <- if (open) paste(" above", min) else bounds(min, max)
     value_error("`", arg, "` must hold numbers", wanted, ", but it holds ", range[wrong][[1L]], ".")
   }
-  x
 }
 
 # The argument `value` as a tensor, checked against the support under strict validation.
@@ -91,7 +95,7 @@ as_value <- function(distribution, value, like, min = -Inf, max = Inf, whole = F
   value <- as_real_tensor(value, "value", like)
   if (is_strict(distribution)) {
     check_limits(distribution, value, "value", min, max)
-    if (whole) check_whole_values(value)
+    if (whole) check_in_each_call(check_whole_values, value)
   }
   value
 }

@@ -6,12 +6,17 @@
 # `numbers(group)` is like `buffers`, for state that is a number; `update` returns its new values.
 foreach_step <- function(optimizer, closure, hyperparameters, buffers, update,
                          numbers = function(group) NULL) {
-  loss <- start_step(optimizer, closure)
+  loss <- run_closure(closure)
+  in_each_call(foreach_update, optimizer, hyperparameters, buffers, update, numbers)
+  invisible(loss)
+}
+
+foreach_update <- function(optimizer, hyperparameters, buffers, update, numbers) {
+  check_attached(optimizer)
   groups <- checked_param_groups(optimizer, hyperparameters)
   with_no_grad(for (group in groups) {
     foreach_update_group(optimizer$state, group, buffers(group), numbers(group), update)
   })
-  invisible(loss)
 }
 
 foreach_update_group <- function(state, group, buffers, numbers, update) {

@@ -2,10 +2,15 @@ sgd_hyperparameters <- c("lr", "momentum", "dampening", "weight_decay", "nestero
 
 # `skip` is a tensor that holds 1 if the step must change nothing.
 native_step <- function(optimizer, algorithm, closure, skip = NULL) {
-  loss <- start_step(optimizer, closure)
+  loss <- run_closure(closure)
+  in_each_call(native_update, optimizer, algorithm, skip)
+  invisible(loss)
+}
+
+native_update <- function(optimizer, algorithm, skip) {
+  check_attached(optimizer)
   groups <- .subset2(optimizer, "param_groups")
   .Call(ffi_optimizer_step, algorithm, groups, .subset2(optimizer, "state"), skip)
-  invisible(loss)
 }
 
 # The algorithm that an optimizer's `step` hands to native_step(), or NULL if it does anything else.

@@ -16,6 +16,9 @@ are_bounds_within <- function(bounds, lowest, highest) {
 
 # The narrowest bounds if a value may be outside the range, else NULL.
 bounds_outside <- function(x, lowest, highest) {
+  if (recorder$is_on && .Call(ffi_record_bounds, x, lowest, highest)) {
+    return(NULL)
+  }
   for (measure in c(FALSE, TRUE)) {
     bounds <- value_bounds(x, measure)
     if (are_bounds_within(bounds, lowest, highest)) {

@@ -62,7 +62,13 @@ as_array.default <- function(x) as.array(x)
 
 #' @export
 as_array.torch_tensor <- function(x) {
-  if (tracer$is_on) traced_array(x) else .Call(ffi_tensor_to_array, x)
+  if (recorder$is_on) {
+    recorder$read(x, as_array.torch_tensor)
+  } else if (tracer$is_on) {
+    traced_array(x)
+  } else {
+    .Call(ffi_tensor_to_array, x)
+  }
 }
 
 # Called from C.
@@ -77,16 +83,24 @@ warn_of_rounded_uint64 <- function() {
 as.array.torch_tensor <- function(x, ...) as_array(x)
 
 #' @export
-as.matrix.torch_tensor <- function(x, ...) as.matrix(as_array(x))
+as.matrix.torch_tensor <- function(x, ...) {
+  if (recorder$is_on) recorder$read(x, as.matrix) else as.matrix(as_array(x))
+}
 
 #' @export
-as.double.torch_tensor <- function(x, ...) as.double(as_array(x))
+as.double.torch_tensor <- function(x, ...) {
+  if (recorder$is_on) recorder$read(x, as.double) else as.double(as_array(x))
+}
 
 #' @export
-as.integer.torch_tensor <- function(x, ...) as.integer(as_array(x))
+as.integer.torch_tensor <- function(x, ...) {
+  if (recorder$is_on) recorder$read(x, as.integer) else as.integer(as_array(x))
+}
 
 #' @export
-as.logical.torch_tensor <- function(x, ...) as.logical(as_array(x))
+as.logical.torch_tensor <- function(x, ...) {
+  if (recorder$is_on) recorder$read(x, as.logical) else as.logical(as_array(x))
+}
 
 #' @export
 as.complex.torch_tensor <- function(x, ...) {

@@ -95,8 +95,16 @@ awake_if_possible <- function(x) {
   grep(pattern, sort(c(names(tensor_methods), tensor_properties)), value = TRUE)
 }
 
+plain_item <- function(x) .Call(ffi_tensor_item, x)
+
 tensor_method("item", function() {
-  if (tracer$is_on) traced_item(self) else .Call(ffi_tensor_item, self)
+  if (recorder$is_on) {
+    recorder$read(self, plain_item)
+  } else if (tracer$is_on) {
+    traced_item(self)
+  } else {
+    .Call(ffi_tensor_item, self)
+  }
 })
 tensor_method("dim", function() tensor_fact(self, "ndim"))
 tensor_method("numel", function() tensor_fact(self, "numel"))

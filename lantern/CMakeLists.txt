@@ -16,12 +16,21 @@ add_library(lantern SHARED
   src/base/error.cpp
   src/base/fork.cpp
   src/base/handles.cpp
+  src/base/parallel.cpp
   src/base/value.cpp
   src/checks/call.cpp
   src/checks/known_ranges.cpp
   src/checks/preconditions.cpp
   src/checks/range_rules.cpp
   src/checks/value_checks.cpp
+  src/compile/backward.cpp
+  src/compile/entries.cpp
+  src/compile/fusion.cpp
+  src/compile/modes.cpp
+  src/compile/plan.cpp
+  src/compile/program.cpp
+  src/compile/signature.cpp
+  src/compile/tape.cpp
   src/device/allocator.cpp
   src/device/cuda_graph.cpp
   src/device/cuda_memory.cpp
@@ -46,6 +55,11 @@ add_library(lantern SHARED
 # last, so that the linker prefers the other files' copies of inline functions.
 set(cold_sources
   src/autograd/anomaly.cpp
+  src/compile/derivative.cpp
+  src/compile/operators.cpp
+  src/compile/passes.cpp
+  src/compile/recorder.cpp
+  src/compile/recording_table.cpp
   src/runtime/profiler.cpp
   src/script/entries.cpp
   src/script/module.cpp

@@ -11,6 +11,8 @@
 #include "base/backend.h"
 #include "base/constants.h"
 #include "base/exit_code.h"
+#include "compile/reads.h"
+#include "compile/routines.h"
 #include "door/callables.h"
 #include "driver/report.h"
 #include "io/checksum.h"
@@ -229,6 +231,18 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(defined_gradients),
       ROUTINE(gradients_by_kind),
       R_CallMethodDef{"ffi_prepend_exit_code", address(prepend_exit_code), 2},
+      ROUTINE(recording_new),
+      ROUTINE(recording_compare),
+      ROUTINE(recording_begin),
+      ROUTINE(recording_finish),
+      ROUTINE(recording_drop),
+      ROUTINE(recording_end),
+      ROUTINE(record_bounds),
+      ROUTINE(record_pause),
+      ROUTINE(record_resume),
+      ROUTINE(read_watch),
+      ROUTINE(read_settle),
+      R_CallMethodDef{"ffi_replay", address(replay), 3},
       R_CallMethodDef{"ffi_module_member", address(module_member), 2},
       R_CallMethodDef{},
   };
@@ -248,6 +262,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
   start_tensors(dll);
   start_generators(dll);
   start_scripts(dll);
+  start_reads(dll);
 }
 
 }  // namespace torchr

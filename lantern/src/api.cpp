@@ -8,6 +8,7 @@
 #include "base/guarded.h"
 #include "base/value.h"
 #include "checks/known_ranges.h"
+#include "compile/recording_table.h"
 #include "device/allocator.h"
 #include "device/device.h"
 #include "device/memory_pressure.h"
@@ -89,6 +90,7 @@ lantern_api start() {
   api.tensor_bounds = Guarded<tensor_bounds>::call;
   api.optimizer_step_unless = Guarded<optimizer_step_unless>::call;
 
+  compile::make_recording_table(api);
   script::make_tracing_table(api);
   return api;
 }

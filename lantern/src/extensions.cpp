@@ -1,12 +1,14 @@
 #include "extensions.h"
 #include "autograd/anomaly.h"
 #include "autograd/graph.h"
+#include "compile/entries.h"
 #include "device/allocator.h"
 #include "distributed/entries.h"
 #include "runtime/profiler.h"
 #include "script/entries.h"
 
 #include <lantern_anomaly.h>
+#include <lantern_compile.h>
 #include <lantern_distributed.h>
 #include <lantern_graph.h>
 #include <lantern_memory.h>
@@ -26,6 +28,7 @@ const void* extension(const char* name, uint32_t version) noexcept {
   };
   static constexpr std::array kExtensions{
       Extension{"anomaly", LANTERN_ANOMALY_VERSION, anomaly_table},
+      Extension{"compile", LANTERN_COMPILE_VERSION, compile_table},
 #ifdef LANTERN_HAS_C10D
       Extension{"distributed", LANTERN_DISTRIBUTED_VERSION, distributed_table},
 #endif

@@ -32,6 +32,8 @@ void capture(int32_t kind, const char* message, bool from_lantern) noexcept {
 
 }  // namespace
 
+void (*on_return_to_r)() = nullptr;
+
 void capture_exception() noexcept {
   try {
     throw;
@@ -74,6 +76,11 @@ SEXP return_to_r(SEXP result) {
     loaded_api->error_free(warning);
     Rf_eval(PROTECT(Rf_lang2(Rf_install("warn_native"), message)), package_env());
     UNPROTECT(3);
+  }
+  if (on_return_to_r) {
+    PROTECT(result);
+    on_return_to_r();
+    UNPROTECT(1);
   }
   return result;
 }

@@ -11,6 +11,9 @@ void capture_exception() noexcept;
 [[noreturn]] void raise_captured();
 SEXP return_to_r(SEXP result);
 
+// If set, it runs on each return. It may run R code, and so may jump.
+extern void (*on_return_to_r)();
+
 // Wraps the body of every routine that R calls.
 template <typename Body>
 SEXP guarded(Body body) {

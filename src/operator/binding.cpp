@@ -451,6 +451,8 @@ SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer, con
   return results.to_r();
 }
 
+std::optional<lantern_device> current_default_device() { return default_device; }
+
 // Sets the device of creation functions, NULL for the CPU, and gives the one before.
 SEXP default_device_swap(SEXP device) {
   std::optional<lantern_device> other;

@@ -84,6 +84,7 @@ Binding positional(const std::string& name, size_t count);
 // `tensor` in another dtype.
 SEXP converted(SEXP tensor, int32_t dtype);
 
+std::optional<lantern_device> current_default_device();
 SEXP default_device_swap(SEXP device);
 
 }  // namespace torchr

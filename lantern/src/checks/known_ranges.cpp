@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "base/handles.h"
+#include "base/recording.h"
 #include "base/weak_table.h"
 
 namespace lantern {
@@ -159,6 +160,7 @@ std::optional<Range> known_range(const at::Tensor& tensor) {
 Range measured_range(const at::Tensor& tensor) {
   const c10::NoGradGuard no_grad;
   const at::tracer::impl::NoTracerDispatchMode no_trace;
+  const Unrecorded unrecorded;
 #if __has_include(<ATen/core/Dimname.h>)
   const at::NoNamesGuard no_names;
 #endif

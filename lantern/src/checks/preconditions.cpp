@@ -10,7 +10,9 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/recording.h"
 #include "checks/known_ranges.h"
+#include "checks/observer.h"
 #include "checks/value_checks.h"
 
 namespace lantern {
@@ -415,13 +417,29 @@ std::vector<Precondition> preconditions_of(const c10::FunctionSchema& schema) {
   return found;
 }
 
+bool reads_values(Precondition precondition, c10::ScalarType dtype) {
+  const auto is_one_of = [&](std::initializer_list<Precondition> others) {
+    return std::find(others.begin(), others.end(), precondition) != others.end();
+  };
+  const bool is_whole = c10::isIntegralType(dtype, /*includeBool=*/true);
+  if (is_one_of({quotient_fits, divisor_is_not_zero, ldl_pivots_are_rows, repeats_are_counts,
+                 segments_are_inside})) {
+    return is_whole;
+  }
+  return is_one_of({degree_is_moderate, zeta_is_quick, polygamma_is_quick, matrix_is_finite,
+                    trials_are_finite}) ||
+         value_check_reads(precondition, is_whole);
+}
+
 void check_preconditions(const std::vector<Precondition>& preconditions, const Call& call) {
   // What a check computes belongs in no trace, and must not trip over the names of dimensions.
   const at::tracer::impl::NoTracerDispatchMode no_trace;
 #if __has_include(<ATen/core/Dimname.h>)
   const at::NoNamesGuard no_names;
 #endif
+  const Unrecorded unrecorded;
   for (const Precondition precondition : preconditions) precondition(call);
+  if (check_observer) check_observer->saw_preconditions(preconditions, call);
 }
 
 }  // namespace lantern

@@ -10,6 +10,9 @@ namespace lantern {
 // Looked up once for each overload. Most have none.
 std::vector<Precondition> preconditions_of(const c10::FunctionSchema& schema);
 
+// Whether it may look at the values of an argument of this dtype. A replay checks only those again.
+bool reads_values(Precondition precondition, c10::ScalarType dtype);
+
 void check_preconditions(const std::vector<Precondition>& preconditions, const Call& call);
 
 }  // namespace lantern

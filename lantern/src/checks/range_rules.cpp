@@ -197,7 +197,7 @@ constexpr Row kRows[] = {
     {"zero zeros zeros_like new_zeros", zero, nullptr},
     {"ones ones_like new_ones", one, nullptr},
     {"rand rand_like bernoulli one_hot eye", unit, nullptr},
-    {"sigmoid special_expit hardsigmoid softmax", unit_or_nan, nullptr},
+    {"sigmoid special_expit hardsigmoid softmax _softmax", unit_or_nan, nullptr},
     {"argmax argmin argsort", along_dim, nullptr},
     {"sort topk kthvalue mode cummax cummin", of_self, along_dim},
     {"max min median nanmedian", nullptr, along_dim},

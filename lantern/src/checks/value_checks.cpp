@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "checks/known_ranges.h"
+#include "checks/observer.h"
 
 namespace lantern {
 namespace {
@@ -107,11 +108,7 @@ bool needs_check(const IValue& value) {
 }
 
 void require_numbers(const IValue& value, int64_t highest, const char* name, const char* wanted) {
-  if (!needs_check(value)) return;
-  const auto passes = [&](const Range& range) {
-    return !range.may_be_nan && !range.outside(0, highest);
-  };
-  if (!passes(range_for_check(value.toTensor(), passes))) {
+  if (needs_check(value) && !is_within(value.toTensor(), 0, highest)) {
     fail(LANTERN_ERROR_VALUE, "`", name, "` must hold ", wanted);
   }
 }
@@ -168,6 +165,7 @@ void pivots_are_rows(const Call& call) {
 struct Row {
   std::string_view operators;
   Precondition check;
+  bool reads_fractions = false;
 };
 
 constexpr Row kRows[] = {
@@ -184,12 +182,12 @@ constexpr Row kRows[] = {
      "multi_margin_loss multilabel_margin_loss multilabel_margin_loss_forward",
      targets_are_classes},
     {"one_hot", values_are_classes},
-    {"binary_cross_entropy", both_are_probabilities},
-    {"bernoulli", chances_are_probabilities},
-    {"quantile nanquantile", quantiles_are_probabilities},
+    {"binary_cross_entropy", both_are_probabilities, true},
+    {"bernoulli", chances_are_probabilities, true},
+    {"quantile nanquantile", quantiles_are_probabilities, true},
     {"lu_solve lu_unpack linalg_lu_solve", pivots_are_rows},
-    {"poisson", rates_are_not_negative},
-    {"multinomial", weights_make_distributions},
+    {"poisson", rates_are_not_negative, true},
+    {"multinomial", weights_make_distributions, true},
     {"masked_scatter", source_covers_mask},
 };
 
@@ -202,6 +200,25 @@ Precondition value_check_of(const c10::FunctionSchema& schema) {
   return nullptr;
 }
 
+bool value_check_reads(Precondition check, bool is_whole) {
+  return std::any_of(std::begin(kRows), std::end(kRows), [&](const Row& row) {
+    return row.check == check && (is_whole || row.reads_fractions);
+  });
+}
+
+bool is_within(const at::Tensor& tensor, int64_t lowest, int64_t highest) {
+  const auto passes = [&](const Range& range) {
+    return !range.may_be_nan && !range.outside(lowest, highest);
+  };
+  return !has_range(tensor) || passes(range_for_check(tensor, passes));
+}
+
+void check_bounds(const at::Tensor& tensor, int64_t lowest, int64_t highest) {
+  if (is_within(tensor, lowest, highest)) return;
+  fail(LANTERN_ERROR_INDEX, "A compiled function has computed a position that is out of range. ",
+       "To see where, call it with `options(torch.compile = FALSE)`.");
+}
+
 bool check_positions(const at::Tensor& positions, int64_t dim, int64_t size) {
   if (!has_range(positions)) return false;
   const auto passes = [&](const Range& range) { return !range.outside(-size, size - 1); };
@@ -210,6 +227,7 @@ bool check_positions(const at::Tensor& positions, int64_t dim, int64_t size) {
     fail(LANTERN_ERROR_INDEX, "index ", *bad, " is out of bounds for dimension ", dim,
          " with size ", size);
   }
+  if (check_observer) check_observer->saw_bounds(positions, -size, size - 1);
   return range.lowest < 0;
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/handles.h"
+#include "base/recording.h"
 #include "checks/known_ranges.h"
 #include "checks/value_checks.h"
 #include "tensor/index_sparse.h"
@@ -215,7 +216,10 @@ at::Tensor gather(const at::Tensor& source, const Selector& selector) {
   if (is_mask(index) || index.dim() != 1 || may_be_negative) {
     return source.index(index_list(selector));
   }
-  return source.index_select(selector.dim, index.to(source.device()));
+  const at::Tensor positions = index.to(source.device());
+  // So may a replay.
+  return source.index_select(
+      selector.dim, is_recording() ? positions.remainder(source.size(selector.dim)) : positions);
 }
 
 bool is_position_or_slice(const lantern_index& index) {

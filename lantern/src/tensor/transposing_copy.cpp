@@ -3,11 +3,11 @@
 
 #include "tensor/transposing_copy.h"
 
-#include <ATen/TensorIterator.h>
-#include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
+
+#include "base/parallel.h"
 
 namespace lantern {
 namespace {
@@ -86,17 +86,8 @@ void copy_across_orders(const at::Tensor& target, const at::Tensor& source) {
 
   const int64_t planes = target.numel() / target.size(near) / target.size(far);
   const int64_t count = planes * tiles_along(target.size(near)) * tiles_along(target.size(far));
-  // An iterator over the tiles' numbers runs on libtorch's threads; at::parallel_for() would need
-  // this library to be compiled for the same OpenMP.
-  const at::Tensor numbers = at::arange(count, at::dtype(at::kLong).device(at::kCPU));
-  const auto copy_each = [&](char** data, const int64_t* strides, int64_t size, int64_t rows) {
-    for (int64_t i = 0; i < size * rows; ++i) {
-      const char* number = data[0] + i % size * strides[0] + i / size * strides[1];
-      copy(target, source, near, far, *reinterpret_cast<const int64_t*>(number));
-    }
-  };
   const int64_t grain = std::max<int64_t>(1, count * kFewestElements / target.numel());
-  at::TensorIteratorConfig().add_const_input(numbers).build().for_each(copy_each, grain);
+  in_parallel(count, grain, [&](int64_t tile) { copy(target, source, near, far, tile); });
 }
 
 }  // namespace lantern

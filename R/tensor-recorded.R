@@ -1,0 +1,15 @@
+# What code must do while torch_compile() records it, if it reads tensors or changes R objects.
+
+# R/compile-record.R sets `read` and `again`. `is_on` is FALSE while they run their functions.
+recorder <- list2env(list(is_on = FALSE, read = NULL, again = NULL), parent = emptyenv())
+
+# `fn(...)`, for a function that changes objects of ours, such as an optimizer. A replay calls it
+# again. A tensor that it needs must be the last argument.
+in_each_call <- function(fn, ...) {
+  if (recorder$is_on) recorder$again(fn, list(...), acts = TRUE) else fn(...)
+}
+
+# The same for a function that only raises errors.
+check_in_each_call <- function(fn, ...) {
+  if (recorder$is_on) recorder$again(fn, list(...), acts = FALSE) else fn(...)
+}

@@ -1,0 +1,53 @@
+// The history of a replay's results: one node, which replays their backward pass.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "compile/derivative.h"
+#include "compile/plan.h"
+
+namespace lantern::compile {
+
+class Backward {
+ public:
+  // Takes the derivative's steps off the tape, and has the buffers that they read escape.
+  Backward(Derivative derivative, Tape& forward);
+
+  // What one replay keeps for its backward pass.
+  struct Saved {
+    struct Memory {
+      c10::Storage owner;
+      void* data;
+    };
+    std::vector<Memory> buffers;  // as saved_buffers() lists them
+    std::vector<std::pair<c10::VariableVersion, uint32_t>> versions;
+
+    void watch(const at::Tensor& tensor);
+  };
+
+  const std::vector<BufferId>& saved_buffers() const { return saved_; }
+
+  // Gives `roots` their history.
+  static void attach(std::shared_ptr<Backward> backward, Saved saved,
+                     const std::vector<at::Tensor>& inputs, const std::vector<at::Tensor>& roots);
+
+  std::vector<at::Tensor> run(std::vector<Saved::Memory> saved, std::vector<at::Tensor> seeds);
+
+  const std::string& failure() const { return derivative_.failure; }
+
+ private:
+  struct Variant {
+    std::vector<bool> is_zero;  // by buffer
+    std::unique_ptr<Plan> plan;
+  };
+
+  Variant& variant_for(const std::vector<bool>& is_absent);
+
+  Derivative derivative_;
+  Tape tape_;
+  std::vector<BufferId> saved_;
+  std::map<std::vector<bool>, Variant> variants_;  // by which roots have no gradient
+};
+
+}  // namespace lantern::compile

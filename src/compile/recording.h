@@ -1,0 +1,77 @@
+// One recorded call of a compiled function: what R's side was like, and lantern's program.
+#pragma once
+
+#include <lantern_compile.h>
+
+#include <optional>
+
+#include "compile/pattern.h"
+
+namespace torchr {
+
+const lantern_compile_api& compile_api();
+
+class Recording {
+ public:
+  // An external pointer to a new one. See add_watch() in R for `watches`.
+  static SEXP make(SEXP arguments, SEXP watches);
+  static Recording& in(SEXP pointer);
+
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  enum Difference : int { kSetting = -2, kArguments = -1, kNone = 0 };  // or a watch, from 1
+
+  // Also gathers the call's tensors, unless something differs.
+  int compare(SEXP arguments);
+  lantern_tensors inputs();
+
+  // The recorded call has returned `result`. If it has only given variables other tensors, a replay
+  // does the same. There is no program if lantern refuses.
+  void finish(SEXP result, bool is_visible, SEXP repeats, bool catches_errors);
+
+  bool has_program() const { return program_ != nullptr; }
+  void drop_program();
+
+  // After compare(). With LANTERN_REPLAYED, it gives a list of the result and its visibility.
+  SEXP replay(int32_t& outcome);
+
+ private:
+  struct Watch {
+    enum Kind : uint8_t { kVariable, kFunction, kSettings, kSize, kCall };
+    Kind kind;
+    SEXP env;
+    SEXP code;  // a symbol, or the call
+    Pattern pattern;
+    size_t first_tensor;
+    size_t end_tensor;
+  };
+
+  struct Settings {
+    std::optional<lantern_device> device;
+    int attached;  // packages, any of which may hide a function
+
+    static Settings now();
+    bool is_same(const Settings& other) const;
+  };
+
+  Recording(SEXP keeper, SEXP arguments, SEXP watches);
+  static SEXP read(Watch::Kind kind, SEXP env, SEXP code);
+
+  SEXP keeper_;
+  std::vector<SEXP> tensors_;  // of the last call that was compared
+  Pattern arguments_;
+  std::vector<Watch> watches_;
+  Settings settings_ = Settings::now();
+  std::vector<lantern_tensor> handles_;  // from inputs()
+
+  lantern_program program_ = nullptr;
+  std::optional<Pattern> result_;
+  bool is_visible_ = true;
+  std::vector<const Watch*> assigned_;
+  size_t output_count_ = 0;
+  SEXP repeats_ = R_NilValue;  // a call for each of lantern's pauses
+};
+
+}  // namespace torchr
