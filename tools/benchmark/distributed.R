@@ -12,12 +12,9 @@ rounds <- as.integer(arguments[[2L]])
 # The ranks must take the same number of steps, so a stretch is a count and not a time.
 step_seconds <- function(folder) {
   source(file.path(folder, "workloads.R"), local = TRUE)
-  unwrapped_step <- training_step
-  training_step <- function(model, ...) {
-    if (torch_distributed_world_size() > 1L) model <- nn_distributed_data_parallel(model)
-    unwrapped_step(model, ...)
-  }
-  work <- workloads$cnn()
+  task <- tasks$cnn()
+  if (torch_distributed_world_size() > 1L) task$model <- nn_distributed_data_parallel(task$model)
+  work <- on_one_batch(task)
   stretch <- function(steps = 20L) {
     start <- Sys.time()
     for (i in seq_len(steps)) work()
@@ -34,7 +31,11 @@ in_r <- function(ranks) {
 in_pytorch <- function() {
   as.double(processx::run(
     Sys.getenv("TORCH_TEST_PYTHON"), c("-B", file.path(folder, "distributed.py")),
-    env = c("current", OMP_NUM_THREADS = "1", MKL_NUM_THREADS = "1", GLOO_SOCKET_IFNAME = "lo")
+    env = c(
+      "current",
+      OMP_NUM_THREADS = "1", MKL_NUM_THREADS = "1", GLOO_SOCKET_IFNAME = "lo",
+      LD_PRELOAD = Sys.getenv("TORCH_BENCH_MALLOC")
+    )
   )$stdout)
 }
 

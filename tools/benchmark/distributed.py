@@ -11,6 +11,7 @@ import time
 import torch
 import torch.distributed as dist
 
+import tasks
 import workloads
 
 STEPS = 20
@@ -27,11 +28,9 @@ def stretch(work):
 def run_rank(rank, folder):
     torch.set_num_threads(1)
     dist.init_process_group("gloo", init_method=f"file://{folder}/store", rank=rank, world_size=2)
-    unwrapped_step = workloads.training_step
-    workloads.training_step = lambda model, *rest: unwrapped_step(
-        torch.nn.parallel.DistributedDataParallel(model), *rest
-    )
-    work = workloads.cnn()
+    task = tasks.cnn()
+    task = task._replace(model=torch.nn.parallel.DistributedDataParallel(task.model))
+    work = workloads.on_one_batch(task)
     stretch(work)
     seconds = torch.tensor(statistics.median(stretch(work) for _ in range(STRETCHES)))
     dist.all_reduce(seconds, dist.ReduceOp.MAX)

@@ -1,7 +1,12 @@
-# Usage: measure.R WORKLOADS_FILE WORKLOAD
-# Warms up and prints "ready". For each line of input, it then times a stretch and prints the
-# seconds that one call takes. When the input ends, it prints its peak resident bytes.
-# measure.py is its twin: change the two together.
+# Usage: measure.R FOLDER eager|compiled WORKLOAD
+# Prints "ready". For each line of input, it then times a stretch and prints the seconds that one
+# call takes. When the input ends, it prints its peak resident bytes and the first numbers of its
+# sixth result. measure.py is its twin: change the two together.
+
+arguments <- commandArgs(trailingOnly = TRUE)
+folder <- arguments[[1L]]
+name <- arguments[[3L]]
+source(file.path(folder, "modes.R"))
 
 stretch_seconds <- 0.4
 
@@ -30,20 +35,55 @@ time_startup <- function() {
   now() - start
 }
 
-warmed_up <- function(file, name) {
+load_workloads <- function() {
   library(torch)
   torch_set_num_threads(2L)
   torch_manual_seed(1L)
-  work <- source(file)$value[[name]]()
-  for (i in 1:3) work()
-  chunk <- ceiling(0.02 / time_stretch(work, 1L))
-  function() time_stretch(work, chunk)
+  source(file.path(folder, "workloads.R"))$value
 }
 
-arguments <- commandArgs(trailingOnly = TRUE)
-name <- arguments[[2L]]
-measure <- if (name == "startup") time_startup else warmed_up(arguments[[1L]], name)
+time_compiling <- function() {
+  start <- NULL
+  work <- load_workloads()$mlp_small(function(step) {
+    start <<- now()
+    torch_compile(step)
+  })
+  for (i in seq_len(recording_calls)) work()
+  now() - start
+}
+
+first_numbers <- function(result) {
+  if (inherits(result, "torch_tensor")) {
+    as.double(result$detach()$reshape(-1)$narrow(1, 1, min(10, result$numel())))
+  } else if (is.list(result) && is.null(names(result))) {
+    unlist(lapply(result, first_numbers))
+  } else if (is.double(result) && length(result) == 1L) {
+    result
+  }
+}
+
+numbers <- NULL
+
+# The warm-up waits for the first turn, so that nothing in it adapts to a busy machine.
+stretch_timer <- function(work) {
+  force(work)
+  chunk <- NULL
+  function() {
+    if (is.null(chunk)) {
+      for (i in seq_len(recording_calls)) work()
+      numbers <<- first_numbers(work())
+      chunk <<- ceiling(0.02 / time_stretch(work, 1L))
+    }
+    time_stretch(work, chunk)
+  }
+}
+
+measure <- switch(name,
+  startup = time_startup,
+  compiling = time_compiling,
+  stretch_timer(set_up(load_workloads()[[name]], arguments[[2L]]))
+)
 input <- file("stdin", "r")
 writeLines("ready")
 while (length(readLines(input, 1L)) > 0L) writeLines(sprintf("%.6g", measure()))
-writeLines(sprintf("%.0f", peak_bytes()))
+writeLines(sprintf("%.0f\t%s", peak_bytes(), paste(sprintf("%.7g", numbers), collapse = " ")))

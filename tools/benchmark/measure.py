@@ -1,10 +1,11 @@
-"""Usage: measure.py WORKLOAD
+"""Usage: measure.py MODULE WORKLOAD
 
 Warms up and prints "ready". For each line of input, it then times a stretch and prints the seconds
-that one call takes. When the input ends, it prints its peak resident bytes.
-measure.R is its twin: change the two together.
+that one call takes. When the input ends, it prints its peak resident bytes and the first numbers of
+its sixth result. measure.R is its twin: change the two together.
 """
 
+import importlib
 import math
 import sys
 import time
@@ -37,21 +38,30 @@ def time_startup():
     return time.perf_counter() - start
 
 
-def warmed_up(name):
-    import torch
-    import workloads
+def first_numbers(result):
+    if isinstance(result, tuple):
+        return [number for part in result for number in first_numbers(part)]
+    if isinstance(result, float):
+        return [result]
+    is_tensor = hasattr(result, "detach") or hasattr(result, "block_until_ready")
+    return result.reshape(-1)[:10].tolist() if is_tensor else []
 
-    torch.set_num_threads(2)
-    torch.manual_seed(1)
+
+def warmed_up(module, name):
+    workloads = importlib.import_module(module)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(2)
+        torch.manual_seed(1)
     work = getattr(workloads, name)()
-    for _ in range(3):
+    for _ in range(5):
         work()
+    numbers = first_numbers(work())
     chunk = math.ceil(0.02 / time_stretch(work, 1))
-    return lambda: time_stretch(work, chunk)
+    return lambda: time_stretch(work, chunk), numbers
 
 
-measure = time_startup if sys.argv[1] == "startup" else warmed_up(sys.argv[1])
+measure, numbers = (time_startup, []) if sys.argv[2] == "startup" else warmed_up(*sys.argv[1:])
 print("ready", flush=True)
 for _ in sys.stdin:
     print(measure(), flush=True)
-print(peak_bytes())
+print(peak_bytes(), " ".join(f"{number:.7g}" for number in numbers), sep="\t")

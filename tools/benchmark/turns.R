@@ -1,4 +1,4 @@
-# Runs measuring processes in turns. Each prints "ready" once it has warmed up, answers a line of
+# Runs measuring processes in turns. Each prints "ready" once it is set up, answers a line of
 # input with the seconds of one call, and prints a last line of figures when its input ends.
 
 next_line <- function(process) {
@@ -17,11 +17,9 @@ start_process <- function(command) {
 }
 
 # Suspended while it waits, as its idle threads would spin beside the other's stretch.
-start_suspended <- function(command) {
-  process <- start_process(command)
+suspend_when_ready <- function(process) {
   stopifnot(next_line(process) == "ready")
   process$suspend()
-  process
 }
 
 time_stretch <- function(process) {
@@ -40,10 +38,25 @@ finish <- function(process) {
 }
 
 # Gives a tab-separated row for each of the named `commands`: the workload, the round, the name,
-# the median seconds and the process's last line.
-take_turns <- function(commands, workload, round, stretches = 5L) {
+# the median seconds and the process's last line. A process that fails has a message and no row.
+take_turns <- function(commands, workload, round, stretches) {
   if (round %% 2L == 0L) commands <- rev(commands)
-  processes <- lapply(commands, function(command) start_suspended(c(command, workload)))
-  seconds <- apply(replicate(stretches, vapply(processes, time_stretch, 0)), 1L, median)
-  paste(workload, round, names(processes), seconds, vapply(processes, finish, ""), sep = "\t")
+  processes <- lapply(commands, function(command) start_process(c(command, workload)))
+  with_each <- function(action) {
+    lapply(stats::setNames(nm = names(processes)), function(side) {
+      tryCatch(action(processes[[side]]), error = function(error) {
+        message("FAILED: ", workload, ", ", side, ". ", conditionMessage(error))
+        processes[[side]]$kill()
+        processes[[side]] <<- NULL
+        NULL
+      })
+    })
+  }
+  with_each(suspend_when_ready)
+  turns <- replicate(stretches, with_each(time_stretch), simplify = FALSE)
+  last_lines <- with_each(finish)
+  vapply(names(processes), function(side) {
+    seconds <- median(vapply(turns, `[[`, 0, side))
+    paste(workload, round, side, seconds, last_lines[[side]], sep = "\t")
+  }, "")
 }

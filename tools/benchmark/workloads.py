@@ -1,34 +1,94 @@
-"""Each workload sets itself up and returns the function to time. workloads.R does the same work."""
+"""Each workload sets itself up in PyTorch's eager mode and returns the function to time.
+
+workloads.R does the same work.
+"""
 
 import tempfile
 
 import numpy as np
 import torch
 from torch import nn
-from torch.nn import functional as F
+from torch.utils.data import DataLoader, TensorDataset
+
+import tasks
 
 
-def training_step(model, loss_fn, x, y):
-    optimizer = torch.optim.Adam(model.parameters())
+def training_step(task):
+    model, loss_fn = task.model, task.loss
+    optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
-    def step():
+    def step(x, y):
         optimizer.zero_grad()
         loss = loss_fn(model(x), y)
         loss.backward()
         optimizer.step()
-        return loss.item()
+        return loss
 
     return step
 
 
-def mlp_step(inputs, hidden, classes, batch):
-    model = nn.Sequential(
-        nn.Linear(inputs, hidden), nn.ReLU(),
-        nn.Linear(hidden, hidden), nn.ReLU(),
-        nn.Linear(hidden, classes),
-    )
-    labels = torch.randint(classes, (batch,))
-    return training_step(model, F.cross_entropy, torch.randn(batch, inputs), labels)
+def on_one_batch(task, make_step=training_step):
+    step = make_step(task)
+    x, y = task.x, task.y
+    return lambda: step(x, y).item()
+
+
+def over_an_epoch(task, make_step=training_step):
+    step = make_step(task)
+    batches = DataLoader(TensorDataset(task.x, task.y), batch_size=32, shuffle=True)
+    return lambda: sum(step(x, y).item() for x, y in batches) / len(batches)
+
+
+def mlp_small():
+    return on_one_batch(tasks.mlp_small())
+
+
+def mlp_large():
+    return on_one_batch(tasks.mlp_large())
+
+
+def cnn():
+    return on_one_batch(tasks.cnn())
+
+
+def lstm():
+    return on_one_batch(tasks.lstm())
+
+
+def transformer():
+    return on_one_batch(tasks.transformer())
+
+
+def loop():
+    return over_an_epoch(tasks.loop())
+
+
+luz = loop
+
+
+def log_posterior(beta, x, y):
+    eta = torch.matmul(x, beta)
+    return torch.sum(y * eta - torch.log1p(torch.exp(eta))) - 0.5 * torch.sum(beta * beta)
+
+
+def log_density():
+    x, y, beta = tasks.log_density().values()
+    beta.requires_grad_()
+
+    def value_and_gradient():
+        value = log_posterior(beta, x, y)
+        return value, torch.autograd.grad(value, beta)[0]
+
+    return value_and_gradient
+
+
+def chain():
+    x = tasks.chain()["x"]
+    return lambda: (x + x).relu() + x
+
+
+def mlp_user():
+    return on_one_batch(tasks.classification(tasks.SmallNetwork(), (32, 16), 4))
 
 
 def op_add():
@@ -63,38 +123,6 @@ def matmul():
     return lambda: torch.matmul(x, y)
 
 
-def chain():
-    x = torch.randn(1000, 1000)
-    return lambda: (x + x).relu() + x
-
-
-def mlp_small():
-    return mlp_step(16, 32, 4, batch=32)
-
-
-class Network(nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.first = nn.Linear(16, 32)
-        self.second = nn.Linear(32, 32)
-        self.last = nn.Linear(32, 4)
-
-    def forward(self, x):
-        x = F.relu(self.first(x))
-        x = F.relu(self.second(x))
-        return self.last(x)
-
-
-def mlp_user():
-    return training_step(Network(), F.cross_entropy, torch.randn(32, 16), torch.randint(4, (32,)))
-
-
-def transformer():
-    layer = nn.TransformerEncoderLayer(128, 4, dim_feedforward=512, batch_first=True)
-    x = torch.randn(32, 64, 128)
-    return training_step(nn.TransformerEncoder(layer, 2), F.mse_loss, x, torch.randn_like(x))
-
-
 def convert():
     x = np.random.default_rng(1).random((5000, 5000)).T
 
@@ -105,22 +133,6 @@ def convert():
         return back
 
     return there_and_back
-
-
-def mlp_large():
-    return mlp_step(784, 1024, 10, batch=512)
-
-
-def cnn():
-    model = nn.Sequential(
-        nn.Conv2d(1, 32, 3), nn.ReLU(),
-        nn.Conv2d(32, 64, 3), nn.ReLU(),
-        nn.MaxPool2d(2), nn.Flatten(),
-        nn.Linear(9216, 128), nn.ReLU(),
-        nn.Linear(128, 10),
-    )
-    labels = torch.randint(10, (32,))
-    return training_step(model, F.cross_entropy, torch.randn(32, 1, 28, 28), labels)
 
 
 def gigabyte_state():
@@ -139,20 +151,6 @@ def load():
     return lambda: torch.load(f"{folder.name}/state.pt", weights_only=True)
 
 
-class LastStepModel(nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.lstm = nn.LSTM(8, 46, batch_first=True)
-        self.head = nn.Linear(46, 1)
-
-    def forward(self, x):
-        return self.head(self.lstm(x)[0][:, -1, :])
-
-
-def lstm():
-    return training_step(LastStepModel(), F.mse_loss, torch.randn(32, 118, 8), torch.randn(32, 1))
-
-
 class Rows(torch.utils.data.Dataset):
     def __init__(self):
         self.x = torch.randn(2048, 16)
@@ -166,7 +164,7 @@ class Rows(torch.utils.data.Dataset):
 
 
 def loader():
-    batches = torch.utils.data.DataLoader(Rows(), batch_size=64, shuffle=True)
+    batches = DataLoader(Rows(), batch_size=64, shuffle=True)
 
     def epoch():
         for _ in batches:

@@ -158,3 +158,11 @@ need_pytorch() {
   need_conda_environment "$pytorch_prefix" "${pytorch_specs[@]}"
   export TORCH_TEST_PYTHON=$pytorch_prefix/bin/python
 }
+
+# Exports TORCH_BENCH_JAX, the interpreter of the benchmark's second peer.
+need_jax() {
+  local specs=('jax=0.10.2' 'jaxlib=0.10.2=cpu*' 'python=3.12') prefix
+  prefix=$dev_home/jax-$(hash_text "${specs[@]}")
+  need_conda_environment "$prefix" "${specs[@]}"
+  export TORCH_BENCH_JAX=$prefix/bin/python
+}

@@ -1,6 +1,6 @@
 # Usage: compare.R FOLDER cuda|simulated-cuda ROUNDS RESULTS_FILE [WORKLOAD...]
-# Measures the workloads in R and in PyTorch, and prints the report. A workload that fails is left
-# out, and the exit status is then 1.
+# Measures the workloads in R, eager and compiled, and in PyTorch, and prints the report. A side
+# that fails is left out, and the exit status is then 1.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 folder <- arguments[[1L]]
@@ -26,21 +26,12 @@ python <- if (is_simulated) {
 } else {
   c(Sys.getenv("TORCH_TEST_PYTHON", "python3"), "-B")
 }
+in_r <- c("Rscript", file.path(folder, "measure.R"), folder, device)
 commands <- list(
-  R = c("Rscript", file.path(folder, "measure.R"), folder, device),
-  PyTorch = c(python, file.path(folder, "measure.py"), device)
+  eager = c(in_r, "eager"),
+  compiled = c(in_r, "compiled"),
+  pytorch = c(python, file.path(folder, "measure.py"), device)
 )
-
-has_failed <- FALSE
-attempt <- function(what, code) {
-  message("Measuring ", what)
-  tryCatch(code, error = function(error) {
-    message("FAILED: ", what, ". ", conditionMessage(error))
-    has_failed <<- TRUE
-    # Ends the processes that were left, and so frees their device memory.
-    invisible(gc())
-  })
-}
 
 # The number of conv_big's steps that have a full collection on a device of `bytes`.
 count_collections <- function(bytes, steps) {
@@ -59,22 +50,23 @@ count_collections <- function(bytes, steps) {
 
 columns <- c("workload", "round", "side", "seconds", "allocated", "reserved", "launches", "waits")
 writeLines(paste(columns, collapse = "\t"), results_file)
+has_failed <- FALSE
 for (round in seq_len(rounds)) {
   for (workload in workloads) {
-    attempt(paste0(workload, ", round ", round), {
-      write(take_turns(commands, workload, round), results_file, append = TRUE)
-    })
+    message("Measuring ", workload, ", round ", round)
+    rows <- take_turns(commands, workload, round, stretches = 5L)
+    if (length(rows) > 0L) write(rows, results_file, append = TRUE)
+    has_failed <- has_failed || length(rows) < length(commands)
   }
 }
 results <- read.delim(results_file)
-if (nrow(results) > 0L) report_workloads(results, is_simulated)
+writeLines(c("", gpu_report(results, is_simulated)))
 
-peaks <- results$allocated[results$workload == "conv_big" & results$side == "PyTorch"]
+peaks <- results$allocated[results$workload == "conv_big" & results$side == "pytorch"]
 if (length(peaks) > 0L) {
+  message("Measuring conv_big on a small device")
   bytes <- median(peaks) / 0.8
   steps <- 300L
-  attempt("conv_big on a small device", {
-    report_collections(count_collections(bytes, steps), steps, bytes)
-  })
+  report_collections(count_collections(bytes, steps), steps, bytes)
 }
 quit(status = as.integer(has_failed))

@@ -1,10 +1,11 @@
-# Usage: measure.R FOLDER cuda|simulated-cuda WORKLOAD
+# Usage: measure.R FOLDER cuda|simulated-cuda eager|compiled WORKLOAD
 # A measuring process for ../turns.R. Its last line has the allocator's peak allocated and reserved
 # bytes, and the launches and host waits of a step, which only the stand-in can count.
 # measure.py is its twin: change the two together.
 
 library(torch)
 arguments <- commandArgs(trailingOnly = TRUE)
+source(file.path(arguments[[1L]], "..", "modes.R"))
 stretch_seconds <- 0.4
 
 if (arguments[[2L]] == "simulated-cuda") {
@@ -20,26 +21,31 @@ if (arguments[[2L]] == "simulated-cuda") {
 
 steps <- 0
 
-# Reads the clock once every `chunk` steps, so that reading it costs next to nothing.
+# Waits for the device and reads the clock once every `chunk` steps, which costs next to nothing.
+# With no wait, a stretch of compiled steps could queue minutes of work.
 time_stretch <- function(step, chunk) {
   calls <- 0
   synchronize()
   start <- now()
   while (now() - start < stretch_seconds) {
     for (i in seq_len(chunk)) step()
+    synchronize()
     calls <- calls + chunk
   }
-  synchronize()
   steps <<- steps + calls
   (now() - start) / calls
 }
 
 torch_manual_seed(1L)
-step <- source(file.path(arguments[[1L]], "workloads.R"))$value[[arguments[[3L]]]]()
-for (i in 1:3) step()
+workloads <- source(file.path(arguments[[1L]], "workloads.R"))$value
+step <- set_up(workloads[[arguments[[4L]]]], arguments[[3L]])
+# The calls after the recording may capture a graph and check it, which waits.
+for (i in seq_len(recording_calls + 3L)) step()
+cuda_empty_cache()
 torch_reset_peak_memory()
+chunk <- ceiling(0.05 / time_stretch(step, 1L))
 counted_before <- launches_and_waits()
-chunk <- ceiling(0.02 / time_stretch(step, 1L))
+steps <- 0
 
 input <- file("stdin", "r")
 writeLines("ready")

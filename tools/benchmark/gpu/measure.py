@@ -43,19 +43,21 @@ def time_stretch(step: workloads.Step, chunk: int) -> float:
     while now() - start < STRETCH_SECONDS:
         for _ in range(chunk):
             step()
+        synchronize()
         calls += chunk
-    synchronize()
     steps += calls
     return (now() - start) / calls
 
 
 torch.manual_seed(1)
 step = getattr(workloads, sys.argv[2])()
-for _ in range(3):
+for _ in range(8):
     step()
+torch.cuda.empty_cache()
 torch.cuda.reset_peak_memory_stats()
+chunk = math.ceil(0.05 / time_stretch(step, 1))
 counted_before = launches_and_waits()
-chunk = math.ceil(0.02 / time_stretch(step, 1))
+steps = 0
 
 print("ready", flush=True)
 for _ in sys.stdin:

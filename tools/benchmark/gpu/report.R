@@ -1,76 +1,83 @@
-# The report of compare.R, with the targets. Pairs and ratios are R first, then PyTorch.
+# The report of compare.R in Markdown, with the targets. Pairs and ratios are R first, then PyTorch.
 
 mebibyte <- 2^20
 launch_target <- 1.2
 memory_target <- function(pytorch_bytes) 1.25 * pytorch_bytes + 32 * mebibyte
-host_time_targets <- c(each = 1.5, mean = 1.1)
-gpu_time_targets <- c(each = 1, mean = 1)
+host_time_targets <- c(eager = 1.1, compiled = 0.2)
+gpu_time_targets <- c(eager = 1, compiled = 1)
 collection_target <- 0.01
 
-format_pair <- function(pair, digits = 0L) paste(round(pair, digits), collapse = ", ")
+# A graph works in memory that the allocator counts as reserved, and not as allocated.
+memory_columns <- c(eager = "allocated", compiled = "reserved")
 
-ratio_of <- function(pair) pair[["R"]] / pair[["PyTorch"]]
-
-# `column` for each side, over the rounds in `rows`.
-by_side <- function(rows, column, summary = median) {
-  vapply(split(rows[[column]], rows$side)[c("R", "PyTorch")], summary, 0)
+pair_of <- function(rows, side, column, summary = median) {
+  vapply(c(side, "pytorch"), function(name) summary(rows[[column]][rows$side == name]), 0)
 }
 
-count_cells <- function(rows) {
-  waits <- by_side(rows, "waits")
-  launches <- by_side(rows, "launches")
+format_pair <- function(pair, digits = 0L) toString(round(pair, digits))
+
+count_cells <- function(rows, side) {
+  waits <- pair_of(rows, side, "waits")
+  launches <- pair_of(rows, side, "launches")
   c(
     "Host waits" = format_pair(waits, 3L),
-    "Target" = verdict(waits[["R"]] <= waits[["PyTorch"]]),
+    "Target" = verdict(waits[[1L]] == 0),
     "Launches" = format_pair(launches, 1L),
-    "Ratio" = format_ratio(ratio_of(launches)),
-    "Target" = verdict(ratio_of(launches) <= launch_target)
+    "Target" = verdict(launches[[1L]] <= launch_target * launches[[2L]])
   )
 }
 
-memory_cells <- function(rows) {
-  allocated <- by_side(rows, "allocated", max)
+device_memory_cells <- function(rows, side) {
+  peak <- function(column) pair_of(rows, side, column, max)
+  judged <- peak(memory_columns[[side]])
   c(
-    "Peak MiB" = format_pair(allocated / mebibyte),
-    "Ratio" = format_ratio(ratio_of(allocated)),
-    "Target" = verdict(allocated[["R"]] <= memory_target(allocated[["PyTorch"]])),
-    "Reserved MiB" = format_pair(by_side(rows, "reserved", max) / mebibyte)
+    if (side == "eager") c("Peak MiB" = format_pair(peak("allocated") / mebibyte)),
+    "Reserved MiB" = format_pair(peak("reserved") / mebibyte),
+    "Target" = verdict(judged[[1L]] <= memory_target(judged[[2L]]))
   )
 }
 
-time_cells <- function(rows, title, target) {
-  seconds <- by_side(rows, "seconds")
+step_time_cells <- function(rows, side, title, target) {
   c(
-    stats::setNames(toString(vapply(seconds, format_time, "")), title),
-    "Ratio" = format_ratio(ratio_of(seconds)),
-    "Rounds" = format_range(rows$seconds[rows$side == "R"] / rows$seconds[rows$side == "PyTorch"]),
-    "Target" = verdict(ratio_of(seconds) <= target)
+    stats::setNames(toString(vapply(pair_of(rows, side, "seconds"), format_time, "")), title),
+    "Ratio" = format_ratio(ratio_of(rows, side)),
+    "Rounds" = format_rounds(rows, side),
+    "Target" = format_target(ratio_of(rows, side), target)
   )
 }
 
-report_workloads <- function(results, is_simulated) {
+side_report <- function(side, results, is_simulated) {
+  workloads <- Filter(function(rows) !is.na(ratio_of(rows, side)), by_workload(results))
+  if (length(workloads) == 0L) {
+    return(NULL)
+  }
   title <- if (is_simulated) "Host time" else "Time"
-  targets <- if (is_simulated) host_time_targets else gpu_time_targets
-  workloads <- split(results, factor(results$workload, unique(results$workload)))
-  cat("\nFor one step: R, then PyTorch with fused Adam.\n\n")
-  print_table(lapply(workloads, function(rows) {
+  target <- (if (is_simulated) host_time_targets else gpu_time_targets)[[side]]
+  table <- workload_table(workloads, function(rows) {
     c(
-      "Workload" = rows$workload[[1L]], if (is_simulated) count_cells(rows), memory_cells(rows),
-      time_cells(rows, title, targets[["each"]])
+      if (is_simulated) count_cells(rows, side), device_memory_cells(rows, side),
+      step_time_cells(rows, side, title, target)
     )
-  }))
-  cat(
-    "\nTargets: ",
-    if (is_simulated) sprintf("PyTorch's waits, %gx its launches, ", launch_target),
-    sprintf("1.25x its peak + 32 MiB, and %gx its time.\n", targets[["each"]]),
-    sep = ""
+  })
+  mean_ratio <- exp(mean(log(vapply(workloads, ratio_of, 0, side))))
+  c(
+    sprintf("For one step: %s R, then PyTorch's eager mode with fused Adam.", side), "", table, "",
+    sprintf(
+      "The geometric mean of the ratios is %s (%s).",
+      format_ratio(mean_ratio), format_target(mean_ratio, target)
+    ),
+    ""
   )
-  ratios <- vapply(workloads, function(rows) ratio_of(by_side(rows, "seconds")), 0)
-  mean_ratio <- exp(mean(log(ratios)))
-  cat(sprintf(
-    "%s, as a geometric mean of %d: %s (%gx %s)\n", title, length(ratios),
-    format_ratio(mean_ratio), targets[["mean"]], verdict(mean_ratio <= targets[["mean"]])
-  ))
+}
+
+gpu_report <- function(results, is_simulated) {
+  c(
+    unlist(lapply(c("eager", "compiled"), side_report, results, is_simulated)),
+    if (is_simulated) {
+      sprintf("The targets for the counts are no wait, and %gx PyTorch's launches.", launch_target)
+    },
+    "The target for memory is 1.25x PyTorch's and 32 MiB: at the peak, or reserved if compiled."
+  )
 }
 
 report_collections <- function(count, steps, bytes) {

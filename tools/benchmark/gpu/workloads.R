@@ -1,16 +1,20 @@
-# Each workload sets itself up on the GPU and returns its training step. workloads.py does the same
-# work. The file's value is the named list of them.
+# Each workload sets itself up on the GPU and returns its training step. `compile` is
+# torch_compile() on the compiled side. workloads.py does the same work. The file's value is the
+# named list of workloads.
 
-training_step <- function(model, x, y, loss_fn = nnf_cross_entropy) {
+training_step <- function(model, x, y, loss_fn = nnf_cross_entropy, compile = identity) {
   model$to(device = "cuda")
   x <- x$to(device = "cuda")
   y <- y$to(device = "cuda")
   optimizer <- optim_adam(model$parameters)
-  function() {
+  step <- compile(function(x, y) {
     optimizer$zero_grad()
-    loss_fn(model(x), y)$backward()
+    loss <- loss_fn(model(x), y)
+    loss$backward()
     optimizer$step()
-  }
+    loss
+  })
+  function() step(x, y)
 }
 
 random_ids <- function(highest, ...) torch_randint(1, highest + 1, c(...), dtype = torch_long())
@@ -39,27 +43,27 @@ convolutional_net <- function() {
 }
 
 list(
-  mlp_ce = function() training_step(mlp(), torch_randn(128, 784), random_ids(10, 128)),
-  mlp_mse = function() {
-    training_step(mlp(), torch_randn(128, 784), torch_randn(128, 10), nnf_mse_loss)
+  mlp_ce = function(...) training_step(mlp(), torch_randn(128, 784), random_ids(10, 128), ...),
+  mlp_mse = function(...) {
+    training_step(mlp(), torch_randn(128, 784), torch_randn(128, 10), nnf_mse_loss, ...)
   },
-  emb_lstm = function() {
-    training_step(text_classifier(), random_ids(10000, 64, 50), random_ids(10, 64))
+  emb_lstm = function(...) {
+    training_step(text_classifier(), random_ids(10000, 64, 50), random_ids(10, 64), ...)
   },
-  conv = function() {
-    training_step(convolutional_net(), torch_randn(128, 3, 32, 32), random_ids(10, 128))
+  conv = function(...) {
+    training_step(convolutional_net(), torch_randn(128, 3, 32, 32), random_ids(10, 128), ...)
   },
-  conv_channels_last = function() {
+  conv_channels_last = function(...) {
     model <- convolutional_net()$to(memory_format = torch_channels_last_format())
-    training_step(model, torch_randn(128, 3, 32, 32), random_ids(10, 128))
+    training_step(model, torch_randn(128, 3, 32, 32), random_ids(10, 128), ...)
   },
-  amp_clip = function() {
+  amp_clip = function(compile = identity) {
     model <- mlp()$to(device = "cuda")
     x <- torch_randn(128, 784)$to(device = "cuda")
     y <- random_ids(10, 128)$to(device = "cuda")
     optimizer <- optim_adam(model$parameters)
     scaler <- cuda_amp_grad_scaler()
-    function() {
+    step <- compile(function(x, y) {
       optimizer$zero_grad()
       loss <- with_autocast(nnf_cross_entropy(model(x), y), device_type = "cuda")
       scaler$scale(loss)$backward()
@@ -67,20 +71,23 @@ list(
       nn_utils_clip_grad_norm_(model$parameters, 1)
       scaler$step(optimizer)
       scaler$update()
-    }
+      loss
+    })
+    function() step(x, y)
   },
-  transformer = function() {
+  transformer = function(...) {
     layers <- lapply(1:2, function(i) {
       nn_transformer_encoder_layer(256, 4, 1024, batch_first = TRUE)
     })
     model <- do.call(nn_sequential, layers)
-    training_step(model, torch_randn(32, 128, 256), torch_randn(32, 128, 256), nnf_mse_loss)
+    training_step(model, torch_randn(32, 128, 256), torch_randn(32, 128, 256), nnf_mse_loss, ...)
   },
-  conv_big = function() {
+  conv_big = function(...) {
     layers <- lapply(1:8, function(i) {
       list(nn_conv2d(64, 64, 3, padding = 1), nn_batch_norm2d(64), nn_relu())
     })
     model <- do.call(nn_sequential, unlist(layers))
-    training_step(model, torch_randn(64, 64, 56, 56), torch_randn(64, 64, 56, 56), nnf_mse_loss)
+    shape <- c(64, 64, 56, 56)
+    training_step(model, torch_randn(shape), torch_randn(shape), nnf_mse_loss, ...)
   }
 )

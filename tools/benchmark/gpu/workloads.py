@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-Step = Callable[[], None]
+Step = Callable[[], Tensor]
 
 
 def training_step(
@@ -22,10 +22,12 @@ def training_step(
     x, y = x.to("cuda"), y.to("cuda")
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
-    def step() -> None:
+    def step() -> Tensor:
         optimizer.zero_grad()
-        loss_fn(model(x), y).backward()
+        loss = loss_fn(model(x), y)
+        loss.backward()
         optimizer.step()
+        return loss
 
     return step
 
@@ -87,7 +89,7 @@ def amp_clip() -> Step:
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
     scaler = torch.amp.GradScaler()
 
-    def step() -> None:
+    def step() -> Tensor:
         optimizer.zero_grad()
         with torch.autocast("cuda"):
             loss = F.cross_entropy(model(x), y)
@@ -96,6 +98,7 @@ def amp_clip() -> Step:
         nn.utils.clip_grad_norm_(model.parameters(), 1)
         scaler.step(optimizer)
         scaler.update()
+        return loss
 
     return step
 
