@@ -61,12 +61,15 @@ tensor_method("backward", function(gradient = list(), retain_graph = create_grap
     if (!identical(...names(), "keep_graph")) check_no_dots(...)
     retain_graph <- ..1
   }
-  if (is.numeric(gradient)) gradient <- torch_tensor(gradient, self$dtype, self$device)
-  if (is_torch_tensor(gradient) && self$ndim == 0L && length(gradient) == 1L) {
-    gradient <- gradient$reshape(integer())
-  }
+  if (!missing(gradient)) gradient <- as_gradient_of(self, gradient)
   accumulate_gradients(self, gradient, inputs, retain_graph, create_graph)
 })
+
+as_gradient_of <- function(x, gradient) {
+  if (is.numeric(gradient)) gradient <- torch_tensor(gradient, x$dtype, x$device)
+  is_one <- is_torch_tensor(gradient) && x$ndim == 0L && length(gradient) == 1L
+  if (is_one) gradient$reshape(integer()) else gradient
+}
 
 tensor_method("requires_grad_", function(requires_grad = TRUE) {
   aten("requires_grad_", self, check_flag(requires_grad))

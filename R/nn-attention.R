@@ -77,15 +77,17 @@ nn_multihead_attention <- nn_module(
   },
   forward = function(query, key, value, key_padding_mask = NULL, need_weights = TRUE,
                      attn_mask = NULL, avg_weights = TRUE) {
-    stacked <- self$in_proj_weight
-    out_proj <- self$out_proj
+    stacked <- member_of(self, "in_proj_weight")
+    out_proj <- member_of(self, "out_proj")
     nnf_multi_head_attention_forward(
-      query, key, value, self$embed_dim, self$num_heads, stacked, self$in_proj_bias,
-      self$bias_k, self$bias_v, self$add_zero_attn, self$dropout, out_proj$weight, out_proj$bias,
-      training = self$training, key_padding_mask = key_padding_mask, need_weights = need_weights,
-      attn_mask = attn_mask, avg_weights = avg_weights, use_separate_proj_weight = is.null(stacked),
-      q_proj_weight = self$q_proj_weight, k_proj_weight = self$k_proj_weight,
-      v_proj_weight = self$v_proj_weight, batch_first = self$batch_first
+      query, key, value, member_of(self, "embed_dim"), member_of(self, "num_heads"), stacked,
+      member_of(self, "in_proj_bias"), member_of(self, "bias_k"), member_of(self, "bias_v"),
+      member_of(self, "add_zero_attn"), member_of(self, "dropout"), out_proj$weight, out_proj$bias,
+      training = member_of(self, "training"), key_padding_mask = key_padding_mask,
+      need_weights = need_weights, attn_mask = attn_mask, avg_weights = avg_weights,
+      use_separate_proj_weight = is.null(stacked), q_proj_weight = self$q_proj_weight,
+      k_proj_weight = self$k_proj_weight, v_proj_weight = self$v_proj_weight,
+      batch_first = member_of(self, "batch_first")
     )
   }
 )

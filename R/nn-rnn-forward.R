@@ -4,8 +4,8 @@
 rnn_forward <- function(self, input, hx) {
   settings <- rnn_settings(self)
   weights <- rnn_weights(self, settings)
-  training <- self$training
-  settings$dropout <- if (training) self$dropout else 0
+  training <- member_of(self, "training")
+  settings$dropout <- if (training) member_of(self, "dropout") else 0
   # cuDNN keeps what a backward pass needs only in training, which without dropout changes nothing.
   settings$training <- training ||
     (weights[[1L]]$is_cuda && (tracer$is_on || .Call(ffi_setting_get, "grad_mode")))
@@ -75,8 +75,8 @@ check_rnn_input <- function(input, shape, weight, settings) {
 
 # Under autocast, 16-bit activations meet float32 weights, so that pair is left to libtorch.
 check_rnn_dtype <- function(x, weight, arg) {
-  given <- dtype_name(x$dtype)
-  wanted <- dtype_name(weight$dtype)
+  given <- constant_name(tensor_fact(x, "dtype"))
+  wanted <- constant_name(tensor_fact(weight, "dtype"))
   if (given != wanted && !(wanted == "float32" && given %in% c("float16", "bfloat16"))) {
     type_error(
       "`", arg, "` has dtype ", given, " but the layer's weights have ", wanted,

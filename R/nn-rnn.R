@@ -134,9 +134,10 @@ rnn_gate_counts <- c(RNN_RELU = 1L, RNN_TANH = 1L, LSTM = 4L, GRU = 3L)
 # The fields that fix the shapes, read once for each call.
 rnn_settings <- function(self) {
   list(
-    mode = self$mode, input_size = self$input_size, hidden_size = self$hidden_size,
-    num_layers = self$num_layers, bias = self$bias, batch_first = self$batch_first,
-    directions = if (self$bidirectional) 2L else 1L
+    mode = member_of(self, "mode"), input_size = member_of(self, "input_size"),
+    hidden_size = member_of(self, "hidden_size"), num_layers = member_of(self, "num_layers"),
+    bias = member_of(self, "bias"), batch_first = member_of(self, "batch_first"),
+    directions = if (member_of(self, "bidirectional")) 2L else 1L
   )
 }
 

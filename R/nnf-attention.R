@@ -52,8 +52,8 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
 attention_size <- function(query, key, value, embed_dim, num_heads, batch_first) {
   check_heads(embed_dim, num_heads)
   shape <- sequence_shape(query, embed_dim, "query")
-  key_shape <- check_tensor(key)$shape
-  value_shape <- check_tensor(value)$shape
+  key_shape <- tensor_fact(check_tensor(key), "shape")
+  value_shape <- tensor_fact(check_tensor(value), "shape")
   rank <- length(shape)
   batch_dim <- if (rank == 3L) if (batch_first) 1L else 2L
   agree <- length(key_shape) == rank && identical(key_shape[-rank], value_shape[-rank]) &&
@@ -73,7 +73,7 @@ attention_size <- function(query, key, value, embed_dim, num_heads, batch_first)
 }
 
 sequence_shape <- function(x, features, arg) {
-  shape <- check_tensor(x, arg)$shape
+  shape <- tensor_fact(check_tensor(x, arg), "shape")
   if (!length(shape) %in% 2:3 || shape[[length(shape)]] != features) {
     wrong_shape(shape, arg, paste0("(..., ", features, ") with 2 or 3 dimensions"))
   }
