@@ -53,8 +53,9 @@
 #' On the CPU a replay gives the same bits as an eager call. One exception is a gradient that is
 #' summed from inside and outside a compiled part, whose terms may be added in another order.
 #'
-#' To autograd, a compiled part is one operation. So its results have no second derivative, and no
-#' derivative by one another. For a gradient penalty, compile the whole step.
+#' To autograd, a compiled part is one operation. So its results have no derivative by one another.
+#' With `create_graph`, its backward pass computes the part again, eagerly. That is an error if the
+#' part uses an [autograd_function()]. To make a gradient penalty fast, compile the whole step.
 #'
 #' @param f A function, a module, or a generator from [nn_module()].
 #' @return For a function, another with the same arguments.

@@ -29,6 +29,7 @@ add_library(lantern SHARED
   src/compile/modes.cpp
   src/compile/plan.cpp
   src/compile/program.cpp
+  src/compile/recomputation.cpp
   src/compile/signature.cpp
   src/compile/tape.cpp
   src/device/allocator.cpp
@@ -55,6 +56,7 @@ add_library(lantern SHARED
 # last, so that the linker prefers the other files' copies of inline functions.
 set(cold_sources
   src/autograd/anomaly.cpp
+  src/compile/call_log.cpp
   src/compile/derivative.cpp
   src/compile/operators.cpp
   src/compile/passes.cpp

@@ -81,8 +81,9 @@ does not see their code.
 On the CPU a replay gives the same bits as an eager call. One exception is a gradient that is
 summed from inside and outside a compiled part, whose terms may be added in another order.
 
-To autograd, a compiled part is one operation. So its results have no second derivative, and no
-derivative by one another. For a gradient penalty, compile the whole step.
+To autograd, a compiled part is one operation. So its results have no derivative by one another.
+With \code{create_graph}, its backward pass computes the part again, eagerly. That is an error if the
+part uses an \code{\link[=autograd_function]{autograd_function()}}. To make a gradient penalty fast, compile the whole step.
 }
 
 \examples{

@@ -16,8 +16,15 @@ using StateNames = std::array<const char*, LANTERN_STATE_SIZE>;
 constexpr StateNames kSgdState{"momentum_buffer", nullptr, nullptr, nullptr};
 constexpr StateNames kAdamState{"step", "exp_avg", "exp_avg_sq", "max_exp_avg_sq"};
 
+// `name` is a literal. R would hash its text at each of a step's many lookups.
+SEXP symbol_of(const char* name) {
+  static std::unordered_map<const char*, SEXP> symbols;
+  SEXP& symbol = symbols[name];
+  return symbol ? symbol : symbol = Rf_install(name);
+}
+
 SEXP field(SEXP group, const char* name) {
-  SEXP value = item_named(group, name);
+  SEXP value = item_named(group, PRINTNAME(symbol_of(name)));
   return value ? value : R_NilValue;
 }
 
@@ -72,8 +79,8 @@ class State {
  public:
   explicit State(SEXP object) : object_(object) {
     const bool is_env = TYPEOF(object) == ENVSXP;
-    SEXP parameters = is_env ? value_in(object, Rf_install("params")) : nullptr;
-    SEXP values = is_env ? value_in(object, Rf_install("values")) : nullptr;
+    SEXP parameters = is_env ? value_in(object, symbol_of("params")) : nullptr;
+    SEXP values = is_env ? value_in(object, symbol_of("values")) : nullptr;
     if (!parameters || !values || TYPEOF(values) != VECSXP ||
         Rf_xlength(parameters) != XLENGTH(values)) {
       fail_wrong_type("state", "the optimizer's own state", object);

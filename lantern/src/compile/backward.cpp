@@ -25,16 +25,10 @@ class CompiledBackward final : public autograd::Node {
   autograd::variable_list apply(autograd::variable_list&& seeds) override {
     TORCH_CHECK(backward_->failure().empty(), backward_->failure());
     if (!saved_) TORCH_CHECK(false, autograd::ERR_BACKWARD_TWICE);
-    if (c10::GradMode::is_enabled()) {
-      fail(LANTERN_ERROR_NOT_IMPLEMENTED, "The result of a compiled function or module has no ",
-           "second derivative. Compile the whole step that asks for `create_graph`, and not ",
-           "this part of it.");
-    }
     for (const auto& [version, then] : saved_->versions) {
-      TORCH_CHECK(version.current_version() == then, "one of the variables needed for gradient ",
-                  "computation has been modified by an inplace operation, after a compiled ",
-                  "function used it");
+      check_version(version.current_version(), then);
     }
+    if (c10::GradMode::is_enabled()) return backward_->run_with_graph(*saved_, next_edges(), seeds);
     if (!is_last_pass_) return backward_->run(saved_->buffers, std::move(seeds));
     // Each is then freed after its last use.
     std::vector<Backward::Saved::Memory> buffers = std::move(saved_->buffers);
@@ -64,7 +58,9 @@ void Backward::Saved::watch(const at::Tensor& tensor) {
   versions.emplace_back(version, version.current_version());
 }
 
-Backward::Backward(Derivative derivative, Tape& forward) : derivative_(std::move(derivative)) {
+Backward::Backward(Derivative derivative, Tape& forward,
+                   std::unique_ptr<Recomputation> recomputation)
+    : derivative_(std::move(derivative)), recomputation_(std::move(recomputation)) {
   const auto split = forward.steps.begin() + static_cast<ptrdiff_t>(derivative_.first_step);
   tape_.steps.assign(std::make_move_iterator(split), std::make_move_iterator(forward.steps.end()));
   forward.steps.erase(split, forward.steps.end());
@@ -97,6 +93,21 @@ Backward::Backward(Derivative derivative, Tape& forward) : derivative_(std::move
       if (forward.buffers[id].origin == Origin::kComputed) forward.buffers[id].escapes = true;
     }
   }
+}
+
+Backward::Saved Backward::begin_saving(const std::vector<at::Tensor>& inputs) const {
+  Saved saved;
+  if (recomputation_) saved.start = recomputation_->start(inputs);
+  return saved;
+}
+
+std::vector<at::Tensor> Backward::run_with_graph(const Saved& saved,
+                                                 const autograd::edge_list& edges,
+                                                 const std::vector<at::Tensor>& seeds) const {
+  if (recomputation_) return recomputation_->run(saved.start, derivative_.inputs, edges, seeds);
+  fail(LANTERN_ERROR_NOT_IMPLEMENTED, "This compiled function has no second derivative, as it ",
+       "has a backward pass or an `autograd_function()` of its own, or reads a tensor that it ",
+       "changes. Compile the whole step that asks for `create_graph`, and not this part of it.");
 }
 
 void Backward::attach(std::shared_ptr<Backward> backward, Saved saved,

@@ -67,24 +67,31 @@ std::vector<lantern_tensor> lend_all(c10::ArrayRef<at::Tensor> tensors) {
 // Gives the message of a failure, or nothing.
 std::string try_backward(c10::ArrayRef<at::Tensor> roots, c10::ArrayRef<at::Tensor> seeds,
                          const std::vector<at::Tensor>& leaves, std::vector<at::Tensor>& found) {
-  const auto all = [](const std::vector<lantern_tensor>& x) {
-    return lantern_tensors{x.data(), x.size()};
-  };
-  std::vector<lantern_tensor> results(leaves.size());
   try {
-    backward(all(lend_all(roots)), all(lend_all(seeds)), all(lend_all(leaves)),
-             LANTERN_BACKWARD_RETAIN_GRAPH | LANTERN_BACKWARD_ALLOW_UNUSED, results.data());
+    found = gradients_of(roots, seeds, leaves);
   } catch (const c10::OutOfMemoryError&) {
     throw;
   } catch (const c10::Error& error) {
     return error.what_without_backtrace();
   }
-  found.resize(results.size());
-  std::transform(results.begin(), results.end(), found.begin(), take_over);
   return {};
 }
 
 }  // namespace
+
+std::vector<at::Tensor> gradients_of(c10::ArrayRef<at::Tensor> roots,
+                                     c10::ArrayRef<at::Tensor> seeds,
+                                     c10::ArrayRef<at::Tensor> inputs, uint32_t flags) {
+  const auto all = [](const std::vector<lantern_tensor>& x) {
+    return lantern_tensors{x.data(), x.size()};
+  };
+  std::vector<lantern_tensor> results(inputs.size());
+  backward(all(lend_all(roots)), all(lend_all(seeds)), all(lend_all(inputs)),
+           flags | LANTERN_BACKWARD_RETAIN_GRAPH | LANTERN_BACKWARD_ALLOW_UNUSED, results.data());
+  std::vector<at::Tensor> found(results.size());
+  std::transform(results.begin(), results.end(), found.begin(), take_over);
+  return found;
+}
 
 std::vector<Edge*> edges_to_older(std::vector<Edge*> edges, uint64_t first_node) {
   std::vector<Edge*> found;

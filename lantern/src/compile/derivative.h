@@ -9,6 +9,11 @@ namespace lantern::compile {
 std::vector<torch::autograd::Edge*> edges_to_older(std::vector<torch::autograd::Edge*> edges,
                                                    uint64_t first_node);
 
+// As autograd_grad(), with the graph kept and unused inputs allowed.
+std::vector<at::Tensor> gradients_of(c10::ArrayRef<at::Tensor> roots,
+                                     c10::ArrayRef<at::Tensor> seeds,
+                                     c10::ArrayRef<at::Tensor> inputs, uint32_t flags = 0);
+
 struct Derivative {
   // If not empty, there is no backward pass: it would fail with this message.
   std::string failure;

@@ -89,14 +89,19 @@ std::unique_ptr<Program> Program::from(Recorder& recorder, const std::vector<at:
     }
   }
   std::optional<Derivative> derivative;
-  if (recorder.is_active() && !roots.empty()) derivative = record_derivative(recorder, roots);
+  std::unique_ptr<Recomputation> recomputation;
+  if (recorder.is_active() && !roots.empty()) {
+    recomputation = Recomputation::from(recorder, roots);
+    derivative = record_derivative(recorder, roots);
+  }
   if (!recorder.is_active()) return nullptr;
 
   recorder.is_paused = true;
   program->signature_ = std::make_unique<Signature>(recorder);
   if (!recorder.refusal.empty()) return nullptr;
   if (derivative) {
-    program->backward_ = std::make_shared<Backward>(std::move(*derivative), recorder.tape);
+    program->backward_ =
+        std::make_shared<Backward>(std::move(*derivative), recorder.tape, std::move(recomputation));
     program->find_watched();
   } else {
     fold_constants(recorder.tape);
@@ -145,9 +150,8 @@ std::vector<at::Tensor> Program::make_outputs(const std::vector<at::Tensor>& inp
   return made;
 }
 
-void Program::add_history(const std::vector<at::Tensor>& inputs,
+void Program::add_history(Backward::Saved saved, const std::vector<at::Tensor>& inputs,
                           const std::vector<at::Tensor>& outputs) {
-  Backward::Saved saved;
   saved.buffers.reserve(backward_->saved_buffers().size());
   for (const BufferId id : backward_->saved_buffers()) {
     if (plan_->tape().buffers[id].origin == Origin::kInput) {
@@ -176,6 +180,7 @@ int32_t Program::replay(std::vector<at::Tensor> inputs, lantern_replay_host host
     is_running_ = false;
   });
   signature_->place(inputs, *plan_);
+  Backward::Saved saved = backward_ ? backward_->begin_saving(inputs) : Backward::Saved();
   ReplayHost own_host(host, inputs);
   try {
     plan_->run(&own_host);
@@ -186,7 +191,7 @@ int32_t Program::replay(std::vector<at::Tensor> inputs, lantern_replay_host host
   }
   signature_->note_changes(inputs);
   outputs = make_outputs(inputs);
-  if (backward_) add_history(inputs, outputs);
+  if (backward_) add_history(std::move(saved), inputs, outputs);
   return LANTERN_REPLAYED;
 }
 

@@ -31,7 +31,8 @@ class Program {
   static Output describe(Recorder& recorder, const std::vector<at::Tensor>& outputs, size_t i);
   void find_watched();
   std::vector<at::Tensor> make_outputs(const std::vector<at::Tensor>& inputs);
-  void add_history(const std::vector<at::Tensor>& inputs, const std::vector<at::Tensor>& outputs);
+  void add_history(Backward::Saved saved, const std::vector<at::Tensor>& inputs,
+                   const std::vector<at::Tensor>& outputs);
 
   std::vector<Output> outputs_;
   std::unique_ptr<Signature> signature_;

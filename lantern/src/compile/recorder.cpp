@@ -115,6 +115,7 @@ Recorder::Recorder(const std::vector<at::Tensor>& given) : given_count(given.siz
   forget_autocast_copies();
   std::vector<at::Tensor> all = given;
   for (const at::Tensor& tensor : given) {
+    log.add_input(tensor);
     gradients_.push_back(tensor.defined() ? gradient_of(tensor) : at::Tensor());
   }
   all.insert(all.end(), gradients_.begin(), gradients_.end());

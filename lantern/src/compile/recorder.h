@@ -6,6 +6,7 @@
 
 #include "autograd/host_callback.h"
 #include "checks/observer.h"
+#include "compile/call_log.h"
 #include "compile/modes.h"
 #include "compile/tape.h"
 
@@ -61,6 +62,7 @@ class Recorder final : public CheckObserver {
   void note_new_gradients();
 
   Tape tape;
+  CallLog log;
   // Those that were given, and then the gradient of each.
   std::vector<Input> inputs;
   size_t given_count;

@@ -55,6 +55,7 @@ void recorded_operator_call(const lantern_operator* op, const lantern_value* arg
   std::optional<at::AutoDispatchBelowAutograd> whole;
   if (std::string_view(op->name) == "aten::one_hot") whole.emplace();
   operator_call(op, arguments, count, results);
+  recorder().log.add_operator(op, arguments, results);
 }
 
 void recorded_property(lantern_tensor tensor, int32_t property, lantern_value* value) {
@@ -73,7 +74,9 @@ void recorded_from_host(const lantern_buffer* source, const int64_t* sizes, size
                         int32_t dtype, lantern_device device, lantern_tensor* tensor) {
   const Unrecorded unrecorded;
   tensor_from_host(source, sizes, rank, dtype, device, tensor);
-  if (is_plain(tensor_of(*tensor))) recorder().add_constant(tensor_of(*tensor));
+  if (!is_plain(tensor_of(*tensor))) return;
+  recorder().add_constant(tensor_of(*tensor));
+  recorder().log.add_constant(*tensor);
 }
 
 void recorded_to_host(lantern_tensor tensor, const lantern_buffer* target) {
@@ -96,6 +99,7 @@ void recorded_from_one_based(lantern_tensor positions, lantern_tensor* shifted) 
   tensor_from_one_based(positions, shifted);
   if (!recorder().is_active()) return;
   recorder().add_step(Step::kFromOneBased, {tensor_of(positions)}, tensor_of(*shifted));
+  recorder().log.add_from_one_based(positions, *shifted);
 }
 
 void recorded_index(lantern_tensor tensor, const lantern_index* indices, size_t count,
@@ -103,6 +107,7 @@ void recorded_index(lantern_tensor tensor, const lantern_index* indices, size_t 
   require_known(tensor);
   require_known(indices, count);
   tensor_index(tensor, indices, count, result);
+  recorder().log.add_index(tensor, {indices, count}, *result);
 }
 
 void recorded_index_put(lantern_tensor tensor, const lantern_index* indices, size_t count,
@@ -111,6 +116,7 @@ void recorded_index_put(lantern_tensor tensor, const lantern_index* indices, siz
   require_known(value);
   require_known(indices, count);
   tensor_index_put(tensor, indices, count, value);
+  recorder().log.add_index_put(tensor, {indices, count}, value);
 }
 
 void recorded_grad_set(lantern_tensor tensor, lantern_tensor grad) {
@@ -163,6 +169,12 @@ void recorded_hook_add(lantern_tensor tensor, lantern_callback hook, int64_t* id
   hook_add(tensor, hook, id);
 }
 
+void recorded_function(const lantern_function_record* record, lantern_callback backward,
+                       lantern_tensor* results) {
+  recorder().log.is_whole = false;
+  function_record(record, backward, results);
+}
+
 void recorded_setting_set(int32_t setting, int64_t value) {
   if (setting != LANTERN_SETTING_GRAD_MODE && setting != LANTERN_SETTING_DEFAULT_DTYPE) {
     recorder().refuse("changes a setting");
@@ -209,6 +221,7 @@ void make_recording_table(const lantern_api& shared) {
   table.grad_zero = recording<&Api::grad_zero, recorded_grad_zero>;
   table.backward = recording<&Api::backward, recorded_backward>;
   table.hook_add = recording<&Api::hook_add, recorded_hook_add>;
+  table.function_record = recording<&Api::function_record, recorded_function>;
   table.setting_set = recording<&Api::setting_set, recorded_setting_set>;
 
   table.hook_remove = refusing<&Api::hook_remove, kHooks>;
