@@ -9,6 +9,7 @@ from torch._inductor import config
 from torch.func import functional_call, grad_and_value
 
 import tasks
+import workloads
 from workloads import log_posterior, on_one_batch, over_an_epoch
 
 # conda-forge's build looks for its headers there, and stops with a TypeError if it is unset.
@@ -54,8 +55,9 @@ def mlp_large():
     return on_one_batch(tasks.mlp_large(), training_step)
 
 
+# This one is quicker with the fused Adam.
 def cnn():
-    return on_one_batch(tasks.cnn(), training_step)
+    return on_one_batch(tasks.cnn(), lambda task: workloads.training_step(task, compile_whole))
 
 
 def transformer():

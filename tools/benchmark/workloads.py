@@ -13,13 +13,13 @@ from torch.utils.data import DataLoader, TensorDataset
 import tasks
 
 
-def training_step(task):
-    model, loss_fn = task.model, task.loss
-    optimizer = torch.optim.Adam(model.parameters(), fused=True)
+def training_step(task, compile_loss=lambda function: function):
+    optimizer = torch.optim.Adam(task.model.parameters(), fused=True)
+    loss_of = compile_loss(lambda x, y: task.loss(task.model(x), y))
 
     def step(x, y):
         optimizer.zero_grad()
-        loss = loss_fn(model(x), y)
+        loss = loss_of(x, y)
         loss.backward()
         optimizer.step()
         return loss
