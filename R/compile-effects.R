@@ -1,53 +1,56 @@
 # The functions of other packages whose effects a recording cannot see, or cannot place.
 
 # These packages' code is not read. Each pattern gives the functions that reach files, the clock,
-# compiled code, or variables by a computed name.
+# graphics, the seed, compiled code, or variables by a computed name.
 unread_packages <- c(
   base = paste0(
     "^(Sys\\.|sys\\.(function|frames?|source)$|file($|\\.[^p])|dir($|\\.)|list\\.(files|dirs)$|",
     "read|write|save|load$|system|unlink$|scan$|source$|dput$|dget$|dump$|url$|gzfile$|tempfile$|",
-    "sink$|stderr$|stdin$|date$|proc\\.time$|gc$|browser$|options$|getOption$|[gs]etwd$|",
+    "sink$|stderr$|stdin$|date$|proc\\.time$|gc$|browser$|options$|getOption$|[gs]etwd$|plot$|",
     "m?get0?$|dynGet$|exists$|assign$|delayedAssign$|makeActiveBinding$|rm$|remove$|ls$|attach$|",
-    "eval|parent\\.frame$|environment$|globalenv$|as\\.environment$|standardGeneric$|",
-    "\\.(Call|External2?|C|Fortran|Internal)$)"
+    "eval|parent\\.(frame|env)$|environment$|globalenv$|as\\.environment$|topenv$|set\\.seed$|",
+    "RNGkind$|\\.(Call|External2?|C|Fortran|Internal)$)"
   ),
-  utils = "^(read|write|download|.*ProgressBar$|View$|data$|menu$|getFromNamespace$|assignIn)",
+  utils = "^(read|write|download|.*ProgressBar$|View$|data$|menu$|ask|get[AFS]|assignIn|file)",
+  stats = "plot$|^(heatmap|qq(norm|line)|p?acf)$",
+  tools = "^(md5sum|list_files)",
   rlang = "^(eval_|env_|caller_env$|current_env$|global_env$|peek_option)",
+  withr = "preserve_seed|file$|_dir$|connection|sink",
+  checkmate = "[Ff]ile|[Dd]irectory|[Aa]ccess",
+  cli = "progress|spinner|ticking",
   torch = paste0(
     "^(torch_(load|save|serialize|free|memory|reset_peak|profil|distributed)|load_state_dict$|",
     "jit_|dataloader|enumerate$|cuda_(memory|empty_cache|dump|record)|buffer_from)"
   ),
   graphics = "", grDevices = "", grid = "", parallel = "", tcltk = "",
-  stats = NA, methods = NA, tools = NA, R6 = NA, magrittr = NA, purrr = NA, withr = NA,
-  zeallot = NA, glue = NA, vctrs = NA, checkmate = NA
+  methods = NA, R6 = NA, magrittr = NA, purrr = NA, zeallot = NA, glue = NA, vctrs = NA,
+  tibble = NA, bit64 = NA
 )
 
-# A recording sees their conditions.
-signalling_functions <- c("cli_warn", "cli_inform")
-
-# The package of a function whose code is not read, or NULL.
-unread_package_of <- function(fn) {
-  home <- if (is.primitive(fn)) .BaseNamespaceEnv else environment(fn)
-  name <- if (isNamespace(home)) environmentName(home)
-  if (isTRUE(name %in% names(unread_packages))) name
+# The name of `env` if it is the namespace of such a package, else NULL.
+unread_package_at <- function(env) {
+  name <- if (isNamespace(env)) environmentName(env)
+  if (isTRUE(name %in% names(unread_packages)) && identical(env, asNamespace(name))) name
 }
 
-# Its name, if it is one of those. It may have been found under another.
-unseen_effect_of <- function(fn, package) {
+unread_package_of <- function(fn) {
+  if (is.primitive(fn)) "base" else unread_package_at(environment(fn))
+}
+
+# The function's own name, if it is one of those. `name` is the one under which it was found.
+unseen_effect_of <- function(fn, package, name) {
   pattern <- unread_packages[[package]]
-  if (is.na(pattern)) {
-    return(NULL)
-  }
   home <- asNamespace(package)
-  names <- if (package == "base") names(home) else getNamespaceExports(home)
-  Find(function(name) identical(home[[name]], fn), grep(pattern, names, value = TRUE))
+  is_it <- function(name) identical(home[[name]], fn)
+  if (!is.na(pattern)) {
+    names <- if (nzchar(name) && is_it(name)) name else getNamespaceExports(home)
+    Find(is_it, grep(pattern, names, value = TRUE, perl = TRUE))
+  }
 }
 
 # A recording notices these by their effects. The names only help to say where they came from.
-noticed_effects <- c(
-  printing = "^(print|cat|str|show)$",
-  random = paste0(
-    "^(sample(\\.int)?|set\\.seed|jitter|r(unif|norm|binom|exp|pois|gamma|beta|t|chisq|cauchy|",
-    "geom|lnorm|logis|multinom|nbinom|weibull))$"
-  )
-)
+printing_functions <- c("print", "cat", "str", "show", "cat_line")
+random_functions <- c("sample", "sample.int", "jitter", "simulate", paste0("r", c(
+  "unif", "norm", "binom", "exp", "pois", "gamma", "beta", "t", "chisq", "cauchy", "geom", "lnorm",
+  "logis", "multinom", "nbinom", "weibull"
+)))

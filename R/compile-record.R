@@ -1,106 +1,123 @@
 # Making one call while lantern records it, and noticing what a replay would leave out.
 
-# Gives the `value` of `run()`, whether it is `visible`, and a `refusal` or NULL.
-record_call <- function(recording, survey, arguments, run) {
+# Gives the `value` of `run()`, whether it is `visible`, and a `refusal` or NULL. It also tells
+# whether the call `has_assigned` what no replay can, and whether all that it used `is_surveyed`.
+record_call <- function(recording, survey, fn, arguments, run) {
   seed <- r_seed()
   output <- rawConnection(raw(), "w")
   depth <- sink.number()
   restore_on_exit(end_recording(output, depth))
+  state <- list(survey = survey, frame = sys.nframe(), refusal = NULL, reads = list(), repeats = list())
   suspendInterrupts({
-    list2env(list(survey = survey, refusal = NULL, reads = list(), repeats = list()), recorder)
+    list2env(state, recorder)
     .Call(ffi_recording_begin, recording)
     recorder$is_on <- TRUE
     sink(output, split = TRUE)
   })
   outcome <- noting_conditions(withVisible(run()))
 
-  note_effects <- function() {
-    if (!identical(r_seed(), seed)) refuse("draws R's random numbers", survey$places$random)
-    if (length(rawConnectionValue(output)) > 0L) refuse("prints", survey$places$printing)
-    note_assignment(.Call(ffi_recording_compare, recording, arguments))
+  if (!identical(r_seed(), seed)) {
+    refuse("draws R's random numbers", places_in(survey, "calls", random_functions))
   }
-  note_effects()
+  if (length(rawConnectionValue(output)) > 0L) refuse_printing()
+  change <- .Call(ffi_recording_compare, recording, arguments, TRUE)
+  outcome$has_assigned <- !change %in% c(no_change, only_flags)
+  if (change > 0L) refuse_change(survey$watches[[change]])
+  if (outcome$has_assigned) refuse("changes an argument or a setting")
   if (!can_be_returned_again(outcome$value)) {
-    refuse("returns an object that it has made, and that is not a tensor, a list or a vector")
+    refuse("returns an object that is not a tensor, a list or a vector", list(result_place(fn)))
   }
-  if (is.null(recorder$refusal)) {
-    finish_recording(recording, outcome, survey)
-    # The backward pass has now run too, and may have called R.
-    note_effects()
-  }
+  if (is.null(recorder$refusal)) finish_recording(recording, outcome, survey, fn)
   note_reads()
-  outcome$refusal <- recorder$refusal
-  if (!is.null(outcome$refusal)) .Call(ffi_recording_drop, recording)
+  outcome$is_surveyed <- all(vapply(survey$untouched, function(test) test(), NA))
+  if (!is.null(recorder$refusal)) {
+    .Call(ffi_recording_drop, recording)
+    outcome$refusal <- recorder$refusal
+    outcome$refusal$may_pass <- recorder$refusal$may_pass || change != no_change
+  }
   outcome
 }
 
+# What ffi_recording_compare gives, other than the number of a watch.
+no_change <- 0L
+only_flags <- -3L
+
 r_seed <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
 
-finish_recording <- function(recording, outcome, survey) {
-  has_program <- or_null(noting_conditions(.Call(
-    ffi_recording_finish, recording, outcome$value, outcome$visible, recorder$repeats,
-    survey$catches_errors
-  )))
+finish_recording <- function(recording, outcome, survey, fn) {
+  finish <- function() {
+    or_null(suppressMessages(noting_conditions(.Call(
+      ffi_recording_finish, recording, outcome$value, outcome$visible, recorder$repeats,
+      survey$catches_errors
+    ))))
+  }
+  has_program <- if (is.null(survey$has_backward_code)) finish() else leaving_no_trace(survey, finish)
   if (!isTRUE(has_program)) refuse("has a result or a backward pass that cannot be recorded")
+  if (!is.null(recorder$refusal) && length(recorder$refusal$places) == 0L) {
+    recorder$refusal <- new_refusal(recorder$refusal$reason, list(result_place(fn)), may_pass = TRUE)
+  }
+}
+
+# To record a backward pass, `finish()` runs one that nobody has asked for.
+leaving_no_trace <- function(survey, finish) {
+  seed <- new_watch("variable", globalenv(), ".Random.seed")
+  watches <- c(Filter(function(watch) watch$kind == seed$kind, survey$watches), list(seed))
+  value_of <- function(watch) {
+    name <- as.character(watch$code)
+    if (exists(name, watch$env, inherits = FALSE)) mget(name, watch$env) else list()
+  }
+  before <- lapply(watches, value_of)
+  if (length(utils::capture.output(result <- finish())) > 0L) refuse_printing()
+  for (i in which(!mapply(is_same_object, before, lapply(watches, value_of)))) {
+    watch <- watches[[i]]
+    if (length(before[[i]]) == 0L) rm(list = as.character(watch$code), envir = watch$env)
+    list2env(before[[i]], watch$env)
+    refuse_change(watch)
+  }
+  result
 }
 
 end_recording <- function(output, depth) {
   .Call(ffi_recording_end)
   recorder$is_on <- FALSE
   for (read in recorder$reads) .Call(ffi_read_settle, read$values)
-  recorder$survey <- recorder$reads <- recorder$repeats <- NULL
+  recorder$survey <- recorder$refusal <- recorder$reads <- recorder$repeats <- NULL
   if (sink.number() > depth) sink()
   close(output)
 }
 
 # The first one stands.
-refuse <- function(reason, places = NULL, ...) {
-  recorder$refusal <- recorder$refusal %||% new_refusal(reason, places, ...)
+refuse <- function(reason, places = NULL, may_pass = FALSE) {
+  recorder$refusal <- recorder$refusal %||% new_refusal(reason, places, may_pass)
 }
 
 # Also called from C, with lantern's reasons.
-refuse_here <- function(reason) refuse(reason, recorded_place(), may_pass = TRUE)
+refuse_here <- function(reason) refuse(reason, list(running_place(recorder$frame)), may_pass = TRUE)
 
-# The call in the surveyed code that is running, if there is one.
-recorded_place <- function() {
-  functions <- lapply(seq_len(sys.nframe()), sys.function)
-  start <- Position(function(fn) identical(fn, record_call), functions, right = TRUE)
-  is_surveyed <- vapply(functions, is_surveyed_function, NA, recorder$survey)
-  caller <- max(0L, which(is_surveyed))
-  if (caller < start) {
-    return(NULL)
-  }
-  callee <- max(caller + 1L, which(sys.parents() == caller))
-  place_text(sys.call(callee))
+refuse_printing <- function() {
+  refuse("prints", places_in(recorder$survey, "calls", printing_functions))
 }
 
+refuse_change <- function(watch) {
+  places <- places_in(recorder$survey, "assignments", as.character(watch$code)[1L])
+  if (length(places) == 0L) places <- places_in(recorder$survey, "assignments")
+  refuse(paste("changes", watch_text(watch), "outside itself"), places)
+}
+
+# An error or an interrupt that gets this far ends the call.
 noting_conditions <- function(code) {
-  note <- function(reason) function(condition) if (recorder$is_on) refuse_here(reason)
-  withCallingHandlers(code, message = note("gives a message"), warning = note("gives a warning"))
-}
-
-note_assignment <- function(difference) {
-  if (difference == 0L) {
-    return()
-  }
-  survey <- recorder$survey
-  if (difference < 0L) {
-    return(refuse("changes an argument or a setting", may_pass = TRUE, is_assignment = TRUE))
-  }
-  watch <- survey$watches[[difference]]
-  places <- survey$places$assigning
-  own <- places[names(places) == as.character(watch$code)[[1L]]]
-  refuse(
-    paste("changes", watch_text(watch), "outside itself"), if (length(own) > 0L) own else places,
-    may_pass = TRUE, is_assignment = TRUE
-  )
+  withCallingHandlers(code, condition = function(condition) {
+    if (recorder$is_on && !inherits(condition, c("error", "interrupt"))) {
+      refuse_here(if (inherits(condition, "warning")) "gives a warning" else "gives a message")
+    }
+  })
 }
 
 note_reads <- function() {
   for (read in recorder$reads) {
     if (!.Call(ffi_read_settle, read$values)) next
     # It comes before the reasons that it has caused, such as printing.
-    recorder$refusal <- new_refusal("uses a tensor's values in R", read$place)
+    recorder$refusal <- new_refusal("uses a tensor's values in R", list(read$place))
     break
   }
 }
@@ -147,7 +164,7 @@ recorder$read <- function(x, reader) {
     refuse_here("uses a tensor's values in R")
     return(values)
   }
-  read <- list(values = watched, place = recorded_place())
+  read <- list(values = watched, place = running_place(recorder$frame))
   recorder$reads[[length(recorder$reads) + 1L]] <- read
   watched
 }
@@ -155,8 +172,10 @@ recorder$read <- function(x, reader) {
 recorder$again <- function(fn, arguments, acts) {
   is_tensor <- vapply(arguments, is_torch_tensor, NA)
   for (object in Filter(is.environment, arguments)) {
-    if (!is_surveyed_object(object, recorder$survey)) {
+    if (!has_watch(recorder$survey, "size", object)) {
       refuse_here("makes an optimizer or a scheduler of its own")
+    } else if (!is_optimizer(object) && are_rates_watched(recorder$survey, object)) {
+      refuse_here("steps a scheduler, and may read the rates that it sets")
     }
   }
   recorder$repeats[[length(recorder$repeats) + 1L]] <- as.call(c(fn, arguments[!is_tensor]))

@@ -7,13 +7,16 @@ most_recordings <- 16L
 most_credit <- 20
 replays_per_recording <- 200
 
+# When recording is of no use, it rests for so many calls, and twice as long each time. So it costs
+# little in all, and begins again if the cause has gone.
+first_rest <- 16
+
 # The binding reads `fn`, `collector` and `recordings`, and counts its replays in `count`. They are
 # held weakly, so that no file and no clone has them.
 new_replays <- function(holder, fn) {
   replays <- list2env(parent = emptyenv(), list(
     fn = fn, collector = arguments_collector(fn), recordings = list(), count = 0,
-    credit = most_credit, last_watches = NULL, has_slipped = FALSE, is_given_up = FALSE,
-    said = character()
+    counted = 0, credit = most_credit, rest = 0, next_rest = first_rest
   ))
   holder$replays_ <- rlang::new_weakref(holder, replays)
   replays
@@ -38,92 +41,64 @@ arguments_collector <- function(fn) {
 # `replayed` is what ffi_replay gave, and `run` makes the call eagerly.
 run_unreplayed <- function(replayed, holder, fn, frame, run) {
   replays <- if (is.null(replayed)) replays_of(holder, fn)
-  if (is.null(replays) || replays$is_given_up) {
+  if (is.null(replays)) {
+    return(run())
+  }
+  if (replays$rest > 0) {
+    replays$rest <- replays$rest - 1
     return(run())
   }
   arguments <- eval(replays$collector, frame)
-  replays$credit <- min(replays$credit + replays$count / replays_per_recording, most_credit)
-  replays$count <- 0
+  count_replays(replays)
   if (replays$credit < 1) {
-    say_once(replays, "unsteady", unsteady_message(replays, arguments))
+    take_rest(replays)
+    replays$credit <- 2
+    if (!is.null(replays$last)) say_unsteady(replays, arguments)
     return(run())
   }
-  replays$credit <- replays$credit - 1
-
   survey <- survey_call(fn, arguments)
   if (!is.null(survey$refusal)) {
-    replays$is_given_up <- TRUE
+    take_rest(replays)
     say_refusal(replays, survey$refusal)
     return(run())
   }
   recording <- .Call(ffi_recording_new, arguments, survey$watches)
-  outcome <- record_call(recording, survey, arguments, run)
-  keep_recording(replays, recording, survey, outcome$refusal)
+  outcome <- record_call(recording, survey, fn, arguments, run)
+  replays$credit <- replays$credit - 1
+  if (outcome$is_surveyed) keep_recording(replays, recording, survey, arguments, outcome)
   if (outcome$visible) outcome$value else invisible(outcome$value)
 }
 
+count_replays <- function(replays) {
+  new <- replays$count - replays$counted
+  replays$counted <- replays$count
+  replays$credit <- min(replays$credit + new / replays_per_recording, most_credit)
+  if (new > 0) replays$slips <- NULL
+}
+
+take_rest <- function(replays) {
+  replays$rest <- replays$next_rest
+  replays$next_rest <- 2 * replays$next_rest
+}
+
 # A recording with a refusal has no program, and stands for calls that run eagerly.
-keep_recording <- function(replays, recording, survey, refusal) {
+keep_recording <- function(replays, recording, survey, arguments, outcome) {
+  refusal <- outcome$refusal
   # A first call may fill a cache, or warn once.
-  replays$has_slipped <- isTRUE(refusal$may_pass) && !replays$has_slipped
-  if (replays$has_slipped) {
+  if (isTRUE(refusal$may_pass) && !refusal$reason %in% replays$slips) {
+    replays$slips <- c(replays$slips, refusal$reason)
     return()
   }
-  replays$recordings <- utils::head(c(recording, replays$recordings), most_recordings)
-  replays$last_watches <- survey$watches
+  if (!outcome$has_assigned) {
+    replays$recordings <- utils::head(c(recording, replays$recordings), most_recordings)
+  }
   if (is.null(refusal)) {
+    replays$last <- list(
+      recording = recording, watches = survey$watches, arguments = without_tensors(arguments)
+    )
     return()
   }
-  replays$is_given_up <- refusal$is_assignment
+  replays$last <- NULL
+  if (outcome$has_assigned || refusal$reason %in% replays$said) take_rest(replays)
   say_refusal(replays, refusal)
-}
-
-# `reason` completes "It ...". `places` are texts from place_text().
-new_refusal <- function(reason, places = NULL, may_pass = FALSE, is_assignment = FALSE) {
-  places <- utils::head(unique(places), 3L)
-  list(reason = reason, places = places, may_pass = may_pass, is_assignment = is_assignment)
-}
-
-place_text <- function(call, srcref = attr(call, "srcref")) {
-  attr(call, "srcref") <- NULL
-  if (is.null(srcref) || inherits(srcref, "torch_source")) {
-    return(call_text(call))
-  }
-  file <- utils::getSrcFilename(srcref)
-  of_file <- if (length(file) == 1L && nzchar(file) && file != "<text>") paste0(" of ", file)
-  paste0(call_text(call), " on line ", utils::getSrcLocation(srcref), of_file)
-}
-
-say_refusal <- function(replays, refusal) {
-  where <- if (length(refusal$places) > 0L) {
-    paste0("\nSee ", paste(refusal$places, collapse = ", or "), ".")
-  }
-  say_once(replays, refusal$reason, paste0(
-    "This compiled function runs eagerly, because it ", refusal$reason, ".", where,
-    "\nMove that out of the function to have the rest replayed."
-  ))
-}
-
-unsteady_message <- function(replays, arguments) {
-  difference <- if (length(replays$recordings) > 0L) {
-    .Call(ffi_recording_compare, replays$recordings[[1L]], arguments)
-  }
-  what <- if (isTRUE(difference > 0L)) {
-    watch_text(replays$last_watches[[difference]])
-  } else if (isTRUE(difference == -1L)) {
-    "an argument that is not a tensor"
-  } else {
-    "a mode or the shape of a tensor"
-  }
-  paste0(
-    "This compiled function runs eagerly for calls that it has not recorded, because ", what,
-    " keeps changing.\nPass such a number as a tensor, and pad batches to a few shapes."
-  )
-}
-
-say_once <- function(replays, topic, text) {
-  if (!topic %in% replays$said) {
-    replays$said <- c(replays$said, topic)
-    rlang::inform(text, class = "torch_compile_message")
-  }
 }

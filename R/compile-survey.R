@@ -2,14 +2,13 @@
 # so on. Each becomes a watch, which the binding compares before a replay. The tensors in the
 # watches are the replay's inputs.
 
-most_watches <- 100000L
-
-# Gives `watches`, `places`, `catches_errors`, and a `refusal` or NULL.
+# Gives an environment with `watches`, `catches_errors`, and a `refusal` or NULL. Its `codes` are
+# from read_code(), and `untouched` has a test for each thing that R has yet to compute or load.
 survey_call <- function(fn, arguments) {
   survey <- list2env(parent = emptyenv(), list(
-    watches = list(), seen = new.env(), watched = new.env(), codes = new.env(),
-    waiting = list(fn, arguments), members = character(), classes = "default", scopes = list(),
-    methods = list(), steppers = list(), places = list(), catches_errors = FALSE
+    waiting = list(fn, arguments), watches = list(), codes = list(), offers = list(),
+    untouched = list(), facts = list(), catches_errors = FALSE,
+    seen = utils::hashtab("address"), ways = utils::hashtab("address"), known = utils::hashtab()
   ))
   survey$refusal <- tryCatch(
     finish_survey(survey),
@@ -21,213 +20,202 @@ survey_call <- function(fn, arguments) {
   survey
 }
 
-refuse_survey <- function(reason, places = NULL) {
-  refusal <- new_refusal(reason, places)
+refuse_survey <- function(reason, place = NULL) {
+  refusal <- new_refusal(reason, list(place))
   stop(structure(list(refusal = refusal), class = c("torch_survey_refusal", "condition")))
 }
 
-# Which methods and objects matter depends on all the code, so each round may bring more.
+# Which methods matter depends on all the code, so each round may bring more.
 finish_survey <- function(survey) {
+  # Once autograd_checkpoint() has been used, every backward pass takes this tensor.
+  if (!is.null(checkpoints$anchor)) watch_variable(survey, checkpoints, "anchor")
   while (length(survey$waiting) > 0L) {
     values <- survey$waiting
     survey$waiting <- list()
     for (i in seq_along(values)) survey_value(survey, values[[i]])
     if (length(survey$waiting) == 0L) survey_by_names(survey)
   }
-  for (stepper in survey$steppers) {
-    if (is_optimizer(stepper)) add_watch(survey, "settings", stepper, "param_groups")
+}
+
+append_to <- function(survey, field, item) {
+  set_item(survey, field, length(survey[[field]]) + 1L, item)
+}
+
+# Keys are compared by identical().
+has_key <- function(survey, key) !is.null(utils::gethash(survey$known, key))
+
+is_new_key <- function(survey, key) !has_key(survey, key) && utils::sethash(survey$known, key, TRUE)
+
+# `kind` is one of those that survey_by_names() asks for.
+note_facts <- function(survey, kind, names) {
+  if (length(names) > 0L && is_new_key(survey, list(kind, names))) {
+    append_to(survey, "facts", list(kind = kind, names = names))
   }
 }
 
-survey_later <- function(survey, value) {
-  if (!is.null(value) && (!is.atomic(value) || !is.null(attributes(value)))) {
-    set_item(survey, "waiting", length(survey$waiting) + 1L, value)
-  }
-}
-
-is_first_sight <- function(survey, x) {
-  address <- rlang::obj_address(x)
-  is_first <- is.null(survey$seen[[address]])
-  survey$seen[[address]] <- x
-  is_first
-}
-
-is_surveyed_object <- function(x, survey) !is.null(survey$seen[[rlang::obj_address(x)]])
-
-is_surveyed_function <- function(fn, survey) {
-  typeof(fn) == "closure" && !is.null(survey$codes[[rlang::obj_address(own_code(fn))]])
-}
-
-# The kinds are in the binding's order:
-#   variable   the variable's value, or that there is none
-#   function   the same, but what is not a function counts as none
-#   settings   an optimizer's groups, whatever their numbers
-#   size       how many variables `env` has
-#   call       the value of `code` in `env`
-add_watch <- function(survey, kind, env, code = "") {
-  key <- paste(kind, rlang::obj_address(env), if (is.call(code)) deparse1(code) else code)
-  if (!is.null(survey$watched[[key]])) {
+# A function keeps the `name` by which it was reached, and the `origin` of that in the user's code.
+survey_later <- function(survey, value, name = NULL, origin = NULL) {
+  if (is.character(value) && length(value) <= 32L) note_facts(survey, "strings", unclass(value))
+  if (is.null(value) || is.atomic(value) && is.null(attributes(value))) {
     return()
   }
-  survey$watched[[key]] <- TRUE
-  if (length(survey$watches) == most_watches) refuse_survey("can reach over 100,000 variables")
-  kind <- match(kind, c("variable", "function", "settings", "size", "call"))
-  if (is.character(code) && nzchar(code)) code <- as.name(code)
-  set_item(survey, "watches", length(survey$watches) + 1L, list(kind = kind, env = env, code = code))
+  if (is.function(value) && is.null(utils::gethash(survey$ways, value))) {
+    utils::sethash(survey$ways, value, list(name = name, origin = origin))
+  }
+  if (!is_surveyed_object(value, survey)) append_to(survey, "waiting", value)
 }
 
-watch_text <- function(watch) {
-  registries <- c(parameters_ = "parameters", buffers_ = "buffers", modules_ = "children")
-  name <- deparse1(watch$code)
-  if (is.character(watch$code)) {
-    "the set of an object's fields"
-  } else if (name %in% names(registries)) {
-    paste("the list of a module's", registries[[name]])
-  } else {
-    paste0("`", sub("^training_$", "training", name), "`")
-  }
-}
+is_surveyed_object <- function(x, survey) utils::gethash(survey$seen, x, FALSE)
 
 survey_value <- function(survey, x) {
-  if (is.object(x)) survey$classes <- union(survey$classes, class(x))
+  if (is_surveyed_object(x, survey)) {
+    return()
+  }
+  utils::sethash(survey$seen, x, TRUE)
+  if (is.object(x)) survey_class_of(survey, x)
+  if (is.function(x)) {
+    survey_function(survey, x)
+  } else if (is.environment(x)) {
+    survey_environment(survey, x)
+  } else if (inherits(x, "formula")) {
+    survey_code(survey, NULL, as.call(as.list(x)), environment(x) %||% emptyenv(), is_data = TRUE)
+  } else {
+    survey_parts(survey, x)
+  }
+}
+
+survey_class_of <- function(survey, x) {
   if (inherits(x, "torch_script_program")) refuse_survey("uses TorchScript")
   if (inherits(x, "data.table")) refuse_survey("uses a data.table, which can change in place")
-  if (is.function(x)) {
-    return(if (is_first_sight(survey, x)) survey_function(survey, x))
+  if (inherits(x, "refObjectGenerator")) refuse_survey("makes an object of a Reference Class")
+  note_facts(survey, "classes", oldClass(x))
+  if (isS4(x) && !is.function(x)) note_facts(survey, "s4_classes", methods::is(x))
+}
+
+survey_parts <- function(survey, x) {
+  attributes <- attributes(x)
+  attributes[c("class", "names", "dim", "dimnames", "levels", "row.names", "srcref")] <- NULL
+  # A watch finds the tensors in lists, but not those in attributes and slots.
+  if (length(tensors_within(attributes)) > 0L) {
+    add_watch(survey, "call", baseenv(), call("attributes", call("quote", x)))
   }
-  if (is.environment(x)) {
-    return(if (is_first_sight(survey, x)) survey_environment(survey, x))
-  }
-  if (inherits(x, "formula")) {
-    return(survey_code(survey, NULL, x[[length(x)]], environment(x)))
-  }
-  items <- c(if (is.list(x)) unclass(x), attributes(x))
-  for (i in which(!vapply(items, function(item) is.atomic(item) && !is.object(item), NA))) {
-    if (!is.name(items[[i]]) && !inherits(items[[i]], "srcref")) survey_later(survey, items[[i]])
+  items <- c(if (is.list(x)) unclass(x), attributes)
+  is_plain <- function(item) is.name(item) || is.numeric(item) && is.null(attributes(item))
+  for (i in which(!vapply(items, is_plain, NA))) {
+    survey_later(survey, items[[i]], names(items)[i])
   }
 }
 
 # A module's body without the test for hooks. See with_hook_check().
 own_code <- function(fn) if (is_nn_module(fn)) body(fn)[[4L]] else body(fn)
 
-survey_function <- function(survey, fn, place = NULL) {
-  if (is_nn_module(fn)) survey_later(survey, module_object(fn))
-  package <- unread_package_of(fn)
-  if (!is.null(package)) {
-    name <- unseen_effect_of(fn, package)
-    if (!is.null(name)) refuse_survey(paste0("names `", name, "()`"), place)
-    survey$catches_errors <- survey$catches_errors || identical(fn, tryCatch) || identical(fn, try)
-    return()
-  }
+own_source <- function(fn) attr(if (is_nn_module(fn)) module_method(fn, "forward") else fn, "srcref")
+
+runs_entry_point <- function(fn) {
   code <- own_code(fn)
-  if (is.call(code) && length(code) == 3L && identical(code[[2L]], quote(.torch_entry))) {
+  is.call(code) && length(code) == 3L && identical(code[[2L]], quote(.torch_entry))
+}
+
+survey_function <- function(survey, fn) {
+  way <- utils::gethash(survey$ways, fn)
+  if (is_nn_module(fn)) survey_later(survey, module_object(fn))
+  home <- environment(fn)
+  if (!is.null(unread_package_of(fn))) {
+    judge_function(survey, fn, way$name %||% "", way$origin)
+  } else if (isS4(fn) && methods::is(fn, "genericFunction")) {
+    survey_s4_methods(survey, fn)
+  } else if (runs_entry_point(fn)) {
     # Our code may use all that it closes over, which is `self` for a method.
-    home <- environment(fn)
     names <- if (is.null(home[["self"]])) setdiff(names(home), "replays_") else "self"
-    for (name in names) survey_later(survey, watch_variable(survey, home, name))
+    if (".backward" %in% names) survey$has_backward_code <- TRUE
+    for (name in names) survey_later(survey, watch_variable(survey, home, name), way$name)
   } else {
-    survey_code(survey, formals(fn), code, environment(fn))
+    within <- list(fn = fn, name = way$name)
+    survey_code(survey, formals(fn), own_code(fn), home, within = within, origin = way$origin)
   }
 }
 
-survey_code <- function(survey, formals, code, env, known = character()) {
-  key <- rlang::obj_address(code)
-  is_new <- is.null(survey$codes[[key]]) || !identical(survey$codes[[key]]$formals, formals)
-  if (is_new) {
-    found <- read_code(formals, code, known)
-    list2env(list(code = code, formals = formals), found)
-    survey$codes[[key]] <- found
+# For a function whose code is not read.
+judge_function <- function(survey, fn, name, place, verb = "names") {
+  effect <- unseen_effect_of(fn, unread_package_of(fn), name)
+  if (!is.null(effect)) refuse_survey(paste0(verb, " `", effect, "()`"), place)
+  if (identical(fn, tryCatch) || identical(fn, try)) survey$catches_errors <- TRUE
+}
+
+# The names in code that `is_data` may stand for columns.
+survey_code <- function(survey, formals, code, env, known = character(), within = NULL,
+                        origin = NULL, is_data = FALSE) {
+  found <- utils::gethash(survey$known, list(formals, code))
+  if (is.null(found)) {
+    found <- read_code(formals, code, known, own_source(within$fn), within)
+    if (is_data) note(found, "locals", all.vars(code))
+    # Only the user's own lines are worth pointing at.
+    found$origin <- if (isNamespace(topenv(env))) origin
+    utils::sethash(survey$known, list(formals, code), found)
+    append_to(survey, "codes", found)
     note_code(survey, found, env)
   }
-  found <- survey$codes[[key]]
-  for (name in setdiff(found$called, signalling_functions)) {
-    survey_named(survey, look_up(survey, name, env, "function"), name, found)
+  for (name in found$called) {
+    value <- look_up(survey, name, env, "function")
+    survey_named(survey, value, name, found, is_local = name %in% found$helpers)
   }
   for (path in found$paths) {
-    if (path[[1L]] == "...") {
-      add_watch(survey, "call", env, quote(list(...)))
-      survey_later(survey, eval(quote(list(...)), env))
-    } else {
-      value <- follow_path(survey, look_up(survey, path[[1L]], env, "variable"), path[-1L])
-      survey_named(survey, value, path[[1L]], found)
-    }
+    value <- follow_path(survey, path, env)
+    name <- path[[length(path)]]
+    survey_named(survey, value, name, found, is_local = length(path) == 1L && name %in% found$locals)
   }
+  for (i in seq_along(found$callees)) survey_callee(survey, found$callees[[i]], env, found)
 }
 
-# What does not depend on where the code looks its variables up.
+# What does not depend on which object the code is a method of.
 note_code <- function(survey, found, env) {
-  survey$members <- union(survey$members, c(found$members, found$strings))
-  survey$classes <- union(survey$classes, found$strings)
-  survey$scopes <- c(survey$scopes, list(list(env = env, found = found)))
+  for (kind in c("members", "strings", "called")) note_facts(survey, kind, found[[kind]])
+  note_scopes(survey, env, found$generics)
   for (value in found$values) survey_named(survey, value, "", found)
+  for (code in found$qualified) survey_qualified(survey, code, found)
   for (call in found$options) {
     add_watch(survey, "call", baseenv(), call)
     survey_later(survey, eval(call, baseenv()))
   }
-  text <- function(places) vapply(places, function(x) place_text(as_call(x[[1L]]), x[[2L]]), "")
-  for (effect in names(noticed_effects)) {
-    calls <- found$calls[grepl(noticed_effects[[effect]], names(found$calls))]
-    calls <- Filter(function(place) is.call(place[[1L]]), calls)
-    survey$places[[effect]] <- c(survey$places[[effect]], text(calls))
-  }
-  assignments <- text(found$assignments)
-  survey$places$assigning <- c(survey$places$assigning, assignments)
+  for (place in found$file_writes) refuse_survey("writes to a file", found$origin %||% place)
   # An optimizer reads its groups anew in a replay, and so would miss a change that is undone.
-  if ("param_groups" %in% names(assignments)) {
-    refuse_survey("assigns to an optimizer's `param_groups`", assignments[["param_groups"]])
+  place <- found$assignments[["param_groups"]]
+  if (!is.null(place)) refuse_survey("assigns to an optimizer's `param_groups`", place)
+}
+
+survey_qualified <- function(survey, code, found) {
+  package <- as.character(code[[2L]])
+  if (isNamespaceLoaded(package)) {
+    name <- as.character(code[[3L]])
+    note_facts(survey, "called", name)
+    survey_named(survey, or_null(eval(code, baseenv())), name, found)
+  } else {
+    append_to(survey, "untouched", function() !isNamespaceLoaded(package))
   }
 }
 
-as_call <- function(code) if (is.call(code)) code else call("(", code)
+# What do.call() and the like are given may be a function's name.
+survey_callee <- function(survey, callee, env, found) {
+  if (is.character(callee)) {
+    return(survey_named(survey, look_up(survey, callee, env, "function"), callee, found))
+  }
+  path <- member_path(callee)
+  is_function <- if (is.null(path)) {
+    is_qualified_name(callee) || is.call(callee) && called_name(callee) == "function"
+  } else {
+    !path[[1L]] %in% found$locals && is.function(follow_path(survey, path, env))
+  }
+  if (!is_function) survey$calls_by_name <- TRUE
+}
 
-# A function of a package is judged here, where the place that names it is known.
-survey_named <- function(survey, value, name, found) {
+# A function whose code is not read is judged here, where the place that names it is known.
+survey_named <- function(survey, value, name, found, is_local = FALSE) {
+  place <- function() found$origin %||% found$calls[[name]] %||% found$mentions[[name]]
+  if (typeof(value) == "closure") note_method_table(survey, environment(value))
   if (!is.function(value) || is_nn_module(value) || is.null(unread_package_of(value))) {
-    return(survey_later(survey, value))
+    survey_later(survey, value, name, place())
+  } else if (!is_local && !is_surveyed_object(value, survey)) {
+    utils::sethash(survey$seen, value, TRUE)
+    judge_function(survey, value, name, place(), if (is.null(found$origin)) "names" else "may call")
   }
-  if (name %in% found$locals || !is_first_sight(survey, value)) {
-    return()
-  }
-  place_of <- function(name) {
-    place <- found$calls[[name]]
-    if (!is.null(place)) place_text(as_call(place[[1L]]), place[[2L]])
-  }
-  if (!nzchar(name)) name <- unseen_effect_of(value, unread_package_of(value)) %||% "cat"
-  survey_function(survey, value, place_of(name) %||% place_of("cat"))
-}
-
-# Methods that only a name leads to: those of objects, and S3 methods.
-survey_by_names <- function(survey) {
-  is_named <- names(survey$methods) %in% survey$members
-  for (method in survey$methods[is_named]) survey_later(survey, method)
-  survey$methods <- survey$methods[!is_named]
-
-  is_opened <- vapply(survey$steppers, function(object) {
-    any(setdiff(names(object), c("step", "zero_grad", "clone")) %in% survey$members)
-  }, NA)
-  for (object in survey$steppers[is_opened]) survey_fields(survey, object)
-  survey$steppers <- survey$steppers[!is_opened]
-
-  for (scope in survey$scopes) survey_dispatch(survey, scope$env, scope$found)
-}
-
-# A string may name a function, as in do.call(), or a class.
-survey_dispatch <- function(survey, env, found) {
-  generics <- unique(c(found$called, "Ops", "Math", "$", "[["))
-  names <- c(outer(generics, unique(survey$classes), paste, sep = "."))
-  registered <- .BaseNamespaceEnv$.__S3MethodsTable__.
-  for (name in intersect(names, names(registered))) survey_method(survey, registered[[name]])
-  names <- c(names, found$strings)
-  while (!identical(env, emptyenv()) && !identical(env, package_env)) {
-    for (name in intersect(names, names(env))) {
-      survey_method(survey, look_up(survey, name, env, "function"))
-    }
-    if (identical(env, globalenv()) || isNamespace(env)) break
-    env <- parent.env(env)
-  }
-}
-
-survey_method <- function(survey, fn) {
-  is_new <- is.function(fn) && is.null(unread_package_of(fn)) && !is_surveyed_object(fn, survey)
-  if (is_new) survey_later(survey, fn)
 }

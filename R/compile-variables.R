@@ -1,30 +1,85 @@
-# The part of a survey that watches variables and the fields of objects.
+# The part of a survey that watches variables.
+
+most_watches <- 100000L
+
+# In the binding's order:
+#   variable   the variable's value, or that there is none
+#   function   the same, but what is not a function counts as none
+#   settings   an optimizer's groups, whatever their numbers
+#   size       how many variables `env` has
+#   call       the value of `code` in `env`
+watch_kinds <- c("variable", "function", "settings", "size", "call")
+
+new_watch <- function(kind, env, code = NULL) {
+  list(kind = match(kind, watch_kinds), env = env, code = if (is.character(code)) as.name(code) else code)
+}
+
+add_watch <- function(survey, ...) {
+  watch <- new_watch(...)
+  if (is_new_key(survey, watch)) append_to(survey, "watches", watch)
+  if (length(survey$watches) > most_watches) refuse_survey("can reach over 100,000 variables")
+}
+
+has_watch <- function(survey, ...) has_key(survey, new_watch(...))
 
 # Gives the value. An active binding gives none, and its function is surveyed instead.
 watch_variable <- function(survey, env, name, kind = "variable") {
   if (!exists(name, env, inherits = FALSE)) {
-    if (!environmentIsLocked(env)) add_watch(survey, kind, env, name)
+    watch_absence(survey, env, name, kind)
     return(NULL)
+  }
+  if (name == "...") {
+    add_watch(survey, "call", env, quote(list(...)))
+    return(eval(quote(list(...)), env))
   }
   if (bindingIsActive(name, env)) {
-    survey_later(survey, activeBindingFunction(name, env))
+    survey_later(survey, activeBindingFunction(name, env), name)
     return(NULL)
   }
-  if (identical(.subset2(env, name), quote(expr = ))) { # nolint: spaces_inside_linter.
+  is_of_package <- is_package_environment(env)
+  if (!is_of_package && is_untouched(survey, env, name)) {
     return(NULL)
   }
   value <- .subset2(env, name)
-  if (!is.function(value) || !is_package_environment(env)) add_watch(survey, kind, env, name)
+  if (!is.function(value) || !is_of_package) add_watch(survey, kind, env, name)
   value
 }
 
+watch_absence <- function(survey, env, name, kind) {
+  if (environmentIsLocked(env)) {
+    return()
+  }
+  # Each of a model's modules has such an environment, and one watch will do for all names.
+  is_around_methods <- exists("self", env, inherits = FALSE) && !is_lazy(env, "self") &&
+    is.environment(env[["self"]]) && identical(.subset2(env[["self"]], ".__enclos_env__"), env)
+  if (is_around_methods) add_watch(survey, "size", env) else add_watch(survey, kind, env, name)
+}
+
+is_lazy <- function(env, name) rlang::env_binding_are_lazy(env, name)
+
+# An argument that is missing, or that R has yet to compute, is left so. A call that leaves it so
+# too does not depend on it.
+is_untouched <- function(survey, env, name) {
+  is_missing <- function() identical(.subset2(env, name), quote(expr = )) # nolint: spaces_inside_linter.
+  test <- if (is_lazy(env, name)) function() is_lazy(env, name) else if (is_missing()) is_missing
+  if (!is.null(test)) append_to(survey, "untouched", test)
+  !is.null(test)
+}
+
 is_package_environment <- function(env) {
+  name <- attr(env, "name", exact = TRUE)
   isNamespace(env) || identical(env, baseenv()) ||
-    grepl("^(package|imports):", attr(env, "name", exact = TRUE) %||% "")
+    is.character(name) && any(startsWith(name, c("package:", "imports:")))
 }
 
 # As R would, with a watch on each environment on the way. `kind` is "variable" or "function".
 look_up <- function(survey, name, env, kind) {
+  key <- list(kind, name, env)
+  (utils::gethash(survey$known, key) %||%
+    utils::sethash(survey$known, key, list(look_up_anew(survey, name, env, kind))))[[1L]]
+}
+
+look_up_anew <- function(survey, name, env, kind) {
   while (!identical(env, emptyenv())) {
     is_there <- exists(name, env, inherits = FALSE)
     is_watched <- is_there || !is_package_environment(env) && !identical(env, .AutoloadEnv)
@@ -33,16 +88,24 @@ look_up <- function(survey, name, env, kind) {
       return(value)
     }
     env <- parent.env(env)
+    # Most code shares the rest of the way.
+    if (identical(env, globalenv()) || isNamespace(env)) {
+      return(look_up(survey, name, env, kind))
+    }
   }
 }
 
-# Of an environment or a list that the code only takes `members` from, only those matter.
-follow_path <- function(survey, value, members) {
-  for (member in members) {
-    is_plain_list <- typeof(value) == "list" && !is.object(value)
-    if (is_plain_list && member %in% names(value)) {
+# Of an environment or a list that the code only takes members from, only those matter.
+follow_path <- function(survey, path, env) {
+  value <- look_up(survey, path[[1L]], env, "variable")
+  for (member in path[-1L]) {
+    if (typeof(value) == "list" && !is.object(value) && member %in% names(value)) {
       value <- value[[member]]
-    } else if (has_plain_fields(value)) {
+    } else if (!is.environment(value) || is_nn_module(value)) {
+      break
+    } else if (is_stepper(value)) {
+      return(if (member %in% stepper_methods) watch_stepper(survey, value) else value)
+    } else if (has_plain_fields(value, env)) {
       value <- watch_variable(survey, value, member)
     } else {
       break
@@ -51,89 +114,10 @@ follow_path <- function(survey, value, members) {
   value
 }
 
-has_plain_fields <- function(x) {
-  is.environment(x) && (!is.object(x) || R6::is.R6(x)) && !is_nn_module(x) && !is_stepper(x) &&
-    is.null(Find(function(class) !is.null(utils::getS3method("$", class, TRUE)), oldClass(x)))
-}
-
-# An optimizer or a scheduler whose step a replay calls again. Its state need not be watched,
-# unless the code names more of it.
-is_stepper <- function(x) {
-  is_ours <- function(name) is.function(.subset2(x, name)) && is_entry_stub(.subset2(x, name))
-  if (is_optimizer(x)) {
-    is_ours("step") && is_ours("zero_grad")
-  } else {
-    is_ours("step") && body(.subset2(x, "step"))[[3L]] == "LRScheduler$step"
-  }
-}
-
-survey_environment <- function(survey, env) {
-  if (identical(env, globalenv())) refuse_survey("uses the global environment as a value")
-  if (is_package_environment(env)) {
-    return()
-  }
-  if (R6::is.R6Class(env)) {
-    survey_class(survey, env)
-  } else if (is_stepper(env)) {
-    survey$steppers <- c(survey$steppers, env)
-    for (name in c("step", "zero_grad")) watch_variable(survey, env, name)
-  } else {
-    survey_fields(survey, env)
-  }
-}
-
-survey_class <- function(survey, class) {
-  members <- c(class$public_methods, class$private_methods, class$active)
-  for (method in members[names(members) != "clone"]) {
-    if (is_entry_stub(method)) next
-    known <- c("self", "private", "super")
-    survey_code(survey, formals(method), body(method), class$parent_env, known)
-  }
-  survey_later(survey, c(class$public_fields, class$private_fields))
-  survey_later(survey, class$get_inherit())
-}
-
-survey_fields <- function(survey, env) {
-  enclosure <- .subset2(env, ".__enclos_env__")
-  for (part in c(env, enclosure$private)) {
-    add_watch(survey, "size", part)
-    for (name in setdiff(names(part), c(".__enclos_env__", ".__active__", "replays_"))) {
-      is_active <- bindingIsActive(name, part)
-      value <- if (is_active) activeBindingFunction(name, part) else .subset2(part, name)
-      is_method <- !is.null(enclosure) && is.function(value) &&
-        (is_active || bindingIsLocked(name, part))
-      if (is_method) {
-        survey_member_function(survey, part, name, value)
-      } else {
-        survey_later(survey, watch_variable(survey, part, name))
-      }
-    }
-  }
-}
-
-# Objects have many methods that a call does not use, and whose code would only get in the way.
-survey_member_function <- function(survey, env, name, method) {
-  if (is_entry_stub(method) && name %in% methods_for_users()) {
-    return()
-  }
-  if (!bindingIsActive(name, env)) add_watch(survey, "variable", env, name)
-  if (is_entry_stub(method) || name %in% c("initialize", "clone")) {
-    return()
-  }
-  if (name %in% methods_that_we_call()) {
-    survey_later(survey, method)
-  } else {
-    survey$methods <- c(survey$methods, stats::setNames(list(method), name))
-  }
-}
-
-methods_for_users <- function() {
-  names <- c(names(nn_Module$public_methods), names(nn_Module$active))
-  c(setdiff(names, "forward"), "reset_parameters", "reset_running_stats", "step")
-}
-
-# A subclass may have replaced one.
-methods_that_we_call <- function() {
-  names <- grep(".\\$", names(entry_points), value = TRUE)
-  setdiff(sub(".*\\$", "", names), methods_for_users())
+# To code that runs in `env`.
+has_plain_fields <- function(x, env) {
+  is_method <- function(name) exists(name, env) || exists(name, s3_table(.BaseNamespaceEnv))
+  !is.object(x) ||
+    !isS4(x) && !inherits(x, "R6ClassGenerator") &&
+      !any(vapply(paste0(rep(c("$.", "[[."), each = length(class(x))), class(x)), is_method, NA))
 }

@@ -85,8 +85,12 @@ linked_values <- function(x, walk) {
     return(members_of(x))
   }
   env <- environment(x) %||% globalenv()
-  if (isNamespace(env) || (is.function(x) && is_entry_stub(x))) {
+  if (isNamespace(env)) {
     return(list())
+  }
+  # A stub from torch_compile() or autograd_function() closes over the user's functions.
+  if (is.function(x) && is_entry_stub(x)) {
+    return(list(env))
   }
   uses <- uses_of(x, walk)
   walk$looked_up <- union(walk$looked_up, uses$looked_up)

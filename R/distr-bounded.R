@@ -21,8 +21,8 @@ UniformDistribution <- define_class(
     log_prob = function(value) {
       value <- as_value(self, value, self$low)
       is_outside <- (value < self$low) | (value > self$high)
-      if (is_strict(self) && holds_anywhere(is_outside)) {
-        value_error("`value` must hold numbers from `low` to `high`.")
+      if (is_strict(self)) {
+        refuse_where(is_outside, "`value` must hold numbers from `low` to `high`.")
       }
       # The first term is 0 in the shape of `value`, and keeps NaN.
       zero_outside(aten("clamp", without_history(value), 0, 0) - self$entropy(), is_outside)
@@ -72,8 +72,8 @@ check_simplex <- function(distribution, value) {
   if (!identical(utils::tail(value$shape, 1L), size)) {
     wrong_shape(value$shape, "value", paste0("(..., ", size, ")"))
   }
-  if (is_strict(distribution) && holds_anywhere(is_off_simplex(value))) {
-    value_error("`value` must sum to 1 along its last dimension.")
+  if (is_strict(distribution)) {
+    refuse_where(is_off_simplex(value), "`value` must sum to 1 along its last dimension.")
   }
   value
 }

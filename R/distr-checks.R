@@ -70,6 +70,11 @@ checks_numbers <- function(distribution, x) !isFALSE(distribution$.validate_args
 
 is_strict <- function(distribution) isTRUE(distribution$.validate_args)
 
+# A replay computes `mask` too, and raises the same error.
+refuse_where <- function(mask, ...) check_in_each_call(check_nowhere, paste0(...), mask)
+
+check_nowhere <- function(message, mask) if (holds_anywhere(mask)) value_error(message)
+
 # `open` excludes `min` itself from the limits, under strict validation.
 check_limits <- function(distribution, x, arg, min = -Inf, max = Inf, open = FALSE) {
   strict <- is_strict(distribution)

@@ -63,8 +63,8 @@ BinomialDistribution <- define_class(
     initialize = function(total_count, probs, logits, validate_args) {
       super$initialize(total_count, probs, logits, validate_args)
       count <- without_history(self$total_count)
-      if (checks_numbers(self, count) && holds_anywhere(aten("frac", count) != 0)) {
-        value_error("`total_count` must hold finite whole numbers.")
+      if (checks_numbers(self, count)) {
+        refuse_where(aten("frac", count) != 0, "`total_count` must hold finite whole numbers.")
       }
     },
     sample = function(sample_shape = NULL) {

@@ -76,16 +76,15 @@ check_categories <- function(distribution) {
     wrong_shape(given$shape, arg, "(..., categories), with at least one category")
   }
   if (arg == "probs" && checks_numbers(distribution, given)) {
-    if (!aten("all", aten("any.dim", given, -1L))$item()) {
-      value_error("`probs` is 0 for every category. Give at least one a positive weight.")
-    }
+    is_empty <- !aten("any.dim", given, -1L)
+    refuse_where(is_empty, "`probs` is 0 for every category. Give at least one a positive weight.")
   }
 }
 
 # `value` as 0-based positions.
 category_positions <- function(value, count, device) {
   if (is_torch_tensor(value)) {
-    if (value$is_floating_point()) check_whole_values(value)
+    if (value$is_floating_point()) check_in_each_call(check_whole_values, value$detach())
     value <- value$to(dtype = "int64")
   }
   zero_based_positions(as_integer_tensor(value, "value", device), count, "value", "categories")

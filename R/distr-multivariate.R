@@ -39,7 +39,11 @@ batch_of_matrices <- function(distribution, form, derive) {
   expand_to(matrix, c(distribution$loc$shape, distribution$event_shape))
 }
 
-is_nearly_symmetric <- function(x) aten("allclose", x, transposed(x), atol = 1e-6)
+check_symmetric <- function(form, x) {
+  if (!aten("allclose", x, transposed(x), atol = 1e-6)) {
+    value_error("`", form, "` must be symmetric. Average it with its transpose.")
+  }
+}
 
 check_matrix_numbers <- function(distribution, x, form) {
   if (!checks_numbers(distribution, x)) {
@@ -48,16 +52,17 @@ check_matrix_numbers <- function(distribution, x, form) {
   values <- check_limits(distribution, x, form)$detach()
   if (form == "scale_tril") {
     check_limits(distribution, diagonal_of(values), "diag(scale_tril)", min = 0, open = TRUE)
-    if (aten("any", aten("triu", values, 1L))$item()) {
-      value_error("`scale_tril` must be lower triangular. Use `torch_tril()`, or transpose it.")
-    }
-  } else if (aten("any", aten("linalg_cholesky_ex", values)[[2L]])$item()) {
-    value_error(
+    refuse_where(
+      aten("triu", values, 1L),
+      "`scale_tril` must be lower triangular. Use `torch_tril()`, or transpose it."
+    )
+  } else {
+    refuse_where(
+      aten("linalg_cholesky_ex", values)[[2L]],
       "`", form, "` must be positive definite. ",
       "If rounding spoiled that, add a little to its diagonal."
     )
-  } else if (is_strict(distribution) && !is_nearly_symmetric(values)) {
-    value_error("`", form, "` must be symmetric. Average it with its transpose.")
+    if (is_strict(distribution)) check_in_each_call(check_symmetric, form, values)
   }
   x
 }

@@ -45,6 +45,8 @@ nn_summary <- function(module, ...) {
 output_shapes <- function(.layers, ...) {
   # An example that is drawn at random must advance the generator.
   list(...)
+  # A compiled module would try to record the hooks.
+  withr::local_options(torch.compile = FALSE)
   privates <- lapply(.layers, module_private)
   modes <- lapply(privates, mget, x = "training_")
   hooks <- lapply(privates, `[[`, "forward_hooks_")

@@ -48,19 +48,22 @@ SEXP kept_by(SEXP keeper, SEXP value) {
 
 Pattern::Pattern(SEXP value, Use use, SEXP keeper, std::vector<SEXP>& tensors) : kind_(kAbsent) {
   if (!value) return;
+  // Copying reads any value of a tensor that lies deeper in it.
+  const auto keep = [&](SEXP part) {
+    return kept_by(keeper, use == kToFill ? Rf_duplicate(Protected(part)) : part);
+  };
   if (!has_gap(value, use)) {
     kind_ = kValue;
-    // Copying reads any value of a tensor that lies deeper in it.
-    value_ = kept_by(keeper, use == kToFill ? Rf_duplicate(value) : value);
+    value_ = keep(value);
   } else if (TYPEOF(value) == VECSXP) {
     kind_ = kList;
-    value_ = kept_by(keeper, attributes_of(value));
+    value_ = keep(attributes_of(value));
     for (R_xlen_t i = 0; i < XLENGTH(value); ++i) {
       items_.emplace_back(VECTOR_ELT(value, i), use, keeper, tensors);
     }
   } else if (is_tensor(value)) {
     kind_ = kTensor;
-    value_ = kept_by(keeper, attributes_of(value));
+    value_ = keep(attributes_of(value));
     tensors.push_back(value);
   } else if (use == kToFill) {
     kind_ = kRead;

@@ -29,6 +29,11 @@ int32_t repeat(void* repeats, size_t pause, lantern_tensors tensors) {
   }
 }
 
+bool is_flag(SEXP x) {
+  return x && TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && !Rf_isObject(x) &&
+         Rf_getAttrib(x, R_NamesSymbol) == R_NilValue && !Rf_isArray(x);
+}
+
 void find_handles(const std::vector<SEXP>& tensors, std::vector<lantern_tensor>& handles) {
   handles.clear();
   for (SEXP tensor : tensors) handles.push_back(tensor_of(tensor, "x"));
@@ -43,8 +48,10 @@ const lantern_compile_api& compile_api() {
 }
 
 Recording::Settings Recording::Settings::now() {
-  int attached = 0;
-  for (SEXP env = R_GlobalEnv; env != R_EmptyEnv; env = parent_of(env)) ++attached;
+  uintptr_t attached = 0;
+  for (SEXP env = R_GlobalEnv; env != R_EmptyEnv; env = parent_of(env)) {
+    attached = 31 * attached + reinterpret_cast<uintptr_t>(env);
+  }
   return {current_default_device(), attached};
 }
 
@@ -81,7 +88,8 @@ Recording::Recording(SEXP keeper, SEXP arguments, SEXP watches)
     Pattern pattern(value,
                     kind == Watch::kSettings ? Pattern::kToMatchAnyNumbers : Pattern::kToMatch,
                     keeper, tensors_);
-    watches_.push_back({kind, env, code, std::move(pattern), first, tensors_.size()});
+    watches_.push_back({kind, env, code, std::move(pattern), first, tensors_.size(),
+                        kind == Watch::kVariable && is_flag(value)});
   }
 }
 
@@ -99,7 +107,7 @@ SEXP Recording::read(Watch::Kind kind, SEXP env, SEXP code) {
   return kind == Watch::kFunction && value && !Rf_isFunction(value) ? nullptr : value;
 }
 
-int Recording::compare(SEXP arguments) {
+int Recording::compare(SEXP arguments, bool may_set_flags) {
   tensors_.clear();
   if (!arguments_.matches(arguments, tensors_)) return kArguments;
   int number = 0;
@@ -109,9 +117,16 @@ int Recording::compare(SEXP arguments) {
     PROTECT(value ? value : R_NilValue);
     const bool is_alike = watch.pattern.matches(value, tensors_);
     UNPROTECT(1);
-    if (!is_alike) return number;
+    if (is_alike) continue;
+    if (!may_set_flags || !watch.is_flag || !is_flag(value)) return number;
+    flags_.push_back({&watch, Rf_asLogical(value)});
   }
   return settings_.is_same(Settings::now()) ? kNone : kSetting;
+}
+
+int Recording::compare_after_call(SEXP arguments) {
+  const int difference = compare(arguments, true);
+  return difference == kNone && !flags_.empty() ? kOnlyFlags : difference;
 }
 
 lantern_tensors Recording::inputs() {
@@ -163,6 +178,10 @@ SEXP Recording::replay(int32_t& outcome) {
   for (const Watch* watch : assigned_) {
     const Protected value(watch->pattern.filled(outputs, next));
     run_r([&] { return Rf_defineVar(watch->code, value, watch->env), R_NilValue; });
+  }
+  for (const Flag& flag : flags_) {
+    const Protected value(Rf_ScalarLogical(flag.value));
+    run_r([&] { return Rf_defineVar(flag.watch->code, value, flag.watch->env), R_NilValue; });
   }
   return answer;
 }

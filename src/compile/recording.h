@@ -21,10 +21,13 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  enum Difference : int { kSetting = -2, kArguments = -1, kNone = 0 };  // or a watch, from 1
+  // Or the number of a watch, from 1.
+  enum Difference : int { kOnlyFlags = -3, kSetting = -2, kArguments = -1, kNone = 0 };
 
   // Also gathers the call's tensors, unless something differs.
-  int compare(SEXP arguments);
+  int compare(SEXP arguments, bool may_set_flags = false);
+  // At the end of the recorded call. The flags that it has set, a replay sets too.
+  int compare_after_call(SEXP arguments);
   lantern_tensors inputs();
 
   // The recorded call has returned `result`. If it has only given variables other tensors, a replay
@@ -46,11 +49,17 @@ class Recording {
     Pattern pattern;
     size_t first_tensor;
     size_t end_tensor;
+    bool is_flag;
+  };
+
+  struct Flag {
+    const Watch* watch;
+    int value;
   };
 
   struct Settings {
     std::optional<lantern_device> device;
-    int attached;  // packages, any of which may hide a function
+    uintptr_t attached;  // a hash of the packages, any of which may hide a function
 
     static Settings now();
     bool is_same(const Settings& other) const;
@@ -70,6 +79,7 @@ class Recording {
   std::optional<Pattern> result_;
   bool is_visible_ = true;
   std::vector<const Watch*> assigned_;
+  std::vector<Flag> flags_;
   size_t output_count_ = 0;
   SEXP repeats_ = R_NilValue;  // a call for each of lantern's pauses
 };

@@ -85,8 +85,9 @@ SEXP replay(SEXP holder, SEXP fn, SEXP frame) {
 
 SEXP recording_new(SEXP arguments, SEXP watches) { return Recording::make(arguments, watches); }
 
-int recording_compare(SEXP recording, SEXP arguments) {
-  return Recording::in(recording).compare(arguments);
+int recording_compare(SEXP pointer, SEXP arguments, bool is_after_call) {
+  Recording& recording = Recording::in(pointer);
+  return is_after_call ? recording.compare_after_call(arguments) : recording.compare(arguments);
 }
 
 void recording_begin(SEXP recording) {

@@ -11,7 +11,7 @@ namespace torchr {
 SEXP replay(SEXP holder, SEXP fn, SEXP frame);
 
 SEXP recording_new(SEXP arguments, SEXP watches);
-int recording_compare(SEXP recording, SEXP arguments);
+int recording_compare(SEXP recording, SEXP arguments, bool is_after_call);
 void recording_begin(SEXP recording);
 // Gives whether there is a program.
 bool recording_finish(SEXP recording, SEXP result, bool is_visible, SEXP repeats,
