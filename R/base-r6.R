@@ -58,6 +58,16 @@ check_members <- function(members, arg) {
   if (length(members) > 0L && !rlang::is_named(members)) {
     value_error("Every method and field in `", arg, "` needs a name, as in `name = value`.")
   }
+  for (name in names(members)) {
+    if (!inherits(members[[name]], "torch_compiled_function")) next
+    fn <- environment(members[[name]])$.function
+    if ("self" %in% all.names(body(fn)) && !exists("self", environment(fn))) {
+      value_error(
+        "`", name, "` is compiled, so it cannot see `self`. Compile the module instead, or give ",
+        "`self$", name, "` to `torch_compile()`."
+      )
+    }
+  }
 }
 
 as_entry_points <- function(members, id) {

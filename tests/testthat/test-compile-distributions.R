@@ -1,0 +1,71 @@
+# Distributions in compiled functions.
+
+# Each has a parameter `p` of three positive numbers, and a value `y` in its support.
+compiled_laws <- rlang::exprs(
+  distr_normal(x[1, ], p), distr_log_normal(0, p), distr_laplace(1, p), distr_exponential(p),
+  distr_student_t(p, 0, p), distr_gamma(p, p), distr_chi2(p), distr_beta(p, 2), distr_dirichlet(p),
+  distr_uniform(-2, p), distr_poisson(p), distr_bernoulli(p / 4), distr_bernoulli(logits = p),
+  distr_binomial(torch_full(3, 5), p / 4), distr_negative_binomial(p, logits = p),
+  distr_categorical(p), distr_multivariate_normal(x[1, ], torch_diag(p)),
+  distr_multivariate_normal(x[1, ], scale_tril = torch_diag(p)),
+  distr_mixture_same_family(distr_categorical(logits = p), distr_normal(0, p))
+)
+
+test_that("each log density and its gradient is replayed, and a wrong parameter is an error", {
+  for (law in compiled_laws) {
+    for (validates in list(NULL, TRUE)) {
+      law$validate_args <- validates
+      rlang::inject(expect_follows(
+        {
+          law_of <- function(x, p) !!law
+          sign <- 1
+          f <- compile(function(x, p, y) {
+            value <- law_of(x, p)$log_prob(y)$sum()
+            list(value$item(), as.numeric(autograd_grad(value, p)[[1]]))
+          })
+        },
+        {
+          p <- x[2, ]$exp()
+          y <- law_of(x, p)$sample()
+          if (round == 2) p <- p * c(1, -1, 1) - 3 * (p > 0)
+          f(x, p$requires_grad_(), y)
+        }
+      ))
+    }
+  }
+})
+
+test_that("a value outside the support is an error under strict validation", {
+  laws <- rlang::exprs(
+    distr_uniform(0, 1, validate_args = TRUE), distr_poisson(1, validate_args = TRUE),
+    distr_dirichlet(c(1, 2), validate_args = TRUE), distr_categorical(c(1, 2))
+  )
+  for (i in seq_along(laws)) {
+    f <- torch_compile(rlang::new_function(alist(y = ), rlang::expr((!!laws[[i]])$log_prob(y))))
+    y <- if (i == 3L) tt(c(0.5, 0.5)) else tt(c(1, 1))
+    for (call in 1:2) f(y)
+    expect_identical(replay_count(f), 1)
+    expect_error(f(y + 0.5), "`value` must", class = "value_error")
+  }
+})
+
+test_that("draws and divergences are replayed, and a law made outside is followed", {
+  expect_follows(
+    {
+      prior <- distr_normal(0, 1)
+      f <- compile(function(x) {
+        law <- distr_normal(x, x$exp())
+        list(
+          law$rsample(), distr_kl_divergence(law, prior), law$entropy(),
+          distr_categorical(logits = x)$sample(), distr_bernoulli(logits = x)$sample(),
+          distr_multivariate_normal(x, torch_eye(3))$rsample(), distr_uniform(0, 1)$sample(2)
+        )
+      })
+    },
+    f(x),
+    prior <- distr_normal(1, 2), prior$loc$add_(1)
+  )
+  expect_eager(
+    f <- compile(function(x) distr_gamma(x$exp(), 1)$sample()), f(x), "uses a tensor's values"
+  )
+})
