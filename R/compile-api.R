@@ -136,6 +136,9 @@ call_compiled_function <- function(frame) {
     return(if (replayed[[2L]]) replayed[[1L]] else invisible(replayed[[1L]]))
   }
   call <- as.call(c(quote(.function), given_arguments(names(formals(home$.function)), frame)))
+  # So that parent.frame() leads the function to its caller's variables.
+  frame$.function <- home$.function
+  parent.env(frame) <- parent.frame(2L)
   run_unreplayed(replayed, home, home$.function, frame, function() eval(call, frame))
 }
 

@@ -147,29 +147,18 @@ read_block <- function(statements, srcrefs, known, found) {
 read_assignment <- function(code, operator, known, found) {
   value <- code[[3L]]
   known <- read_expression(value, known, found)
-  for (target in assignment_targets(code[[2L]], operator)) {
-    if (operator == "<<-" || is.call(target)) {
-      read_target(target, if (operator == "<<-") found$outer else known, found, code)
-    } else {
-      name <- as.character(target)
-      note(found, "locals", name)
-      if (is.call(value) && identical(value[[1L]], quote(`function`))) note(found, "helpers", name)
-      known <- c(known, name)
-    }
+  target <- if (is.character(code[[2L]])) as.name(code[[2L]]) else code[[2L]]
+  names <- all.vars(target)
+  # zeallot's `c(a, c(b, d)) %<-% value`.
+  is_unpacked <- operator == "%<-%" && is.null(names(target)) &&
+    all(all.names(target) %in% c("c", names))
+  if (operator == "<<-" || is.call(target) && !is_unpacked) {
+    read_target(target, if (operator == "<<-") found$outer else known, found, code)
+    return(known)
   }
-  known
-}
-
-# zeallot's `c(a, b$c) %<-% value` has several. One with a default is all read, as if it were a call.
-assignment_targets <- function(target, operator) {
-  if (operator != "%<-%" || !is.call(target) || called_name(target) != "c") {
-    return(list(if (is.character(target)) as.name(target) else target))
-  }
-  items <- as.list(target)[-1L]
-  if (!is.null(names(items)) || "" %in% as.character(items)) {
-    return(list(target))
-  }
-  unlist(lapply(items, assignment_targets, operator))
+  note(found, "locals", names)
+  if (is.call(value) && identical(value[[1L]], quote(`function`))) note(found, "helpers", names)
+  c(known, names)
 }
 
 # `names(x$a) <- v` reads `names(x$a)`, and calls `names<-` and `$<-`.

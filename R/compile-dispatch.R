@@ -121,7 +121,8 @@ survey_s4_methods <- function(survey, generic, classes = NULL) {
   for (signature in names(table)) {
     if (is.null(classes) || any(strsplit(signature, "#", fixed = TRUE)[[1L]] %in% classes)) {
       method <- watch_variable(survey, table, signature)
-      if (is.null(unread_package_of(method))) survey_later(survey, method, generic@generic)
+      is_read <- is.null(unread_package_at(topenv(environment(method) %||% .BaseNamespaceEnv)))
+      if (is_read) survey_later(survey, method, generic@generic)
     }
   }
 }
@@ -132,7 +133,7 @@ survey_s4_primitives <- function(survey, called, strings) {
   if (length(classes) == 0L && !"new" %in% called) {
     return()
   }
-  for (name in c(called, "Arith", "Compare", "Logic", "initialize")) {
+  for (name in c(called, "Arith", "Compare", "Logic", if ("new" %in% called) "initialize")) {
     generic <- methods::getGeneric(name)
     if (!is.null(generic)) survey_s4_methods(survey, generic, c(classes, strings))
   }

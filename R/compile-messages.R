@@ -64,7 +64,8 @@ place_text <- function(place) {
   srcref <- place$srcref
   if (is.null(srcref)) {
     module <- owning_module(place$within$fn)
-    name <- if (is_nn_module(place$within$fn)) "forward" else place$within$name
+    is_forward <- !is.null(module) && identical(own_code(place$within$fn), body(module_method(module, "forward")))
+    name <- if (is_forward) "forward" else place$within$name
     return(paste0(text, if (isTRUE(nzchar(name))) paste0(" in `", name, "()`", class_text(module))))
   }
   file <- utils::getSrcFilename(srcref)

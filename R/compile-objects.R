@@ -73,7 +73,7 @@ is_stepper <- function(x) {
   if (is_optimizer(x)) {
     is_ours("step") && is_ours("zero_grad")
   } else {
-    inherits(x, "LRScheduler") && is_stub_of(.subset2(x, "step"), "LRScheduler$step")
+    inherits(x, "LRScheduler") && is_ours("step") && !inherits(x, "lr_reduce_on_plateau")
   }
 }
 

@@ -47,6 +47,8 @@ accumulate_gradients <- function(outputs, gradients, inputs, retain_graph, creat
 
 # `allow_unused` is NULL for a pass that accumulates.
 run_backward <- function(outputs, gradients, inputs, retain_graph, create_graph, allow_unused) {
+  # Computing them may make the first checkpoint.
+  force(outputs)
   if (is.null(checkpoints$anchor)) {
     .Call(ffi_backward, outputs, gradients, inputs, retain_graph, create_graph, allow_unused)
   } else {

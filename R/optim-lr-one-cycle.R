@@ -65,15 +65,17 @@ lr_one_cycle <- lr_scheduler(
     }
     cycle_values(self, "initial_lr", "max_lr", "min_lr")
   },
-  step = function() {
-    super$step()
-    if (self$cycle_momentum) {
-      momenta <- cycle_values(self, "max_momentum", "base_momentum", "max_momentum")
-      set_momenta(self$optimizer, momenta)
-    }
-    invisible(NULL)
-  }
+  step = function() invisible(in_each_call(step_cycle, self))
 )
+
+step_cycle <- function(scheduler) {
+  step_scheduler(scheduler)
+  if (scheduler$cycle_momentum) {
+    momenta <- cycle_values(scheduler, "max_momentum", "base_momentum", "max_momentum")
+    set_momenta(scheduler$optimizer, momenta)
+  }
+  NULL
+}
 
 cycle_length <- function(total_steps, epochs, steps_per_epoch) {
   if (!is.null(total_steps)) {

@@ -58,7 +58,7 @@ test_that("draws and divergences are replayed, and a law made outside is followe
         list(
           law$rsample(), distr_kl_divergence(law, prior), law$entropy(),
           distr_categorical(logits = x)$sample(), distr_bernoulli(logits = x)$sample(),
-          distr_multivariate_normal(x, torch_eye(3))$rsample(), distr_uniform(0, 1)$sample(2)
+          distr_multivariate_normal(x, torch_eye(3))$rsample(), distr_gamma(x$exp(), 1)$rsample()
         )
       })
     },
@@ -66,6 +66,6 @@ test_that("draws and divergences are replayed, and a law made outside is followe
     prior <- distr_normal(1, 2), prior$loc$add_(1)
   )
   expect_eager(
-    f <- compile(function(x) distr_gamma(x$exp(), 1)$sample()), f(x), "uses a tensor's values"
+    f <- compile(function(x) distr_beta(x$exp(), 1)$sample()), f(x), "uses a tensor's values"
   )
 })

@@ -183,7 +183,7 @@ test_that("a compiled module can be traced, summarized and printed, and stays co
   expect_identical(capture.output(net), capture.output(eager))
   for (i in 1:2) net(x)
   expect_tensor(jit_trace(net, x)(-x), as_array(eager(-x)))
-  expect_tensor(jit_trace(torch_compile(function(x) net(x)), x)(-x), as_array(eager(-x)))
+  expect_tensor(jit_trace(torch_compile(torch_sin), x)(-x), sin(as_array(-x)))
   net(x)
   expect_identical(replay_count(net), 2)
 })

@@ -31,12 +31,12 @@ test_that("a copy of a compiled function is compiled", {
 
 test_that("no recording and nothing that one watches is saved", {
   net <- torch_compile(nn_module(forward = function(x, more) x * more$k, parent_env = globalenv())())
-  more <- list2env(list(k = 2, secret = "not for the file", bulk = stats::runif(1e5)))
+  more <- list2env(list(k = 2, secret = strrep("private", 2L), bulk = stats::runif(1e5)))
   size <- length(serialize(net, NULL))
   for (i in 1:2) net(tt(1), more)
   expect_identical(replay_count(net), 1)
   for (bytes in list(serialize(net, NULL), torch_serialize(net))) {
-    expect_length(grepRaw("not for the file", bytes), 0L)
+    expect_length(grepRaw(more$secret, bytes), 0L)
   }
   expect_lt(length(serialize(net, NULL)), size + 20000)
 })

@@ -109,12 +109,8 @@ test_that("lists, environments, active bindings and options take effect", {
       f(x)
     },
     config$model$k <- 3, config$w <- torch_randn(3), settings$j <- 2, settings$new <- TRUE,
-    hidden <- 2, options(test.scale = 3), {
-      Sys.setenv(TEST_SHIFT = "2")
-    }, {
-      options(test.scale = NULL)
-      Sys.setenv(TEST_SHIFT = "1")
-    }
+    hidden <- 2, options(test.scale = 3), Sys.setenv(TEST_SHIFT = "2"),
+    list(options(test.scale = NULL), Sys.setenv(TEST_SHIFT = "1"), hidden <- 3)
   )
 })
 
@@ -143,14 +139,13 @@ test_that("purrr, zeallot and glue are read through", {
       `%<-%` <- zeallot::`%<-%`
       k <- which <- 1
       weights <- list(w1 = torch_randn(3), w2 = torch_randn(3))
-      state <- list2env(list(j = 1))
       f <- compile(function(x) {
-        c(a, state$last) %<-% purrr::map(list(x, x), ~ ..1 * k)
-        a * weights[[glue::glue("w{which}")]] + state$j
+        c(a, b) %<-% purrr::map(list(x, x), ~ ..1 * k)
+        a * weights[[glue::glue("w{which}")]] + b
       })
     },
-    list(f(x), state$last),
-    k <- 2, which <- 2, state$j <- 2
+    f(x),
+    k <- 2, which <- 2
   )
 })
 
@@ -185,6 +180,13 @@ test_that("a name that only looks like a function with effects is no obstacle", 
       })
     },
     f(x)
+  )
+})
+
+test_that("parent.frame() sees the caller's variables", {
+  expect_eager(
+    f <- compile(function(x) x * eval(quote(k), parent.frame())), (function(k) f(x))(round),
+    "names `eval"
   )
 })
 
@@ -238,7 +240,7 @@ test_that("a first call may fill a cache or look at values", {
       })
     },
     f(x),
-    rm("mask", envir = cache), scale <- NULL
+    rm("mask", envir = cache), list(scale <- NULL, cache$mask <- NULL)
   )
 })
 

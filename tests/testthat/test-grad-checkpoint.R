@@ -140,3 +140,11 @@ test_on_gpu("a checkpoint replays the draws of a GPU", {
   y$sum()$backward()
   expect_tensor(x$grad$cpu(), as_array(y))
 })
+
+test_that("the first checkpoint of a process may be made in the argument of autograd_grad()", {
+  gradient <- in_new_process(function() {
+    w <- torch_tensor(2, requires_grad = TRUE)
+    autograd_grad(autograd_checkpoint(function(x) x * w, torch_tensor(3)), w)[[1]]$item()
+  })
+  expect_identical(gradient, 3)
+})
