@@ -102,14 +102,15 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
   offsets <- as_integer_tensor(offsets, "offsets", rows$device)
   shape_of_rank(offsets, 1L, "(bags)")
   if (offsets$device$type != "meta") {
-    check_bag_offsets(as.numeric(offsets), example_value(shape), include_last_offset)
+    check_in_each_call(check_bag_offsets, example_value(shape), include_last_offset, offsets)
   }
   offsets
 }
 
 # The kernels follow the offsets through memory and check only the first and the last.
-check_bag_offsets <- function(offsets, total, include_last_offset) {
+check_bag_offsets <- function(total, include_last_offset, offsets) {
   only_checks_values()
+  offsets <- as.numeric(offsets)
   edges <- if (include_last_offset) offsets else c(offsets, total)
   if (!isFALSE(is.unsorted(edges)) || !identical(edges[c(1L, length(edges))], c(0, total))) {
     value_error(

@@ -107,9 +107,7 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
   labels <- aten("take", target, sorted[[2L]])
   positive <- aten("eq", labels, aten("max", labels))
   is_known <- aten("logical_or", positive, aten("eq", labels, aten("min", labels)))
-  if (has_values(is_known) && !aten("all", is_known)$item()) {
-    value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
-  }
+  if (has_values(is_known)) check_in_each_call(check_two_classes, aten("all", is_known))
   # Half precision cannot count far.
   counting <- aten("promote_types", input$dtype, "float32")
   # The share of `members` at or below each score, short of the greatest.
@@ -123,6 +121,12 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
   false_positives <- aten("mul", aten("rsub", share_below(negative), 1L), aten("any", negative))
   heights <- aten("minimum", false_negatives, false_positives)
   aten("sum", aten("mul", aten("diff", sorted[[1L]]), aten("type_as", heights, input)))
+}
+
+check_two_classes <- function(has_two) {
+  if (!has_two$item()) {
+    value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
+  }
 }
 
 likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {

@@ -56,6 +56,7 @@ add_library(lantern SHARED
 # last, so that the linker prefers the other files' copies of inline functions.
 set(cold_sources
   src/autograd/anomaly.cpp
+  src/compile/branching_derivatives.cpp
   src/compile/call_log.cpp
   src/compile/derivative.cpp
   src/compile/operators.cpp

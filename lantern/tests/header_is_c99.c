@@ -1,6 +1,7 @@
 /* Built as strict C99, so the tests do not build if lantern.h is anything else. */
 #include <lantern.h>
 #include <lantern_anomaly.h>
+#include <lantern_compile.h>
 #include <lantern_graph.h>
 #include <lantern_profiler.h>
 #include <lantern_script.h>

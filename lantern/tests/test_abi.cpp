@@ -1,3 +1,4 @@
+#include <lantern_compile.h>
 #include <lantern_graph.h>
 #include <lantern_memory.h>
 
@@ -94,6 +95,18 @@ TEST_CASE("the slots and structs of the graph extension have not moved") {
   CHECK(offsetof(lantern_graph_api, leaf_untie) == 2 * sizeof(void*));
   CHECK(sizeof(lantern_link) == 24);
   CHECK(sizeof(lantern_routes) == 24);
+}
+
+TEST_CASE("the slots and structs of the compile extension have not moved") {
+#define SLOT(name) offsetof(lantern_compile_api, name)
+  const std::vector<size_t> offsets{
+      SLOT(record_begin), SLOT(refusal),        SLOT(record_bounds),
+      SLOT(record_pause), SLOT(record_resume),  SLOT(record_finish),
+      SLOT(record_end),   SLOT(program_replay), SLOT(program_release)};
+#undef SLOT
+  for (size_t slot = 0; slot < offsets.size(); ++slot) CHECK(offsets[slot] == slot * sizeof(void*));
+  CHECK(sizeof(lantern_replay_host) == 16);
+  CHECK(api().extension("compile", LANTERN_COMPILE_VERSION + 1) == nullptr);
 }
 
 TEST_CASE("the slots of the memory extension have not moved") {

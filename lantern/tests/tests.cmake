@@ -10,6 +10,7 @@ add_executable(lantern_tests
   tests/test_abi.cpp
   tests/test_anomaly.cpp
   tests/test_autograd.cpp
+  tests/test_compile.cpp
   tests/test_device.cpp
   tests/test_distributed.cpp
   tests/test_index.cpp

@@ -44,12 +44,13 @@ class Dismantler final : public autograd::FunctionPreHook {
 }  // namespace
 
 void free_without_recursion(autograd::Node* node) noexcept {
-  // lantern adds no other hook of this kind.
-  if (!node || node->topological_nr() < kShallow || !node->pre_hooks().empty()) return;
+  if (!node || node->topological_nr() < kShallow) return;
+  auto& hooks = node->pre_hooks();
+  if (!hooks.empty() && dynamic_cast<Dismantler*>(hooks.back().get())) return;
   // The edges outlast the hooks only as long as libtorch declares them first.
-  if (static_cast<void*>(&node->next_edges()) > static_cast<void*>(&node->pre_hooks())) return;
+  if (static_cast<void*>(&node->next_edges()) > static_cast<void*>(&hooks)) return;
   try {
-    node->pre_hooks().reserve(1);
+    hooks.reserve(hooks.size() + 1);
     node->add_pre_hook(std::make_unique<Dismantler>(node->next_edges()));
   } catch (const std::bad_alloc&) {
     return;

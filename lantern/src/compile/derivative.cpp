@@ -1,6 +1,7 @@
 #include "compile/derivative.h"
 
 #include <ATen/ops/ones_like.h>
+#include <c10/util/ScopeExit.h>
 #include <torch/csrc/autograd/functions/accumulate_grad.h>
 
 #include <map>
@@ -14,6 +15,9 @@ namespace {
 
 namespace autograd = torch::autograd;
 using autograd::Edge;
+
+// A later pass may want only those inputs for which there is one.
+constexpr const char* kLacksDerivative = "returns the result of an operator that has no derivative";
 
 // While it lives, the roots' graph ends at new leaves in the place of the inputs. So a backward
 // pass runs none of the inputs' hooks and nothing of their histories.
@@ -65,14 +69,23 @@ std::vector<lantern_tensor> lend_all(c10::ArrayRef<at::Tensor> tensors) {
 }
 
 // Gives the message of a failure, or nothing.
-std::string try_backward(c10::ArrayRef<at::Tensor> roots, c10::ArrayRef<at::Tensor> seeds,
-                         const std::vector<at::Tensor>& leaves, std::vector<at::Tensor>& found) {
+std::string try_backward(Recorder& recorder, c10::ArrayRef<at::Tensor> roots,
+                         c10::ArrayRef<at::Tensor> seeds, const std::vector<at::Tensor>& leaves,
+                         std::vector<at::Tensor>& found) {
   try {
     found = gradients_of(roots, seeds, leaves);
   } catch (const c10::OutOfMemoryError&) {
     throw;
+  } catch (const Failure&) {
+    throw;
+  } catch (const c10::NotImplementedError&) {
+    recorder.refuse(kLacksDerivative);
+    return {};
   } catch (const c10::Error& error) {
     return error.what_without_backtrace();
+  } catch (const std::runtime_error&) {
+    recorder.refuse(kLacksDerivative);
+    return {};
   }
   return {};
 }
@@ -131,16 +144,23 @@ Derivative record_derivative(Recorder& recorder, const std::vector<at::Tensor>& 
   }
 
   const BufferId first_own = recorder.tape.buffers.size();
+  recorder.rehearsal = first_own;
+  const auto ending = c10::make_scope_exit([&] { recorder.rehearsal.reset(); });
+  // The call may be inside an autocast region, but its backward pass belongs after that.
+  const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
   std::vector<at::Tensor> found;
-  derivative.failure = try_backward(roots, seeds, leaves, found);
+  derivative.failure = try_backward(recorder, roots, seeds, leaves, found);
+  recorder.is_in_one_step = false;  // The failure may have come from there.
+  if (!recorder.is_active()) return derivative;
   if (!derivative.failure.empty()) {
     // As after a pass inside the function, which has freed the graph.
     recorder.tape.steps.resize(derivative.first_step);
-    const Unrecorded unrecorded;
+    recorder.is_paused = true;
     for (size_t i = 0; roots.size() > 1 && i < roots.size(); ++i) {
-      if (!try_backward(roots[i], seeds[i], leaves, found).empty()) continue;
+      if (!try_backward(recorder, roots[i], seeds[i], leaves, found).empty()) continue;
       recorder.refuse("returns tensors of which only some can still be differentiated");
     }
+    recorder.is_paused = false;
     return derivative;
   }
 
@@ -148,7 +168,7 @@ Derivative record_derivative(Recorder& recorder, const std::vector<at::Tensor>& 
   for (const auto& [input, leaf] : graph.leaves) {
     at::Tensor tensor = *gradient++;
     std::optional<View> view = tensor.defined() ? recorder.known_view(tensor) : std::nullopt;
-    if (!view) continue;
+    if (!view || !recorder.is_active()) continue;
     // Autograd keeps a gradient that nothing else refers to, and adds to it in place.
     const auto is_shared = [&](const View& other) { return view->overlaps(other); };
     if (view->buffer < first_own ||
@@ -157,15 +177,6 @@ Derivative record_derivative(Recorder& recorder, const std::vector<at::Tensor>& 
     }
     derivative.inputs.push_back(input);
     derivative.gradients.push_back(view.value_or(View{}));
-  }
-  for (size_t i = derivative.first_step; i < recorder.tape.steps.size(); ++i) {
-    const Step& step = recorder.tape.steps[i];
-    const std::vector<BufferId> written = step.written();
-    const bool changes_older =
-        std::any_of(written.begin(), written.end(), [&](auto id) { return id < first_own; });
-    if (changes_older || step.is_random() || step.is_host()) {
-      recorder.refuse("has a backward pass that changes something or draws random numbers");
-    }
   }
   return derivative;
 }

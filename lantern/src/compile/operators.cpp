@@ -3,23 +3,28 @@
 #include <ATen/core/Tensor.h>
 
 #include <algorithm>
-#include <array>
 
 namespace lantern::compile {
 namespace {
 
 constexpr const char* kShapeFromValues = "makes a tensor whose shape depends on values";
 
-bool is_mask(const c10::IValue& index) {
-  return index.isTensor() && index.toTensor().defined() &&
-         (index.toTensor().scalar_type() == at::kBool ||
-          index.toTensor().scalar_type() == at::kByte);
+using TensorTest = c10::function_ref<bool(const at::Tensor&)>;
+
+// Whether it holds for each defined tensor, in lists too.
+bool holds_for_all(c10::ArrayRef<c10::IValue> values, TensorTest test) {
+  return std::all_of(values.begin(), values.end(), [&](const c10::IValue& value) {
+    if (value.isList()) return holds_for_all(value.toListRef(), test);
+    return !value.isTensor() || !value.toTensor().defined() || test(value.toTensor());
+  });
 }
 
-bool has_fixed_shape(const Call& call) {
-  if (is_among("index", call.schema)) {
-    const auto indices = call["indices"].toListRef();
-    return std::none_of(indices.begin(), indices.end(), is_mask);
+bool has_fixed_shape(const Call& call, TensorTest is_constant) {
+  if (is_among("index masked_select", call.schema)) {
+    return holds_for_all(call.stack[1], [&](const at::Tensor& index) {
+      const bool is_mask = index.scalar_type() == at::kBool || index.scalar_type() == at::kByte;
+      return !is_mask || is_constant(index);
+    });
   }
   return call["output_size"].isInt() ||
          (call["num_classes"].isInt() && call["num_classes"].toInt() >= 0);
@@ -40,30 +45,49 @@ bool takes_the_same(const c10::FunctionSchema& out, const c10::FunctionSchema& f
 
 }  // namespace
 
-const char* obstacle_in_kernel(const c10::OperatorHandle& op, const Call& call) {
+const char* obstacle_in_kernel(const c10::OperatorHandle& op, const Call& call,
+                               TensorTest is_constant) {
   if (call.schema.name().rfind("aten::", 0) != 0) return "calls an operator of another library";
-  if (op.hasTag(at::Tag::data_dependent_output)) return kReadsValues;
-  if (op.hasTag(at::Tag::dynamic_output_shape) && !has_fixed_shape(call)) return kShapeFromValues;
-  // libtorch omits the tag from these.
-  if (is_among("_unique* unique_* *histogramdd* segment_reduce masked_select", call.schema)) {
-    return kShapeFromValues;
-  }
   if (is_among("_cudnn_rnn", call.schema) && call["dropout"].toDouble() > 0 &&
       call["train"].toBool()) {
     return "uses dropout inside one of cuDNN's recurrent layers, which keeps its own random state";
   }
-  return nullptr;
+  if (holds_for_all(call.stack, is_constant)) return nullptr;
+  // libtorch omits its tags from those that are named.
+  if (op.hasTag(at::Tag::data_dependent_output) || is_among("*_mask_left_aligned", call.schema)) {
+    return kReadsValues;
+  }
+  const bool has_any_shape = op.hasTag(at::Tag::dynamic_output_shape) ||
+                             is_among("_unique* unique_* masked_select", call.schema);
+  return has_any_shape && !has_fixed_shape(call, is_constant) ? kShapeFromValues : nullptr;
 }
 
-const char* obstacle_in_composite(std::string_view name, std::string_view overload) {
-  // These read their arguments' memory before any kernel runs.
-  constexpr std::array<std::string_view, 3> kReaders{"aten::_pad_packed_sequence", "aten::ctc_loss",
-                                                     "aten::_pack_padded_sequence"};
-  const bool reads = std::find(kReaders.begin(), kReaders.end(), name) != kReaders.end() ||
-                     overload == "data" || overload == "tensor_indices_or_sections";
-  if (reads) return kReadsValues;
-  const bool counts_from_storage = name.rfind("aten::as_strided", 0) == 0 || name == "aten::set_";
+const char* obstacle_in_composite(const c10::FunctionSchema& schema, bool has_storage_offset) {
+  // These use their arguments' memory with no kernel in between.
+  const bool reads = is_among(
+      "_pad_packed_sequence _pack_padded_sequence* ctc_loss _reshape_from_tensor _sobol_engine_* "
+      "_rowwise_prune _saturate_weight_to_fp16 choose_qparams_optimized fbgemm_* quantized_* "
+      "_wrapped_* _grid_sampler_2d_cpu_fallback_backward",
+      schema);
+  const std::string& overload = schema.overload_name();
+  if (reads || overload == "data" || overload == "tensor_indices_or_sections") return kReadsValues;
+  const bool counts_from_storage =
+      has_storage_offset || is_among("set as_strided_scatter *storage_offset", schema);
   return counts_from_storage ? "addresses a tensor's storage directly" : nullptr;
+}
+
+// The parts of one_hot would read values. Without a derivative, max_pool1d fills its result itself.
+bool is_recorded_whole(const c10::FunctionSchema& schema, bool needs_derivative) {
+  return !needs_derivative && is_among("one_hot max_pool1d", schema);
+}
+
+bool checks_values(const c10::FunctionSchema& schema, bool has_whole_result) {
+  if (is_among("div floor_divide fmod remainder", schema)) return has_whole_result;
+  return is_among(
+      "linalg_eig linalg_pinv _linalg_eig* _linalg_svd cholesky* _cholesky_* triangular_solve "
+      "lu_unpack linalg_lu_solve binary_cross_entropy *hist* searchsorted segment_reduce "
+      "masked_scatter _embedding_bag _embedding_bag_forward_only",
+      schema);
 }
 
 bool writes_argument(const Call& call, size_t position) {

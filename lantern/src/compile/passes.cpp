@@ -43,15 +43,28 @@ std::vector<std::vector<size_t>> find_uses(const Tape& tape) {
   return uses;
 }
 
-// For each step, how many before it call the host, which may read and write any input.
-std::vector<size_t> count_pauses(const Tape& tape) {
+// For each step, how many before it pass the test.
+std::vector<size_t> count_before(const Tape& tape, bool (*test)(const Step&)) {
   std::vector<size_t> counts;
   size_t count = 0;
   for (const Step& step : tape.steps) {
     counts.push_back(count);
-    count += step.kind == Step::kHostActs;
+    count += test(step);
   }
   return counts;
+}
+
+// The host may read and write any input.
+bool is_pause(const Step& step) { return step.kind == Step::kHostActs; }
+
+// A step that is no operator or that writes nothing is taken for a check.
+bool may_fail_on_values(const Step& step) {
+  if (!step.op || step.written().empty()) return true;
+  const auto is_fractional = [](const Operand& x) {
+    return !x.is_written || !c10::isIntegralType(x.view.dtype, /*includeBool=*/true);
+  };
+  const bool is_whole = !all(step.operands, is_fractional) || !all(step.results, is_fractional);
+  return checks_values(step.op->schema(), is_whole);
 }
 
 // A replay that fails before it has acted is done again by the host, which then gives its own
@@ -84,10 +97,12 @@ void check_inputs_first(Tape& tape) {
 // Zeroing a gradient and then adding to it becomes one copy.
 void assign_first_gradients(Tape& tape) {
   const auto uses = find_uses(tape);
-  const std::vector<size_t> pauses = count_pauses(tape);
+  const std::vector<size_t> pauses = count_before(tape, is_pause);
   for (size_t i = 0; i < tape.steps.size(); ++i) {
     if (tape.steps[i].kind != Step::kZeroGradient) continue;
     const View gradient = tape.steps[i].operands[0].view;
+    // Another may have no memory when a failure comes to zero it.
+    if (tape.buffers[gradient.buffer].origin != Origin::kInput) continue;
     const auto is_involved = [&](size_t use) {
       return !all(tape.steps[use].operands,
                   [&](const Operand& x) { return !x.view.overlaps(gradient); });
@@ -133,10 +148,11 @@ void use_out_variants(Tape& tape) {
   }
 }
 
-// A result whose last use is to be copied to an input is computed there in the first place.
+// A result whose last use is to be copied to an input is computed there in the first place,
+// unless an error could come between the two.
 void write_in_place(Tape& tape) {
   const auto uses = find_uses(tape);
-  const std::vector<size_t> pauses = count_pauses(tape);
+  const std::vector<size_t> checks = count_before(tape, may_fail_on_values);
   std::vector<bool> is_kept(tape.steps.size(), true);
   for (size_t i = 0; i < tape.steps.size(); ++i) {
     if (!tape.steps[i].is("aten::copy_")) continue;
@@ -148,7 +164,7 @@ void write_in_place(Tape& tape) {
     const bool fits = from.origin == Origin::kComputed && !from.escapes &&
                       to.origin == Origin::kInput && from.device == to.device &&
                       source.is_arranged_like(target) && fills(source, from) && fills(target, to);
-    if (!fits || own.back() != i || pauses[own.front()] != pauses[i]) continue;
+    if (!fits || own.back() != i || checks[own.front()] != checks[i]) continue;
     const std::vector<size_t>& others = uses[target.buffer];
     const bool is_free = *std::lower_bound(others.begin(), others.end(), own.front()) == i;
     if (!is_free || !tape.steps[own.front()].results.empty()) continue;
@@ -190,8 +206,7 @@ void drop_dead_steps(Tape& tape) {
   for (size_t i = tape.steps.size(); i-- > 0;) {
     const Step& step = tape.steps[i];
     const std::vector<BufferId> written = step.written();
-    const bool can_fail_on_values = written.empty() || step.kind == Step::kFromOneBased;
-    is_kept[i] = can_fail_on_values || tape.acts(step) ||
+    is_kept[i] = may_fail_on_values(step) || tape.acts(step) ||
                  !all(written, [&](BufferId id) { return !is_needed[id]; });
     for (const Operand& operand : step.operands) {
       if (is_kept[i] && (operand.is_read || operand.is_written)) {

@@ -101,10 +101,12 @@ void Plan::build_arguments(Task& task) {
   bool is_on_gpu = false;
   for (const Operand& operand : step.operands) {
     c10::IValue& argument = task.arguments[operand.position];
+    const at::Tensor tensor = through_window(operand.view);
+    if (operand.requires_grad) tensor.set_requires_grad(true);
     if (operand.item == Operand::kWhole) {
-      argument = through_window(operand.view);
+      argument = tensor;
     } else {
-      argument.toList().set(operand.item, through_window(operand.view));
+      argument.toList().set(operand.item, tensor);
     }
     is_on_gpu = is_on_gpu || !tape_.buffers[operand.view.buffer].device.is_cpu();
     const bool is_whole = c10::isIntegralType(operand.view.dtype, /*includeBool=*/false);
@@ -222,13 +224,18 @@ void Plan::allocate(BufferId buffer) {
 }
 
 void Plan::adopt(const View& view, const at::Tensor& result) {
-  if (!result.defined() || !view.describes(result) ||
-      (view.count() > 0 && view.offset != result.storage_offset()) ||
-      result.storage().nbytes() < tape_.buffers[view.buffer].bytes) {
+  if (!result.defined() || result.scalar_type() != view.dtype ||
+      !result.sizes().equals(view.sizes)) {
     fail(LANTERN_ERROR_RUNTIME, "a compiled function made a tensor of another shape than it had ",
          "recorded. Call it without `torch_compile()`.");
   }
-  place(view.buffer, result.storage(), result.storage().mutable_data());
+  if (view.describes(result) && (view.count() == 0 || view.offset == result.storage_offset()) &&
+      result.storage().nbytes() >= tape_.buffers[view.buffer].bytes) {
+    return place(view.buffer, result.storage(), result.storage().mutable_data());
+  }
+  // A few kernels lay out their results by the values, or by an operand's whole storage.
+  allocate(view.buffer);
+  through_window(view).copy_(result);
 }
 
 void Plan::run_operator(const Task& task, const Step& step) {

@@ -66,11 +66,12 @@ Program::Output Program::describe(Recorder& recorder, const std::vector<at::Tens
     return {Output::kComputed, 0, *view, tensor.requires_grad()};
   }
   const auto is_base = [&](const Recorder::Input& other) {
-    return other.view && other.view->buffer == view->buffer && other.view->dtype == view->dtype;
+    return other.view && other.view->buffer == view->buffer && other.view->dtype == view->dtype &&
+           (other.view->count() > 0 || view->count() == 0);
   };
   const auto base = std::find_if(recorder.inputs.begin(), recorder.inputs.end(), is_base);
   if (tensor.requires_grad() || base == recorder.inputs.end()) {
-    recorder.refuse("returns a view of an older tensor that needs a gradient");
+    recorder.refuse("returns a view of an older tensor that needs a gradient or has another dtype");
     return {Output::kUndefined};
   }
   Output output{Output::kViewOfInput, static_cast<size_t>(base - recorder.inputs.begin()), *view};

@@ -18,6 +18,9 @@ using c10::IValue;
 
 constexpr const char* kNotPlain = "uses a tensor that is sparse, named or otherwise not plain";
 
+// Something has filled it that is no operator, and so would be missing from a replay.
+constexpr const char* kUnfilled = "uses a tensor to which no operator has written";
+
 // Larger constants are computed at each call rather than kept.
 constexpr size_t kLargestFolded = size_t{1} << 20;
 
@@ -29,6 +32,7 @@ void on_operator(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
   const Unrecorded unrecorded;
   const c10::DispatchKeySet below(c10::DispatchKeySet::FULL_AFTER, kRecordingKey);
   if (running && running->is_active()) return running->observe(op, keys & below, *stack);
+  if (running) running->end_refused_rehearsal();
   op.redispatchBoxed(keys & below, stack);
 }
 
@@ -106,6 +110,14 @@ bool has_hooks(const at::Tensor& leaf) {
   return (ours && !ours->by_id.empty()) || meta->post_acc_grad_hooks_ != nullptr;
 }
 
+Standing standing_of(const at::Tensor& tensor) {
+  const auto* meta = torch::autograd::impl::get_autograd_meta(tensor);
+  if (!meta) return Standing::kStops;
+  if (tensor.grad_fn()) return meta->retains_grad_ ? Standing::kRetains : Standing::kPassesOn;
+  // A view that was made with gradients off requires one only in name.
+  return meta->requires_grad_ ? Standing::kAccumulates : Standing::kStops;
+}
+
 Recorder* Recorder::current() { return running; }
 
 Recorder::Recorder(const std::vector<at::Tensor>& given) : given_count(given.size()) {
@@ -121,9 +133,9 @@ Recorder::Recorder(const std::vector<at::Tensor>& given) : given_count(given.siz
   all.insert(all.end(), gradients_.begin(), gradients_.end());
   for (const at::Tensor& tensor : all) {
     if (tensor.defined()) input_numbers_.try_emplace(tensor.unsafeGetTensorImpl(), inputs.size());
-    Input& input = inputs.emplace_back(Input{tensor, std::nullopt, false, false, nullptr, 0});
+    Input& input = inputs.emplace_back(Input{tensor, std::nullopt, false, {}, nullptr, 0});
     if (!is_plain(tensor)) continue;
-    input = {tensor,           add_input(tensor), tensor.requires_grad(), tensor.retains_grad(),
+    input = {tensor,           add_input(tensor), tensor.requires_grad(), standing_of(tensor),
              tensor.grad_fn(), tensor._version()};
   }
   input_buffer_count = tape.buffers.size();
@@ -143,6 +155,11 @@ void Recorder::refuse(const std::string& reason) {
   if (refusal.empty()) refusal = reason;
 }
 
+// What follows would go unwatched.
+void Recorder::end_refused_rehearsal() const {
+  TORCH_CHECK(!rehearsal || refusal.empty(), "The function ", refusal, ".");
+}
+
 Recorder::Known* Recorder::find(const at::Tensor& tensor) {
   const auto found = known_.find(tensor.storage().unsafeGetStorageImpl());
   return found == known_.end() ? nullptr : &found->second;
@@ -159,6 +176,11 @@ Recorder::Known& Recorder::add_buffer(const at::Tensor& tensor, Origin origin) {
 View Recorder::add_input(const at::Tensor& tensor) {
   const Known* known = find(tensor);
   return View::of(tensor, (known ? *known : add_buffer(tensor, Origin::kInput)).buffer);
+}
+
+void Recorder::accept_unfilled(const at::Tensor& tensor) {
+  Known* known = is_plain(tensor) ? find(tensor) : nullptr;
+  if (known && !known->is_filled) known->is_filled = known->is_constant = true;
 }
 
 // Each call gets a copy that it may change. Unless it does, a pass takes the copying away.
@@ -181,12 +203,16 @@ std::optional<View> Recorder::find_view(const at::Tensor& tensor) const {
 }
 
 std::optional<View> Recorder::known_view(const at::Tensor& tensor) {
-  std::optional<View> view = find_view(tensor);
-  if (!view) {
-    refuse(is_plain(tensor) ? "uses a tensor that none of its arguments and variables holds"
-                            : kNotPlain);
-  }
-  return view;
+  if (!is_known(tensor)) return std::nullopt;
+  if (!find(tensor)->is_filled && tensor.numel() > 0) refuse(kUnfilled);
+  return find_view(tensor);
+}
+
+bool Recorder::is_known(const at::Tensor& tensor) {
+  if (is_plain(tensor) && find(tensor)) return true;
+  refuse(is_plain(tensor) ? "uses a tensor that none of its arguments and variables holds"
+                          : kNotPlain);
+  return false;
 }
 
 bool Recorder::is_constant(const at::Tensor& tensor) const {
@@ -205,11 +231,11 @@ bool Recorder::meet(const at::Tensor& tensor) {
   if (is_plain(tensor) && !find(tensor) && tensor.is_cpu() && tensor.dim() == 0) {
     add_constant(tensor);
   }
-  return known_view(tensor).has_value();
+  return is_known(tensor);
 }
 
 void Recorder::follow_growth(const at::Tensor& tensor) {
-  const Known* known = known_view(tensor) ? find(tensor) : nullptr;
+  const Known* known = is_known(tensor) ? find(tensor) : nullptr;
   if (!known || tensor.storage().nbytes() <= tape.buffers[known->buffer].bytes) return;
   Buffer& buffer = tape.buffers[known->buffer];
   if (is_adopted_[known->buffer]) refuse("resizes a tensor in place");
@@ -217,25 +243,38 @@ void Recorder::follow_growth(const at::Tensor& tensor) {
   buffer.value = {};
 }
 
+bool Recorder::has_effect(const Step& step, const Call& call) {
+  bool found = step.is_random();
+  for_each_tensor(call.stack, [&](const at::Tensor& tensor, size_t position, size_t /*item*/) {
+    const bool is_written = writes_argument(call, position) && !only_reshapes(step.op.value());
+    found = found || (is_written && find(tensor)->buffer < rehearsal);
+  });
+  return found;
+}
+
 void Recorder::observe(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                        torch::jit::Stack& stack) {
   const c10::FunctionSchema& schema = op.schema();
   const torch::jit::Stack given = torch::jit::last(stack, schema.arguments().size()).vec();
   const Call call{schema, given};
-  bool is_fixed = true;
-  for_each_tensor(given, [&](const at::Tensor& tensor, size_t /*position*/, size_t /*item*/) {
-    is_fixed = meet(tensor) && is_fixed && is_constant(tensor);
-  });
-  const char* obstacle = obstacle_in_kernel(op, call);
-  const bool is_about_values =
-      op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape);
-  if (obstacle && !(is_fixed && is_about_values)) refuse(obstacle);
+  for_each_tensor(
+      given, [&](const at::Tensor& tensor, size_t /*position*/, size_t /*item*/) { meet(tensor); });
+  const auto is_fixed = [&](const at::Tensor& tensor) { return is_constant(tensor); };
+  if (const char* obstacle = obstacle_in_kernel(op, call, is_fixed)) refuse(obstacle);
 
   Step step;
   step.op = op;
+  step.arguments = without_tensors(given);
   step.grad_mode = c10::GradMode::is_enabled();
   step.autocast = autocast_below();
-  op.redispatchBoxed(keys, &stack);
+  if (rehearsal && is_active() && has_effect(step, call)) refuse(kBackwardActs);
+  end_refused_rehearsal();
+  try {
+    op.redispatchBoxed(keys, &stack);
+  } catch (...) {
+    refuse(kMeetsError);
+    throw;
+  }
   if (is_active()) {
     add_operator(op, call, torch::jit::last(stack, schema.returns().size()), std::move(step));
   }
@@ -251,8 +290,12 @@ void Recorder::add_operator(const c10::OperatorHandle& op, const Call& call,
     follow_growth(tensor);
     if (!is_active()) return;
     Known& known = *find(tensor);
-    const Operand operand{position, item, View::of(tensor, known.buffer),
-                          reads_argument(call.schema, position), writes_argument(call, position)};
+    const Operand operand{position,
+                          item,
+                          View::of(tensor, known.buffer),
+                          reads_argument(call.schema, position),
+                          writes_argument(call, position),
+                          tensor.requires_grad()};
     if (operand.is_written) written.push_back(&known);
     // A write may leave a part as it was.
     const bool matters = operand.is_read || (operand.is_written && known.is_filled);
@@ -278,31 +321,33 @@ void Recorder::add_operator(const c10::OperatorHandle& op, const Call& call,
   });
   const bool is_view_or_query = written.empty() && !returned.empty();
   if (is_view_or_query || only_allocates(call.schema)) return;
-  // Something has filled it that is no operator, and so would be missing from a replay.
-  if (reads_unfilled) return refuse("reads a tensor to which no operator has written");
+  if (reads_unfilled) return refuse(kUnfilled);
   for (Known* known : written) {
     known->is_filled = true;
     known->is_constant = is_fixed;
   }
-  step.arguments = without_tensors(call.stack);
   tape.steps.push_back(std::move(step));
 }
 
-Step& Recorder::add_step(Step::Kind kind, const std::vector<at::Tensor>& operands,
-                         const at::Tensor& result) {
+Step& Recorder::add_step(Step::Kind kind, const std::vector<at::Tensor>& operands) {
   Step step;
   step.kind = kind;
   for (const at::Tensor& tensor : operands) {
     const std::optional<View> view = known_view(tensor);
-    if (view) step.operands.push_back({step.operands.size(), Operand::kWhole, *view});
+    if (!view) continue;
+    step.operands.push_back({step.operands.size(), Operand::kWhole, *view});
+    // The host may change what it gets.
+    if (kind == Step::kHostActs || kind == Step::kSetGradient) find(tensor)->is_constant = false;
   }
-  if (result.defined()) {
-    Known& known = add_buffer(result, Origin::kComputed);
-    known.is_constant = is_constant(operands.at(0));
-    if (known.is_constant) tape.buffers[known.buffer].value = copy_of(result.storage());
-    step.results.push_back({0, Operand::kWhole, View::of(result, known.buffer), false, true});
-  }
+  if (rehearsal && step.is_host()) refuse(kBackwardActs);
   return tape.steps.emplace_back(std::move(step));
+}
+
+void Recorder::add_result(Step& step, const at::Tensor& result, bool is_fixed) {
+  Known& known = add_buffer(result, Origin::kComputed);
+  known.is_constant = is_fixed;
+  if (is_fixed) tape.buffers[known.buffer].value = copy_of(result.storage());
+  step.results.push_back({0, Operand::kWhole, View::of(result, known.buffer), false, true});
 }
 
 void Recorder::saw_preconditions(const std::vector<Precondition>& preconditions, const Call& call) {
@@ -314,6 +359,7 @@ void Recorder::saw_preconditions(const std::vector<Precondition>& preconditions,
   for_each_tensor(call.stack, [&](const at::Tensor& tensor, size_t position, size_t item) {
     if (!meet(tensor)) return;
     Operand operand{position, item, View::of(tensor, find(tensor)->buffer), false};
+    operand.requires_grad = tensor.requires_grad();
     for (const Precondition each : preconditions) {
       if (!reads_values(each, tensor.scalar_type())) continue;
       operand.is_read = true;

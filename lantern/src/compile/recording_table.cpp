@@ -7,6 +7,7 @@
 #include "base/guarded.h"
 #include "base/recording.h"
 #include "checks/known_ranges.h"
+#include "compile/branching_derivatives.h"
 #include "compile/derivative.h"
 #include "compile/operators.h"
 #include "compile/recorder.h"
@@ -48,14 +49,26 @@ void recorded_operator_call(const lantern_operator* op, const lantern_value* arg
                             size_t count, lantern_value* results) {
   if (!op) return operator_call(op, arguments, count, results);
   for (size_t i = 0; i < count; ++i) require_known(arguments[i]);
-  if (const char* obstacle = obstacle_in_composite(op->name, op->overload)) {
-    recorder().refuse(obstacle);
-  }
-  // Its parts would read values, and it has no derivative. So it is recorded whole.
+  const auto handle = c10::Dispatcher::singleton().findSchemaOrThrow(op->name, op->overload);
+  const c10::FunctionSchema& schema = handle.schema();
+  const auto kind_of = [&](size_t i) { return i < count ? arguments[i].kind : LANTERN_KIND_NONE; };
+  const bool has_offset =
+      kind_of(schema.argumentIndexWithName("storage_offset").value_or(-1)) == LANTERN_KIND_INT;
+  if (const char* obstacle = obstacle_in_composite(schema, has_offset)) recorder().refuse(obstacle);
+
+  const at::Tensor self =
+      kind_of(0) == LANTERN_KIND_TENSOR ? optional_tensor_of(arguments[0].as.tensor) : at::Tensor();
+  const bool needs_derivative = self.requires_grad() && c10::GradMode::is_enabled();
   std::optional<at::AutoDispatchBelowAutograd> whole;
-  if (std::string_view(op->name) == "aten::one_hot") whole.emplace();
+  if (is_recorded_whole(schema, needs_derivative)) whole.emplace();
   operator_call(op, arguments, count, results);
   recorder().log.add_operator(op, arguments, results);
+
+  if (!recorder().is_active() || op->result_count != 1) return;
+  if (only_allocates(schema)) recorder().accept_unfilled(tensor_of(results[0].as.tensor));
+  if (needs_derivative && has_branching_derivative(schema)) {
+    record_derivative_as_one_step(recorder(), self, tensor_of(results[0].as.tensor));
+  }
 }
 
 void recorded_property(lantern_tensor tensor, int32_t property, lantern_value* value) {
@@ -66,6 +79,9 @@ void recorded_property(lantern_tensor tensor, int32_t property, lantern_value* v
     recorder().refuse(kReadsValues);
   } else if (property == LANTERN_PROPERTY_STORAGE_OFFSET) {
     recorder().refuse("asks where a tensor lies in its storage");
+  } else if (property == LANTERN_PROPERTY_STORAGE_ID && !is_on_gpu(tensor_of(tensor))) {
+    // On a GPU, recurrent layers ask whether their weights share a storage, as a replay does too.
+    recorder().refuse("asks for the address of a tensor");
   }
   tensor_property(tensor, property, value);
 }
@@ -98,7 +114,9 @@ void recorded_from_one_based(lantern_tensor positions, lantern_tensor* shifted) 
   const Unrecorded unrecorded;
   tensor_from_one_based(positions, shifted);
   if (!recorder().is_active()) return;
-  recorder().add_step(Step::kFromOneBased, {tensor_of(positions)}, tensor_of(*shifted));
+  const at::Tensor self = tensor_of(positions);
+  Step& step = recorder().add_step(Step::kFromOneBased, {self});
+  recorder().add_result(step, tensor_of(*shifted), recorder().is_constant(self));
   recorder().log.add_from_one_based(positions, *shifted);
 }
 
@@ -145,6 +163,7 @@ void recorded_backward(lantern_tensors roots, lantern_tensors gradients, lantern
                        uint32_t flags, lantern_tensor* results) {
   Recorder& recording = recorder();
   for (const lantern_tensors tensors : {roots, gradients, inputs}) require_known(tensors);
+  if (recording.rehearsal && !results) recording.refuse(kBackwardActs);
   recording.runs_backward = true;
   recording.uses_gradients = recording.uses_gradients || !results;
   for (size_t i = 0; i < roots.size; ++i) {
@@ -176,9 +195,10 @@ void recorded_function(const lantern_function_record* record, lantern_callback b
 }
 
 void recorded_setting_set(int32_t setting, int64_t value) {
-  if (setting != LANTERN_SETTING_GRAD_MODE && setting != LANTERN_SETTING_DEFAULT_DTYPE) {
-    recorder().refuse("changes a setting");
-  }
+  // Of the settings that kernels see, a step keeps only the gradient mode.
+  const bool keeps_dtype = setting == LANTERN_SETTING_DEFAULT_DTYPE &&
+                           value == static_cast<int64_t>(c10::get_default_dtype_as_scalartype());
+  if (setting != LANTERN_SETTING_GRAD_MODE && !keeps_dtype) recorder().refuse("changes a setting");
   setting_set(setting, value);
 }
 
@@ -186,8 +206,7 @@ template <auto Slot, auto Recorded, typename... Arguments>
 lantern_status recording(Arguments... arguments) noexcept {
   if (!Recorder::current() || !recorder().is_active()) return (ordinary.*Slot)(arguments...);
   lantern_status status = Guarded<Recorded>::call(arguments...);
-  // The host may catch it and go on in another way, which holds only for these values.
-  if (status) recorder().refuse("goes on after an error");
+  if (status) recorder().refuse(kMeetsError);
   return status;
 }
 

@@ -16,6 +16,7 @@ int64_t first_byte_of(const at::Tensor& tensor) {
 struct Span {
   int64_t begin = INT64_MAX;
   int64_t end = 0;
+  int64_t alignment = 1;
   bool is_written = false;
 };
 
@@ -30,14 +31,14 @@ std::vector<Span> trim_input_buffers(Recorder& recorder) {
       if (tape.buffers[view.buffer].origin != Origin::kInput || view.count() == 0) continue;
       Span& span = spans[view.buffer];
       span = {std::min(span.begin, view.first_byte()), std::max(span.end, view.end_byte()),
-              span.is_written || operand.is_written};
+              std::max(span.alignment, view.item_bytes()), span.is_written || operand.is_written};
       views.push_back(&view);
     }
   }
   for (const View* view : views) {
     Span& span = spans[view->buffer];
+    span.begin -= span.begin % span.alignment;
     if (view->buffer >= recorder.input_buffer_count) span.begin = 0;
-    if (span.begin % view->item_bytes() != 0) recorder.refuse("reads one storage as two dtypes");
   }
   for (View* view : views) view->offset -= spans[view->buffer].begin / view->item_bytes();
   for (BufferId id = 0; id < recorder.input_buffer_count; ++id) {
@@ -52,7 +53,8 @@ bool is_unchanged(const Recorder::Input& input, const Recorder& recorder) {
   if (!input.view) return true;
   const std::optional<View> now = recorder.find_view(tensor);
   return now && now->is_same(*input.view) && input.view->describes(tensor) &&
-         tensor.grad_fn() == input.history && tensor.retains_grad() == input.retains_grad;
+         tensor.grad_fn() == input.history &&
+         (!input.history || standing_of(tensor) == input.standing);
 }
 
 }  // namespace
@@ -88,9 +90,10 @@ Signature::Signature(Recorder& recorder)
     expected.view = *input.view;
     expected.is_plain = true;
     expected.requires_grad = input.requires_grad;
-    expected.is_leaf = !input.history;
+    expected.standing = input.standing;
     expected.owner = owners_[buffer] = std::min(owners_[buffer], i);
     expected.distance = input.view->first_byte() - spans[buffer].begin;
+    expected.alignment = spans[buffer].alignment;
     expected.is_written = spans[buffer].is_written;
     expected.is_versioned = expected.is_written && tensor._version() != input.version;
     expected.flips_requires_grad = tensor.requires_grad() != input.requires_grad;
@@ -107,11 +110,12 @@ bool Signature::is_like(const at::Tensor& tensor, const Expected& expected) cons
     return tensor.scalar_type() == expected.view.dtype &&
            (tensor.is_nested() || tensor.sizes().equals(expected.view.sizes));
   }
-  if (!expected.view.describes(tensor) || tensor.requires_grad() != expected.requires_grad) {
+  if (!expected.view.describes(tensor) || tensor.requires_grad() != expected.requires_grad ||
+      tensor.unsafeGetTensorImpl()->is_wrapped_number() != expected.view.is_number) {
     return false;
   }
   if (!expected.requires_grad) return true;
-  return tensor.is_leaf() == expected.is_leaf && !(forbids_hooks_ && has_hooks(tensor));
+  return standing_of(tensor) == expected.standing && !(forbids_hooks_ && has_hooks(tensor));
 }
 
 bool Signature::fits(std::vector<at::Tensor>& inputs) const {
@@ -136,7 +140,8 @@ bool Signature::fits(std::vector<at::Tensor>& inputs) const {
     if (expected.owner == i) {
       const int64_t bytes = bytes_[expected.view.buffer];
       const auto room = static_cast<int64_t>(tensor.storage().nbytes());
-      if (bytes > 0 && (start < 0 || start + bytes > room)) return false;
+      const bool is_aligned = (start & (expected.alignment - 1)) == 0;
+      if (bytes > 0 && (start < 0 || start + bytes > room || !is_aligned)) return false;
       storages.push_back(tensor.storage().unsafeGetStorageImpl());
       continue;
     }

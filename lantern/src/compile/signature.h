@@ -32,10 +32,11 @@ class Signature {
     View view;
     bool is_plain = false;
     bool requires_grad = false;
-    bool is_leaf = false;
-    size_t same_as = 0;    // the first input that is this tensor
-    size_t owner = 0;      // the first on its storage
-    int64_t distance = 0;  // bytes from the start of the buffer to its first element
+    Standing standing = Standing::kStops;
+    size_t same_as = 0;     // the first input that is this tensor
+    size_t owner = 0;       // the first on its storage
+    int64_t distance = 0;   // bytes from the start of the buffer to its first element
+    int64_t alignment = 1;  // of that start, for the widest dtype as which the tape reads it
     bool is_written = false;
     bool is_versioned = false;
     bool flips_requires_grad = false;

@@ -28,11 +28,11 @@ int64_t View::end_byte() const {
 }
 
 bool View::is_dense() const {
-  at::DimVector order(sizes.size());
+  std::vector<size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](auto a, auto b) { return strides[a] < strides[b]; });
   int64_t expected = 1;
-  for (const int64_t dim : order) {
+  for (const size_t dim : order) {
     if (sizes[dim] != 1 && strides[dim] != expected) return false;
     expected *= sizes[dim];
   }
@@ -83,6 +83,13 @@ Step Step::writing(const char* name, const std::vector<View>& views) {
     step.operands.push_back({i, Operand::kWhole, views[i], i > 0, i == 0});
   }
   return step;
+}
+
+// libtorch gives its tag to attention without dropout too, and to attention's backward pass.
+bool Step::is_random() const {
+  if (!op || !op->hasTag(at::Tag::nondeterministic_seeded)) return false;
+  const c10::IValue& dropout = Call{op->schema(), arguments}["dropout_p"];
+  return !is_among("*_backward", op->schema()) && !(dropout.isDouble() && dropout.toDouble() == 0);
 }
 
 std::vector<BufferId> Step::written() const {

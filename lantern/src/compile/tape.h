@@ -82,6 +82,7 @@ struct Operand {
   View view;
   bool is_read = true;  // Some operators want only the shape.
   bool is_written = false;
+  bool requires_grad = false;  // Some kernels and checks ask.
 };
 
 struct Step {
@@ -121,7 +122,7 @@ struct Step {
   static Step writing(const char* name, const std::vector<View>& views);
 
   bool is(std::string_view name) const { return op && op->schema().name() == name; }
-  bool is_random() const { return op && op->hasTag(at::Tag::nondeterministic_seeded); }
+  bool is_random() const;
   bool is_host() const { return kind == kHostChecks || kind == kHostActs; }
   std::vector<BufferId> written() const;  // results too
 };

@@ -212,14 +212,14 @@ at::Tensor gather(const at::Tensor& source, const Selector& selector) {
     return sparse_take(source, selector.dim, index.nonzero().flatten());
   }
   // A trace may meet negative positions later.
-  const bool may_be_negative = selector.has_negatives || at::tracer::impl::is_dispatch_enabled();
-  if (is_mask(index) || index.dim() != 1 || may_be_negative) {
+  if (is_mask(index) || index.dim() != 1 || at::tracer::impl::is_dispatch_enabled()) {
     return source.index(index_list(selector));
   }
   const at::Tensor positions = index.to(source.device());
-  // So may a replay.
+  // So may a replay. One operator for all values gives a result with the same strides.
+  const bool may_be_negative = selector.has_negatives || is_recording();
   return source.index_select(
-      selector.dim, is_recording() ? positions.remainder(source.size(selector.dim)) : positions);
+      selector.dim, may_be_negative ? positions.remainder(source.size(selector.dim)) : positions);
 }
 
 bool is_position_or_slice(const lantern_index& index) {

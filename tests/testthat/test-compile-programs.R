@@ -1,0 +1,218 @@
+test_that("random programs are replayed, and give the bits that they give eagerly", {
+  expect_identical(random_program_failures(1:70), character())
+})
+
+test_that("the comparison notices a difference, and a function that is not replayed", {
+  doubling <- function(compile) {
+    fn <- compile(function(x) x * 2)
+    function(round) if (inherits(fn, "torch_compiled_function")) fn(torch_ones(1)) else torch_ones(1)
+  }
+  expect_length(beside_eager(doubling)$differences, 3L)
+  reading <- calls_of(function(x) x * x$sum()$item(), function(round) list(torch_randn(2)))
+  expect_false(beside_eager(reading)$is_replayed)
+})
+
+test_that("fused loops treat every pair of odd values as libtorch does", {
+  odd <- c(NaN, Inf, -Inf, 0, -0, 1e-42, -1e-320, 3e38, 1e308, 1, -1 / 3)
+  arithmetic <- function(x, y) {
+    list(
+      x + y, x - y, x * y, x / y, 1 - x, x * 0, x + odd[[5]], x / 3, -x, x$abs(), x$reciprocal(), x^2,
+      x^1, x$relu(), x$sigmoid(), x * y[1], y[2] / x, x$clone()$fill_(odd[[5]]), x * 1e300
+    )
+  }
+  for (dtype in c("float32", "float64")) {
+    pairs <- function(round) {
+      values <- list(rep(odd, length(odd)), rep(c(odd[-seq_len(round)], odd[seq_len(round)]), each = length(odd)))
+      lapply(values, torch_tensor, dtype = dtype, requires_grad = TRUE)
+    }
+    expect_replayed(calls_of(arithmetic, pairs))
+  }
+})
+
+test_that("every dtype is replayed, with no dimensions and with no elements too", {
+  arithmetic <- function(x, y) list(x + y, (x * y)$sum(), x * 2.5, x == y, x$clone()$mul_(y), x$conj())
+  dtypes <- c(
+    "bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float64", "cfloat", "cdouble"
+  )
+  for (dtype in dtypes) {
+    for (shape in list(integer(), c(0L, 3L), c(2L, 3L))) {
+      draw <- function() (torch_randn(shape, dtype = if (startsWith(dtype, "c")) dtype) * 3)$abs()$to(dtype = dtype)
+      expect_replayed(calls_of(arithmetic, function(round) list(draw(), draw())), 2L, label = dtype)
+    }
+  }
+})
+
+test_that("complex numbers and their parts may be slices of one storage", {
+  parts <- function(round) {
+    z <- torch_randn(9, dtype = torch_cdouble())
+    list(z$narrow(1, round + 1, 3)$conj(), z$narrow(1, round, 3)$imag)
+  }
+  expect_replayed(calls_of(function(z, y) z * y$mul_(2), parts))
+
+  # From an odd place, they make no complex numbers.
+  pairs <- function(round) list(torch_randn(20, dtype = torch_double())$narrow(1, 5 - round %/% 3, 4))
+  outcome <- beside_eager(calls_of(function(x) torch_view_as_complex(x$view(c(2, 2))) * 2, pairs))
+  expect_null(outcome$differences)
+  expect_match(outcome$error, "divisible by 2")
+})
+
+test_that("a view of an input is found beside an empty view of it", {
+  views <- function(round) {
+    x <- torch_randn(6)
+    list(x$narrow(1, 3, 0), x[2:5])
+  }
+  expect_replayed(calls_of(function(none, x) list(x[2:3], none), views))
+})
+
+test_that("a backward pass outside autocast is recorded outside it", {
+  expect_replayed(function(compile) {
+    w <- torch_randn(8, 8, requires_grad = TRUE)
+    fn <- compile(function(x) with_autocast(x$mm(w), device_type = "cpu", enabled = FALSE)$mm(x))
+    function(round) {
+      y <- with_autocast(fn(torch_randn(8, 8)), device_type = "cpu")
+      backward_from(y)
+      list(y, gradient_copy(w))
+    }
+  })
+})
+
+test_that("a whole step under autocast is replayed", {
+  expect_replayed(rounds = 4L, function(compile) {
+    model <- nn_sequential(nn_linear(4, 8), nn_gelu(), nn_layer_norm(8), nn_linear(8, 3))
+    optimizer <- optim_adam(model$parameters, lr = 0.1)
+    step <- compile(function(x, y) {
+      optimizer$zero_grad()
+      loss <- with_autocast(nnf_cross_entropy(model(x), y), device_type = "cpu")
+      loss$backward()
+      optimizer$step()
+      loss$detach()
+    })
+    function(round) list(step(torch_randn(5, 4), torch_randint(1, 4, 5, dtype = "int64")), model$parameters)
+  })
+})
+
+test_that("a change to what a backward pass needs is an error, as it is eagerly", {
+  for (changed in c("input", "result", "view")) {
+    outcome <- beside_eager(function(compile) {
+      w <- torch_randn(3, requires_grad = TRUE)
+      fn <- compile(function(x) (x * w)$exp())
+      function(round) {
+        x <- torch_randn(3)
+        y <- fn(x)
+        with_no_grad(switch(changed, input = x, result = y, view = x[2])$add_(1))
+        backward_from(y)
+      }
+    })
+    expect_null(outcome$differences)
+    expect_true(outcome$is_replayed)
+    expect_match(outcome$error, "modified by an inplace operation")
+  }
+})
+
+test_that("a replay that writes to its input spoils an older graph that needs it", {
+  outcome <- beside_eager(function(compile) {
+    fn <- compile(function(x) x[1]$zero_())
+    function(round) {
+      x <- torch_randn(3)
+      y <- x * torch_randn(3, requires_grad = TRUE)
+      fn(x)
+      backward_from(y)
+    }
+  })
+  expect_true(outcome$is_replayed)
+  expect_match(outcome$error, "modified by an inplace operation")
+})
+
+test_that("inputs that only look alike to autograd are told apart", {
+  expect_replayed(rounds = 4L, function(compile) {
+    w <- torch_randn(3, requires_grad = TRUE)
+    fn <- compile(function(x) x * w)
+    function(round) {
+      x <- torch_randn(3, requires_grad = TRUE)
+      backward_from(fn(if (round == 1L) with_no_grad(x$view(3)) else x))
+      gradient_copy(x)
+    }
+  })
+  expect_replayed(rounds = 5L, function(compile) {
+    fn <- compile(function(x) {
+      x$retain_grad()
+      x * 2
+    })
+    function(round) {
+      x <- torch_randn(3, requires_grad = TRUE) * 1
+      if (round != 3L) x$retain_grad()
+      backward_from(fn(x))
+      gradient_copy(x)
+    }
+  })
+})
+
+test_that("an error leaves an input as an eager call leaves it", {
+  expect_null(beside_eager(function(compile) {
+    kept <- torch_zeros(3)
+    fn <- compile(function(x, p) {
+      twice <- x + x
+      loss <- nnf_binary_cross_entropy(p, p)
+      kept$copy_(twice)
+      loss
+    })
+    function(round) {
+      list(tryCatch(fn(torch_randn(3), torch_rand(3) + (round == 3L)), torch_error = class), kept)
+    }
+  })$differences)
+})
+
+test_that("an operator whose result is unused still refuses bad values", {
+  checks <- list(
+    function(x) torch_cholesky_inverse(x)$shape, function(x) linalg_cholesky(x)$shape,
+    function(x) linalg_svdvals(x / x$sum())$shape,
+    function(x) (1L %/% x$diag()$to(dtype = "int64"))$shape
+  )
+  for (check in checks) {
+    outcome <- beside_eager(calls_of(check, function(round) list(torch_eye(2) * (3 - round))))
+    expect_null(outcome$differences)
+    expect_null(outcome$refusal)
+    expect_type(outcome$error, "character")
+  }
+})
+
+test_that("a backward pass that fails on the recorded values does not fail on others", {
+  solving <- autograd_function(
+    function(ctx, x) {
+      ctx$save_for_backward(x = x)
+      x * 1
+    },
+    function(ctx, gradient) list(x = linalg_solve(ctx$saved_variables$x, gradient))
+  )
+  singular_first <- function(round) list((torch_eye(2) * (round - 1))$requires_grad_())
+  expect_replayed(calls_of(function(x) solving(x), singular_first), 4L)
+})
+
+test_that("recording a backward pass that would change something changes nothing", {
+  effects <- list(
+    function(count) count$add_(1), function(count) torch_rand(1),
+    function(count) if (count$item() >= 0) count$add_(1)
+  )
+  for (effect in effects) {
+    expect_refused(reason = "runs eagerly", function(compile) {
+      count <- torch_zeros(1)
+      counting <- autograd_function(function(ctx, x) x * 2, function(ctx, gradient) {
+        effect(count)
+        list(x = gradient * 2)
+      })
+      play <- calls_of(function(x) counting(x), function(round) list(torch_randn(2, requires_grad = TRUE)))(compile)
+      function(round) list(play(round), count)
+    })
+  }
+})
+
+test_that("a default dtype that holds for part of a function is not left out", {
+  divide <- function(k) {
+    torch_set_default_dtype(torch_double())
+    thirds <- k / 3L
+    torch_set_default_dtype(torch_float())
+    thirds
+  }
+  withr::defer(torch_set_default_dtype(torch_float()))
+  expect_refused(calls_of(divide, function(round) list(torch_tensor(1:2 + round))), "changes a setting")
+})
