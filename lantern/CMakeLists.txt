@@ -40,18 +40,20 @@ add_library(lantern SHARED
   src/device/memory_pressure.cpp
   src/device/nvidia.cpp
   src/extensions.cpp
+  src/kernels/large_products.cpp
   src/kernels/lazy_signs.cpp
+  src/kernels/max_pooling.cpp
   src/kernels/meta.cpp
   src/kernels/meta_rules.cpp
   src/kernels/sparse_strides.cpp
+  src/kernels/transposing_copy.cpp
   src/runtime/autocast.cpp
   src/runtime/build.cpp
   src/runtime/process.cpp
   src/tensor/index.cpp
   src/tensor/index_sparse.cpp
   src/tensor/operator.cpp
-  src/tensor/tensor.cpp
-  src/tensor/transposing_copy.cpp)
+  src/tensor/tensor.cpp)
 # These spend their time inside libtorch, and take far longer to compile when optimized. They come
 # last, so that the linker prefers the other files' copies of inline functions.
 set(cold_sources

@@ -13,7 +13,9 @@
 #include "device/device.h"
 #include "device/memory_pressure.h"
 #include "extensions.h"
+#include "kernels/large_products.h"
 #include "kernels/lazy_signs.h"
+#include "kernels/max_pooling.h"
 #include "kernels/meta_rules.h"
 #include "kernels/sparse_strides.h"
 #include "runtime/autocast.h"
@@ -35,6 +37,8 @@ lantern_api start() {
   add_meta_kernels();
   mend_copies_of_lazy_signs();
   mend_strides_of_sparse_values();
+  speed_up_large_products();
+  speed_up_max_pooling();
 
   lantern_api api{};
   api.version = LANTERN_VERSION;

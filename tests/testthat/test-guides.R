@@ -8,7 +8,7 @@ guide_blocks <- function(path) {
   lapply(starts, function(start) lines[seq(start + 1L, min(ends[ends > start]) - 1L)])
 }
 
-for (guide in c("tensors", "autograd", "modules", "data", "saving", "from-pytorch")) {
+for (guide in c("tensors", "autograd", "modules", "data", "saving", "from-pytorch", "compiling")) {
   test_that(paste0("the code in docs/", guide, ".md runs and prints what is shown"), {
     path <- test_path("..", "..", "docs", paste0(guide, ".md"))
     skip_if_not(file.exists(path), "The guides are not part of the built package")

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/operators.h"
+#include "kernels/large_products.h"
 
 namespace lantern::compile {
 namespace {
@@ -127,6 +128,12 @@ bool fills(const View& view, const Buffer& buffer) {
          view.end_byte() == static_cast<int64_t>(buffer.bytes) && !view.is_conj && !view.is_neg;
 }
 
+bool is_large_product(const Step& step) {
+  if (!step.is("aten::mm") && !step.is("aten::addmm")) return false;
+  const at::DimVector& right = step.operands.back().view.sizes;
+  return is_product_for_onednn(step.operands.rbegin()[1].view.sizes[0], right[0], right[1]);
+}
+
 // The plan then chooses the results' memory.
 void use_out_variants(Tape& tape) {
   for (Step& step : tape.steps) {
@@ -138,7 +145,7 @@ void use_out_variants(Tape& tape) {
                            });
     const bool is_on_cpu = tape.buffers[step.results[0].view.buffer].device.is_cpu();
     const auto variant = is_simple ? out_variant_of(*step.op, is_on_cpu) : std::nullopt;
-    if (!variant) continue;
+    if (!variant || (is_on_cpu && is_large_product(step))) continue;
     step.op = variant;
     for (Operand& result : std::exchange(step.results, {})) {
       result.position = step.arguments.size();

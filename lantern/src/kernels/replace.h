@@ -1,9 +1,19 @@
-// Kernels of ours that stand in the dispatcher in place of faulty ones of libtorch's.
+// Kernels of ours that stand in the dispatcher in place of faulty or slow ones of libtorch's.
 #pragma once
 
+#include <ATen/core/Tensor.h>
 #include <torch/library.h>
 
 namespace lantern {
+
+// Whether it is float32 on the CPU, with no names, lazy sign or other layout.
+inline bool is_plain_float(const at::Tensor& x, int64_t rank) {
+  constexpr auto kCpu = c10::BackendComponent::CPUBit;
+  static const c10::DispatchKeySet plain = c10::DispatchKeySet(c10::DispatchKey::CPU) |
+                                           c10::getAutogradRelatedKeySetFromBackend(kCpu) |
+                                           c10::getAutocastRelatedKeySetFromBackend(kCpu);
+  return x.key_set() == plain && x.dim() == rank && x.scalar_type() == at::kFloat;
+}
 
 inline void replace_kernel(const char* name, torch::CppFunction kernel) {
   // The dispatcher warns when a kernel is replaced.

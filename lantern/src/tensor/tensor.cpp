@@ -15,7 +15,7 @@
 #include "base/value.h"
 #include "checks/known_ranges.h"
 #include "device/huge_pages.h"
-#include "tensor/transposing_copy.h"
+#include "kernels/transposing_copy.h"
 
 // Later releases have none.
 #if __has_include(<ATen/core/Dimname.h>)

@@ -1,7 +1,7 @@
 // copy_() follows one side's order, and so misses the cache at every element of the other. This
 // goes through tiles of the first and last dimensions that fit the cache on both sides.
 
-#include "tensor/transposing_copy.h"
+#include "kernels/transposing_copy.h"
 
 #include <ATen/ops/empty.h>
 
@@ -44,10 +44,11 @@ void copy_tile(const at::Tensor& target, const at::Tensor& source, int64_t near,
 
 using CopyTile = decltype(&copy_tile<float, double>);
 
-// The pairs between R's vectors and the usual dtypes.
+// The pairs between R's vectors and the usual dtypes, and the operands of large products.
 CopyTile copier_for(c10::ScalarType to, c10::ScalarType from) {
   if (to == at::kFloat && from == at::kDouble) return copy_tile<float, double>;
   if (to == at::kDouble && from == at::kFloat) return copy_tile<double, float>;
+  if (to == at::kFloat && from == at::kFloat) return copy_tile<float, float>;
   if (to == at::kDouble && from == at::kDouble) return copy_tile<double, double>;
   if (to == at::kFloat && from == at::kInt) return copy_tile<float, int32_t>;
   if (to == at::kLong && from == at::kInt) return copy_tile<int64_t, int32_t>;
