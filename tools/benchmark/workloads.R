@@ -123,10 +123,11 @@ list(
     }
   },
   luz = function(compile = identity) {
-    batches <- shuffled_batches(tasks$loop())
+    task <- tasks$loop()
     model <- luz::setup(compile(small_network), loss = nnf_cross_entropy, optimizer = optim_adam)
     function() {
-      fitted <- luz::fit(model, batches, epochs = 1, verbose = FALSE)
+      # A new loader, as luz wraps the one that it is given once more at each fit.
+      fitted <- luz::fit(model, shuffled_batches(task), epochs = 1, verbose = FALSE)
       fitted$records$metrics$train[[1]]$loss
     }
   },
