@@ -11,6 +11,7 @@ add_library(lantern SHARED
   src/autograd/gradients.cpp
   src/autograd/graph.cpp
   src/autograd/optimizer.cpp
+  src/autograd/small_adam.cpp
   src/base/deep_graphs.cpp
   src/base/device_failure.cpp
   src/base/error.cpp
@@ -76,6 +77,8 @@ set(cold_sources
 target_sources(lantern PRIVATE ${cold_sources})
 if(NOT MSVC)
   set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS -O0)
+  # A square root that may set errno is not computed in vectors.
+  set_property(SOURCE src/autograd/small_adam.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno)
 endif()
 target_include_directories(lantern PUBLIC include PRIVATE src)
 target_link_libraries(lantern PRIVATE libtorch ${CMAKE_DL_LIBS})

@@ -219,3 +219,25 @@ test_that("a rate may be a tensor of one element", {
     expect_identical(values[[2]], values[[1]])
   }
 })
+
+test_that("Adam follows PyTorch on both sides of the size at which its kernel changes", {
+  torch_manual_seed(1)
+  for (name in c("Adam", "AdamW")) {
+    start <- list(torch_randn(4096), torch_randn(4097))
+    params <- lapply(start, function(x) x$clone()$requires_grad_())
+    opt <- generators[[name]](params, lr = 0.05, weight_decay = 0.2)
+    for (i in 1:3) {
+      for (param in params) param$grad <- param$detach()$cos() + 2
+      opt$step()
+    }
+    expect_matches_pytorch(
+      torch_cat(params)$detach(),
+      c(
+        "opt = getattr(torch.optim, name)([a, b], lr=0.05, weight_decay=0.2)",
+        "for _ in range(3): a.grad, b.grad = a.cos() + 2, b.cos() + 2; opt.step()",
+        "torch.cat([a, b])"
+      ),
+      a = start[[1]], b = start[[2]], name = name
+    )
+  }
+})

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "autograd/gradients.h"
+#include "autograd/small_adam.h"
 #include "base/handles.h"
 #include "checks/known_ranges.h"
 #include "runtime/autocast.h"
@@ -66,6 +67,7 @@ bool is_laid_out_like(const at::Tensor& tensor, const at::Tensor& parameter) {
       tensor.sizes() != parameter.sizes() || !parameter.is_non_overlapping_and_dense()) {
     return false;
   }
+  if (tensor.is_contiguous() && parameter.is_contiguous()) return true;
   for (int64_t dim = 0; dim < tensor.dim(); ++dim) {
     if (tensor.size(dim) != 1 && tensor.stride(dim) != parameter.stride(dim)) return false;
   }
@@ -258,7 +260,10 @@ void optimizer_step_unless(const Options* options, lantern_optimizer_slot* slots
   std::vector<Batch> batches;
   for (Update& update : updates) {
     forget_range(update.parameter);
-    if (can_fuse(*options, update)) {
+    const bool fuses = can_fuse(*options, update);
+    if (fuses && suits_small_adam(*options, update.parameter)) {
+      step_small_adam(*options, update.parameter, update.grad, update.state);
+    } else if (fuses) {
       add_to_batch(batches, *options, update);
     } else if (options->algorithm == LANTERN_SGD) {
       step_sgd(*options, update);
