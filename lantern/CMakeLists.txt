@@ -30,7 +30,9 @@ add_library(lantern SHARED
   src/compile/modes.cpp
   src/compile/plan.cpp
   src/compile/program.cpp
+  src/compile/range_proof.cpp
   src/compile/recomputation.cpp
+  src/compile/segment_graph.cpp
   src/compile/signature.cpp
   src/compile/tape.cpp
   src/device/allocator.cpp
@@ -62,10 +64,12 @@ set(cold_sources
   src/compile/branching_derivatives.cpp
   src/compile/call_log.cpp
   src/compile/derivative.cpp
+  src/compile/graph_check.cpp
   src/compile/operators.cpp
   src/compile/passes.cpp
   src/compile/recorder.cpp
   src/compile/recording_table.cpp
+  src/compile/segments.cpp
   src/runtime/profiler.cpp
   src/script/entries.cpp
   src/script/module.cpp

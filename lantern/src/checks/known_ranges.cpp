@@ -18,6 +18,8 @@ namespace {
 // Scanning this many elements takes about as long as launching a kernel or two.
 constexpr int64_t kFewElements = int64_t{1} << 16;
 
+thread_local bool may_measure = true;
+
 struct Known {
   Range range;
   c10::ScalarType dtype;
@@ -157,7 +159,12 @@ std::optional<Range> known_range(const at::Tensor& tensor) {
   return range_in(table().find(tensor.storage().unsafeGetStorageImpl()), tensor);
 }
 
+WithoutMeasuring::WithoutMeasuring() { may_measure = false; }
+
+WithoutMeasuring::~WithoutMeasuring() { may_measure = true; }
+
 Range measured_range(const at::Tensor& tensor) {
+  if (!may_measure && is_on_gpu(tensor)) fail(LANTERN_ERROR_RUNTIME, "a range is not known");
   const c10::NoGradGuard no_grad;
   const at::tracer::impl::NoTracerDispatchMode no_trace;
   const Unrecorded unrecorded;

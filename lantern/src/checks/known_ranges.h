@@ -33,6 +33,13 @@ std::optional<Range> known_range(const at::Tensor& tensor);
 // The narrowest range of a tensor that has one. On a GPU it waits.
 Range measured_range(const at::Tensor& tensor);
 
+// While one lives, measuring a tensor on a GPU fails.
+struct WithoutMeasuring {
+  WithoutMeasuring();
+  WithoutMeasuring(const WithoutMeasuring&) = delete;
+  ~WithoutMeasuring();
+};
+
 // The known range if `passes` it, and otherwise the measured one.
 template <typename Test>
 Range range_for_check(const at::Tensor& tensor, Test passes) {

@@ -431,6 +431,11 @@ bool reads_values(Precondition precondition, c10::ScalarType dtype) {
          value_check_reads(precondition, is_whole);
 }
 
+bool needs_only_ranges(Precondition precondition) {
+  return precondition == quotient_fits || precondition == divisor_is_not_zero ||
+         is_check_of_ranges(precondition);
+}
+
 void check_preconditions(const std::vector<Precondition>& preconditions, const Call& call) {
   // What a check computes belongs in no trace, and must not trip over the names of dimensions.
   const at::tracer::impl::NoTracerDispatchMode no_trace;

@@ -255,7 +255,7 @@ RangeRules::RangeRules(const c10::FunctionSchema& schema) {
 
 RangeRules::Forecast RangeRules::before(const Call& call) const {
   Forecast forecast;
-  if ((rules_[0] || rules_[1]) && std::any_of(call.stack.begin(), call.stack.end(), involves_gpu)) {
+  if (has_rule() && std::any_of(call.stack.begin(), call.stack.end(), involves_gpu)) {
     for (size_t i = 0; i < rules_.size(); ++i) {
       if (rules_[i]) forecast.results[i] = rules_[i](call);
     }

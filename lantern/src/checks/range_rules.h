@@ -19,6 +19,8 @@ class RangeRules {
 
   explicit RangeRules(const c10::FunctionSchema& schema);
 
+  bool has_rule() const { return rules_[0] || rules_[1]; }
+
   // Also forgets the ranges of all that the call writes to.
   Forecast before(const Call& call) const;
   void after(const Forecast& forecast, const torch::jit::Stack& results) const;

@@ -206,6 +206,11 @@ bool value_check_reads(Precondition check, bool is_whole) {
   });
 }
 
+bool is_check_of_ranges(Precondition check) {
+  return value_check_reads(check, /*is_whole=*/true) && check != weights_make_distributions &&
+         check != source_covers_mask;
+}
+
 bool is_within(const at::Tensor& tensor, int64_t lowest, int64_t highest) {
   const auto passes = [&](const Range& range) {
     return !range.may_be_nan && !range.outside(lowest, highest);

@@ -12,6 +12,9 @@ Precondition value_check_of(const c10::FunctionSchema& schema);
 // False for a precondition that is not one of these. `is_whole` is about the argument's dtype.
 bool value_check_reads(Precondition check, bool is_whole);
 
+// Whether it is one of these, and computes nothing from its arguments.
+bool is_check_of_ranges(Precondition check);
+
 // Whether no value is NaN or outside the bounds.
 bool is_within(const at::Tensor& tensor, int64_t lowest, int64_t highest);
 void check_bounds(const at::Tensor& tensor, int64_t lowest, int64_t highest);

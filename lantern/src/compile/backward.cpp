@@ -6,6 +6,7 @@
 #include <torch/csrc/autograd/variable.h>
 
 #include "compile/passes.h"
+#include "compile/segment_graph.h"
 
 namespace lantern::compile {
 namespace {
@@ -90,7 +91,9 @@ Backward::Backward(Derivative derivative, Tape& forward,
       if (tape_.buffers[id].origin != Origin::kInput) continue;
       is_saved[id] = true;
       saved_.push_back(id);
-      if (forward.buffers[id].origin == Origin::kComputed) forward.buffers[id].escapes = true;
+      Buffer& buffer = forward.buffers[id];
+      if (buffer.origin != Origin::kComputed) continue;
+      buffer.is_only_saved = !std::exchange(buffer.escapes, true);
     }
   }
 }
@@ -134,7 +137,7 @@ Backward::Variant& Backward::variant_for(const std::vector<bool>& is_absent) {
   for (const View& gradient : derivative_.gradients) {
     tape.buffers[gradient.buffer].escapes = !is_zero[gradient.buffer];
   }
-  return variants_[is_absent] = {std::move(is_zero), std::make_unique<Plan>(std::move(tape))};
+  return variants_[is_absent] = {std::move(is_zero), SegmentGraph::plan_for(std::move(tape))};
 }
 
 std::vector<at::Tensor> Backward::run(std::vector<Saved::Memory> saved,

@@ -23,7 +23,7 @@ constexpr size_t kNever = SIZE_MAX;
 
 c10::Storage new_storage(const Buffer& buffer) {
   if (buffer.device.is_cpu()) {
-    return {c10::Storage::use_byte_size_t(), buffer.bytes, c10::GetCPUAllocator(), true};
+    return c10::Storage({}, buffer.bytes, c10::GetCPUAllocator(), true);
   }
   const auto size = static_cast<int64_t>(buffer.bytes);
   return at::empty({size}, at::dtype(at::kByte).device(buffer.device)).storage();
@@ -92,7 +92,7 @@ at::Tensor Plan::through_window(const View& view) {
 
 void Plan::build_arguments(Task& task) {
   const Step& step = tape_.steps[task.step];
-  if (step.is_host() || step.kind == Step::kSetGradient) return;
+  if (step.leaves_kernels()) return;
   task.arguments = step.arguments;
   task.arguments.resize(std::max(task.arguments.size(), size_t{!step.operands.empty()}));
   for (c10::IValue& argument : task.arguments) {
@@ -213,8 +213,18 @@ void Plan::place(BufferId buffer, c10::Storage owner, void* data) {
 void Plan::place_range(BufferId buffer, const at::Tensor& tensor) {
   if (!slots_[buffer].is_checked || !is_on_gpu(tensor)) return;
   const auto count = static_cast<int64_t>(tape_.buffers[buffer].bytes / tensor.itemsize());
+  const at::Tensor window = through_window({buffer, tensor.scalar_type(), {count}, {1}});
   // It is the range of the tensor's whole storage.
-  note_range(through_window({buffer, tensor.scalar_type(), {count}, {1}}), known_range(tensor));
+  note_range(window, known_range(tensor));
+  ranged_.push_back({tensor, window, tensor._version()});
+}
+
+// So an input is measured only once. The caller forgets the ranges of those that were written.
+void Plan::return_ranges() {
+  for (const auto& [input, window, version] : ranged_) {
+    const bool is_whole = window.nbytes() == input.storage().nbytes();
+    if (is_whole && input._version() == version) note_range(input, known_range(window));
+  }
 }
 
 void Plan::allocate(BufferId buffer) {
@@ -284,34 +294,50 @@ void Plan::run_on_host(const Step& step, Host& host) {
     tensors.push_back(buffer.origin == Origin::kComputed ? show(operand.view)
                                                          : through_window(operand.view).clone());
   }
-  if (step.is_host()) return host.repeat(step.number, tensors);
-  host.set_gradient(step.number, tensors.empty() ? at::Tensor() : std::move(tensors[0]));
+  if (!step.is_host()) {
+    return host.set_gradient(step.number, tensors.empty() ? at::Tensor() : std::move(tensors[0]));
+  }
+  host.repeat(step.number, tensors);
+  for (const Ranged& each : ranged_) {
+    if (each.input._version() != each.version) forget_range(each.window);
+  }
+}
+
+void Plan::run_task(const Task& task, Host* host) {
+  const Step& step = tape_.steps[task.step];
+  try {
+    for (const BufferId id : task.allocated) allocate(id);
+    for (const auto& [heir, old] : task.taken) place(heir, slots_[old].owner, addresses_[old]);
+    has_acted_ = has_acted_ || task.acts;
+    step.leaves_kernels() ? run_on_host(step, *host) : run_kernel(task);
+  } catch (...) {
+    stack_.clear();
+    if (has_acted_ || step.leaves_kernels()) pay_owed_zeros(task.step);
+    throw;
+  }
+  for (const BufferId id : task.released) slots_[id].owner = {};
 }
 
 void Plan::run(Host* host) {
   has_acted_ = false;
   std::optional<BelowAutograd> below;
   for (const BufferId id : unwritten_) allocate(id);
-  for (const Task& task : tasks_) {
-    const Step& step = tape_.steps[task.step];
-    const bool is_on_host = step.is_host() || step.kind == Step::kSetGradient;
-    if (is_on_host) {
+  for (size_t next = 0; next < tasks_.size();) {
+    const Task& task = tasks_[next];
+    if (tape_.steps[task.step].leaves_kernels()) {
       below.reset();
     } else if (!below) {
       below.emplace();
     }
-    try {
-      for (const BufferId id : task.allocated) allocate(id);
-      for (const auto& [heir, old] : task.taken) place(heir, slots_[old].owner, addresses_[old]);
-      has_acted_ = has_acted_ || task.acts;
-      is_on_host ? run_on_host(step, *host) : run_kernel(task);
-    } catch (...) {
-      stack_.clear();
-      if (has_acted_ || is_on_host) pay_owed_zeros(task.step);
-      throw;
+    // A copy, as a shortcut may remove itself.
+    if (const std::shared_ptr<Shortcut> shortcut = task.shortcut) {
+      next += shortcut->run();
+    } else {
+      run_task(task, host);
+      ++next;
     }
-    for (const BufferId id : task.released) slots_[id].owner = {};
   }
+  return_ranges();
 }
 
 void Plan::pay_owed_zeros(size_t failed_step) {
@@ -342,6 +368,7 @@ at::Tensor Plan::show(const View& view) {
 }
 
 void Plan::let_go() {
+  ranged_.clear();
   for (const BufferId id : borrowed_) {
     slots_[id].owner = {};
     slots_[id].shown.reset();

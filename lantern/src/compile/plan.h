@@ -41,6 +41,16 @@ class Plan {
   void let_go();
 
  private:
+  friend class RangeProof;
+  friend class SegmentGraph;
+
+  // Another way to do several tasks. See Note [Replays as graphs].
+  struct Shortcut {
+    virtual ~Shortcut() = default;
+    // Gives how many it has done.
+    virtual size_t run() = 0;
+  };
+
   // Operators get tensors that are built once. Each buffer has a storage for those, which owns
   // nothing and is pointed at the buffer's memory of the moment.
   struct Slot {
@@ -60,6 +70,14 @@ class Plan {
     std::vector<std::pair<BufferId, BufferId>> taken;  // the first takes the second's memory
     std::vector<BufferId> released;                    // after it
     bool acts = false;
+    std::shared_ptr<Shortcut> shortcut;  // from here on
+  };
+
+  // An input on a GPU that a check may look at, as it was placed.
+  struct Ranged {
+    at::Tensor input;
+    at::Tensor window;
+    int64_t version;
   };
 
   void make_tasks();
@@ -72,6 +90,8 @@ class Plan {
   void run_operator(const Task& task, const Step& step);
   void run_kernel(const Task& task);
   void run_on_host(const Step& step, Host& host);
+  void run_task(const Task& task, Host* host);
+  void return_ranges();
   void pay_owed_zeros(size_t failed_step);
 
   Tape tape_;
@@ -81,6 +101,7 @@ class Plan {
   std::vector<c10::Storage> blocks_;  // the memory of small buffers, kept from run to run
   std::vector<BufferId> unwritten_;   // those that escape and that no step touches
   std::vector<BufferId> borrowed_;    // those that may have an owner
+  std::vector<Ranged> ranged_;
   torch::jit::Stack stack_;
   bool has_acted_ = false;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compile/passes.h"
+#include "compile/segment_graph.h"
 
 namespace lantern::compile {
 namespace {
@@ -111,7 +112,7 @@ std::unique_ptr<Program> Program::from(Recorder& recorder, const std::vector<at:
     recorder.refuse("catches errors, and also changes tensors or draws random numbers");
     return nullptr;
   }
-  program->plan_ = std::make_unique<Plan>(std::move(recorder.tape));
+  program->plan_ = SegmentGraph::plan_for(std::move(recorder.tape));
   return program;
 }
 

@@ -71,7 +71,8 @@ struct Buffer {
   size_t bytes;
   // A constant's. For a computed buffer, what its first step gives at every call, if that is known.
   c10::Storage value;
-  bool escapes = false;  // Something outside the tape gets its memory.
+  bool escapes = false;        // Something outside the tape gets its memory.
+  bool is_only_saved = false;  // That is a compiled backward pass, and nothing else.
 };
 
 struct Operand {
@@ -124,6 +125,10 @@ struct Step {
   bool is(std::string_view name) const { return op && op->schema().name() == name; }
   bool is_random() const;
   bool is_host() const { return kind == kHostChecks || kind == kHostActs; }
+  bool leaves_kernels() const { return is_host() || kind == kSetGradient; }
+  bool is_check() const {
+    return kind == kPreconditions || kind == kBounds || kind == kFromOneBased;
+  }
   std::vector<BufferId> written() const;  // results too
 };
 

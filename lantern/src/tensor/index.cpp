@@ -341,6 +341,17 @@ void assign(const at::Tensor& view, c10::ArrayRef<Selector> selectors, const at:
 
 }  // namespace
 
+Range range_from_one_based(const at::Tensor& positions) {
+  const Range range =
+      range_for_check(positions, [](const Range& known) { return !known.may_be_zero; });
+  if (range.may_be_zero) fail(LANTERN_ERROR_INDEX, "a position is 0");
+  return range.mapped([](int64_t position) { return position - (position > 0); });
+}
+
+at::Tensor any_from_one_based(const at::Tensor& positions) {
+  return positions.sub(positions.clamp(0, 1));
+}
+
 void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
   const at::Tensor self = tensor_of(positions);
   if (!c10::isIntegralType(self.scalar_type(), /*includeBool=*/false)) {
@@ -356,11 +367,9 @@ void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
       data[i] -= data[i] > 0;
     }
   } else if (has_range(self)) {
-    const Range range =
-        range_for_check(self, [](const Range& known) { return !known.may_be_zero; });
-    has_zero = range.may_be_zero;
-    result = range.lowest > 0 ? self.sub(1) : self.sub(self.clamp(0, 1));
-    note_range(result, range.mapped([](int64_t position) { return position - (position > 0); }));
+    const Range range = range_from_one_based(self);
+    result = range.lowest >= 0 ? self.sub(1) : any_from_one_based(self);
+    note_range(result, range);
   } else {
     has_zero = !self.is_meta() && !self.all().item<bool>();
     result = self.sub(self.gt(0).to(self.scalar_type()));

@@ -58,10 +58,10 @@ bool is_valid_copy(const void* to, const void* from, size_t size, cudaMemcpyKind
 }
 
 // With no values, a flag reads as true and an int64 as 1, which pass checks of a range. Four bytes
-// read as 0: they are a count of elements, or the scaler's sign of an overflow.
+// read as 0: they are a count of elements, or the scaler's sign of an overflow. So do longer runs.
 void make_up_value(void* to, size_t size) {
-  if (size > sizeof(int64_t)) return;
   std::memset(to, 0, size);
+  if (size > sizeof(int64_t)) return;
   *static_cast<char*>(to) = size == sizeof(int32_t) ? 0 : 1;
 }
 
