@@ -78,8 +78,8 @@ the same result for the same arguments.
 does not see their code.
 }
 
-On the CPU a replay gives the same bits as an eager call. One exception is a gradient that is
-summed from inside and outside a compiled part, whose terms may be added in another order.
+On the CPU a replay gives the same bits as an eager call. The exception is a backward pass that
+begins outside a compiled part: it may add its terms in another order.
 
 To autograd, a compiled part is one operation. So its results have no derivative by one another.
 With \code{create_graph}, its backward pass computes the part again, eagerly. That is an error if the

@@ -31,7 +31,7 @@ replay_case_inputs <- function(case, round) {
   for (name in names(codes)) {
     code <- codes[[name]]
     is_written_out <- !any(c("scrambled", "leaf", names(codes)) %in% all.names(code))
-    if (is_written_out) code <- as.call(list(rotated, code))
+    if (is_written_out && name != "quantized") code <- as.call(list(rotated, code))
     eval(bquote(delayedAssign(.(name), .(code))), scope)
   }
   mget(intersect(all.names(case$call), names(codes)), scope)
@@ -62,15 +62,16 @@ replay_case_scenario <- function(case, way) {
     })
   }
   example <- inputs(1L)
-  leaves <- lapply(names(Filter(is_differentiable, example)), as.name)
+  # A leaf cannot be changed in place. Elsewhere the backward pass goes straight to the inputs.
+  is_copied <- way == "inside" || endsWith(case$name, "_")
+  copied <- if (is_copied) lapply(names(Filter(is_differentiable, example)), as.name)
   function(compile) {
     env <- list2env(parent = globalenv(), list(
       on = torch_tensor, dims = match(case$scope, 1:3), backward_from = backward_from
     ))
     is_layer <- grepl("^nn_", case$name) && inherits(get(case$name), "nn_module_generator")
     call <- if (is_layer) with_layer_made(case$call, case$name, env) else case$call
-    # A leaf cannot be changed in place.
-    code <- c(lapply(leaves, function(x) bquote(.(x) <- .(x) * 1)), bquote(result <- .(call)))
+    code <- c(lapply(copied, function(x) bquote(.(x) <- .(x) * 1)), bquote(result <- .(call)))
     code <- c(code, if (way == "inside") quote(backward_from(result)), quote(result))
     fn <- rlang::new_function(lapply(example, function(x) NULL), as.call(c(quote(`{`), code)), env)
     play <- calls_of(fn, inputs)(compile)

@@ -100,16 +100,18 @@ program_state <- function(kind) {
 }
 
 # Runs the statements, and gives their frame if they and their backward pass work.
-try_statements <- function(statements, kind, differentiates) {
+try_statements <- function(statements, kind) {
   state <- program_state(kind)
   frame <- list2env(program_inputs(kind, 1L), parent = state)
   older <- c(as.list(frame), state$kept)
-  tryCatch(torch_error = function(error) NULL, suppressWarnings({
+  run <- function() {
     for (statement in statements) eval(statement, frame)
-    if (differentiates) backward_from(as.list(frame))
-    # No recording gives an older tensor a history.
-    if (!any(vapply(older, function(x) x$requires_grad, NA))) frame
-  }))
+    backward_from(as.list(frame))
+  }
+  outcome <- evaluate_promise(tryCatch(run(), torch_error = function(error) FALSE))
+  # No recording gives an older tensor a history.
+  has_history <- any(vapply(older, function(x) x$requires_grad, NA))
+  if (!isFALSE(outcome$result) && length(outcome$warnings) == 0L && !has_history) frame
 }
 
 random_statements <- function(kind, count) {
@@ -121,7 +123,7 @@ random_statements <- function(kind, count) {
     code <- fill_template(str2lang(template), variables)
     if (shape == "write") {
       is_outside <- identical(code[[1L]], quote(`<-`)) && deparse1(code[[2L]][[2L]]) %in% c("kept", "w", "b")
-      if (is_outside || is.null(try_statements(c(statements, code), kind, TRUE))) next
+      if (is_outside || is.null(try_statements(c(statements, code), kind))) next
     } else {
       name <- paste0("t", length(statements))
       variables[[shape]] <- c(variables[[shape]], name)
@@ -145,12 +147,15 @@ random_program <- function(seed) {
   )
   repeat {
     statements <- random_statements(kind, sample(3:16, 1L))
-    frame <- try_statements(statements, kind, TRUE)
+    frame <- try_statements(statements, kind)
     if (!is.null(frame)) break
   }
-  leaves <- vapply(mget(c("w", "b"), parent.env(frame)), function(x) x$storage()$data_ptr(), "")
-  # A view of a leaf cannot be returned.
-  is_own <- function(name) !frame[[name]]$storage()$data_ptr() %in% leaves
+  address <- function(x) x$storage()$data_ptr()
+  older <- mget(c("x", "y", "v", "s", "w", "b", "kept"), frame, inherits = TRUE)
+  # A view of an older tensor cannot be returned with a history.
+  is_own <- function(name) {
+    !frame[[name]]$requires_grad || !address(frame[[name]]) %in% vapply(older, address, "")
+  }
   names <- Filter(is_own, c("x", sort(grep("^t", names(frame), value = TRUE))))
   results <- lapply(unique(c(utils::tail(names, 1L), sample(names, 3L, replace = TRUE))), as.name)
   ending <- if (kind$backward == "inside") training_statements(results) else as.call(c(quote(list), results))

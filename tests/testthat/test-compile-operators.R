@@ -21,6 +21,17 @@ test_that("other operators that use memory with no kernel in between are refused
   expect_refused(calls_of(function(x, y) x$storage()$data_ptr() == "", sizes), "address")
 })
 
+test_that("a file is read at each call", {
+  path <- withr::local_tempfile()
+  expect_refused(reason = "reads a file", function(compile) {
+    fn <- compile(function() call_torch_function("torch_from_file", path, size = 1, quiet = TRUE) * 2)
+    function(round) {
+      writeBin(as.numeric(round), path, size = 4L)
+      fn()
+    }
+  })
+})
+
 test_that("a tensor that is made without values may be filled in parts, or left so", {
   expect_replayed(calls_of(inputs = function(round) list(torch_randn(2)), function(x) {
     y <- torch_empty(2, 2)

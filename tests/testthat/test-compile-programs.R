@@ -64,6 +64,63 @@ test_that("a view of an input is found beside an empty view of it", {
   expect_replayed(calls_of(function(none, x) list(x[2:3], none), views))
 })
 
+test_that("a tensor that is written to a view gets its gradient", {
+  writes <- list(function(y, b) y[, 1]$add_(b), function(y, b) y[1, ] <- b, function(y, b) y$t()$mul_(b))
+  for (write in writes) {
+    leaves <- function(round) list(torch_randn(3, 3, requires_grad = TRUE), torch_randn(3, requires_grad = TRUE))
+    expect_replayed(calls_of(inputs = leaves, function(x, b) {
+      y <- x * 2
+      write(y, b)
+      y
+    }))
+  }
+})
+
+test_that("a history that is given to a result reaches the tensors of which it is a view", {
+  corners <- function(y) list(y[1, ], y[, 1])
+  parts <- function(y) list(y[2:3], y, y$detach(), y[1:4])
+  views <- list(
+    function(x) list(x[2:3], x), function(x) list(x$detach()[2:3], x),
+    function(x) corners((x * 2)$view(c(2, 2))),
+    function(x) parts(x * 2)
+  )
+  for (view in views) {
+    expect_replayed(function(compile) {
+      fn <- compile(view)
+      function(round) {
+        w <- torch_randn(2, requires_grad = TRUE)
+        results <- fn(torch_randn(4))
+        results[[1]]$mul_(w)
+        backward_from(results[-1])
+        list(results, gradient_copy(w))
+      }
+    })
+  }
+})
+
+test_that("a backward pass finds an input whose storage has grown since", {
+  expect_replayed(function(compile) {
+    w <- torch_randn(2, requires_grad = TRUE)
+    fn <- compile(function(x) x * w)
+    function(round) {
+      x <- torch_randn(2)
+      y <- fn(x)
+      x$data()$resize_(1e5)
+      backward_from(y)
+      gradient_copy(w)
+    }
+  })
+})
+
+test_that("a bad position is an error after a replay has changed something, too", {
+  outcome <- beside_eager(calls_of(
+    function(x, i) x[i$add_(1L)],
+    function(round) list(torch_randn(3), torch_tensor(c(1L, round)))
+  ))
+  expect_null(outcome$differences)
+  expect_match(outcome$error, "call it without `torch_compile()`", fixed = TRUE)
+})
+
 test_that("a backward pass outside autocast is recorded outside it", {
   expect_replayed(function(compile) {
     w <- torch_randn(8, 8, requires_grad = TRUE)
@@ -130,6 +187,14 @@ test_that("inputs that only look alike to autograd are told apart", {
     function(round) {
       x <- torch_randn(3, requires_grad = TRUE)
       backward_from(fn(if (round == 1L) with_no_grad(x$view(3)) else x))
+      gradient_copy(x)
+    }
+  })
+  expect_replayed(function(compile) {
+    fn <- compile(function(x, y) (x * 2 + y)$sum()$backward())
+    function(round) {
+      x <- torch_randn(3, requires_grad = TRUE)
+      fn(x, if (round == 1L) x$detach()$requires_grad_() else x)
       gradient_copy(x)
     }
   })

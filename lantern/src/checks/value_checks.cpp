@@ -221,7 +221,7 @@ bool is_within(const at::Tensor& tensor, int64_t lowest, int64_t highest) {
 void check_bounds(const at::Tensor& tensor, int64_t lowest, int64_t highest) {
   if (is_within(tensor, lowest, highest)) return;
   fail(LANTERN_ERROR_INDEX, "A compiled function has computed a position that is out of range. ",
-       "To see where, call it with `options(torch.compile = FALSE)`.");
+       "To see where, call it without `torch_compile()`.");
 }
 
 bool check_positions(const at::Tensor& positions, int64_t dim, int64_t size) {

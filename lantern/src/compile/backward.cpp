@@ -149,7 +149,8 @@ std::vector<at::Tensor> Backward::run(std::vector<Saved::Memory> saved,
   const auto letting_go = c10::make_scope_exit([&] { plan.let_go(); });
 
   for (size_t i = 0; i < saved_.size(); ++i) {
-    plan.place(saved_[i], std::move(saved[i].owner), saved[i].data);
+    void* data = static_cast<char*>(saved[i].owner.mutable_data()) + saved[i].start;
+    plan.place(saved_[i], std::move(saved[i].owner), data);
   }
   for (size_t i = 0; i < seeds.size(); ++i) {
     if (is_absent[i]) continue;

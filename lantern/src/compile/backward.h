@@ -19,7 +19,7 @@ class Backward {
   struct Saved {
     struct Memory {
       c10::Storage owner;
-      void* data;
+      int64_t start;  // not an address, as a storage moves when it grows
     };
     std::vector<Memory> buffers;  // as saved_buffers() lists them
     std::vector<std::pair<c10::VariableVersion, uint32_t>> versions;

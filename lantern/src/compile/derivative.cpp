@@ -3,6 +3,8 @@
 #include <ATen/ops/ones_like.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/csrc/autograd/functions/accumulate_grad.h>
+#include <torch/csrc/autograd/functions/tensor.h>
+#include <torch/csrc/autograd/saved_variable.h>
 
 #include <map>
 #include <unordered_set>
@@ -15,9 +17,6 @@ namespace {
 
 namespace autograd = torch::autograd;
 using autograd::Edge;
-
-// A later pass may want only those inputs for which there is one.
-constexpr const char* kLacksDerivative = "returns the result of an operator that has no derivative";
 
 // While it lives, the roots' graph ends at new leaves in the place of the inputs. So a backward
 // pass runs none of the inputs' hooks and nothing of their histories.
@@ -78,14 +77,14 @@ std::string try_backward(Recorder& recorder, c10::ArrayRef<at::Tensor> roots,
     throw;
   } catch (const Failure&) {
     throw;
-  } catch (const c10::NotImplementedError&) {
-    recorder.refuse(kLacksDerivative);
-    return {};
-  } catch (const c10::Error& error) {
-    return error.what_without_backtrace();
-  } catch (const std::runtime_error&) {
-    recorder.refuse(kLacksDerivative);
-    return {};
+  } catch (const std::exception& error) {
+    const auto* own = dynamic_cast<const c10::Error*>(&error);
+    std::string text = own ? own->what_without_backtrace() : "";
+    // Only these are sure to recur. Otherwise a later pass may want inputs that it can reach.
+    for (const char* lost : {autograd::ERR_BACKWARD_TWICE, "modified by an inplace operation"}) {
+      if (text.find(lost) != std::string::npos) return text;
+    }
+    recorder.refuse("returns a tensor that has no derivative");
   }
   return {};
 }
@@ -118,6 +117,12 @@ std::vector<Edge*> edges_to_older(std::vector<Edge*> edges, uint64_t first_node)
       found.push_back(edge);
     } else if (seen.insert(node).second) {
       for (Edge& next : node->next_edges()) edges.push_back(&next);
+      // The node of a write to a view holds the operator's, which looks at its own edges to see
+      // what is wanted. Its first is the view.
+      const auto* write = dynamic_cast<autograd::CopySlices*>(node);
+      for (size_t i = 1; write && write->fn && i < write->fn->next_edges().size(); ++i) {
+        edges.push_back(&write->fn->next_edges()[i]);
+      }
     }
   }
   return found;

@@ -71,6 +71,7 @@ const char* obstacle_in_composite(const c10::FunctionSchema& schema, bool has_st
       schema);
   const std::string& overload = schema.overload_name();
   if (reads || overload == "data" || overload == "tensor_indices_or_sections") return kReadsValues;
+  if (is_among("from_file", schema)) return "reads a file";
   const bool counts_from_storage =
       has_storage_offset || is_among("set as_strided_scatter *storage_offset", schema);
   return counts_from_storage ? "addresses a tensor's storage directly" : nullptr;

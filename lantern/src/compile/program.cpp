@@ -39,6 +39,20 @@ bool may_fail_late(const Tape& tape) {
                      [&](const Step& step) { return step.is_host() || tape.acts(step); });
 }
 
+at::Tensor base_of(const at::Tensor& tensor) {
+  return tensor.is_view() ? at::Tensor(tensor._base()) : tensor;
+}
+
+// Whether a history that a write gives to one would reach the other, and as_strided() can say so.
+bool are_linked(const at::Tensor& x, const at::Tensor& y) {
+  return base_of(x).is_same(base_of(y)) && x.dtype() == y.dtype() && x.key_set() == y.key_set();
+}
+
+at::Tensor linked_view(const at::Tensor& base, const View& view) {
+  const c10::AutoGradMode tracking(true);
+  return base.as_strided(view.sizes, view.strides, view.offset);
+}
+
 }  // namespace
 
 Program::Output Program::describe(Recorder& recorder, const std::vector<at::Tensor>& outputs,
@@ -64,7 +78,16 @@ Program::Output Program::describe(Recorder& recorder, const std::vector<at::Tens
   Buffer& buffer = recorder.tape.buffers[view->buffer];
   if (buffer.origin == Origin::kComputed) {
     buffer.escapes = true;
-    return {Output::kComputed, 0, *view, tensor.requires_grad()};
+    Output output{Output::kComputed, 0, *view, tensor.requires_grad()};
+    const at::Tensor base = base_of(tensor);
+    const auto is_kin = [&](const at::Tensor& x) { return x.defined() && are_linked(x, base); };
+    if (!output.is_root && is_kin(tensor) &&
+        std::count_if(outputs.begin(), outputs.end(), is_kin) > 1) {
+      output.number = std::find_if(outputs.begin(), outputs.end(), is_kin) - outputs.begin();
+      output.base = View::of(base, view->buffer);
+      output.is_linked = tensor.is_view();
+    }
+    return output;
   }
   const auto is_base = [&](const Recorder::Input& other) {
     return other.view && other.view->buffer == view->buffer && other.view->dtype == view->dtype &&
@@ -77,6 +100,7 @@ Program::Output Program::describe(Recorder& recorder, const std::vector<at::Tens
   }
   Output output{Output::kViewOfInput, static_cast<size_t>(base - recorder.inputs.begin()), *view};
   output.view.offset -= base->view.value().offset;
+  output.is_linked = are_linked(tensor, base->tensor);
   return output;
 }
 
@@ -135,16 +159,27 @@ void Program::find_watched() {
 std::vector<at::Tensor> Program::make_outputs(const std::vector<at::Tensor>& inputs) {
   std::vector<at::Tensor> made;
   made.reserve(outputs_.size());
+  std::map<size_t, at::Tensor> bases;
   for (const Output& output : outputs_) {
     at::Tensor& tensor = made.emplace_back();
     if (output.kind == Output::kInput) tensor = inputs[output.number];
     if (output.kind == Output::kGradient) tensor = gradient_of(inputs[output.number]);
     if (output.kind == Output::kEarlier) tensor = made[output.number];
-    if (output.kind == Output::kComputed) tensor = plan_->show(output.view);
+    if (output.base) {
+      at::Tensor& base = bases[output.number];
+      if (!base.defined()) base = plan_->show(*output.base);
+      tensor = output.is_linked ? linked_view(base, output.view) : base;
+    } else if (output.kind == Output::kComputed) {
+      tensor = plan_->show(output.view);
+    }
     if (output.kind != Output::kViewOfInput) continue;
     const at::Tensor& base = inputs[output.number];
     View view = output.view;
     view.offset = view.count() > 0 ? view.offset + base.storage_offset() : 0;
+    if (output.is_linked) {
+      tensor = linked_view(base, view);
+      continue;
+    }
     tensor = view.on(base.storage());
     tensor.unsafeGetTensorImpl()->set_version_counter(
         base.unsafeGetTensorImpl()->version_counter());
@@ -158,9 +193,9 @@ void Program::add_history(Backward::Saved saved, const std::vector<at::Tensor>& 
   for (const BufferId id : backward_->saved_buffers()) {
     if (plan_->tape().buffers[id].origin == Origin::kInput) {
       saved.buffers.push_back(
-          {inputs[signature_->owner_of(id)].storage(), signature_->address_of(id, inputs)});
+          {inputs[signature_->owner_of(id)].storage(), signature_->start_of(id, inputs)});
     } else {
-      saved.buffers.push_back({plan_->owner_of(id), plan_->owner_of(id).mutable_data()});
+      saved.buffers.push_back({plan_->owner_of(id), 0});
     }
   }
   for (const size_t input : watched_inputs_) saved.watch(inputs[input]);

@@ -22,10 +22,13 @@ class Program {
   struct Output {
     enum Kind : uint8_t { kUndefined, kInput, kGradient, kEarlier, kViewOfInput, kComputed };
     Kind kind;
-    size_t number = 0;  // of the input, or of the earlier output
+    size_t number = 0;  // of the input, or of the first output that is it or has its base
     View view{};        // for a view of an input, with its offset from that input's
     bool is_root = false;
     bool is_watched = false;  // A change to it would spoil the backward pass.
+    // Without a history yet, it is to autograd a view of its input, or of `base`.
+    bool is_linked = false;
+    std::optional<View> base{};  // if it has that in common with another output
   };
 
   static Output describe(Recorder& recorder, const std::vector<at::Tensor>& outputs, size_t i);

@@ -130,7 +130,7 @@ bool Signature::fits(std::vector<at::Tensor>& inputs) const {
     if (!is_like(inputs.emplace_back(std::move(gradient)), expected_[i])) return false;
   }
 
-  c10::SmallVector<const void*, 64> storages;
+  c10::SmallVector<const void*, 64> distinct;  // storages, and the tensors that share one
   for (size_t i = 0; i < expected_.size(); ++i) {
     const Expected& expected = expected_[i];
     const at::Tensor& tensor = inputs[i];
@@ -142,7 +142,7 @@ bool Signature::fits(std::vector<at::Tensor>& inputs) const {
       const auto room = static_cast<int64_t>(tensor.storage().nbytes());
       const bool is_aligned = (start & (expected.alignment - 1)) == 0;
       if (bytes > 0 && (start < 0 || start + bytes > room || !is_aligned)) return false;
-      storages.push_back(tensor.storage().unsafeGetStorageImpl());
+      distinct.push_back(tensor.storage().unsafeGetStorageImpl());
       continue;
     }
     const at::Tensor& owner = inputs[expected.owner];
@@ -150,18 +150,19 @@ bool Signature::fits(std::vector<at::Tensor>& inputs) const {
         start != first_byte_of(owner) - expected_[expected.owner].distance) {
       return false;
     }
+    if (expected.same_as != i) continue;
+    if (tensor.is_same(owner)) return false;
+    distinct.push_back(tensor.unsafeGetTensorImpl());
   }
-  std::sort(storages.begin(), storages.end());
-  return std::adjacent_find(storages.begin(), storages.end()) == storages.end();
+  std::sort(distinct.begin(), distinct.end());
+  return std::adjacent_find(distinct.begin(), distinct.end()) == distinct.end();
 }
 
 size_t Signature::owner_of(BufferId buffer) const { return owners_[buffer]; }
 
-void* Signature::address_of(BufferId buffer, const std::vector<at::Tensor>& inputs) const {
+int64_t Signature::start_of(BufferId buffer, const std::vector<at::Tensor>& inputs) const {
   const size_t owner = owners_[buffer];
-  if (bytes_[buffer] == 0) return nullptr;
-  return static_cast<char*>(inputs[owner].storage().mutable_data()) +
-         (first_byte_of(inputs[owner]) - expected_[owner].distance);
+  return bytes_[buffer] == 0 ? 0 : first_byte_of(inputs[owner]) - expected_[owner].distance;
 }
 
 std::vector<size_t> Signature::inputs_on(BufferId buffer) const {
@@ -176,7 +177,8 @@ void Signature::place(const std::vector<at::Tensor>& inputs, Plan& plan) const {
   for (BufferId id = 0; id < owners_.size(); ++id) {
     if (bytes_[id] == 0) continue;
     const at::Tensor& owner = inputs[owners_[id]];
-    plan.place(id, owner.storage(), address_of(id, inputs));
+    auto* data = static_cast<char*>(owner.storage().mutable_data());
+    plan.place(id, owner.storage(), data + start_of(id, inputs));
     plan.place_range(id, owner);
   }
 }

@@ -21,7 +21,8 @@ class Signature {
 
   // The first of the inputs on a buffer.
   size_t owner_of(BufferId buffer) const;
-  void* address_of(BufferId buffer, const std::vector<at::Tensor>& inputs) const;
+  // In bytes, from the start of that input's storage.
+  int64_t start_of(BufferId buffer, const std::vector<at::Tensor>& inputs) const;
   // The inputs on a buffer.
   std::vector<size_t> inputs_on(BufferId buffer) const;
 
