@@ -21,31 +21,36 @@
 #' as a replaced parameter, or a new learning rate of a built-in optimizer. torch's random numbers
 #' are drawn afresh, bad indices are still errors, and the results are yours to keep.
 #'
-#' The last 16 recordings are kept. If calls keep differing, recording stops, and a message names
-#' what differs. Pass a number that changes at each call as a tensor.
+#' The last 16 recordings are kept. If calls keep differing, they run eagerly until that stops, and
+#' a message names what differs. Pass a number that changes at each call as a tensor.
 #'
 #' @section What runs eagerly:
 #' Some code cannot be replayed. It then runs as if it were not compiled, and one message of class
 #' `torch_compile_message` says where and why. That happens if it:
 #'
-#' * uses a tensor's values in R, as in `if (loss$item() > 1)`. It may return `x$item()`,
-#'   `as.numeric(x)` or `as_array(x)`, also in a list;
+#' * uses a tensor's values in R, as in `if (loss$item() > 1)`. [optim_lbfgs()] does that, and so
+#'   does drawing from a few distributions, such as [distr_beta()];
 #' * makes a tensor whose shape depends on values, as `x[x > 0]` does;
-#' * draws R's random numbers, or sets a seed;
+#' * draws R's random numbers or sets a seed, or uses [autograd_checkpoint()];
 #' * prints, warns or gives a message;
-#' * assigns outside itself, unless it only replaces a tensor by another;
-#' * names a function that reaches files, the clock, compiled code or variables by a computed name,
-#'   such as `saveRDS()`, `Sys.time()`, `.Call()`, `get()` or `eval()`;
+#' * assigns outside itself, unless it only replaces a tensor by another or sets a flag, as
+#'   `$train()` does;
+#' * names a function that reaches files, graphics, the clock, compiled code or variables by a
+#'   computed name, such as `saveRDS()`, `plot()`, `Sys.time()`, `.Call()`, `get()` or `eval()`;
+#' * returns an object that it has made, such as a distribution. It may return tensors, vectors,
+#'   `x$item()`, `as.numeric(x)` and `as_array(x)`, also in lists;
 #' * uses sparse or named tensors, TorchScript, or devices other than the CPU and CUDA.
 #'
 #' `options(torch.compile = FALSE)` turns all replays off, which helps in debugging. They are also
 #' off inside [with_detect_anomaly()] and [jit_trace()].
 #'
 #' @section What it assumes:
-#' * The variables that matter are those that the code names, and those that the functions which it
-#'   calls name in turn. A method whose name is computed, as in `object[[name]](x)`, is not read.
-#' * R's own packages, R6, rlang, magrittr, purrr, withr, zeallot, glue, vctrs and checkmate give
-#'   the same result for the same arguments.
+#' * The variables that matter are those that the code names, and those that its functions and
+#'   methods name in turn. A function whose name is computed is found only if each word of that
+#'   name stands in a string, as in `do.call(paste0("loss_", kind), ...)`.
+#' * The other functions of R's own packages, and those of R6, rlang, magrittr, purrr, withr,
+#'   zeallot, glue, vctrs, tibble, bit64, cli and checkmate, give the same result for the same
+#'   arguments.
 #' * No R vector is changed in place by compiled code of another package.
 #' * Arguments are values. All that are given are computed before the call, and `substitute()`
 #'   does not see their code.

@@ -8,7 +8,7 @@
 #   locals       every name that it may assign, and the `helpers` that it defines
 #   options      the calls that read an option, and the `generics` of UseMethod()
 #   calls        the place where each name is first called, and first used among the `mentions`
-#   assignments  the places of those that may reach outside
+#   assignments  the places of those that reach outside or into an object, and of `file_writes`
 read_code <- function(formals, body, known = character(), srcref = NULL, within = NULL) {
   found <- list2env(list(srcref = srcref, within = within), parent = emptyenv())
   read_function(formals, body, known, found)
@@ -171,10 +171,15 @@ read_target <- function(target, known, found, code) {
     target <- target[[2L]]
   }
   names <- c(names, as.character(target))
-  note(found, "assignments", stats::setNames(rep(list(place_in(found, code)), length(names)), names))
+  place <- c(place_in(found, code), is_outer = !as.character(target)[[1L]] %in% known)
+  note(found, "assignments", stats::setNames(rep(list(place), length(names)), names))
 }
 
 read_ordinary_call <- function(code, name, arguments, known, found) {
+  # Its own frame holds nothing from outside.
+  if (identical(code, quote(environment()))) {
+    return(known)
+  }
   note_place(found, "calls", name, code)
   if (name %in% c("getOption", "Sys.getenv") && length(code) > 1L && is.character(code[[2L]])) {
     note(found, "options", list(call(name, code[[2L]])))
@@ -194,6 +199,7 @@ read_ordinary_call <- function(code, name, arguments, known, found) {
   read_each(arguments, known, found)
 }
 
+# Arguments that name a function, a variable or a file.
 note_special_arguments <- function(code, name, arguments, known, found) {
   strings <- function() as.character(Filter(is.character, arguments))
   if (name %in% c("do.call", "match.fun", "exec")) {

@@ -35,11 +35,12 @@ survey_by_names <- function(survey) {
   }
   # A method may yet be written for a generic of the user's.
   for (generic in survey$generics) {
-    for (class in classes) look_up(survey, paste0(generic$name, ".", class), generic$env, "function")
+    for (name in paste0(generic$name, ".", classes)) look_up(survey, name, generic$env, "function")
   }
   survey_s4_primitives(survey, generics, strings)
 }
 
+# An offer that is `only_if_named` is not taken for the sake of our own code.
 take_offers <- function(survey, members, strings) {
   offers <- survey$offers
   names <- unique(unlist(lapply(offers, `[[`, "names")))
@@ -52,7 +53,7 @@ take_offers <- function(survey, members, strings) {
   used <- intersect(names, c(named, survey$ours))
   survey$offers <- list()
   for (offer in offers) {
-    is_taken <- offer$names %in% if (is.null(offer$only_if_named)) used else named
+    is_taken <- offer$names %in% if (offer$only_if_named) named else used
     for (name in offer$names[is_taken]) offer$take(name)
     offer$names <- offer$names[!is_taken]
     append_to(survey, "offers", offer)

@@ -9,7 +9,7 @@ unread_packages <- c(
     "sink$|stderr$|stdin$|date$|proc\\.time$|gc$|browser$|options$|getOption$|[gs]etwd$|plot$|",
     "m?get0?$|dynGet$|exists$|assign$|delayedAssign$|makeActiveBinding$|rm$|remove$|ls$|attach$|",
     "eval|parent\\.(frame|env)$|environment$|globalenv$|as\\.environment$|topenv$|set\\.seed$|",
-    "RNGkind$|\\.(Call|External2?|C|Fortran|Internal)$)"
+    "RNGkind$|(un)?serialize$|pipe$|socket|\\.(Call|External2?|C|Fortran|Internal)$)"
   ),
   utils = "^(read|write|download|.*ProgressBar$|View$|data$|menu$|ask|get[AFS]|assignIn|file)",
   stats = "plot$|^(heatmap|qq(norm|line)|p?acf)$",
@@ -18,6 +18,7 @@ unread_packages <- c(
   withr = "preserve_seed|file$|_dir$|connection|sink",
   checkmate = "[Ff]ile|[Dd]irectory|[Aa]ccess",
   cli = "progress|spinner|ticking",
+  data.table = "^(?!(first|last)$)",
   torch = paste0(
     "^(torch_(load|save|serialize|free|memory|reset_peak|profil|distributed)|load_state_dict$|",
     "jit_|dataloader|enumerate$|cuda_(memory|empty_cache|dump|record)|buffer_from)"

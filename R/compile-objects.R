@@ -14,9 +14,12 @@ survey_environment <- function(survey, env) {
 }
 
 # Objects have many methods that a call does not use, and whose code would only get in the way. So
-# `take(name)` waits until some code may name that member. See survey_by_names().
-offer <- function(survey, names, take) {
-  if (length(names) > 0L) append_to(survey, "offers", list(names = names, take = take))
+# `take(name)` waits until some code may name that member. See take_offers().
+offer <- function(survey, names, take, only_if_named = FALSE) {
+  names <- setdiff(names, c("initialize", "clone"))
+  if (length(names) > 0L) {
+    append_to(survey, "offers", list(names = names, take = take, only_if_named = only_if_named))
+  }
 }
 
 survey_fields <- function(survey, env) {
@@ -24,42 +27,50 @@ survey_fields <- function(survey, env) {
   for (part in c(env, enclosure$private)) survey_part(survey, part, is_r6 = !is.null(enclosure))
 }
 
+unwatched_fields <- c(".__enclos_env__", ".__active__", ".refClassDef", ".classes", "replays_")
+
 survey_part <- function(survey, env, is_r6) {
   add_watch(survey, "size", env)
-  names <- setdiff(names(env), c(".__enclos_env__", ".__active__", ".refClassDef", "replays_"))
-  is_method <- if (is_r6) {
-    function(name) bindingIsActive(name, env) || bindingIsLocked(name, env) && is.function(.subset2(env, name))
-  } else {
-    has_class <- exists(".refClassDef", env, inherits = FALSE)
-    function(name) has_class && !bindingIsActive(name, env) && inherits(env[[name]], "refMethodDef")
+  names <- setdiff(names(env), unwatched_fields)
+  is_active <- vapply(names, bindingIsActive, NA, env)
+  is_method <- if (is_r6) is_active else logical(length(names))
+  if (is_r6 || exists(".refClassDef", env, inherits = FALSE)) {
+    values <- mget(names[!is_active], env)
+    is_method[!is_active] <- vapply(values, is.function, NA) &
+      if (is_r6) vapply(names(values), bindingIsLocked, NA, env) else vapply(values, isS4, NA)
   }
-  methods <- names[vapply(names, is_method, NA)]
-  for (name in setdiff(names, methods)) survey_later(survey, watch_variable(survey, env, name), name)
-  offer(survey, setdiff(methods, c("initialize", "clone")), function(name) {
-    is_active <- bindingIsActive(name, env)
-    method <- if (is_active) activeBindingFunction(name, env) else .subset2(env, name)
-    is_ours <- is_entry_stub(method)
-    if (!is_active && !(is_ours && name %in% methods_for_users)) add_watch(survey, "variable", env, name)
-    if (!is_ours) survey_later(survey, method, name)
-  })
+  for (name in names[!is_method]) survey_later(survey, watch_variable(survey, env, name), name)
+  offer(survey, names[is_method], function(name) survey_object_method(survey, env, name))
+}
+
+survey_object_method <- function(survey, env, name) {
+  is_active <- bindingIsActive(name, env)
+  method <- if (is_active) activeBindingFunction(name, env) else .subset2(env, name)
+  is_ours <- is_entry_stub(method)
+  if (!is_ours) survey_later(survey, method, name)
+  # Watching these in each module would make every replay slower.
+  if (is_active || is_ours && name %in% methods_for_users) {
+    return()
+  }
+  add_watch(survey, "variable", env, name)
 }
 
 survey_generator <- function(survey, class) {
-  groups <- c("public_methods", "private_methods", "active")
-  methods <- unlist(lapply(groups, function(group) watch_variable(survey, class, group)))
+  watched <- function(groups) lapply(groups, function(group) watch_variable(survey, class, group))
+  methods <- unlist(watched(c("public_methods", "private_methods", "active")))
   take <- function(name) {
     method <- methods[[name]]
-    if (!is_entry_stub(method)) {
-      within <- list(fn = method, name = name)
-      survey_code(survey, formals(method), body(method), class$parent_env, c("self", "private", "super"), within)
+    if (is.null(method) || is_entry_stub(method)) {
+      return()
     }
+    survey_code(
+      survey, formals(method), body(method), class$parent_env,
+      known = c("self", "private", "super"), within = list(fn = method, name = name)
+    )
   }
-  if (!is.null(methods[["initialize"]])) take("initialize")
-  offer(survey, setdiff(names(methods), c("initialize", "clone")), take)
-  for (group in c("public_fields", "private_fields")) {
-    survey_later(survey, watch_variable(survey, class, group))
-  }
-  survey_later(survey, class$get_inherit())
+  take("initialize")
+  offer(survey, names(methods), take)
+  survey_later(survey, c(watched(c("public_fields", "private_fields")), class$get_inherit()))
 }
 
 # Optimizers and schedulers ----------------------------------------------------------------------
@@ -87,14 +98,13 @@ watch_stepper <- function(survey, stepper) {
 # For one that the code may do more with than step.
 survey_stepper <- function(survey, stepper) {
   watch_stepper(survey, stepper)
-  names <- setdiff(names(stepper), c(stepper_methods, "initialize", "clone"))
-  append_to(survey, "offers", list(names = names, only_if_named = TRUE, take = function(name) {
+  offer(survey, setdiff(names(stepper), stepper_methods), only_if_named = TRUE, function(name) {
     if (bindingIsActive(name, stepper) || is.function(.subset2(stepper, name))) {
       if (is_new_key(survey, list("fields", stepper))) survey_fields(survey, stepper)
     } else {
       survey_later(survey, watch_variable(survey, stepper, name))
     }
-  }))
+  })
 }
 
 # A replay steps it in the midst of a call, after the watches have been compared.

@@ -7,7 +7,7 @@ record_call <- function(recording, survey, fn, arguments, run) {
   output <- rawConnection(raw(), "w")
   depth <- sink.number()
   restore_on_exit(end_recording(output, depth))
-  state <- list(survey = survey, frame = sys.nframe(), refusal = NULL, reads = list(), repeats = list())
+  state <- list(survey = survey, frame = sys.nframe(), reads = list(), repeats = list())
   suspendInterrupts({
     list2env(state, recorder)
     .Call(ffi_recording_begin, recording)
@@ -16,9 +16,7 @@ record_call <- function(recording, survey, fn, arguments, run) {
   })
   outcome <- noting_conditions(withVisible(run()))
 
-  if (!identical(r_seed(), seed)) {
-    refuse("draws R's random numbers", places_in(survey, "calls", random_functions))
-  }
+  if (!identical(r_seed(), seed)) refuse_drawing()
   if (length(rawConnectionValue(output)) > 0L) refuse_printing()
   change <- .Call(ffi_recording_compare, recording, arguments, TRUE)
   outcome$has_assigned <- !change %in% c(no_change, only_flags)
@@ -45,36 +43,34 @@ only_flags <- -3L
 r_seed <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
 
 finish_recording <- function(recording, outcome, survey, fn) {
-  finish <- function() {
-    or_null(suppressMessages(noting_conditions(.Call(
-      ffi_recording_finish, recording, outcome$value, outcome$visible, recorder$repeats,
-      survey$catches_errors
-    ))))
-  }
-  has_program <- if (is.null(survey$has_backward_code)) finish() else leaving_no_trace(survey, finish)
+  has_program <- leaving_no_trace(survey, or_null(suppressMessages(noting_conditions(.Call(
+    ffi_recording_finish, recording, outcome$value, outcome$visible, recorder$repeats,
+    survey$catches_errors
+  )))))
   if (!isTRUE(has_program)) refuse("has a result or a backward pass that cannot be recorded")
   if (!is.null(recorder$refusal) && length(recorder$refusal$places) == 0L) {
-    recorder$refusal <- new_refusal(recorder$refusal$reason, list(result_place(fn)), may_pass = TRUE)
+    recorder$refusal <- new_refusal(recorder$refusal$reason, list(result_place(fn)), TRUE)
   }
 }
 
-# To record a backward pass, `finish()` runs one that nobody has asked for.
-leaving_no_trace <- function(survey, finish) {
+# To record a backward pass, `code` runs one that nobody has asked for, and that may call R.
+leaving_no_trace <- function(survey, code) {
   seed <- new_watch("variable", globalenv(), ".Random.seed")
   watches <- c(Filter(function(watch) watch$kind == seed$kind, survey$watches), list(seed))
+  absent <- new.env()
   value_of <- function(watch) {
-    name <- as.character(watch$code)
-    if (exists(name, watch$env, inherits = FALSE)) mget(name, watch$env) else list()
+    get0(as.character(watch$code), watch$env, inherits = FALSE, ifnotfound = absent)
   }
   before <- lapply(watches, value_of)
-  if (length(utils::capture.output(result <- finish())) > 0L) refuse_printing()
+  if (length(utils::capture.output(invisible(code))) > 0L) refuse_printing()
   for (i in which(!mapply(is_same_object, before, lapply(watches, value_of)))) {
     watch <- watches[[i]]
-    if (length(before[[i]]) == 0L) rm(list = as.character(watch$code), envir = watch$env)
-    list2env(before[[i]], watch$env)
-    refuse_change(watch)
+    name <- as.character(watch$code)
+    assign(name, before[[i]], watch$env)
+    if (identical(before[[i]], absent)) rm(list = name, envir = watch$env)
+    if (identical(watch, seed)) refuse_drawing() else refuse_change(watch)
   }
-  result
+  code
 }
 
 end_recording <- function(output, depth) {
@@ -98,10 +94,16 @@ refuse_printing <- function() {
   refuse("prints", places_in(recorder$survey, "calls", printing_functions))
 }
 
+refuse_drawing <- function() {
+  refuse("draws R's random numbers", places_in(recorder$survey, "calls", random_functions))
+}
+
 refuse_change <- function(watch) {
-  places <- places_in(recorder$survey, "assignments", as.character(watch$code)[1L])
-  if (length(places) == 0L) places <- places_in(recorder$survey, "assignments")
-  refuse(paste("changes", watch_text(watch), "outside itself"), places)
+  places <- places_in(recorder$survey, "assignments")
+  is_outer <- vapply(places, `[[`, NA, "is_outer")
+  is_named <- names(places) %in% as.character(watch$code)
+  likeliest <- Find(any, list(is_named & is_outer, is_named, is_outer))
+  refuse(paste("changes", watch_text(watch), "outside itself"), places[likeliest])
 }
 
 # An error or an interrupt that gets this far ends the call.

@@ -26,14 +26,20 @@ replays_of <- function(holder, fn) {
   reference <- holder$replays_
   is_own <- rlang::is_weakref(reference) && identical(rlang::wref_key(reference), holder)
   replays <- if (is_own) rlang::wref_value(reference)
-  if (identical(replays$fn, fn, ignore.srcref = FALSE)) replays else new_replays(holder, fn)
+  if (!is_own || !identical(formals(replays$fn), formals(fn))) {
+    return(new_replays(holder, fn))
+  }
+  # Copies of a module may differ, but all of them run its `forward`, which is watched.
+  replays$fn <- fn
+  replays
 }
 
 # Code that gives an item for each of `fn`'s arguments: a list of its values, or NULL.
 arguments_collector <- function(fn) {
   collect <- function(name) {
     values <- as.call(list(list, as.name(name)))
-    if (name == "...") values else as.call(list(`if`, as.call(list(missing, as.name(name))), NULL, values))
+    is_missing <- as.call(list(missing, as.name(name)))
+    if (name == "...") values else as.call(list(`if`, is_missing, NULL, values))
   }
   as.call(c(list, lapply(names(formals(fn)), collect)))
 }

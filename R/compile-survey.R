@@ -7,7 +7,7 @@
 survey_call <- function(fn, arguments) {
   survey <- list2env(parent = emptyenv(), list(
     waiting = list(fn, arguments), watches = list(), codes = list(), offers = list(),
-    untouched = list(), facts = list(), catches_errors = FALSE,
+    untouched = list(), facts = list(), generics = list(), catches_errors = FALSE,
     seen = utils::hashtab("address"), ways = utils::hashtab("address"), known = utils::hashtab()
   ))
   survey$refusal <- tryCatch(
@@ -38,7 +38,8 @@ finish_survey <- function(survey) {
 }
 
 append_to <- function(survey, field, item) {
-  set_item(survey, field, length(survey[[field]]) + 1L, item)
+  force(item)
+  survey[[field]][[length(survey[[field]]) + 1L]] <- item
 }
 
 # Keys are compared by identical().
@@ -109,7 +110,9 @@ survey_parts <- function(survey, x) {
 # A module's body without the test for hooks. See with_hook_check().
 own_code <- function(fn) if (is_nn_module(fn)) body(fn)[[4L]] else body(fn)
 
-own_source <- function(fn) attr(if (is_nn_module(fn)) module_method(fn, "forward") else fn, "srcref")
+own_source <- function(fn) {
+  attr(if (is_nn_module(fn)) module_method(fn, "forward") else fn, "srcref")
+}
 
 runs_entry_point <- function(fn) {
   code <- own_code(fn)
@@ -127,7 +130,6 @@ survey_function <- function(survey, fn) {
   } else if (runs_entry_point(fn)) {
     # Our code may use all that it closes over, which is `self` for a method.
     names <- if (is.null(home[["self"]])) setdiff(names(home), "replays_") else "self"
-    if (".backward" %in% names) survey$has_backward_code <- TRUE
     for (name in names) survey_later(survey, watch_variable(survey, home, name), way$name)
   } else {
     within <- list(fn = fn, name = way$name)
@@ -162,7 +164,8 @@ survey_code <- function(survey, formals, code, env, known = character(), within 
   for (path in found$paths) {
     value <- follow_path(survey, path, env)
     name <- path[[length(path)]]
-    survey_named(survey, value, name, found, is_local = length(path) == 1L && name %in% found$locals)
+    is_local <- length(path) == 1L && name %in% found$locals
+    survey_named(survey, value, name, found, is_local)
   }
   for (i in seq_along(found$callees)) survey_callee(survey, found$callees[[i]], env, found)
 }

@@ -11,7 +11,8 @@ most_watches <- 100000L
 watch_kinds <- c("variable", "function", "settings", "size", "call")
 
 new_watch <- function(kind, env, code = NULL) {
-  list(kind = match(kind, watch_kinds), env = env, code = if (is.character(code)) as.name(code) else code)
+  if (is.character(code)) code <- as.name(code)
+  list(kind = match(kind, watch_kinds), env = env, code = code)
 }
 
 add_watch <- function(survey, ...) {
@@ -60,7 +61,7 @@ is_lazy <- function(env, name) rlang::env_binding_are_lazy(env, name)
 # An argument that is missing, or that R has yet to compute, is left so. A call that leaves it so
 # too does not depend on it.
 is_untouched <- function(survey, env, name) {
-  is_missing <- function() identical(.subset2(env, name), quote(expr = )) # nolint: spaces_inside_linter.
+  is_missing <- function() identical(.subset2(env, name), substitute())
   test <- if (is_lazy(env, name)) function() is_lazy(env, name) else if (is_missing()) is_missing
   if (!is.null(test)) append_to(survey, "untouched", test)
   !is.null(test)

@@ -1,5 +1,6 @@
 # Running a user's script twice: once with `compile` as identity(), and once as torch_compile().
 
+# For a function or a module. One that is not compiled has none.
 replay_count <- function(compiled) {
   holder <- if (is_nn_module(compiled)) module_private(compiled) else environment(compiled)
   if (rlang::is_weakref(holder$replays_)) sum(rlang::wref_value(holder$replays_)$count) else 0
@@ -12,7 +13,7 @@ run_script <- function(compile, setup, call, changes, rounds) {
   messages <- character()
   script <- new.env(parent = globalenv())
   script$compile <- function(f) compiled[[length(compiled) + 1L]] <<- compile(f)
-  count <- function() if (identical(compile, identity)) 0 else sum(vapply(compiled, replay_count, 0))
+  count <- function() sum(vapply(compiled, replay_count, 0))
   note_message <- function(message) {
     if (inherits(message, "torch_compile_message")) {
       messages <<- c(messages, conditionMessage(message))

@@ -1,6 +1,6 @@
 # Distributions in compiled functions.
 
-# Each has a parameter `p` of three positive numbers, and a value `y` in its support.
+# Each has a parameter `p` of three positive numbers.
 compiled_laws <- rlang::exprs(
   distr_normal(x[1, ], p), distr_log_normal(0, p), distr_laplace(1, p), distr_exponential(p),
   distr_student_t(p, 0, p), distr_gamma(p, p), distr_chi2(p), distr_beta(p, 2), distr_dirichlet(p),
@@ -18,7 +18,6 @@ test_that("each log density and its gradient is replayed, and a wrong parameter 
       rlang::inject(expect_follows(
         {
           law_of <- function(x, p) !!law
-          sign <- 1
           f <- compile(function(x, p, y) {
             value <- law_of(x, p)$log_prob(y)$sum()
             list(value$item(), as.numeric(autograd_grad(value, p)[[1]]))

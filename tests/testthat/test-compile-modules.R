@@ -63,7 +63,7 @@ test_that("hooks that are added and removed take effect", {
     k <- 3,
     outer <- nn_register_forward_pre_hook(net, function(module, input) -input[[1]]),
     inner$remove(),
-    nn_register_forward_hook(net[[2]], function(module, input, output) seen$output <- output$detach()),
+    nn_register_forward_hook(net[[2]], function(module, input, y) seen$output <- y$detach()),
     nn_remove_forward_hooks(net)
   )
 })
@@ -132,7 +132,7 @@ test_that("an autograd function is replayed both ways", {
 test_that("a backward pass in R that has effects has them once, and in every call", {
   effects <- rlang::exprs(
     "changes `kept`" = kept <<- gradient * 1, "changes `count`" = count <<- count + 1,
-    prints = cat("back\n"), "gives a message" = message("back"), "Random|random" = runif(1)
+    prints = cat("back\n"), "gives a message" = message("back"), random = runif(1)
   )
   for (reason in names(effects)) {
     rlang::inject(expect_eager(
@@ -186,6 +186,14 @@ test_that("a compiled module can be traced, summarized and printed, and stays co
   expect_tensor(jit_trace(torch_compile(torch_sin), x)(-x), sin(as_array(-x)))
   net(x)
   expect_identical(replay_count(net), 2)
+})
+
+test_that("a module's new `forward` takes effect, also in the copies that others hold", {
+  net <- copy <- torch_compile(nn_module(forward = function(x) x + 1)())
+  for (i in 1:2) expect_tensor(net(tt(1)), 2)
+  net$forward <- function(x) x * 5
+  for (module in list(net, net, copy, copy)) expect_tensor(module(tt(1)), 5)
+  expect_identical(replay_count(net), 3)
 })
 
 test_that("a generator gives compiled modules, and itself stays as it was", {

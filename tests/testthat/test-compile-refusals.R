@@ -9,7 +9,7 @@ refused_statements <- matrix(ncol = 2L, byrow = TRUE, c(
   "cat(\"here\\n\")", "prints.\nSee `cat(\"here\\n\")`",
   "message(\"here\")", "gives a message.\nSee `message(\"here\")`",
   "warning(\"here\")", "gives a warning.\nSee `warning(\"here\")`",
-  "signalCondition(simpleCondition(1))", "gives a message.\nSee `signalCondition(simpleCondition(1))`",
+  "rlang::signal(\"\", \"own\")", "gives a message.\nSee `rlang::signal(\"\", \"own\")`",
   "count <<- count + 1", "changes `count` outside itself.\nSee `count <<- count + 1`",
   "log$n <- c(log$n, 1)", "changes `n` outside itself.\nSee `log$n <- c(log$n, 1)`",
   "count <<- count + x$sum()$item()", "uses a tensor's values in R.\nSee `x$sum()$item()`",
@@ -38,7 +38,7 @@ test_that("the message gives the reason and the line, or else the function", {
       where <- if (keeps_source) " on line 4 of script.R." else " in `helper()`."
       rlang::inject(expect_eager(
         !!parse(path, keep.source = keeps_source)[[1L]], list(f(x), count, log$n),
-        paste0("\\QThis compiled function runs eagerly, because it ", refused_statements[i, 2L], where)
+        paste0("\\Qruns eagerly, because it ", refused_statements[i, 2L], where)
       ))
     }
   }
@@ -112,11 +112,11 @@ test_that("an error in a recording or a replay is the eager one, and leaves noth
         stopifnot(nrow(x) == 4)
         with_no_grad(table(i) * x[, 1:2])
       })
-      state <- function() list(sink.number(), nrow(showConnections()), (table$weight * 2)$requires_grad)
     },
     {
-      on.exit(print(state()))
-      f(if (round < 25) x[1:2, ] else x, torch_full(4, if (round %in% c(25, 27)) 6 else 5, dtype = "long"))
+      i <- torch_full(4, if (round %in% c(25, 27)) 6 else 5, dtype = "long")
+      outcome <- tryCatch(f(if (round < 25) x[1:2, ] else x, i), error = conditionMessage)
+      list(outcome, sink.number(), nrow(showConnections()), (table$weight * 2)$requires_grad)
     },
     rounds = 28L
   )

@@ -21,7 +21,8 @@ test_that("a copy of a compiled module is compiled, and has recordings of its ow
 
 test_that("a copy of a compiled function is compiled", {
   for (copy_of in copying_ways[c("rds", "ours")]) {
-    f <- torch_compile(local(envir = list2env(list(w = tt(2)), parent = globalenv()), function(x) x * w))
+    home <- list2env(list(w = tt(2)), parent = globalenv())
+    f <- torch_compile(evalq(function(x) x * w, home))
     for (i in 1:2) f(tt(1))
     copy <- copy_of(f)
     for (i in 1:3) expect_tensor(copy(tt(i)), 2 * i)
@@ -30,7 +31,8 @@ test_that("a copy of a compiled function is compiled", {
 })
 
 test_that("no recording and nothing that one watches is saved", {
-  net <- torch_compile(nn_module(forward = function(x, more) x * more$k, parent_env = globalenv())())
+  generator <- nn_module(forward = function(x, more) x * more$k, parent_env = globalenv())
+  net <- torch_compile(generator())
   more <- list2env(list(k = 2, secret = strrep("private", 2L), bulk = stats::runif(1e5)))
   size <- length(serialize(net, NULL))
   for (i in 1:2) net(tt(1), more)

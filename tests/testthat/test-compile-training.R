@@ -62,7 +62,7 @@ test_that("each built-in scheduler takes effect at every step, inside the functi
 })
 
 test_that("an object may hold the optimizer and the scheduler, beside fields of like names", {
-  expect_follows(
+  rlang::inject(expect_follows(
     {
       !!small_network
       opt <- optim_rprop(net$parameters)
@@ -74,7 +74,7 @@ test_that("an object may hold the optimizer and the scheduler, beside fields of 
       })
     },
     list(step(x, context), net$parameters)
-  ) |> rlang::inject()
+  ))
 })
 
 test_that("a step that reads the rate sees the new one", {

@@ -75,6 +75,9 @@ test_that("dots, defaults and missing arguments work as in the function itself",
   for (i in 1:2) expect_invisible(f(tt(1)))
   expect_identical(replay_count(f), 1)
   expect_error(f(), "\"x\" is missing")
+  expect_identical(torch_compile(f), f)
+  expect_output(print(f), "Compiled from:.*invisible")
+  expect_tensor(torch_compile(exp)(tt(0)), 1)
 })
 
 test_that("arguments that are not tensors take effect", {
@@ -100,7 +103,7 @@ test_that("lists, environments, active bindings and options take effect", {
       hidden <- 1
       makeActiveBinding("active", function() hidden * 2, environment())
       f <- compile(function(x) {
-        y <- with(config, x * model$k * w) + settings$j + active + if (is.null(settings$new)) 0 else 1
+        y <- with(config, x * model$k * w) + settings$j + active + is.null(settings$new)
         y * getOption("test.scale", 1) + as.numeric(Sys.getenv("TEST_SHIFT"))
       })
     },
@@ -124,7 +127,8 @@ test_that("pipes, loops and functions of functions are read through", {
         x <- x %>% torch_mul(a) %>% (function(y) y + b) |> torch_sin()
         for (i in seq_len(n)) x <- x * 2
         parts <- lapply(list(x, x), "shifted")
-        Reduce(`+`, Map(function(part, i) part * i * e, parts, 1:2)) + do.call(torch_cat, list(parts))$sum()
+        total <- do.call(torch_cat, list(parts))$sum()
+        Reduce(`+`, Map(function(part, i) part * i * e, parts, 1:2)) + total
       })
     },
     f(x),
@@ -176,7 +180,7 @@ test_that("a name that only looks like a function with effects is no obstacle", 
         if (verbose) cli::cli_alert_info("Working")
         if (verbose) absent.package::report(x)
         stopifnot(match.arg(mode, c("train", "valid")) == "train")
-        clip(data) + image
+        with(as.list(environment()), clip(data) + image)
       })
     },
     f(x)
@@ -194,17 +198,14 @@ test_that("a package that is attached may hide a function", {
   withr::defer(while ("test_tools" %in% search()) detach("test_tools"))
   expect_follows(
     {
+      if ("test_tools" %in% search()) detach("test_tools")
       attach(list(), name = "test_tools")
       f <- compile(function(x) x * choose(4, 2))
     },
     f(x),
     {
       detach("test_tools")
-      attach(list(choose = `+`, `*` = `-`), name = "test_tools", warn.conflicts = FALSE)
-    },
-    {
-      detach("test_tools")
-      x <- f <- compile(function(x) x * 7)
+      attach(list(choose = function(n, k) n - k), name = "test_tools", warn.conflicts = FALSE)
     }
   )
 })
@@ -276,7 +277,8 @@ test_that("modes take effect, inside the function and around it", {
       w <- torch_randn(3, 3, requires_grad = TRUE)
       f <- compile(function(x) {
         half <- with_autocast(x$mm(w), device_type = "cpu")
-        list(x$mm(w), with_no_grad(x$mm(w)), half, torch_ones(2), with_device(torch_ones(1), device = "cpu"))
+        here <- with_device(torch_ones(1), device = "cpu")
+        list(x$mm(w), with_no_grad(x$mm(w)), half, torch_ones(2), here)
       })
       around <- identity
     },

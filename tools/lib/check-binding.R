@@ -96,6 +96,29 @@ cases <- alist(
     refused(.Call(ffi_script_attribute_set, module_private(traced)$program_, NULL, "absent", 1))
     stopifnot(nrow(with_torch_profiler(torch_ones(1), gpu = FALSE)) > 0L)
   },
+  compiling = {
+    w <- leaf()
+    optimizer <- optim_sgd(w, lr = 1)
+    total <- torch_zeros(1)
+    is_odd <- FALSE
+    step <- torch_compile(function(x, positions) {
+      optimizer$zero_grad()
+      loss <- w$sum() + distr_categorical(x)$log_prob(positions)$sum()
+      loss$backward()
+      optimizer$step()
+      total <<- total + 1
+      is_odd <<- !is_odd
+      structure(list(total$item(), w$grad * x), kind = "step")
+    })
+    for (i in 1:5) result <- step(torch_ones(2), torch_tensor(1:2))
+    stopifnot(result[[1L]] == 5, is_odd, rlang::wref_value(environment(step)$replays_)$count == 2)
+    is(w, c(-4, -3))
+    refused(step(-torch_ones(2), torch_tensor(1:2)))
+    layer <- torch_compile(nn_tanh())
+    for (i in 1:2) is(autograd_grad(layer(w * 0)$sum(), w)[[1L]], 0)
+    branch <- torch_compile(function(x) if (x$item() > 0) x[x > 0])
+    is(tryCatch(branch(torch_ones(1)), message = function(message) torch_zeros(1)), 0)
+  },
   settings = {
     generator <- torch_generator()
     generator$set_current_seed(7)

@@ -2,6 +2,8 @@
 
 #include <lantern_compile.h>
 
+#include <algorithm>
+
 #include "base/guarded.h"
 #include "checks/known_ranges.h"
 #include "checks/value_checks.h"
@@ -48,10 +50,14 @@ void record_bounds(lantern_tensor handle, int64_t lowest, int64_t highest, int32
 
 void record_pause(int32_t purpose, lantern_tensors tensors) {
   Recorder& recording = recorder();
-  if (purpose != LANTERN_PAUSE_READS && recording.is_active()) {
+  const std::vector<at::Tensor> given = list_of(tensors);
+  const auto is_constant = [&](const at::Tensor& x) { return recording.is_constant(x); };
+  if (purpose == LANTERN_PAUSE_CHECKS && std::all_of(given.begin(), given.end(), is_constant)) {
+    ++recording.pause_count;  // What passes now always will.
+  } else if (purpose != LANTERN_PAUSE_READS && recording.is_active()) {
     const bool acts = purpose == LANTERN_PAUSE_ACTS;
     if (acts) recording.note_new_gradients();
-    Step& step = recording.add_step(acts ? Step::kHostActs : Step::kHostChecks, list_of(tensors));
+    Step& step = recording.add_step(acts ? Step::kHostActs : Step::kHostChecks, given);
     step.number = recording.pause_count++;
     for (const compile::Operand& operand : step.operands) {
       compile::Buffer& buffer = recording.tape.buffers[operand.view.buffer];
