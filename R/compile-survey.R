@@ -39,7 +39,7 @@ finish_survey <- function(survey) {
 
 append_to <- function(survey, field, item) {
   force(item)
-  survey[[field]][[length(survey[[field]]) + 1L]] <- item
+  set_item(survey, field, length(survey[[field]]) + 1L, item)
 }
 
 # Keys are compared by identical().
@@ -54,9 +54,14 @@ note_facts <- function(survey, kind, names) {
   }
 }
 
+# A string may name a function or a class, but more of them than this are data.
+most_strings <- 100L
+
 # A function keeps the `name` by which it was reached, and the `origin` of that in the user's code.
 survey_later <- function(survey, value, name = NULL, origin = NULL) {
-  if (is.character(value) && length(value) <= 32L) note_facts(survey, "strings", unclass(value))
+  if (is.character(value) && length(value) <= most_strings) {
+    note_facts(survey, "strings", unclass(value))
+  }
   if (is.null(value) || is.atomic(value) && is.null(attributes(value))) {
     return()
   }
@@ -97,11 +102,14 @@ survey_parts <- function(survey, x) {
   attributes <- attributes(x)
   attributes[c("class", "names", "dim", "dimnames", "levels", "row.names", "srcref")] <- NULL
   # A watch finds the tensors in lists, but not those in attributes and slots.
-  if (length(tensors_within(attributes)) > 0L) {
+  if (length(attributes) > 0L && length(tensors_within(attributes)) > 0L) {
     add_watch(survey, "call", baseenv(), call("attributes", call("quote", x)))
   }
   items <- c(if (is.list(x)) unclass(x), attributes)
-  is_plain <- function(item) is.name(item) || is.numeric(item) && is.null(attributes(item))
+  is_data <- length(items) > most_strings
+  is_plain <- function(item) {
+    is.name(item) || (is.numeric(item) || is_data && is.atomic(item)) && is.null(attributes(item))
+  }
   for (i in which(!vapply(items, is_plain, NA))) {
     survey_later(survey, items[[i]], names(items)[i])
   }
