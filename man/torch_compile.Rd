@@ -42,8 +42,8 @@ Other values in the tensors need no new recording. Nor do other tensors of the s
 as a replaced parameter, or a new learning rate of a built-in optimizer. torch's random numbers
 are drawn afresh, bad indices are still errors, and the results are yours to keep.
 
-The last 16 recordings are kept. If calls keep differing, recording stops, and a message names
-what differs. Pass a number that changes at each call as a tensor.
+The last 16 recordings are kept. If calls keep differing, they run eagerly until that stops, and
+a message names what differs. Pass a number that changes at each call as a tensor.
 }
 
 \section{What runs eagerly}{
@@ -51,14 +51,17 @@ what differs. Pass a number that changes at each call as a tensor.
 Some code cannot be replayed. It then runs as if it were not compiled, and one message of class
 \code{torch_compile_message} says where and why. That happens if it:
 \itemize{
-\item uses a tensor's values in R, as in \verb{if (loss$item() > 1)}. It may return \code{x$item()},
-\code{as.numeric(x)} or \code{as_array(x)}, also in a list;
+\item uses a tensor's values in R, as in \verb{if (loss$item() > 1)}. \code{\link[=optim_lbfgs]{optim_lbfgs()}} does that, and so
+does drawing from a few distributions, such as \code{\link[=distr_beta]{distr_beta()}};
 \item makes a tensor whose shape depends on values, as \code{x[x > 0]} does;
-\item draws R's random numbers, or sets a seed;
+\item draws R's random numbers or sets a seed, or uses \code{\link[=autograd_checkpoint]{autograd_checkpoint()}};
 \item prints, warns or gives a message;
-\item assigns outside itself, unless it only replaces a tensor by another;
-\item names a function that reaches files, the clock, compiled code or variables by a computed name,
-such as \code{saveRDS()}, \code{Sys.time()}, \code{.Call()}, \code{get()} or \code{eval()};
+\item assigns outside itself, unless it only replaces a tensor by another or sets a flag, as
+\verb{$train()} does;
+\item names a function that reaches files, graphics, the clock, compiled code or variables by a
+computed name, such as \code{saveRDS()}, \code{plot()}, \code{Sys.time()}, \code{.Call()}, \code{get()} or \code{eval()};
+\item returns an object that it has made, such as a distribution. It may return tensors, vectors,
+\code{x$item()}, \code{as.numeric(x)} and \code{as_array(x)}, also in lists;
 \item uses sparse or named tensors, TorchScript, or devices other than the CPU and CUDA.
 }
 
@@ -69,10 +72,12 @@ off inside \code{\link[=with_detect_anomaly]{with_detect_anomaly()}} and \code{\
 \section{What it assumes}{
 
 \itemize{
-\item The variables that matter are those that the code names, and those that the functions which it
-calls name in turn. A method whose name is computed, as in \code{object[[name]](x)}, is not read.
-\item R's own packages, R6, rlang, magrittr, purrr, withr, zeallot, glue, vctrs and checkmate give
-the same result for the same arguments.
+\item The variables that matter are those that the code names, and those that its functions and
+methods name in turn. A function whose name is computed is found only if each word of that
+name stands in a string, as in \code{do.call(paste0("loss_", kind), ...)}.
+\item The other functions of R's own packages, and those of R6, rlang, magrittr, purrr, withr,
+zeallot, glue, vctrs, tibble, bit64, cli and checkmate, give the same result for the same
+arguments.
 \item No R vector is changed in place by compiled code of another package.
 \item Arguments are values. All that are given are computed before the call, and \code{substitute()}
 does not see their code.

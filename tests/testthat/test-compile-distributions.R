@@ -40,7 +40,7 @@ test_that("a value outside the support is an error under strict validation", {
     distr_dirichlet(c(1, 2), validate_args = TRUE), distr_categorical(c(1, 2))
   )
   for (i in seq_along(laws)) {
-    f <- torch_compile(rlang::new_function(alist(y = ), rlang::expr((!!laws[[i]])$log_prob(y))))
+    f <- torch_compile(rlang::inject(function(y) (!!laws[[i]])$log_prob(y)))
     y <- if (i == 3L) tt(c(0.5, 0.5)) else tt(c(1, 1))
     for (call in 1:2) f(y)
     expect_identical(replay_count(f), 1)
