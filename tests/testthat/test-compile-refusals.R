@@ -116,7 +116,7 @@ test_that("an error in a recording or a replay is the eager one, and leaves noth
     {
       i <- torch_full(4, if (round %in% c(25, 27)) 6 else 5, dtype = "long")
       outcome <- tryCatch(f(if (round < 25) x[1:2, ] else x, i), error = conditionMessage)
-      list(outcome, sink.number(), nrow(showConnections()), (table$weight * 2)$requires_grad)
+      list(outcome, sink.number(), length(getAllConnections()), (table$weight * 2)$requires_grad)
     },
     rounds = 28L
   )
