@@ -41,7 +41,7 @@ train_on_gpu <- function(compiled, make_model, make_batch, make_step, calls, bet
   batches <- replicate(calls, make_batch(), simplify = FALSE)
   results <- lapply(seq_len(calls), function(i) {
     between(i)
-    expect_no_message(do.call(step, batches[[i]]))
+    withCallingHandlers(do.call(step, batches[[i]]), torch_compile_message = stop)
   })
   gradients <- lapply(model$parameters, function(x) x$grad)
   # The last shows where the generator stands.

@@ -72,7 +72,8 @@ program_inputs <- function(kind, round) {
   draw <- function(...) torch_randn(..., dtype = kind$dtype)
   all <- draw(2L * n + 9L, n)
   if (kind$has_odd_values) {
-    all$put_(torch_randperm(all$numel())[1:7] + 1L, torch_tensor(odd_values, dtype = kind$dtype))
+    odd <- torch_tensor(odd_values, dtype = kind$dtype, device = all$device)
+    all$put_(torch_randperm(all$numel())[1:7] + 1L, odd)
   }
   rows <- function(from) all$narrow(1L, from + round, n)
   x <- switch(kind$layout,

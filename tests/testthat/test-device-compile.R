@@ -249,6 +249,12 @@ test_on_gpu("graphs give way to a tensor that needs their memory", env = without
   expect_graphs(function() compiled(x), 0)
 })
 
+test_on_gpu("the profiler sees a graph's operators", {
+  step <- expect_trains_as_eager("step")
+  expect_true("aten::tanh" %in% with_torch_profiler(step())$operator)
+  expect_graphs(step, 1)
+})
+
 test_on_gpu("a second GPU has graphs of its own", {
   skip_if_one_gpu()
   make_model <- function() gpu_mlp(nn_dropout(0.3))$to(device = "cuda:1")
