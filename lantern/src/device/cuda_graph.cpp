@@ -106,6 +106,7 @@ std::unique_ptr<CudaGraph> CudaGraph::capture(c10::Device device, Pool pool,
   // libtorch writes the generator's state from the side stream, where launches must not read it.
   cuda().synchronizeDevice(device.index());
   // A pool cannot take over cached blocks, and a capture cannot free them.
+  at::cuda::clearCublasWorkspaces();
   empty_cuda_cache();
   const int64_t before = cuda_bytes_reserved(device.index());
   const bool is_recorded = made->record(device, work);
