@@ -1,5 +1,5 @@
 # The cases of operator-cases/, device-cases/ and sweep/cases.tsv, compiled beside eager. Each round
-# has other values, so this finds an operator that reads or writes memory where no recording sees it.
+# has other values, so this finds an operator that uses memory where no recording sees it.
 
 # These change the session, give values that nothing has set, or need the sweep's own functions.
 cases_not_compared <- paste(
@@ -12,8 +12,10 @@ replay_cases <- function() {
   sweep <- new.env(parent = environment(replay_cases))
   for (file in c("wrong.R", "cases.R")) sys.source(test_path("sweep", file), sweep)
   # The sweep leaves out the cases that loop.
-  loops <- lapply(Filter(function(x) startsWith(x$call, "lapply"), read_device_cases()), function(x) {
-    sweep$sweep_case(x$name, do.call(substitute, list(str2lang(x$call), list(f = as.name(x$name)))), "2")
+  loops <- Filter(function(case) startsWith(case$call, "lapply"), read_device_cases())
+  loops <- lapply(loops, function(case) {
+    code <- sub(" f(", paste0(" ", case$name, "("), case$call, fixed = TRUE)
+    sweep$sweep_case(case$name, str2lang(code), "2")
   })
   cases <- c(sweep$written_cases(), loops)
   Filter(function(case) !grepl(cases_not_compared, deparse1(case$call)), cases)
@@ -51,6 +53,11 @@ with_layer_made <- function(call, name, env) {
   as.call(lapply(call, with_layer_made, name, env))
 }
 
+differentiated <- function(results) {
+  backward_from(results)
+  lapply(unlist(list(results)), function(x) if (is_torch_tensor(x)) x$detach() else x)
+}
+
 # `way` is "values", or "outside" or "inside" for a backward pass that is so placed.
 replay_case_scenario <- function(case, way) {
   is_differentiable <- function(x) {
@@ -67,12 +74,12 @@ replay_case_scenario <- function(case, way) {
   copied <- if (is_copied) lapply(names(Filter(is_differentiable, example)), as.name)
   function(compile) {
     env <- list2env(parent = globalenv(), list(
-      on = torch_tensor, dims = match(case$scope, 1:3), backward_from = backward_from
+      on = torch_tensor, dims = match(case$scope, 1:3), differentiated = differentiated
     ))
     is_layer <- grepl("^nn_", case$name) && inherits(get(case$name), "nn_module_generator")
     call <- if (is_layer) with_layer_made(case$call, case$name, env) else case$call
-    code <- c(lapply(copied, function(x) bquote(.(x) <- .(x) * 1)), bquote(result <- .(call)))
-    code <- c(code, if (way == "inside") quote(backward_from(result)), quote(result))
+    if (way == "inside") call <- call("differentiated", call)
+    code <- c(lapply(copied, function(x) bquote(.(x) <- .(x) * 1)), call)
     fn <- rlang::new_function(lapply(example, function(x) NULL), as.call(c(quote(`{`), code)), env)
     play <- calls_of(fn, inputs)(compile)
     function(round) {

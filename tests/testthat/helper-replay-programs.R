@@ -18,23 +18,25 @@ program_values <- list(
     "M[i, ]", "M[, i]", "M[-i, ]", "M[n:1, ]", "M$gather(2, i$expand(c(n, n)))",
     "nnf_embedding(i, M)", "M$index_add(1, i, M)", "M$select_scatter(V, 1, 2)",
     "M$double()$mul(T)$to(dtype = dtype)", "M$half()$add(K)$to(dtype = dtype) + T",
-    "(M$to(dtype = 'bfloat16') * T)$to(dtype = dtype)", "M$clamp(-9, 9)$nan_to_num()$to(dtype = 'int64') * T",
-    "torch_complex(M, M)$conj()$imag", "(torch_complex(M, M)$conj() * torch_complex(V, V))$real",
-    "torch_zeros_like(M)", "torch_ones_like(M) * K", "torch_eye(n, dtype = dtype)",
+    "(M$to(dtype = 'bfloat16') * T)$to(dtype = dtype)",
+    "M$clamp(-9, 9)$nan_to_num()$to(dtype = 'int64') * T", "torch_complex(M, M)$conj()$imag",
+    "(torch_complex(M, M)$conj() * torch_complex(V, V))$real", "torch_zeros_like(M)",
+    "torch_ones_like(M) * K", "torch_eye(n, dtype = dtype)",
     "torch_tensor(matrix(seq_len(n^2) / 7, n), dtype = dtype)", "torch_empty_like(M)$copy_(T)",
-    "torch_rand_like(M)", "nnf_dropout(M, 0.3)", "M + torch_randn(n)", "M[torch_randperm(n) + 1L, ]",
-    "with_no_grad(M * T)"
+    "torch_rand_like(M)", "nnf_dropout(M, 0.3)", "M + torch_randn(n)",
+    "M[torch_randperm(n) + 1L, ]", "with_no_grad(M * T)"
   ),
   V = c(
     "V + V", "V * S", "S - V", "V / K", "V$relu()", "M$sum(1)", "M$mean(2)", "M$amax(1)", "M[2, ]",
-    "M$max(dim = 2)[[1]]", "M$prod(2)", "M$logsumexp(1)", "M$mv(V)", "M[, n]", "M$diagonal()", "V[i]",
-    "M$unbind(1)[[1]]", "M[diag(n) == 1]", "torch_arange(1, n, dtype = dtype)", "i$to(dtype = dtype)",
-    "M$argmax(2) * V", "nnf_one_hot(i, n)$sum(1) * V"
+    "M$max(dim = 2)[[1]]", "M$prod(2)", "M$logsumexp(1)", "M$mv(V)", "M[, n]", "M$diagonal()",
+    "V[i]", "M$unbind(1)[[1]]", "M[diag(n) == 1]", "torch_arange(1, n, dtype = dtype)",
+    "i$to(dtype = dtype)", "M$argmax(2) * V", "nnf_one_hot(i, n)$sum(1) * V"
   ),
   S = c(
-    "S + S", "S * K", "K / S", "S / S", "-S", "T$sum()", "T$mean()", "T$max()", "T$min()", "V$prod()",
-    "V$median()", "V$dot(V)", "M[1, 2]", "V[n]", "nnf_mse_loss(M, M)", "nnf_cross_entropy(M, i)",
-    "torch_scalar_tensor(K, dtype = dtype)", "torch_rand(1, dtype = dtype)[1]"
+    "S + S", "S * K", "K / S", "S / S", "-S", "T$sum()", "T$mean()", "T$max()", "T$min()",
+    "V$prod()", "V$median()", "V$dot(V)", "M[1, 2]", "V[n]", "nnf_mse_loss(M, M)",
+    "nnf_cross_entropy(M, i)", "torch_scalar_tensor(K, dtype = dtype)",
+    "torch_rand(1, dtype = dtype)[1]"
   )
 )
 
@@ -91,7 +93,7 @@ program_inputs <- function(kind, round) {
 
 # The variables that a program finds outside itself.
 program_state <- function(kind) {
-  leaf <- function(...) torch_randn(..., dtype = kind$dtype, requires_grad = kind$backward != "none")
+  leaf <- function(...) torch_randn(..., dtype = kind$dtype)$requires_grad_(kind$backward != "none")
   state <- list2env(parent = globalenv(), list(
     n = kind$n, dtype = kind$dtype, w = leaf(kind$n, kind$n), b = leaf(kind$n),
     kept = torch_randn(kind$n, kind$n, dtype = kind$dtype)
@@ -123,7 +125,8 @@ random_statements <- function(kind, count) {
     template <- pick_one(if (shape == "write") program_writes else program_values[[shape]])
     code <- fill_template(str2lang(template), variables)
     if (shape == "write") {
-      is_outside <- identical(code[[1L]], quote(`<-`)) && deparse1(code[[2L]][[2L]]) %in% c("kept", "w", "b")
+      # An assignment would make it a local variable.
+      is_outside <- grepl("^(kept|w|b)\\[.* <- ", deparse1(code))
       if (is_outside || is.null(try_statements(c(statements, code), kind))) next
     } else {
       name <- paste0("t", length(statements))
@@ -159,14 +162,15 @@ random_program <- function(seed) {
   }
   names <- Filter(is_own, c("x", sort(grep("^t", names(frame), value = TRUE))))
   results <- lapply(unique(c(utils::tail(names, 1L), sample(names, 3L, replace = TRUE))), as.name)
-  ending <- if (kind$backward == "inside") training_statements(results) else as.call(c(quote(list), results))
+  ending <- as.call(c(quote(list), results))
+  if (kind$backward == "inside") ending <- training_statements(results)
   list(kind = kind, body = as.call(c(quote(`{`), statements, ending)))
 }
 
 training_statements <- function(results) {
   terms <- lapply(c(results, quote(w), quote(b)), function(x) bquote(.(x)$sin()$mean()))
   c(
-    pick_one(list(NULL, quote(optimizer$zero_grad()), quote(optimizer$zero_grad(set_to_none = TRUE)))),
+    pick_one(alist(NULL, optimizer$zero_grad(), optimizer$zero_grad(set_to_none = TRUE))),
     bquote(loss <- .(Reduce(function(a, b) call("+", a, b), terms))),
     if (stats::runif(1L) < 0.3) quote(loss$backward(retain_graph = TRUE)),
     quote(loss$backward()),

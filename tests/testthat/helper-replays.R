@@ -60,7 +60,8 @@ beside_eager <- function(scenario, rounds = 3L) {
       return(NULL)
     }
     where <- all.equal(x$seen, y$seen, tolerance = 0)
-    paste0("Round ", round, ": ", if (isTRUE(where)) "the sign of a zero" else utils::head(where, 3L))
+    if (isTRUE(where)) where <- "the sign of a zero"
+    paste0("Round ", round, ": ", utils::head(where, 3L))
   }, actual, expected, seq_len(rounds))
   c(actual[[rounds]][-1L], list(differences = unlist(differences), refusal = refusal))
 }

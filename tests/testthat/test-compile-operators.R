@@ -2,7 +2,8 @@ test_that("a sample of the operators, and the layers, give what they give eagerl
   cases <- replay_cases()
   is_layer <- grepl("^nn_", vapply(cases, `[[`, "", "name"))
   cases <- withr::with_seed(1, c(cases[is_layer], sample(cases[!is_layer], 120L)))
-  rows <- run_replay_cases(cases, rep_len(c("outside", "values", "outside", "inside"), length(cases)))
+  ways <- rep_len(c("outside", "values", "outside", "inside"), length(cases))
+  rows <- run_replay_cases(cases, ways)
   expect_identical(replay_case_failures(rows), character())
   expect_gt(mean(rows$outcome == "replayed"), 0.85)
 })
@@ -14,17 +15,19 @@ test_that("max_pool1d, which fills its result itself, is replayed", {
 })
 
 test_that("other operators that use memory with no kernel in between are refused", {
-  by_name <- function(...) call_torch_function(..., quiet = TRUE)
   sizes <- function(round) list(torch_ones(6), torch_tensor(c(round, -1L)))
-  expect_refused(calls_of(function(x, y) by_name("torch__reshape_from_tensor", x, y), sizes), "values")
-  expect_refused(calls_of(function(x, y) by_name("torch__shape_as_tensor", x), sizes), "no operator")
-  expect_refused(calls_of(function(x, y) x$storage()$data_ptr() == "", sizes), "address")
+  calls <- list(
+    values = function(x, y) by_name("torch__reshape_from_tensor", x, y),
+    "no operator" = function(x, y) by_name("torch__shape_as_tensor", x),
+    address = function(x, y) x$storage()$data_ptr() == ""
+  )
+  for (reason in names(calls)) expect_refused(calls_of(calls[[reason]], sizes), reason)
 })
 
 test_that("a file is read at each call", {
   path <- withr::local_tempfile()
   expect_refused(reason = "reads a file", function(compile) {
-    fn <- compile(function() call_torch_function("torch_from_file", path, size = 1, quiet = TRUE) * 2)
+    fn <- compile(function() by_name("torch_from_file", path, size = 1) * 2)
     function(round) {
       writeBin(as.numeric(round), path, size = 4L)
       fn()
@@ -49,8 +52,8 @@ test_that("a derivative that chooses its formula by the values chooses afresh", 
   )
   # No zero, a zero, a tie of two, and NaN.
   odd <- list(c(1, 2), c(0, 2), c(0, 0), c(NaN, 1), c(1, 2))
+  leaf <- function(round) list(torch_tensor(rbind(odd[[round]], c(3, round)))$requires_grad_())
   for (reduce in reductions) {
-    leaf <- function(round) list(torch_tensor(rbind(odd[[round]], c(3, round)), requires_grad = TRUE))
     expect_replayed(calls_of(function(x) reduce(x * 1), leaf), 5L, label = deparse1(reduce))
   }
   inside <- function(x) {
@@ -86,7 +89,7 @@ test_that("a mask gives a fixed shape only if it is written in the code", {
 
 test_that("positions may be negative in a replay though they were not when recorded", {
   inputs <- function(round) {
-    list(torch_randn(2:4, requires_grad = TRUE), torch_tensor(c(2L, 1L) * if (round == 2L) -1L else 1L))
+    list(torch_randn(2:4, requires_grad = TRUE), torch_tensor(if (round == 2L) -(2:1) else 2:1))
   }
   expect_replayed(calls_of(function(x, i) list(x$transpose(2, 3)[i, , ], x[, i, ]), inputs))
 })
@@ -95,7 +98,7 @@ test_that("operators that see a whole storage are replayed on slices", {
   slice <- function(round) list(torch_randn(9, 3)$narrow(1, round + 1, 3))
   expect_replayed(calls_of(inputs = slice, function(x) {
     x$add_(1)
-    list(x$select_scatter(x[1, ], 1, 2), x$diagonal_scatter(x[1, ]), x$as_strided(c(4, 2), c(2, 1)) * 1)
+    list(x$select_scatter(x[1, ], 1, 2), x$diagonal_scatter(x[1, ]), x$as_strided(c(4, 2), 2:1) * 1)
   }))
   expect_refused(calls_of(function(x) x$as_strided(2, 1, 1) * 1, slice), "storage")
 })

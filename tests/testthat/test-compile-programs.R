@@ -5,7 +5,7 @@ test_that("random programs are replayed, and give the bits that they give eagerl
 test_that("the comparison notices a difference, and a function that is not replayed", {
   doubling <- function(compile) {
     fn <- compile(function(x) x * 2)
-    function(round) if (inherits(fn, "torch_compiled_function")) fn(torch_ones(1)) else torch_ones(1)
+    function(round) fn(torch_ones(1) + inherits(fn, "torch_compiled_function"))
   }
   expect_length(beside_eager(doubling)$differences, 3L)
   reading <- calls_of(function(x) x * x$sum()$item(), function(round) list(torch_randn(2)))
@@ -16,13 +16,13 @@ test_that("fused loops treat every pair of odd values as libtorch does", {
   odd <- c(NaN, Inf, -Inf, 0, -0, 1e-42, -1e-320, 3e38, 1e308, 1, -1 / 3)
   arithmetic <- function(x, y) {
     list(
-      x + y, x - y, x * y, x / y, 1 - x, x * 0, x + odd[[5]], x / 3, -x, x$abs(), x$reciprocal(), x^2,
-      x^1, x$relu(), x$sigmoid(), x * y[1], y[2] / x, x$clone()$fill_(odd[[5]]), x * 1e300
+      x + y, x - y, x * y, x / y, 1 - x, x * 0, x + odd[[5]], x / 3, -x, x$abs(), x$reciprocal(),
+      x^2, x^1, x$relu(), x$sigmoid(), x * y[1], y[2] / x, x$clone()$fill_(odd[[5]]), x * 1e300
     )
   }
   for (dtype in c("float32", "float64")) {
     pairs <- function(round) {
-      values <- list(rep(odd, length(odd)), rep(c(odd[-seq_len(round)], odd[seq_len(round)]), each = length(odd)))
+      values <- unname(expand.grid(odd, c(odd[-seq_len(round)], odd[seq_len(round)])))
       lapply(values, torch_tensor, dtype = dtype, requires_grad = TRUE)
     }
     expect_replayed(calls_of(arithmetic, pairs))
@@ -30,13 +30,18 @@ test_that("fused loops treat every pair of odd values as libtorch does", {
 })
 
 test_that("every dtype is replayed, with no dimensions and with no elements too", {
-  arithmetic <- function(x, y) list(x + y, (x * y)$sum(), x * 2.5, x == y, x$clone()$mul_(y), x$conj())
+  arithmetic <- function(x, y) {
+    list(x + y, (x * y)$sum(), x * 2.5, x == y, x$clone()$mul_(y), x$conj())
+  }
   dtypes <- c(
-    "bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float64", "cfloat", "cdouble"
+    "bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float64", "cfloat",
+    "cdouble"
   )
   for (dtype in dtypes) {
     for (shape in list(integer(), c(0L, 3L), c(2L, 3L))) {
-      draw <- function() (torch_randn(shape, dtype = if (startsWith(dtype, "c")) dtype) * 3)$abs()$to(dtype = dtype)
+      draw <- function() {
+        (torch_rand(shape, dtype = if (startsWith(dtype, "c")) dtype) * 3)$to(dtype = dtype)
+      }
       expect_replayed(calls_of(arithmetic, function(round) list(draw(), draw())), 2L, label = dtype)
     }
   }
@@ -50,7 +55,7 @@ test_that("complex numbers and their parts may be slices of one storage", {
   expect_replayed(calls_of(function(z, y) z * y$mul_(2), parts))
 
   # From an odd place, they make no complex numbers.
-  pairs <- function(round) list(torch_randn(20, dtype = torch_double())$narrow(1, 5 - round %/% 3, 4))
+  pairs <- function(round) list(torch_randn(20)$double()$narrow(1, 5 - round %/% 3, 4))
   outcome <- beside_eager(calls_of(function(x) torch_view_as_complex(x$view(c(2, 2))) * 2, pairs))
   expect_null(outcome$differences)
   expect_match(outcome$error, "divisible by 2")
@@ -65,14 +70,19 @@ test_that("a view of an input is found beside an empty view of it", {
 })
 
 test_that("a tensor that is written to a view gets its gradient", {
-  writes <- list(function(y, b) y[, 1]$add_(b), function(y, b) y[1, ] <- b, function(y, b) y$t()$mul_(b))
+  writes <- list(
+    function(y, b) y[, 1]$add_(b), function(y, b) y[1, ] <- b, function(y, b) y$t()$mul_(b)
+  )
+  leaves <- function(round) lapply(list(c(3, 3), 3), torch_randn, requires_grad = TRUE)
   for (write in writes) {
-    leaves <- function(round) list(torch_randn(3, 3, requires_grad = TRUE), torch_randn(3, requires_grad = TRUE))
-    expect_replayed(calls_of(inputs = leaves, function(x, b) {
-      y <- x * 2
-      write(y, b)
-      y
-    }))
+    for (is_inside in c(FALSE, TRUE)) {
+      expect_replayed(calls_of(inputs = leaves, function(x, b) {
+        y <- x * 2
+        write(y, b)
+        if (is_inside) backward_from(y)
+        y
+      }))
+    }
   }
 })
 
@@ -144,7 +154,7 @@ test_that("a whole step under autocast is replayed", {
       optimizer$step()
       loss$detach()
     })
-    function(round) list(step(torch_randn(5, 4), torch_randint(1, 4, 5, dtype = "int64")), model$parameters)
+    function(round) list(step(torch_randn(3, 4), torch_randperm(3) + 1L), model$parameters)
   })
 })
 
@@ -265,7 +275,8 @@ test_that("recording a backward pass that would change something changes nothing
         effect(count)
         list(x = gradient * 2)
       })
-      play <- calls_of(function(x) counting(x), function(round) list(torch_randn(2, requires_grad = TRUE)))(compile)
+      leaf <- function(round) list(torch_randn(2, requires_grad = TRUE))
+      play <- calls_of(function(x) counting(x), leaf)(compile)
       function(round) list(play(round), count)
     })
   }
@@ -279,5 +290,6 @@ test_that("a default dtype that holds for part of a function is not left out", {
     thirds
   }
   withr::defer(torch_set_default_dtype(torch_float()))
-  expect_refused(calls_of(divide, function(round) list(torch_tensor(1:2 + round))), "changes a setting")
+  whole <- function(round) list(torch_tensor(1:2 + round))
+  expect_refused(calls_of(divide, whole), "changes a setting")
 })

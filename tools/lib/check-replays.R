@@ -10,13 +10,15 @@ invisible(source_test_helpers(".", helpers))
 cases <- Filter(function(case) grepl(arguments[[3L]], case$name), helpers$replay_cases())
 ways <- c("values", "outside", "inside")
 rows <- helpers$run_replay_cases(rep(cases, each = length(ways)), rep(ways, length(cases)))
-utils::write.table(rows[rows$outcome != "replayed", ], arguments[[4L]], sep = "\t", row.names = FALSE)
+unreplayed <- rows[rows$outcome != "replayed", ]
+utils::write.table(unreplayed, arguments[[4L]], sep = "\t", row.names = FALSE)
 
 seeds <- withr::with_seed(as.integer(arguments[[2L]]), sample.int(1e9, as.integer(arguments[[1L]])))
 failures <- c(helpers$replay_case_failures(rows), helpers$random_program_failures(seeds))
 counts <- table(rows$outcome)
 writeLines(c(
-  failures, sprintf("%d random programs, and %d cases in three ways:", length(seeds), length(cases)),
+  failures,
+  sprintf("%d random programs, and %d cases in three ways:", length(seeds), length(cases)),
   sprintf("%9d %s", counts, names(counts))
 ))
 quit(status = as.integer(length(failures) > 0L))

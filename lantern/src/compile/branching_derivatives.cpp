@@ -75,10 +75,11 @@ struct AddStep final : autograd::FunctionPostHook {
 
 }  // namespace
 
-bool has_branching_derivative(const c10::FunctionSchema& schema) {
-  return !schema.is_mutable() &&
-         (is_among("prod cumprod", schema) ||
-          (is_among("max min median nanmedian", schema) && schema.overload_name().empty()));
+bool has_branching_derivative(const c10::FunctionSchema& schema, const at::Tensor& self) {
+  if (is_among("prod cumprod", schema)) return !schema.is_mutable();
+  // On a GPU, one formula serves these.
+  return is_among("max min median nanmedian", schema) && schema.overload_name().empty() &&
+         self.is_cpu();
 }
 
 void record_derivative_as_one_step(Recorder& recorder, const at::Tensor& self,

@@ -6,7 +6,7 @@
 
 namespace lantern::compile {
 
-bool has_branching_derivative(const c10::FunctionSchema& schema);
+bool has_branching_derivative(const c10::FunctionSchema& schema, const at::Tensor& self);
 
 // The recorder's last step is such an operator, and has made `result` from `self`.
 void record_derivative_as_one_step(Recorder& recorder, const at::Tensor& self,

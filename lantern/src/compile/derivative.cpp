@@ -79,7 +79,7 @@ std::string try_backward(Recorder& recorder, c10::ArrayRef<at::Tensor> roots,
     throw;
   } catch (const std::exception& error) {
     const auto* own = dynamic_cast<const c10::Error*>(&error);
-    std::string text = own ? own->what_without_backtrace() : "";
+    std::string text = own ? own->what_without_backtrace() : error.what();
     // Only these are sure to recur. Otherwise a later pass may want inputs that it can reach.
     for (const char* lost : {autograd::ERR_BACKWARD_TWICE, "modified by an inplace operation"}) {
       if (text.find(lost) != std::string::npos) return text;

@@ -66,7 +66,7 @@ void recorded_operator_call(const lantern_operator* op, const lantern_value* arg
 
   if (!recorder().is_active() || op->result_count != 1) return;
   if (only_allocates(schema)) recorder().accept_unfilled(tensor_of(results[0].as.tensor));
-  if (needs_derivative && has_branching_derivative(schema)) {
+  if (needs_derivative && has_branching_derivative(schema, self)) {
     record_derivative_as_one_step(recorder(), self, tensor_of(results[0].as.tensor));
   }
 }

@@ -37,7 +37,9 @@ bool can_be_captured(const Step& step) {
       is_among("*linalg_* *cholesky* triangular_solve geqrf ormqr _fft_* *ctc_loss*", schema) &&
       !is_among("linalg_vector_norm linalg_cross", schema);
   const auto is_generator = [](const c10::IValue& argument) { return argument.isGenerator(); };
-  return !is_apart && std::none_of(step.arguments.begin(), step.arguments.end(), is_generator);
+  // The only operator that is not libtorch's looks at values. See branching_derivatives.h.
+  return !is_apart && !step.is("lantern::derivative") &&
+         std::none_of(step.arguments.begin(), step.arguments.end(), is_generator);
 }
 
 class Finder {
