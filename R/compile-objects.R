@@ -1,7 +1,9 @@
 # The part of a survey that watches the fields of objects.
 
 survey_environment <- function(survey, env) {
-  if (identical(env, globalenv())) refuse_survey("uses the global environment as a value")
+  if (identical(env, globalenv())) {
+    refuse_survey("uses the global environment as a value", survey$way$origin)
+  }
   if (isS4(env)) {
     survey_later(survey, as.environment(env))
   } else if (R6::is.R6Class(env)) {

@@ -78,7 +78,7 @@ end_recording <- function(output, depth) {
   recorder$is_on <- FALSE
   for (read in recorder$reads) .Call(ffi_read_settle, read$values)
   recorder$survey <- recorder$refusal <- recorder$reads <- recorder$repeats <- NULL
-  if (sink.number() > depth) sink()
+  while (sink.number() > depth) sink()
   close(output)
 }
 

@@ -6,10 +6,12 @@
 # from read_code(), and `untouched` has a test for each thing that R has yet to compute or load.
 survey_call <- function(fn, arguments) {
   survey <- list2env(parent = emptyenv(), list(
-    waiting = list(fn, arguments), watches = list(), codes = list(), offers = list(),
+    waiting = list(), watches = list(), codes = list(), offers = list(),
     untouched = list(), facts = list(), generics = list(), catches_errors = FALSE,
-    seen = utils::hashtab("address"), ways = utils::hashtab("address"), known = utils::hashtab()
+    seen = utils::hashtab("address"), known = utils::hashtab()
   ))
+  survey_later(survey, fn)
+  survey_later(survey, arguments)
   survey$refusal <- tryCatch(
     finish_survey(survey),
     torch_survey_refusal = function(condition) condition$refusal,
@@ -30,9 +32,13 @@ finish_survey <- function(survey) {
   # Once autograd_checkpoint() has been used, every backward pass takes this tensor.
   if (!is.null(checkpoints$anchor)) watch_variable(survey, checkpoints, "anchor")
   while (length(survey$waiting) > 0L) {
-    values <- survey$waiting
+    ways <- survey$waiting
     survey$waiting <- list()
-    for (i in seq_along(values)) survey_value(survey, values[[i]])
+    for (way in ways) {
+      survey$way <- way
+      survey_value(survey, way$value)
+    }
+    survey$way <- NULL
     if (length(survey$waiting) == 0L) survey_by_names(survey)
   }
 }
@@ -57,27 +63,27 @@ note_facts <- function(survey, kind, names) {
 # A string may name a function or a class, but more of them than this are data.
 most_strings <- 100L
 
-# A function keeps the `name` by which it was reached, and the `origin` of that in the user's code.
-survey_later <- function(survey, value, name = NULL, origin = NULL) {
+# For messages, a value keeps the `name` by which it was reached, and the `origin` of that way in
+# the user's code.
+survey_later <- function(survey, value, name = NULL, origin = survey$way$origin) {
   if (is.character(value) && length(value) <= most_strings) {
     note_facts(survey, "strings", unclass(value))
   }
   if (is.null(value) || is.atomic(value) && is.null(attributes(value))) {
     return()
   }
-  if (is.function(value) && is.null(utils::gethash(survey$ways, value))) {
-    utils::sethash(survey$ways, value, list(name = name, origin = origin))
+  if (is_first_sight(survey, value)) {
+    append_to(survey, "waiting", list(value = value, name = name, origin = origin))
   }
-  if (!is_surveyed_object(value, survey)) append_to(survey, "waiting", value)
 }
 
 is_surveyed_object <- function(x, survey) utils::gethash(survey$seen, x, FALSE)
 
+is_first_sight <- function(survey, x) {
+  !is_surveyed_object(x, survey) && utils::sethash(survey$seen, x, TRUE)
+}
+
 survey_value <- function(survey, x) {
-  if (is_surveyed_object(x, survey)) {
-    return()
-  }
-  utils::sethash(survey$seen, x, TRUE)
   if (is.object(x)) survey_class_of(survey, x)
   if (is.function(x)) {
     survey_function(survey, x)
@@ -91,9 +97,12 @@ survey_value <- function(survey, x) {
 }
 
 survey_class_of <- function(survey, x) {
-  if (inherits(x, "torch_script_program")) refuse_survey("uses TorchScript")
-  if (inherits(x, "data.table")) refuse_survey("uses a data.table, which can change in place")
-  if (inherits(x, "refObjectGenerator")) refuse_survey("makes an object of a Reference Class")
+  reasons <- c(
+    torch_script_program = "uses TorchScript",
+    data.table = "uses a data.table, which can change in place",
+    refObjectGenerator = "makes an object of a Reference Class"
+  )
+  for (reason in reasons[names(reasons) %in% oldClass(x)]) refuse_survey(reason, survey$way$origin)
   note_facts(survey, "classes", oldClass(x))
   if (isS4(x) && !is.function(x)) note_facts(survey, "s4_classes", methods::is(x))
 }
@@ -128,7 +137,7 @@ runs_entry_point <- function(fn) {
 }
 
 survey_function <- function(survey, fn) {
-  way <- utils::gethash(survey$ways, fn)
+  way <- survey$way
   if (is_nn_module(fn)) survey_later(survey, module_object(fn))
   home <- environment(fn)
   if (!is.null(unread_package_of(fn))) {
@@ -173,7 +182,7 @@ survey_code <- function(survey, formals, code, env, known = character(), within 
     value <- follow_path(survey, path, env)
     name <- path[[length(path)]]
     is_local <- length(path) == 1L && name %in% found$locals
-    survey_named(survey, value, name, found, is_local)
+    survey_named(survey, value, name, found, is_local, variable = path[[1L]])
   }
   for (i in seq_along(found$callees)) survey_callee(survey, found$callees[[i]], env, found)
 }
@@ -219,14 +228,13 @@ survey_callee <- function(survey, callee, env, found) {
   if (!is_function) survey$calls_by_name <- TRUE
 }
 
-# A function whose code is not read is judged here, where the place that names it is known.
-survey_named <- function(survey, value, name, found, is_local = FALSE) {
-  place <- function() found$origin %||% found$calls[[name]] %||% found$mentions[[name]]
+# `value` is what the code names, as `variable` or as a member of that.
+survey_named <- function(survey, value, name, found, is_local = FALSE, variable = name) {
+  place <- function() found$origin %||% found$calls[[variable]] %||% found$mentions[[variable]]
   if (typeof(value) == "closure") note_method_table(survey, environment(value))
   if (!is.function(value) || is_nn_module(value) || is.null(unread_package_of(value))) {
     survey_later(survey, value, name, place())
-  } else if (!is_local && !is_surveyed_object(value, survey)) {
-    utils::sethash(survey$seen, value, TRUE)
+  } else if (!is_local && is_first_sight(survey, value)) {
     judge_function(survey, value, name, place(), if (is.null(found$origin)) "names" else "may call")
   }
 }

@@ -70,6 +70,12 @@ test_that("the message names a module, and the user's line that leads into a pac
     "may call `.*See `jsonlite::fromJSON\\(\"2\"\\)`"
   )
   expect_eager(
+    list(parts <- list(script = jit_trace(torch_sin, torch_ones(1))), f <- compile(function(x) {
+      parts$script(x)
+    })),
+    f(x), "uses TorchScript.\nSee `parts\\$script`"
+  )
+  expect_eager(
     f <- compile(function(x) distr_normal(x, 1)), f(x)$mean, "returns an object.*`distr_normal"
   )
 })

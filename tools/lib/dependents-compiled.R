@@ -56,7 +56,7 @@ models <- list(
   mlr3torch = list(
     mlp = model(rows(4), network_of("classif.mlp", neurons = c(8, 8))),
     # Its `forward` trains a graph of mlr3pipelines.
-    graph = model(rows(4), eager = "because it (names|may call|uses a data.table)", network_of(
+    graph = model(rows(4), eager = "uses a data.table", network_of(
       "classif.tab_resnet", n_blocks = 1, d_block = 8, d_hidden = 8, dropout1 = 0.1, dropout2 = 0.1
     )),
     resnet_block = model(rows(), mlr3torch:::nn_tab_resnet_block(5, 8, NULL, 0.1, 0.1)),
