@@ -57,10 +57,14 @@ test_that("compiled code replays in another process", {
 
 test_that("a fork replays what its parent has recorded, and records more", {
   skip_on_os("windows")
-  f <- torch_compile(function(x) (x * 2)$sum()$item())
-  f(tt(1))
-  outcomes <- parallel::mclapply(1:2, mc.cores = 2L, function(i) {
-    c(f(tt(i + 0)), f(tt(c(i, 1))), f(tt(c(i, 2))), replay_count(f))
+  outcomes <- in_new_process(function() {
+    f <- torch_compile(function(...) (torch_cat(list(...)) * 2)$sum()$item())
+    one <- torch_ones(1)
+    f(one)
+    parallel::mclapply(1:2, mc.cores = 2L, function(i) {
+      values <- c(f(one * i), f(one * i, one), f(one * i, one * 2))
+      c(values, rlang::wref_value(environment(f)$replays_)$count)
+    })
   })
   expect_identical(outcomes, list(c(2, 4, 6, 2), c(4, 6, 8, 2)))
 })
