@@ -5,6 +5,7 @@
 cases_not_compared <- paste(
   sep = "|", "set_(num|default|rng|device|cpu|auto|grad_mode)|^local_|cuda|backends|generator|seed",
   "save|load|serialize|jit_|profiler|print|^str\\(|free|empty|resize|\\$storage|pin_memory|mkldnn",
+  "torch_compile",
   "graded|sgd|tracked|as_named|each_property"
 )
 
