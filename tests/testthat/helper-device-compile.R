@@ -46,7 +46,8 @@ train_on_gpu <- function(compiled, make_model, make_batch, make_step, calls, bet
   gradients <- lapply(model$parameters, function(x) x$grad)
   # The last shows where the generator stands.
   values <- unlist(c(results, model$state_dict(), gradients, torch_rand(3, device = "cuda")))
-  list(values = lapply(values, function(x) x$cpu()), again = function() do.call(step, batches[[1L]]))
+  again <- function() do.call(step, batches[[1L]])
+  list(values = lapply(values, function(x) x$cpu()), again = again)
 }
 
 # Gives a function that takes one more compiled step.

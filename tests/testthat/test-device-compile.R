@@ -28,6 +28,17 @@ test_on_gpu("dropout draws afresh at each launch, and as eager code does", {
   expect_identical(as_array(noise(x)), draws[, 1])
 })
 
+test_on_gpu("a graph's trial leaves the dropout of cuDNN's recurrent layers as it was", {
+  draws <- function(compile) {
+    torch_manual_seed(1)
+    lstm <- nn_lstm(3, 3, 2, dropout = 0.5)$to(device = "cuda")
+    noise <- compile(function(x) Reduce(function(x, i) x + torch_rand_like(x), 1:5, x))
+    x <- torch_ones(2, 2, 3, device = "cuda")
+    replicate(6, as.numeric(lstm(noise(x))[[1]]))
+  }
+  expect_equal(draws(torch_compile), draws(identity), tolerance = 1e-5)
+})
+
 test_on_gpu("a convolutional net keeps its running statistics as eager code does", {
   make_model <- function() {
     nn_sequential(
@@ -49,6 +60,8 @@ test_on_gpu("an embedding and an LSTM train in a graph", {
     },
     forward = function(x) self$head(self$lstm(self$embedding(x))[[1]][, -1, ])
   )
+  # From now on libtorch gives every recurrent layer cuDNN's state for dropout.
+  nn_lstm(1, 1, 2, dropout = 0.5)$to(device = "cuda")(torch_ones(1, 1, 1, device = "cuda"))
   make_model <- function() classifier()$to(device = "cuda")
   make_batch <- function() list(gpu_ids(20, c(3, 5)), gpu_ids(3, 3))
   expect_graphs(expect_trains_as_eager("step", make_model, make_batch), 1)
@@ -198,7 +211,7 @@ test_on_gpu("a check of computed positions cuts the graph in two", {
 })
 
 test_on_gpu("probabilities from a sigmoid are not waited for", {
-  make_batch <- function() list(torch_randn(5, 6, device = "cuda"), torch_rand(5, 3, device = "cuda"))
+  make_batch <- function() list(torch_randn(5, 6)$cuda(), torch_rand(5, 3)$cuda())
   make_step <- function(model) {
     training_step_of(model, function(x, y) nnf_binary_cross_entropy(x$sigmoid(), y))
   }

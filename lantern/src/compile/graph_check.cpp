@@ -4,6 +4,7 @@
 #include <ATen/ops/view_as_real.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace lantern::compile {
 namespace {
@@ -24,12 +25,26 @@ Checkpoint::Checkpoint(std::vector<at::Tensor> tensors, c10::Device device)
       generator_(at::globalContext().defaultGenerator(device)),
       generator_state_(generator_.get_state()) {
   for (const at::Tensor& tensor : tensors_) copies_.push_back(tensor.cpu());
+  // Winding it back would have cuDNN seed its own dropout again, so the draws come from a copy.
+  set_aside_ = generator_.graphsafe_get_state();
+  generator_.graphsafe_set_state(generator_.clone());
+}
+
+Checkpoint::~Checkpoint() {
+  try {
+    put_generator_at(generator_.get_state());
+  } catch (const c10::Error&) {  // NOLINT(bugprone-empty-catch): the device has failed
+  }
+}
+
+void Checkpoint::put_generator_at(const at::Tensor& state) {
+  if (set_aside_.defined()) generator_.graphsafe_set_state(std::exchange(set_aside_, {}));
+  if (!generator_.get_state().equal(state)) generator_.set_state(state);
 }
 
 void Checkpoint::restore() {
   for (size_t i = 0; i < tensors_.size(); ++i) tensors_[i].copy_(copies_[i]);
-  // Setting it would also have cuDNN seed its own dropout again.
-  if (!generator_.get_state().equal(generator_state_)) generator_.set_state(generator_state_);
+  put_generator_at(generator_state_);
 }
 
 Outcome::Outcome(const std::vector<at::Tensor>& tensors, c10::Device device)

@@ -12,13 +12,19 @@ namespace lantern::compile {
 class Checkpoint {
  public:
   Checkpoint(std::vector<at::Tensor> tensors, c10::Device device);
+  Checkpoint(const Checkpoint&) = delete;
+  ~Checkpoint();
+
   void restore();
 
  private:
+  void put_generator_at(const at::Tensor& state);
+
   std::vector<at::Tensor> tensors_;
   std::vector<at::Tensor> copies_;
   at::Generator generator_;
   at::Tensor generator_state_;
+  at::Generator set_aside_;  // shares the generator's own state, until the first restore()
 };
 
 // The values of flat tensors, and the state of their device's generator. Of a tensor with over a

@@ -255,7 +255,9 @@ bool Recorder::has_effect(const Step& step, const Call& call) {
 void Recorder::observe(const c10::OperatorHandle& op, c10::DispatchKeySet keys,
                        torch::jit::Stack& stack) {
   const c10::FunctionSchema& schema = op.schema();
-  const torch::jit::Stack given = torch::jit::last(stack, schema.arguments().size()).vec();
+  torch::jit::Stack given = torch::jit::last(stack, schema.arguments().size()).vec();
+  // cuDNN's recurrent layers are given it once any has used dropout. Those that use it are refused.
+  if (const auto state = schema.argumentIndexWithName("dropout_state")) given[*state] = IValue();
   const Call call{schema, given};
   for_each_tensor(
       given, [&](const at::Tensor& tensor, size_t /*position*/, size_t /*item*/) { meet(tensor); });
