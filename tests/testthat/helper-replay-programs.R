@@ -209,8 +209,10 @@ random_program_failures <- function(seeds, device = "cpu") {
   local_device(device)
   as.character(unlist(lapply(seeds, function(seed) {
     program <- random_program(seed)
+    # A pass from some of the results may add its terms in another order.
+    tolerance <- if (program$kind$backward == "some") 1e-5 else 0
     # The first round meets no gradients yet, so the second is recorded too.
-    problems <- replay_problems(program_scenario(program), 4L)
+    problems <- replay_problems(program_scenario(program), 4L, tolerance)
     if (length(problems) > 0L) {
       c(paste("Program", seed, deparse1(program$kind)), deparse(program$body, 200L), problems)
     }

@@ -30,7 +30,7 @@ gradient_copy <- function(x) if (is_undefined_tensor(x$grad)) NA else x$grad + 0
 # `scenario(compile)` sets up what it needs, and gives a function that plays one round. That gives
 # the tensors to compare. The result has the `differences`, the `refusal` if there was one, and
 # the last round's `error` and whether it `is_replayed`.
-beside_eager <- function(scenario, rounds = 3L) {
+beside_eager <- function(scenario, rounds = 3L, tolerance = 0) {
   compiled <- list()
   refusal <- NULL
   count <- function() sum(vapply(compiled, replay_count, 0))
@@ -56,18 +56,20 @@ beside_eager <- function(scenario, rounds = 3L) {
     compiled[[length(compiled) + 1L]] <<- torch_compile(fn)
   }))
   differences <- Map(function(x, y, round) {
-    if (identical(x$seen, y$seen, num.eq = FALSE)) {
+    where <- if (!identical(x$seen, y$seen, num.eq = FALSE)) {
+      all.equal(x$seen, y$seen, tolerance = tolerance)
+    }
+    if (is.null(where) || (isTRUE(where) && tolerance > 0)) {
       return(NULL)
     }
-    where <- all.equal(x$seen, y$seen, tolerance = 0)
     if (isTRUE(where)) where <- "the sign of a zero"
     paste0("Round ", round, ": ", utils::head(where, 3L))
   }, actual, expected, seq_len(rounds))
   c(actual[[rounds]][-1L], list(differences = unlist(differences), refusal = refusal))
 }
 
-replay_problems <- function(scenario, rounds) {
-  outcome <- beside_eager(scenario, rounds)
+replay_problems <- function(scenario, ...) {
+  outcome <- beside_eager(scenario, ...)
   c(outcome$differences, outcome$refusal, outcome$error, if (!outcome$is_replayed) "No replay.")
 }
 

@@ -137,7 +137,7 @@ bool is_large_product(const Step& step) {
 // The plan then chooses the results' memory.
 void use_out_variants(Tape& tape) {
   for (Step& step : tape.steps) {
-    if (step.kind != Step::kOperator || step.autocast || step.results.empty()) continue;
+    if (!step.op || step.autocast || step.results.empty()) continue;
     const bool is_simple = step.results.size() == step.op->schema().returns().size() &&
                            all(step.results, [&](const Operand& x) {
                              return x.item == Operand::kWhole && !x.view.is_number &&
