@@ -86,6 +86,21 @@ test_that("a tensor that is written to a view gets its gradient", {
   }
 })
 
+test_that("a gradient that is always zero counts only if its result is differentiated", {
+  steps <- list(function(x) x$floor(), function(x) x$div(2, rounding_mode = "floor"))
+  for (step in steps) {
+    expect_replayed(rounds = 4L, function(compile) {
+      fn <- compile(function(a, b, x) list(a * 2, step(a * x + b), b * 3))
+      function(round) {
+        leaves <- replicate(2L, torch_randn(2, requires_grad = TRUE))
+        results <- fn(leaves[[1]], leaves[[2]], torch_tensor(c(Inf, 1)))
+        backward_from(results[[round %% 3L + 1L]])
+        lapply(leaves, gradient_copy)
+      }
+    })
+  }
+})
+
 test_that("a history that is given to a result reaches the tensors of which it is a view", {
   corners <- function(y) list(y[1, ], y[, 1])
   parts <- function(y) list(y[2:3], y, y$detach(), y[1:4])

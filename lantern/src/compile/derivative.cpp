@@ -1,6 +1,7 @@
 #include "compile/derivative.h"
 
 #include <ATen/ops/ones_like.h>
+#include <ATen/ops/where.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/csrc/autograd/functions/accumulate_grad.h>
 #include <torch/csrc/autograd/functions/tensor.h>
@@ -59,6 +60,49 @@ class CutGraph {
  private:
   std::vector<Edge> held_;
   std::vector<std::pair<Edge*, Edge>> cuts_;
+};
+
+// A node such as that of floor() gives zeros whatever it gets. While this lives, they are computed
+// from what it gets, so that the tape shows from which roots they come. See drop_absent().
+class TracedZeros {
+ public:
+  TracedZeros(Recorder& recorder, const std::vector<at::Tensor>& roots) {
+    std::vector<autograd::Node*> waiting;
+    for (const at::Tensor& root : roots) waiting.push_back(root.grad_fn().get());
+    while (roots.size() > 1 && !waiting.empty()) {
+      autograd::Node* node = waiting.back();
+      waiting.pop_back();
+      if (!node || node->num_outputs() == 0 || keys_.count(node) > 0) continue;
+      keys_[node] = node->add_post_hook(std::make_unique<Hook>(recorder));
+      for (const Edge& next : node->next_edges()) waiting.push_back(next.function.get());
+    }
+  }
+  TracedZeros(const TracedZeros&) = delete;
+  TracedZeros& operator=(const TracedZeros&) = delete;
+  ~TracedZeros() {
+    for (const auto& [node, key] : keys_) node->del_post_hook(key);
+  }
+
+ private:
+  struct Hook final : autograd::FunctionPostHook {
+    explicit Hook(Recorder& own) : recorder(own) {}
+
+    autograd::variable_list operator()(const autograd::variable_list& found,
+                                       const autograd::variable_list& given) override {
+      autograd::variable_list traced = found;
+      for (at::Tensor& zeros : traced) {
+        if (!recorder.is_constant(zeros)) continue;
+        for (const at::Tensor& each : given) {
+          if (each.defined()) zeros = at::where(each.any().to(zeros.device()), zeros, zeros);
+        }
+      }
+      return traced;
+    }
+
+    Recorder& recorder;
+  };
+
+  std::map<autograd::Node*, uintptr_t> keys_;
 };
 
 std::vector<lantern_tensor> lend_all(c10::ArrayRef<at::Tensor> tensors) {
@@ -149,6 +193,7 @@ Derivative record_derivative(Recorder& recorder, const std::vector<at::Tensor>& 
   }
 
   const BufferId first_own = recorder.tape.buffers.size();
+  const TracedZeros zeros(recorder, roots);
   recorder.rehearsal = first_own;
   const auto ending = c10::make_scope_exit([&] { recorder.rehearsal.reset(); });
   // The call may be inside an autocast region, but its backward pass belongs after that.
