@@ -13,6 +13,9 @@ namespace {
 
 namespace autograd = torch::autograd;
 
+// Those past the last bit share it.
+Backward::Roots root_bit(size_t root) { return Backward::Roots{1} << std::min<size_t>(root, 63); }
+
 class CompiledBackward final : public autograd::Node {
  public:
   CompiledBackward(std::shared_ptr<Backward> backward, Backward::Saved saved)
@@ -20,17 +23,22 @@ class CompiledBackward final : public autograd::Node {
 
   std::string name() const override { return "CompiledBackward"; }
   void will_release_variables() override { is_last_pass_ = true; }
-  void release_variables() override { saved_.reset(); }
+  void release_variables() override {
+    if (spent_ == backward_->all_roots()) saved_.reset();
+  }
 
  private:
   autograd::variable_list apply(autograd::variable_list&& seeds) override {
     TORCH_CHECK(backward_->failure().empty(), backward_->failure());
-    if (!saved_) TORCH_CHECK(false, autograd::ERR_BACKWARD_TWICE);
+    Backward::Roots used = 0;
+    for (size_t i = 0; i < seeds.size(); ++i) used |= seeds[i].defined() ? root_bit(i) : 0;
+    if (!saved_ || (used & spent_) != 0) TORCH_CHECK(false, autograd::ERR_BACKWARD_TWICE);
+    if (std::exchange(is_last_pass_, false)) spent_ |= backward_->tied_to(used);
     for (const auto& [version, then] : saved_->versions) {
       check_version(version.current_version(), then);
     }
     if (c10::GradMode::is_enabled()) return backward_->run_with_graph(*saved_, next_edges(), seeds);
-    if (!is_last_pass_) return backward_->run(saved_->buffers, std::move(seeds));
+    if (spent_ != backward_->all_roots()) return backward_->run(saved_->buffers, std::move(seeds));
     // Each is then freed after its last use.
     std::vector<Backward::Saved::Memory> buffers = std::move(saved_->buffers);
     saved_.reset();
@@ -39,6 +47,7 @@ class CompiledBackward final : public autograd::Node {
 
   std::shared_ptr<Backward> backward_;
   std::optional<Backward::Saved> saved_;
+  Backward::Roots spent_ = 0;  // whose graphs an eager pass would have freed
   bool is_last_pass_ = false;
 };
 
@@ -83,6 +92,8 @@ Backward::Backward(Derivative derivative, Tape& forward,
   fold_constants(tape_);
   drop_dead_steps(tape_);
 
+  find_ties();
+
   std::vector<bool> is_saved(derivative_.first_buffer);
   for (const Step& step : tape_.steps) {
     for (const Operand& operand : step.operands) {
@@ -96,6 +107,32 @@ Backward::Backward(Derivative derivative, Tape& forward,
       buffer.is_only_saved = !std::exchange(buffer.escapes, true);
     }
   }
+}
+
+void Backward::find_ties() {
+  std::vector<Roots> sources(tape_.buffers.size());
+  for (size_t i = 0; i < derivative_.seeds.size(); ++i) {
+    all_roots_ |= sources[derivative_.seeds[i].buffer] = root_bit(i);
+  }
+  for (const Step& step : tape_.steps) {
+    Roots roots = 0;
+    bool uses_saved = false;
+    for (const Operand& operand : step.operands) {
+      const BufferId id = operand.view.buffer;
+      roots |= sources[id];
+      // What varies and comes from no root was saved, or computed from what was.
+      uses_saved |=
+          operand.is_read && sources[id] == 0 && tape_.buffers[id].origin != Origin::kConstant;
+    }
+    for (const BufferId id : step.written()) sources[id] = roots;
+    if (uses_saved) ties_.insert(roots);
+  }
+}
+
+Backward::Roots Backward::tied_to(Roots used) const {
+  Roots tied = used;
+  for (const Roots tie : ties_) tied |= (tie & used) != 0 ? tie : 0;
+  return tied;
 }
 
 Backward::Saved Backward::begin_saving(const std::vector<at::Tensor>& inputs) const {

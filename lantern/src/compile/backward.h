@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "compile/derivative.h"
 #include "compile/plan.h"
@@ -30,6 +31,13 @@ class Backward {
 
   const std::vector<BufferId>& saved_buffers() const { return saved_; }
 
+  // A bit for each root.
+  using Roots = uint64_t;
+  Roots all_roots() const { return all_roots_; }
+  // These and the roots that share a saved tensor with them. The others can have a pass of their
+  // own.
+  Roots tied_to(Roots used) const;
+
   // Before the replay.
   Saved begin_saving(const std::vector<at::Tensor>& inputs) const;
 
@@ -51,12 +59,15 @@ class Backward {
     std::unique_ptr<Plan> plan;
   };
 
+  void find_ties();
   Variant& variant_for(const std::vector<bool>& is_absent);
 
   Derivative derivative_;
   std::unique_ptr<Recomputation> recomputation_;
   Tape tape_;
   std::vector<BufferId> saved_;
+  Roots all_roots_ = 0;
+  std::set<Roots> ties_;  // those that reach each step which uses a saved tensor
   std::map<std::vector<bool>, Variant> variants_;  // by which roots have no gradient
 };
 

@@ -252,9 +252,10 @@ void Plan::run_operator(const Task& task, const Step& step) {
   std::optional<AutocastAs> autocast;
   if (step.autocast) autocast.emplace(*step.autocast);
   RangeRules::Forecast forecast;
-  if (task.ranges) forecast = task.ranges->before({step.op->schema(), task.arguments});
+  const c10::OperatorHandle& op = step.op.value();
+  if (task.ranges) forecast = task.ranges->before({op.schema(), task.arguments});
   stack_ = task.arguments;
-  step.op->callBoxed(stack_);
+  op.callBoxed(stack_);
   for (const Operand& result : step.results) {
     c10::IValue& value = stack_[result.position];
     if (result.item != Operand::kWhole) {

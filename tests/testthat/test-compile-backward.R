@@ -1,4 +1,4 @@
-# A compiled part lies below autograd, so a pass with `create_graph` computes it again.
+# Backward passes that start outside a compiled part, and differ from the recorded one.
 
 # What `use(model)` gives in each of four rounds, with the model eager and then compiled.
 beside_eager <- function(make, use) {
@@ -87,4 +87,21 @@ test_that("a second derivative that cannot be had is an error", {
   value <- g(x, shift)
   shift$add_(1)
   expect_error(autograd_grad(value, x, create_graph = TRUE), "modified", class = "torch_error")
+})
+
+test_that("results that share no saved tensor can each have a backward pass", {
+  x <- torch_tensor(c(1, 2), requires_grad = TRUE)
+  apart <- torch_compile(function(x) list((x^2)$sum(), (x^3)$sum()))
+  tied <- torch_compile(function(x) {
+    y <- x^2
+    list(y$sum(), (y * x)$sum())
+  })
+  for (call in 1:2) results <- list(apart = apart(x), tied = tied(x))
+  gradient <- function(result) as.numeric(autograd_grad(result, x)[[1L]])
+  expect_equal(results$apart[[1L]]$grad_fn$name, "CompiledBackward")
+  expect_equal(gradient(results$apart[[1L]]), c(2, 4))
+  expect_error(gradient(results$apart[[1L]]), "second time", class = "torch_error")
+  expect_equal(gradient(results$apart[[2L]]), c(3, 12))
+  expect_equal(gradient(results$tied[[1L]]), c(2, 4))
+  expect_error(gradient(results$tied[[2L]]), "second time", class = "torch_error")
 })
