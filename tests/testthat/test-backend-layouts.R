@@ -7,7 +7,7 @@ build <- withr::local_tempdir()
 # `files` are lines of text by path. `c10_symbol` shows the std::string ABI, as a real name would.
 configure_for <- function(files, c10_symbol, has_cuda = TRUE) {
   prefix <- normalizePath(withr::local_tempdir(.local_envir = parent.frame()))
-  files[["include/ATen/core/Tensor.h"]] <- ""
+  files[c("include/ATen/core/Tensor.h", "include/ATen/cuda/CUDAGraph.h")] <- ""
   files[["include/torch/csrc/api/include/torch/version.h"]] <-
     paste0("#define TORCH_VERSION_", c("MAJOR 2", "MINOR 10", "PATCH 1"))
   for (name in names(files)) {

@@ -11,7 +11,7 @@ typed_at_prompt <- function(lines) {
 test_that("a stub prints the code that it runs", {
   printed <- function(fn) paste(utils::capture.output(print(fn)), collapse = "\n")
   expect_match(printed(nnf_cross_entropy), "likelihood_loss(", fixed = TRUE)
-  expect_match(printed(torch_ones(1)$to), "aten(\"to.dtype_layout\"", fixed = TRUE)
+  expect_match(printed(torch_ones(1)$half), "aten(\"to.dtype\"", fixed = TRUE)
   saved <- serialize(nn_linear(1, 1), NULL)
   expect_match(printed(unserialize(saved)$forward), "aten(\"linear\"", fixed = TRUE)
   expect_length(grepRaw("aten", saved, fixed = TRUE), 0L)

@@ -59,6 +59,8 @@ test_that("a fork replays what its parent has recorded, and records more", {
   skip_on_os("windows")
   outcomes <- in_new_process(function() {
     f <- torch_compile(function(...) (torch_cat(list(...)) * 2)$sum()$item())
+    # As in a fork. Another number of threads would need another recording.
+    torch_set_num_threads(1)
     one <- torch_ones(1)
     f(one)
     parallel::mclapply(1:2, mc.cores = 2L, function(i) {

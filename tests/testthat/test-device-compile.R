@@ -282,3 +282,9 @@ test_on_gpu("luz fits a compiled module as it fits the eager one", {
     expect_same_as_on_cpu(weights(torch_compile(module)), lapply(weights(module), \(x) x$cpu()))
   }
 })
+
+test_on_gpu("graphs are used after the history of memory has been recorded", {
+  cuda_record_memory_history("all", max_entries = 100)
+  cuda_record_memory_history(NULL)
+  expect_graphs(expect_trains_as_eager("step"), 1)
+})

@@ -2,7 +2,6 @@
 
 #include <ATen/ops/_foreach_copy.h>
 #include <ATen/ops/empty.h>
-#include <ATen/record_function.h>
 #include <c10/util/ScopeExit.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "base/recording.h"
 #include "checks/known_ranges.h"
 #include "compile/graph_check.h"
+#include "device/allocator.h"
 #include "device/cuda_graph.h"
 #include "device/kept_graphs.h"
 #include "tensor/index.h"
@@ -119,7 +119,7 @@ void SegmentGraph::run_plainly() {
 
 bool SegmentGraph::launch_or_capture() {
   // A profiler or a recording must see the operators.
-  if (at::hasCallbacks() || is_recording()) return false;
+  if (is_profiling || is_recording()) return false;
   if (!is_on_default_stream(segment_.device)) return false;
   std::shared_ptr<Captured> captured = captured_.lock();
   const bool is_spoiled = follow_addresses(captured != nullptr);
