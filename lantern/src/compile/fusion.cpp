@@ -77,7 +77,7 @@ std::optional<Place> place_of(const Tape& tape, const View& view, const View& de
 
 std::optional<Place> place_of(const Tape& tape, const Step& step, const char* parameter,
                               const View& destination) {
-  const auto position = step.op->schema().argumentIndexWithName(parameter);
+  const auto position = step.op.value().schema().argumentIndexWithName(parameter);
   if (!position) return std::nullopt;
   for (const Operand& operand : step.operands) {
     if (operand.position == static_cast<size_t>(*position)) {
@@ -91,7 +91,7 @@ std::optional<Place> place_of(const Tape& tape, const Step& step, const char* pa
 
 std::optional<Fusion::Instruction> instruction_for(const Tape& tape, const Step& step,
                                                    const View& destination) {
-  const Call call{step.op->schema(), step.arguments};
+  const Call call{step.op.value().schema(), step.arguments};
   const auto applies = [&](const Rule& rule) {
     if (!is_among(rule.operators, call.schema) || !call["rounding_mode"].isNone()) return false;
     return !rule.fixed ||

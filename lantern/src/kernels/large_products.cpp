@@ -8,11 +8,8 @@
 #include <ATen/ops/mm_cpu_dispatch.h>
 
 #include <algorithm>
-#include <array>
-
-#if defined(_M_X64)
-#include <intrin.h>
-#endif
+#include <cstdlib>
+#include <cstring>
 
 #include "kernels/replace.h"
 #include "kernels/transposing_copy.h"
@@ -21,11 +18,9 @@ namespace lantern {
 namespace {
 
 bool is_amd() {
-#if defined(_M_X64)
-  constexpr int kAuth = 0x68747541;  // the start of "AuthenticAMD"
-  std::array<int, 4> registers{};
-  __cpuid(registers.data(), 0);
-  return registers[1] == kAuth;
+#if defined(_WIN32)
+  const char* processor = std::getenv("PROCESSOR_IDENTIFIER");
+  return processor && std::strstr(processor, "AuthenticAMD");
 #elif defined(__x86_64__)
   return __builtin_cpu_is("amd");
 #else
