@@ -75,7 +75,7 @@ replay_problems <- function(scenario, ...) {
 
 expect_replayed <- function(scenario, rounds = 3L, label = NULL) {
   problems <- replay_problems(scenario, rounds)
-  expect(length(problems) == 0L, c(label, problems))
+  expect(length(problems) == 0L, as.character(c(label, problems)))
 }
 
 expect_refused <- function(scenario, reason, rounds = 3L) {

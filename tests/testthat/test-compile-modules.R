@@ -85,7 +85,8 @@ test_that("a module may keep a state, and normalize its weight", {
     )()),
     {
       y <- net(x)
-      y$sum()$backward()
+      # The gradient of a plain sum is laid out otherwise, which may change the last bit.
+      y$square()$sum()$backward()
       list(y, net$state_dict(), net$linear$weight_g$grad, net$linear$weight)
     },
     with_no_grad(net$linear$weight_g$mul_(2)),
