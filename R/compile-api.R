@@ -69,7 +69,7 @@
 #'   are then replayed, and `$forward()` stays eager. It can be saved, cloned and trained as before.
 #'
 #'   For a generator, one whose modules are compiled. That is the form to give to luz.
-#' @examples
+#' @examplesIf torch_is_installed()
 #' model <- nn_sequential(nn_linear(4, 16), nn_relu(), nn_linear(16, 1))
 #' optimizer <- optim_adam(model$parameters, lr = 0.01)
 #' step <- torch_compile(function(x, y) {

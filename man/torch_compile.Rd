@@ -92,6 +92,7 @@ part uses an \code{\link[=autograd_function]{autograd_function()}}. To make a gr
 }
 
 \examples{
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- nn_sequential(nn_linear(4, 16), nn_relu(), nn_linear(16, 1))
 optimizer <- optim_adam(model$parameters, lr = 0.01)
 step <- torch_compile(function(x, y) {
@@ -112,4 +113,5 @@ density <- torch_compile(function(theta) {
   list(value = value$item(), gradient = as.numeric(autograd_grad(value, theta)[[1]]))
 })
 density(torch_zeros(4, requires_grad = TRUE))
+\dontshow{\}) # examplesIf}
 }
