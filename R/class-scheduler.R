@@ -13,7 +13,9 @@ LRScheduler <- define_class(
       self$last_epoch <- last_epoch
       self$verbose <- verbose
       self$.step_count <- 0
+      found <- group_values(optimizer, "lr")
       self$step()
+      if (!identical(found, group_values(optimizer, "lr"))) note_rates_overwritten(self)
     },
     step = function() invisible(in_each_call(step_scheduler, self)),
     get_lr = function() {
@@ -25,27 +27,55 @@ LRScheduler <- define_class(
       Filter(Negate(is_code), mget(names, envir = self))
     },
     load_state_dict = function(state_dict) {
-      if (!is.list(state_dict) || !rlang::is_named(state_dict)) {
-        wrong_type(state_dict, "state_dict", "a named list from a scheduler's `$state_dict()`")
-      }
-      for (name in names(state_dict)) {
-        if (name == "param_groups" || name == "optimizer" || is.function(self[[name]])) {
-          value_error("`state_dict` has `", name, "`, which is no part of a scheduler's state.")
-        }
-      }
-      saved_rates <- state_dict[["base_lrs"]] %||% state_dict[["min_lrs"]]
-      groups <- self$optimizer$param_groups
-      if (length(saved_rates) > length(groups)) {
-        value_error(
-          "`state_dict` is for ", length(saved_rates), " parameter groups but the optimizer has ",
-          length(groups), ". Load it into a scheduler built like the one that saved it."
-        )
-      }
+      state_dict <- checked_scheduler_state(self, state_dict)
+      restore_overwritten_rates(self, state_dict[[".last_lr"]])
       list2env(state_dict, envir = self)
       invisible(self)
     }
   )
 )
+
+checked_scheduler_state <- function(scheduler, state_dict) {
+  if (!is.list(state_dict) || !rlang::is_named(state_dict)) {
+    wrong_type(state_dict, "state_dict", "a named list from a scheduler's `$state_dict()`")
+  }
+  for (name in names(state_dict)) {
+    if (name == "param_groups" || name == "optimizer" || is.function(scheduler[[name]])) {
+      value_error("`state_dict` has `", name, "`, which is no part of a scheduler's state.")
+    }
+  }
+  saved_rates <- state_dict[["base_lrs"]] %||% state_dict[["min_lrs"]]
+  groups <- scheduler$optimizer$param_groups
+  if (length(saved_rates) > length(groups)) {
+    value_error(
+      "`state_dict` is for ", length(saved_rates), " parameter groups but the optimizer has ",
+      length(groups), ". Load it into a scheduler built like the one that saved it."
+    )
+  }
+  # PyTorch's spelling.
+  names(state_dict) <- sub(
+    "^_(last_lr|step_count|schedulers|milestones)$", ".\\1", names(state_dict)
+  )
+  if (is.list(state_dict[[".last_lr"]])) state_dict$.last_lr <- unlist(state_dict$.last_lr)
+  state_dict
+}
+
+# Making a scheduler takes its first step, which spoils the rates of an optimizer that was loaded
+# just before. If they are still as that step left them, the scheduler's saved state has the right
+# ones.
+note_rates_overwritten <- function(scheduler) {
+  home <- .subset2(scheduler, ".__enclos_env__")
+  home$.overwrote_rates <- TRUE
+}
+
+restore_overwritten_rates <- function(scheduler, saved) {
+  if (isTRUE(.subset2(scheduler, ".__enclos_env__")$.overwrote_rates)) {
+    rates <- group_values(scheduler$optimizer, "lr")
+    if (identical(rates, scheduler$.last_lr) && length(saved) == length(rates)) {
+      set_group_values(scheduler$optimizer, "lr", saved)
+    }
+  }
+}
 
 step_scheduler <- function(scheduler) {
   rates <- advance_scheduler(scheduler)

@@ -112,5 +112,6 @@ survey_stepper <- function(survey, stepper) {
 # A replay steps it in the midst of a call, after the watches have been compared.
 are_rates_watched <- function(survey, scheduler) {
   has_watch(survey, "variable", scheduler, ".last_lr") ||
-    has_watch(survey, "variable", scheduler$optimizer, "param_groups")
+    has_watch(survey, "variable", scheduler$optimizer, "param_groups") ||
+    any(vapply(scheduler$.schedulers, are_rates_watched, NA, survey = survey))
 }

@@ -39,17 +39,14 @@ lr_one_cycle <- lr_scheduler(
     self$cycle_momentum <- check_flag(cycle_momentum)
     check_positive_number(div_factor)
     check_positive_number(final_div_factor)
-    rates <- function(x, arg) unlist(per_group(x, optimizer, check_finite_number, 0, arg = arg))
-    peak <- rates(max_lr, "max_lr")
+    peak <- group_numbers(max_lr, optimizer)
     limits <- list(
       initial_lr = peak / div_factor, max_lr = peak, min_lr = peak / div_factor / final_div_factor
     )
     if (cycle_momentum) {
-      if (!any(c("momentum", "betas") %in% names(optimizer$defaults))) {
-        value_error("`optimizer` has no `momentum` or `betas`. Use `cycle_momentum = FALSE`.")
-      }
-      limits$max_momentum <- rates(max_momentum, "max_momentum")
-      limits$base_momentum <- rates(base_momentum, "base_momentum")
+      check_has_momentum(optimizer)
+      limits$max_momentum <- group_numbers(max_momentum, optimizer)
+      limits$base_momentum <- group_numbers(base_momentum, optimizer)
     }
     if (last_epoch == -1) {
       for (name in names(limits)) set_group_values(optimizer, name, limits[[name]])
@@ -99,6 +96,12 @@ cycle_values <- function(scheduler, first, turn, last) {
   from <- group_values(scheduler$optimizer, if (rising) first else turn)
   to <- group_values(scheduler$optimizer, if (rising) turn else last)
   from * (1 - done) + to * done
+}
+
+check_has_momentum <- function(optimizer) {
+  if (!any(c("momentum", "betas") %in% names(optimizer$defaults))) {
+    value_error("`optimizer` has no `momentum` or `betas`. Use `cycle_momentum = FALSE`.")
+  }
 }
 
 set_momenta <- function(optimizer, momenta) {

@@ -34,7 +34,7 @@ lr_reduce_on_plateau <- lr_scheduler(
     self$threshold <- check_finite_number(threshold)
     self$threshold_mode <- check_choice(threshold_mode, c("rel", "abs"))
     self$cooldown <- check_number(cooldown, min = 0)
-    self$min_lrs <- unlist(per_group(min_lr, optimizer, check_finite_number, min = 0))
+    self$min_lrs <- group_numbers(min_lr, optimizer)
     self$eps <- check_finite_number(eps, min = 0)
     self$verbose <- verbose
     self$best <- if (self$mode == "min") Inf else -Inf

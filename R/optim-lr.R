@@ -76,6 +76,10 @@ lambda_factors <- function(scheduler) {
   }, 0)
 }
 
+group_numbers <- function(x, optimizer, arg = deparse(substitute(x))) {
+  unlist(per_group(x, optimizer, check_finite_number, min = 0, arg = arg))
+}
+
 check_group_count <- function(scheduler, expected) {
   count <- length(scheduler$optimizer$param_groups)
   if (count != expected) {

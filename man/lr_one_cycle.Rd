@@ -68,7 +68,11 @@ for (batch in 1:10) {
 }
 \seealso{
 Other schedulers: 
+\code{\link{lr_cyclic}()},
+\code{\link{lr_linear}()},
 \code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_step}()}
+\code{\link{lr_sequential}()},
+\code{\link{lr_step}()},
+\code{\link{lr_swa}()}
 }
 \concept{schedulers}

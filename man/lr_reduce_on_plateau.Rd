@@ -55,7 +55,11 @@ for (loss in c(3, 2, 2, 2, 1)) scheduler$step(loss)
 }
 \seealso{
 Other schedulers: 
+\code{\link{lr_cyclic}()},
+\code{\link{lr_linear}()},
 \code{\link{lr_one_cycle}()},
-\code{\link{lr_step}()}
+\code{\link{lr_sequential}()},
+\code{\link{lr_step}()},
+\code{\link{lr_swa}()}
 }
 \concept{schedulers}

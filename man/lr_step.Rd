@@ -68,7 +68,11 @@ for (epoch in 1:5) {
 }
 \seealso{
 Other schedulers: 
+\code{\link{lr_cyclic}()},
+\code{\link{lr_linear}()},
 \code{\link{lr_one_cycle}()},
-\code{\link{lr_reduce_on_plateau}()}
+\code{\link{lr_reduce_on_plateau}()},
+\code{\link{lr_sequential}()},
+\code{\link{lr_swa}()}
 }
 \concept{schedulers}

@@ -1,39 +1,3 @@
-# The rate and momentum of both groups after creation and after each step, as one vector.
-trace_schedule <- function(opt, scheduler, steps, metrics = NULL) {
-  read <- function() {
-    unlist(lapply(opt$param_groups, function(group) c(group$lr, group$momentum, group$betas)))
-  }
-  force(scheduler)
-  c(read(), unlist(lapply(seq_len(steps), function(step) {
-    if (is.null(metrics)) scheduler$step() else scheduler$step(metrics[[step]])
-    read()
-  })))
-}
-
-expect_schedule <- function(generator, options, python, steps = 12, kind = "SGD", metrics = NULL) {
-  opt <- two_groups(if (kind == "SGD") optim_sgd else optim_adam)
-  scheduler <- do.call(generator, c(list(opt), options))
-  expect_matches_pytorch(
-    trace_schedule(opt, scheduler, steps, metrics),
-    c("
-from torch.optim.lr_scheduler import *
-from torch.optim.lr_scheduler import OneCycleLR
-groups = [dict(params=torch.zeros(1)), dict(params=torch.zeros(1), lr=0.5)]
-opt = getattr(torch.optim, kind)(groups, lr=0.1)
-opt.step()", paste("scheduler =", python), "
-trace = []
-for step in range(int(steps) + 1):
-    if step:
-        scheduler.step(*([] if metrics is None else [metrics[step - 1]]))
-    for group in opt.param_groups:
-        trace += [group['lr'], *(group.get('betas') or [group['momentum']])]
-[float(x) for x in trace]"),
-    kind = kind, steps = steps, metrics = metrics, tolerance = 1e-13,
-    options = Filter(Negate(is_code), options)
-  )
-  expect_identical(scheduler$get_last_lr(), current_rates(opt))
-}
-
 test_that("step, lambda, multiplicative and cosine schedules follow PyTorch", {
   expect_schedule(lr_step, list(step_size = 3), "StepLR(opt, **options)")
   expect_schedule(lr_step, list(step_size = 1, gamma = 0.7), "StepLR(opt, **options)")
@@ -47,6 +11,82 @@ test_that("step, lambda, multiplicative and cosine schedules follow PyTorch", {
   )
   for (options in list(list(T_max = 1), list(T_max = 3, eta_min = 0.01), list(T_max = 20))) {
     expect_schedule(lr_cosine_annealing, options, "CosineAnnealingLR(opt, **options)")
+  }
+})
+
+test_that("the schedules that warm up, decay and repeat follow PyTorch", {
+  cases <- list(
+    LinearLR = list(lr_linear, list(), list(start_factor = 1, end_factor = 0, total_iters = 7)),
+    ConstantLR = list(lr_constant, list(), list(factor = 0.1, total_iters = 1)),
+    PolynomialLR = list(lr_polynomial, list(), list(total_iters = 9, power = 2.5)),
+    ExponentialLR = list(lr_exponential, list(gamma = 0.9)),
+    MultiStepLR = list(lr_multi_step, list(milestones = c(7, 2, 2, 0), gamma = 0.5)),
+    SWALR = list(
+      lr_swa, list(swa_lr = 0.01), list(swa_lr = 0.01, anneal_epochs = 0L),
+      list(swa_lr = c(0.3, 0.2), anneal_epochs = 4L, anneal_strategy = "linear")
+    ),
+    CosineAnnealingWarmRestarts = list(
+      lr_cosine_annealing_warm_restarts, list(T_0 = 5L), list(T_0 = 1L, T_mult = 3L, eta_min = 0.01)
+    ),
+    CyclicLR = list(
+      lr_cyclic, list(base_lr = 0.01, max_lr = c(1, 2), step_size_up = 2),
+      list(base_lr = 0, max_lr = 1, step_size_up = 3, step_size_down = 1, mode = "triangular2"),
+      list(base_lr = 0, max_lr = 1, step_size_up = 2.5, mode = "exp_range", gamma = 0.9),
+      list(base_lr = c(0.1, 0.2), max_lr = 1, cycle_momentum = FALSE)
+    )
+  )
+  for (name in names(cases)) {
+    for (options in cases[[name]][-1]) {
+      expect_schedule(cases[[name]][[1]], options, paste0(name, "(opt, **dict(options))"))
+    }
+  }
+  for (by in c("cycle", "iterations")) {
+    expect_schedule(
+      function(opt) lr_cyclic(opt, 0, 1, 2, scale_fn = function(x) 1 / (x + 1), scale_mode = by),
+      list(), sprintf("CyclicLR(opt, 0, 1, 2, scale_fn=lambda x: 1 / (x + 1), scale_mode='%s')", by),
+      kind = "Adam"
+    )
+  }
+  expect_schedule(
+    lr_cosine_annealing_warm_restarts, list(T_0 = 2L, T_mult = 2L),
+    "CosineAnnealingWarmRestarts(opt, **options)", 7,
+    metrics = list(0.25, 1.5, NULL, 6, 5.75, NULL, 30.5)
+  )
+})
+
+test_that("a warm-up may start at zero, or have no steps", {
+  opt <- two_groups()
+  expect_equal(trace_schedule(opt, lr_linear(opt, 0, 1, 2), 3)[c(1, 5, 9, 13)], c(0, 0.05, 0.1, 0.1))
+  opt <- two_groups()
+  expect_equal(trace_schedule(opt, lr_constant(opt, 0, 2), 2)[c(1, 5, 9)], c(0, 0, 0.1))
+  expect_equal(lr_linear(two_groups(), total_iters = 0)$get_last_lr(), c(0.1, 0.5))
+})
+
+resumable_schedules <- list(
+  lr_linear, lr_constant, lr_polynomial, function(opt) lr_exponential(opt, 0.9),
+  function(opt) lr_multi_step(opt, c(2, 5)), function(opt) lr_swa(opt, 0.01, 6),
+  function(opt) lr_cyclic(opt, 0.1, 1, 2, scale_fn = function(x) 1 / x, cycle_momentum = FALSE),
+  function(opt) lr_cosine_annealing_warm_restarts(opt, 2, 2),
+  function(opt) lr_chained(list(lr_linear, lr_polynomial), opt),
+  function(opt) lr_sequential(opt, list(lr_linear, lr_constant, lr_polynomial), c(2, 5))
+)
+
+test_that("schedules resume from files, whichever is loaded first", {
+  for (make in resumable_schedules) {
+    opt <- two_groups()
+    scheduler <- make(opt)
+    trace_schedule(opt, scheduler, 3)
+    saved <- torch_load(torch_serialize(list(opt$state_dict(), scheduler$state_dict(), scheduler)))
+    expected <- trace_schedule(opt, scheduler, 5)
+    expect_identical(trace_schedule(saved[[3]]$optimizer, saved[[3]], 5), expected)
+    for (is_loaded_first in c(FALSE, TRUE)) {
+      opt <- two_groups()
+      if (is_loaded_first) opt$load_state_dict(saved[[1]])
+      scheduler <- make(opt)
+      if (!is_loaded_first) opt$load_state_dict(saved[[1]])
+      scheduler$load_state_dict(saved[[2]])
+      expect_identical(trace_schedule(opt, scheduler, 5), expected)
+    }
   }
 })
 
@@ -155,6 +195,10 @@ test_that("bad scheduler arguments are named and leave the optimizer alone", {
   expect_error(lr_lambda(opt, 0.5), "`lr_lambda`", class = "type_error")
   expect_error(lr_lambda(opt, list(exp, exp, exp)), "`lr_lambda` has 3", class = "value_error")
   expect_error(lr_cosine_annealing(opt, 0), "`T_max`", class = "value_error")
+  expect_error(lr_linear(opt, 2), "`start_factor`", class = "value_error")
+  expect_error(lr_multi_step(opt, c(1, 2.5)), "`milestones`", class = "value_error")
+  expect_error(lr_cyclic(opt, 0, 1, 0), "`step_size_up`", class = "value_error")
+  expect_error(lr_swa(opt, 1:3), "`swa_lr` has 3", class = "value_error")
   expect_error(lr_one_cycle(opt, 1), "`total_steps`", class = "value_error")
   expect_error(lr_one_cycle(opt, 1, 9, max_momentum = -1), "`max_momentum`", class = "value_error")
   expect_error(lr_one_cycle(two_groups(optim_adagrad), 1, 9), "cycle_mom", class = "value_error")
