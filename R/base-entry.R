@@ -39,6 +39,16 @@ entry_code <- function(name) {
   if (is.call(code) && identical(code[[1L]], quote(`{`))) code else call("{", code)
 }
 
+# C calls these two, to give a stub from an earlier version the arguments that it lacks.
+entry_defaults <- function(name) {
+  formals <- formals(entry_points[[name]])
+  as.pairlist(formals[vapply(formals, function(x) !is.name(x) || nzchar(x), NA)])
+}
+
+supply_default <- function(formals, frame) {
+  do.call(delayedAssign, list(names(formals)[[1L]], formals[[1L]], frame, frame))
+}
+
 unknown_entry_error <- function(name) {
   runtime_error(
     "This object needs `", name, "`, which this version of torch does not have. ",

@@ -16,6 +16,7 @@ namespace {
 // Either the body of an R function, or an operator with the means to read its wrapper's frame.
 struct Entry {
   SEXP body = nullptr;
+  SEXP defaults = nullptr;  // with a body: a pairlist of the formals that have one
   std::unique_ptr<Binding> binding;
   std::vector<SEXP> symbols;
   std::vector<SEXP> missing_calls;  // nullptr for a method's `self`, which is not a formal
@@ -94,6 +95,7 @@ Entry& entry_for(SEXP string) {
   Entry entry;
   if (TYPEOF(resolved) == LANGSXP) {
     entry.body = resolved;
+    entry.defaults = constant(call_r("entry_defaults", {string}));
   } else {
     entry = operator_entry(resolved, CHAR(name)[0] == '$');
   }
@@ -168,6 +170,16 @@ ArithmeticBindings& arithmetic_for(SEXP symbol) {
   fail(LANTERN_ERROR_NOT_IMPLEMENTED, "`", CHAR(symbol), "` is not defined for tensors.");
 }
 
+// A stub that an earlier version saved lacks the arguments that have been added since.
+void complete_frame(SEXP defaults, SEXP frame) {
+  for (SEXP cell = defaults; cell != R_NilValue; cell = CDR(cell)) {
+    if (R_existsVarInFrame(frame, TAG(cell))) continue;
+    SEXP call = PROTECT(Rf_lang3(Rf_install("supply_default"), cell, frame));
+    Rf_eval(call, package_env());
+    UNPROTECT(1);
+  }
+}
+
 SEXP enter_in_trace(SEXP name, SEXP frame) {
   SEXP call = PROTECT(Rf_lang3(Rf_install("traced_entry"), name, frame));
   SEXP body = PROTECT(Rf_eval(call, package_env()));
@@ -187,13 +199,16 @@ SEXP enter(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
     entry = &entry_for(CADR(arguments));
     return R_NilValue;
   });
-  if (entry->body && untraced_api) return enter_in_trace(CADR(arguments), frame);
-  if (entry->body) return Rf_eval(entry->body, frame);
+  if (entry->body) {
+    complete_frame(entry->defaults, frame);
+    return untraced_api ? enter_in_trace(CADR(arguments), frame) : Rf_eval(entry->body, frame);
+  }
 
   std::array<SEXP, kMostArguments> values;
   for (size_t i = 0; i < entry->symbols.size(); ++i) {
     SEXP missing = entry->missing_calls[i];
-    const bool is_left_out = missing && LOGICAL_ELT(Rf_eval(missing, frame), 0);
+    const bool is_left_out = missing && (!R_existsVarInFrame(frame, entry->symbols[i]) ||
+                                         LOGICAL_ELT(Rf_eval(missing, frame), 0));
     values[i] = is_left_out ? nullptr : Rf_eval(entry->symbols[i], frame);
   }
   SEXP result = guarded([&] { return entry->binding->call(values.data()); });

@@ -37,6 +37,16 @@ test_that("an entry point from a later version is an error", {
   expect_error(stub(), "later version", class = "runtime_error")
 })
 
+test_that("a stub from before an argument was added runs with its default", {
+  earlier <- function(name, kept) entry_stub(name, head(formals(name), kept))
+  x <- torch_tensor(c(-1, 2))
+  expect_tensor(earlier("nnf_leaky_relu", 1L)(x), c(-0.01, 2))
+  expect_tensor(jit_trace(earlier("nnf_leaky_relu", 1L), x)(x * 2), c(-0.02, 4))
+  # This default names another argument.
+  expect_tensor(earlier("nnf_max_pool2d", 2L)(x$expand(c(1, 2, 2)), 2)$flatten(), 2)
+  expect_tensor(earlier("torch_add", 2L)(x, x), c(-2, 4))
+})
+
 test_that("a stub keeps missing arguments, laziness and visibility", {
   total <- function(x, dim) torch_sum(x, dim)
   expect_tensor(total(torch_ones(2, 3)), 6)
