@@ -19,11 +19,13 @@ conversion_target <- function(dtype, device, tensor) {
   )
 }
 
-as_module_dtype <- function(dtype) {
-  dtype <- as_dtype(dtype, "dtype")
+is_differentiable_dtype <- function(dtype) grepl("float|complex", dtype_name(dtype))
+
+as_module_dtype <- function(dtype, arg = "dtype") {
+  dtype <- as_dtype(dtype, arg)
   if (!dtype$is_floating_point) {
     value_error(
-      "`dtype` must be a floating-point type such as `torch_float()`, not ", dtype_name(dtype),
+      "`", arg, "` must be a floating-point type such as `torch_float()`, not ", dtype_name(dtype),
       ": a module's parameters need gradients."
     )
   }

@@ -2,7 +2,10 @@
 # these methods go to the R6 generator.
 
 #' @export
-`$.nn_module` <- function(x, name) .Call(ffi_module_member, x, name)
+`$.nn_module` <- function(x, name) {
+  member <- .Call(ffi_module_member, x, name)
+  if (is.null(member)) fallback_method(x, name) else member
+}
 
 #' @export
 `$.nn_Module` <- `$.nn_module`
@@ -13,7 +16,7 @@ member_of <- function(module, name) .Call(ffi_module_member, module, name)
 #' @export
 `[[.nn_module` <- function(x, i, ...) {
   if (is.character(i) && length(i) == 1L) {
-    return(.Call(ffi_module_member, x, i))
+    return(.Call(ffi_module_member, x, i) %||% fallback_method(x, i))
   }
   children <- module_private(x)$modules_
   children[[child_position(i, length(children))]]
@@ -54,7 +57,8 @@ names.nn_module <- function(x) names(module_object(x))
 .DollarNames.nn_module <- function(x, pattern = "") {
   private <- module_private(x)
   registered <- unlist(lapply(module_registries, function(registry) names(private[[registry]])))
-  grep(pattern, unique(c(registered, ls(module_object(x)))), value = TRUE)
+  methods <- if (is_nn_module(x)) names(fallback_methods)
+  grep(pattern, unique(c(registered, ls(module_object(x)), methods)), value = TRUE)
 }
 
 module_registries <- c(parameter = "parameters_", buffer = "buffers_", module = "modules_")

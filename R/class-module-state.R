@@ -184,11 +184,10 @@ check_copyable <- function(value, target, key) {
 }
 
 check_adoptable <- function(value, target, key) {
-  dtype <- dtype_name(value$dtype)
-  if (target$requires_grad && !grepl("float|complex", dtype)) {
+  if (target$requires_grad && !is_differentiable_dtype(value$dtype)) {
     value_error(
-      "`", key, "` needs gradients, so it cannot be replaced by a tensor of dtype ", dtype,
-      ". Convert that to a floating-point type."
+      "`", key, "` needs gradients, so it cannot be replaced by a tensor of dtype ",
+      dtype_name(value$dtype), ". Convert that to a floating-point type."
     )
   }
 }

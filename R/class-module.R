@@ -42,6 +42,7 @@
 #' * `$named_parameters(recursive = TRUE)`, `$named_buffers(recursive = TRUE)`.
 #' * `$clone(deep = FALSE)`: see [clone_module()].
 #'
+#' [nn_module_methods] has more, such as `$requires_grad_()`, `$half()` and `$named_modules()`.
 #' [nn_register_forward_hook()] runs a function of yours at each call of a module.
 #'
 #' @param classname The class's name, or `NULL`.

@@ -121,10 +121,14 @@ script_member <- function(module, name) {
 }
 
 #' @export
-`$.script_module` <- function(x, name) NextMethod() %||% script_member(x, name)
+`$.script_module` <- function(x, name) {
+  member_of(x, name) %||% script_member(x, name) %||% fallback_method(x, name)
+}
 
 #' @export
-`[[.script_module` <- function(x, i, ...) NextMethod() %||% script_member(x, i)
+`[[.script_module` <- function(x, i, ...) {
+  if (is.character(i) && length(i) == 1L) `$.script_module`(x, i) else NextMethod()
+}
 
 #' @export
 `$<-.script_module` <- function(x, name, value) {

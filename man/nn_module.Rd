@@ -85,6 +85,7 @@ register a member under a computed name.
 \item \verb{$clone(deep = FALSE)}: see \code{\link[=clone_module]{clone_module()}}.
 }
 
+\link{nn_module_methods} has more, such as \verb{$requires_grad_()}, \verb{$half()} and \verb{$named_modules()}.
 \code{\link[=nn_register_forward_hook]{nn_register_forward_hook()}} runs a function of yours at each call of a module.
 }
 

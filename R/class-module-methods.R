@@ -1,0 +1,96 @@
+# The methods that a module has unless it uses the name for something else. `$` finds them last, and
+# no module holds them. So `self$type <- "gru"` is a field, and a saved module has them all.
+
+#' More methods of modules
+#'
+#' Every [module][nn_module] has these methods, unless it has a field, a child or a method of the
+#' same name. A subclass cannot reach them through `super`. Those that change the module return it,
+#' invisibly.
+#'
+#' @section Freezing and converting:
+#' * `$requires_grad_(requires_grad = TRUE)`: `FALSE` freezes all the parameters, and `TRUE` lets
+#'   them learn again. Parameters of an integer dtype stay frozen.
+#' * `$half()`, `$bfloat16()`, `$float()`, `$double()`, `$type(dst_type)`: cast the floating-point
+#'   parameters and buffers, as `$to(dtype)` does.
+#' * `$to_empty(device, recurse = TRUE)`: gives each parameter and buffer new memory on `device`,
+#'   with arbitrary values. Use it on a module from the meta device, and then load a state dict.
+#'
+#' @section Finding members:
+#' A `target` is a dotted name as in a state dict, such as `"layers.0.linear1"`.
+#'
+#' * `$named_modules(prefix = "", remove_duplicate = TRUE)`: the module, named `prefix`, and then
+#'   its descendants. One that is shared appears once, unless `remove_duplicate` is `FALSE`.
+#' * `$named_children()`: the direct children, each once.
+#' * `$get_submodule(target)`, `$get_parameter(target)`, `$get_buffer(target)`: that member, or an
+#'   error if there is none.
+#' * `$set_submodule(target, module, strict = FALSE)`: replaces or adds a descendant. With
+#'   `strict = TRUE` it only replaces.
+#' @name nn_module_methods
+#' @examplesIf torch_is_installed()
+#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
+#' net$requires_grad_(FALSE)
+#' net$set_submodule("2", nn_linear(8, 3))
+#' names(Filter(function(parameter) parameter$requires_grad, net$parameters))
+#' net$double()$get_parameter("0.weight")$dtype
+NULL
+
+fallback_class <- define_class(
+  "nn_module_methods",
+  inherit = NULL,
+  cloneable = FALSE,
+  public = list(
+    requires_grad_ = function(requires_grad = TRUE) {
+      check_flag(requires_grad)
+      for (parameter in module_tensors(self, "parameters_")) {
+        if (is_differentiable_dtype(parameter$dtype)) parameter$requires_grad_(requires_grad)
+      }
+      invisible(as_callable(self))
+    },
+    half = function() convert_module(self, torch_float16()),
+    bfloat16 = function() convert_module(self, torch_bfloat16()),
+    float = function() convert_module(self, torch_float32()),
+    double = function() convert_module(self, torch_float64()),
+    type = function(dst_type) convert_module(self, as_module_dtype(dst_type, "dst_type")),
+    to_empty = function(device, recurse = TRUE) {
+      device <- as_device(device, "device")
+      empty <- once_per_tensor(function(x) torch_empty_like(x, device = device))
+      check_flag(recurse)
+      if (recurse) .subset2(self, ".apply")(empty) else convert_own_tensors(private, empty)
+      invisible(as_callable(self))
+    },
+    named_modules = function(prefix = "", remove_duplicate = TRUE) {
+      walk <- if (check_flag(remove_duplicate)) module_tree else module_paths
+      modules <- walk(as_callable(self))
+      if (!nzchar(check_string(prefix))) {
+        return(modules)
+      }
+      join_dotted(stats::setNames(list(modules), prefix))
+    },
+    named_children = function() {
+      private$modules_[!duplicated(vapply(private$modules_, module_address, ""))]
+    },
+    get_submodule = function(target) as_callable(descendant_at(self, path_steps(target))),
+    get_parameter = function(target) member_at(self, path_steps(target), "parameters_"),
+    get_buffer = function(target) member_at(self, path_steps(target), "buffers_"),
+    set_submodule = function(target, module, strict = FALSE) {
+      replace_descendant(self, path_steps(target), check_module(module), check_flag(strict))
+      invisible(as_callable(self))
+    }
+  )
+)
+
+fallback_methods <- fallback_class$public_methods
+
+# The method `name` bound to `module`, or NULL. A field that holds NULL hides it too.
+fallback_method <- function(module, name) {
+  method <- fallback_methods[[name]]
+  object <- if (!is.null(method) && is_nn_module(module)) module_object(module)
+  if (!is.null(object) && !exists(name, envir = object, inherits = FALSE)) bound_to(object, method)
+}
+
+# `stub` as a method of the base class, which sees `self`, `private` and our namespace.
+bound_to <- function(object, stub) {
+  homes <- method_homes(object)
+  environment(stub) <- homes[[length(homes)]]
+  stub
+}
