@@ -12,6 +12,11 @@ settings_if_absent <- list(
   nn_linear = function(get) list(out_features = get("out_feature")),
   nn_gelu = function(get) list(approximate = "none"),
   nn_silu = function(get) list(inplace = FALSE),
+  nn_hardswish = function(get) list(inplace = FALSE),
+  nn_lstm = function(get) list(proj_size = 0),
+  nn_cross_entropy_loss = function(get) list(label_smoothing = 0),
+  nn_smooth_l1_loss = function(get) list(beta = 1),
+  nn_kl_div_loss = function(get) list(log_target = FALSE),
   nn_prelu = function(get) list(init = 0.25),
   nn_pairwise_distance = function(get) list(p = get("norm")),
   nn_multihead_attention = function(get) {

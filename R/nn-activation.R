@@ -13,6 +13,7 @@
 #' | `selu` | About 1.0507 times `elu` with an `alpha` of about 1.6733. |
 #' | `gelu` | `x * pnorm(x)`. |
 #' | `silu`, `hardswish` | `x * plogis(x)`; `x` times `hardsigmoid`. |
+#' | `mish` | `x * tanh(log1p(exp(x)))`. |
 #' | `glu` | The first half along `dim`, times `plogis()` of the second. |
 #' | `sigmoid`, `log_sigmoid`, `tanh` | `plogis(x)`; its logarithm; `tanh(x)`. |
 #' | `hardsigmoid` | `x / 6 + 1 / 2`, clamped between 0 and 1. |
@@ -145,6 +146,16 @@ nn_silu <- nn_module(
 
 #' @rdname nn_activation
 #' @export
+nn_mish <- nn_module(
+  "nn_mish",
+  initialize = function(inplace = FALSE) {
+    self$inplace <- check_flag(inplace)
+  },
+  forward = function(input) nnf_mish(input, self$inplace)
+)
+
+#' @rdname nn_activation
+#' @export
 nn_glu <- nn_module(
   "nn_glu",
   initialize = function(dim = -1) {
@@ -185,7 +196,10 @@ nn_hardsigmoid <- nn_module(
 #' @export
 nn_hardswish <- nn_module(
   "nn_hardswish",
-  forward = function(input) nnf_hardswish(input)
+  initialize = function(inplace = FALSE) {
+    self$inplace <- check_flag(inplace)
+  },
+  forward = function(input) nnf_hardswish(input, self$inplace %||% FALSE)
 )
 
 #' @rdname nn_activation

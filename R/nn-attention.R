@@ -4,8 +4,8 @@
 #' with weights `softmax(q %*% t(k) / sqrt(features per head))`, and projects the joined result.
 #'
 #' Call the module as `module(query, key, value, key_padding_mask = NULL, need_weights = TRUE,
-#' attn_mask = NULL, avg_weights = TRUE)`. Below, N is the batch size, L the number of queries and
-#' S the number of keys. For a single sequence, leave N out of every shape.
+#' attn_mask = NULL, avg_weights = TRUE, is_causal = FALSE)`. Below, N is the batch size, L the
+#' number of queries and S the number of keys. For a single sequence, leave N out of every shape.
 #'
 #' In a bool mask, `TRUE` **hides** a key. A floating mask is added to the scores.
 #'
@@ -26,6 +26,7 @@
 #' @param key_padding_mask A mask of shape (N, S), or `NULL`.
 #' @param need_weights Whether to return the attention weights. `FALSE` allows fused kernels.
 #' @param attn_mask A mask of shape (L, S) or (N * `num_heads`, L, S), or `NULL`.
+#' @param is_causal Whether to hide every later key from a query, beside what the masks hide.
 #' @param avg_weights Whether to average the returned weights over the heads.
 #' @param use_separate_proj_weight,q_proj_weight,k_proj_weight,v_proj_weight Whether to use three
 #'   matrices in place of `in_proj_weight`, and those matrices.
@@ -76,7 +77,7 @@ nn_multihead_attention <- nn_module(
     fill(nn_init_xavier_normal_, self$bias_k, self$bias_v)
   },
   forward = function(query, key, value, key_padding_mask = NULL, need_weights = TRUE,
-                     attn_mask = NULL, avg_weights = TRUE) {
+                     attn_mask = NULL, avg_weights = TRUE, is_causal = FALSE) {
     stacked <- member_of(self, "in_proj_weight")
     out_proj <- member_of(self, "out_proj")
     nnf_multi_head_attention_forward(
@@ -87,7 +88,7 @@ nn_multihead_attention <- nn_module(
       need_weights = need_weights, attn_mask = attn_mask, avg_weights = avg_weights,
       use_separate_proj_weight = is.null(stacked), q_proj_weight = self$q_proj_weight,
       k_proj_weight = self$k_proj_weight, v_proj_weight = self$v_proj_weight,
-      batch_first = member_of(self, "batch_first")
+      batch_first = member_of(self, "batch_first"), is_causal = is_causal
     )
   }
 )

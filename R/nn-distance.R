@@ -1,7 +1,7 @@
 #' Distances and similarity between vectors
 #'
 #' * `pairwise_distance` is the `p`-norm of `x1 - x2 + eps` along the last dimension.
-#' * `nnf_cosine_similarity()` is the cosine of the angle between `x1` and `x2` along `dim`.
+#' * `cosine_similarity` is the cosine of the angle between `x1` and `x2` along `dim`.
 #' * `nnf_pdist()` is the distance between every two rows of a matrix, in the order of
 #'   [stats::dist()].
 #'
@@ -11,7 +11,7 @@
 #' @param eps A small number that keeps gradients and quotients finite at zero.
 #' @param keepdim Whether to keep the last dimension, with size 1.
 #' @param dim The dimension that holds the vectors.
-#' @return A tensor, or from `nn_pairwise_distance()` a module to call with `x1` and `x2`.
+#' @return From `nn_*()` a module to call with `x1` and `x2`, and from `nnf_*()` a tensor.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(3, 4), c(1, 0)))
 #' nn_pairwise_distance()(x, torch_zeros(2, 2))
@@ -25,4 +25,15 @@ nn_pairwise_distance <- nn_module(
     self$keepdim <- check_flag(keepdim)
   },
   forward = function(x1, x2) nnf_pairwise_distance(x1, x2, self$p, self$eps, self$keepdim)
+)
+
+#' @rdname nn_pairwise_distance
+#' @export
+nn_cosine_similarity <- nn_module(
+  "nn_cosine_similarity",
+  initialize = function(dim = 2, eps = 1e-08) {
+    self$dim <- check_dimension(dim)
+    self$eps <- check_number(eps, min = 0)
+  },
+  forward = function(x1, x2) nnf_cosine_similarity(x1, x2, self$dim, self$eps)
 )

@@ -13,10 +13,13 @@ nn_dropout_nd <- nn_module(
 #' `$eval()`, or with `training = FALSE`, it returns its input.
 #'
 #' * `nn_dropout()` drops single values.
+#' * `nn_dropout1d()` drops whole channels of (batch, channels, length), or of the same without
+#'   batch.
 #' * `nn_dropout2d()` drops whole channels of (batch, channels, ...).
 #' * `nn_dropout3d()` drops whole channels of (batch, channels, depth, height, width), or of the
 #'   same without batch.
-#' * `nnf_alpha_dropout()` keeps a mean of 0 and a variance of 1, for use with [nn_selu()].
+#' * `nn_alpha_dropout()` keeps a mean of 0 and a variance of 1, for use with [nn_selu()].
+#'   `nn_feature_alpha_dropout()` does so with whole channels of (batch, channels, ...).
 #'
 #' @param p The probability of dropping a value or channel.
 #' @param inplace Whether to overwrite the input.
@@ -40,6 +43,14 @@ nn_dropout <- nn_module(
 
 #' @rdname nn_dropout
 #' @export
+nn_dropout1d <- nn_module(
+  "nn_dropout1d",
+  inherit = nn_dropout_nd,
+  forward = function(input) nnf_dropout1d(input, self$p, self$training, self$inplace)
+)
+
+#' @rdname nn_dropout
+#' @export
 nn_dropout2d <- nn_module(
   "nn_dropout2d",
   inherit = nn_dropout_nd,
@@ -52,4 +63,20 @@ nn_dropout3d <- nn_module(
   "nn_dropout3d",
   inherit = nn_dropout_nd,
   forward = function(input) nnf_dropout3d(input, self$p, self$training, self$inplace)
+)
+
+#' @rdname nn_dropout
+#' @export
+nn_alpha_dropout <- nn_module(
+  "nn_alpha_dropout",
+  inherit = nn_dropout_nd,
+  forward = function(input) nnf_alpha_dropout(input, self$p, self$training, self$inplace)
+)
+
+#' @rdname nn_dropout
+#' @export
+nn_feature_alpha_dropout <- nn_module(
+  "nn_feature_alpha_dropout",
+  inherit = nn_dropout_nd,
+  forward = function(input) nnf_feature_alpha_dropout(input, self$p, self$training, self$inplace)
 )

@@ -29,6 +29,7 @@
 #' @param param The negative slope of `"leaky_relu"`; `NULL` means 0.01.
 #' @param sparsity The share of each column to set to zero, rounded up to whole rows.
 #' @param groups The convolution's number of groups.
+#' @param generator A [torch_generator()] to draw from, or `NULL`.
 #' @return `tensor`, invisibly. `nn_init_calculate_gain()` returns the factor that suits
 #'   `nonlinearity`.
 #' @examplesIf torch_is_installed()
@@ -103,27 +104,27 @@ nn_init_dirac_ <- function(tensor, groups = 1) {
 
 #' @rdname nn_init
 #' @export
-nn_init_uniform_ <- function(tensor, a = 0, b = 1) {
+nn_init_uniform_ <- function(tensor, a = 0, b = 1, generator = NULL) {
   check_tensor(tensor)
   check_number(a)
   check_number(b, min = a)
-  with_no_grad(aten("uniform_", tensor, a, b))
+  with_no_grad(aten("uniform_", tensor, a, b, generator = generator))
   invisible(tensor)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_normal_ <- function(tensor, mean = 0, std = 1) {
+nn_init_normal_ <- function(tensor, mean = 0, std = 1, generator = NULL) {
   check_tensor(tensor)
   check_number(mean)
   check_number(std, min = 0)
-  with_no_grad(aten("normal_", tensor, mean, std))
+  with_no_grad(aten("normal_", tensor, mean, std, generator = generator))
   invisible(tensor)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2) {
+nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2, generator = NULL) {
   check_number(mean)
   check_positive_number(std)
   check_number(a)
@@ -137,7 +138,7 @@ nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2) {
   }
   # Inverse transform sampling: qnorm(p) is sqrt(2) * erfinv(2 * p - 1).
   limits <- 2 * stats::pnorm(c(a, b), mean, std) - 1
-  nn_init_uniform_(tensor, limits[[1L]], limits[[2L]])
+  nn_init_uniform_(tensor, limits[[1L]], limits[[2L]], generator)
   with_no_grad({
     aten("mul_", aten("erfinv_", tensor), sqrt(2) * std)
     aten("clamp_", aten("add_", tensor, mean), a, b)
@@ -147,37 +148,40 @@ nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2) {
 
 #' @rdname nn_init
 #' @export
-nn_init_xavier_uniform_ <- function(tensor, gain = 1) {
-  fill_uniform_with_std(tensor, xavier_std(tensor, gain))
+nn_init_xavier_uniform_ <- function(tensor, gain = 1, generator = NULL) {
+  fill_uniform_with_std(tensor, xavier_std(tensor, gain), generator)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_xavier_normal_ <- function(tensor, gain = 1) {
-  nn_init_normal_(tensor, 0, xavier_std(tensor, gain))
+nn_init_xavier_normal_ <- function(tensor, gain = 1, generator = NULL) {
+  nn_init_normal_(tensor, 0, xavier_std(tensor, gain), generator)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_kaiming_uniform_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu") {
-  fill_uniform_with_std(tensor, kaiming_std(tensor, a, mode, nonlinearity))
+nn_init_kaiming_uniform_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu",
+                                     generator = NULL) {
+  fill_uniform_with_std(tensor, kaiming_std(tensor, a, mode, nonlinearity), generator)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_kaiming_normal_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu") {
-  nn_init_normal_(tensor, 0, kaiming_std(tensor, a, mode, nonlinearity))
+nn_init_kaiming_normal_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu",
+                                    generator = NULL) {
+  nn_init_normal_(tensor, 0, kaiming_std(tensor, a, mode, nonlinearity), generator)
 }
 
 #' @rdname nn_init
 #' @export
-nn_init_orthogonal_ <- function(tensor, gain = 1) {
+nn_init_orthogonal_ <- function(tensor, gain = 1, generator = NULL) {
   shape <- weight_shape(tensor, 2L)
   check_number(gain)
   size <- c(shape[[1L]], prod(shape[-1L]))
   upright <- if (size[[1L]] < size[[2L]]) function(x) aten("t", x) else identity
   with_no_grad({
-    factors <- aten("linalg_qr", upright(aten("normal_", aten("new_empty", tensor, size))))
+    draws <- aten("normal_", aten("new_empty", tensor, size), generator = generator)
+    factors <- aten("linalg_qr", upright(draws))
     # Q is uniform over orthogonal matrices only once R's diagonal is made positive.
     basis <- aten("mul", factors[[1L]], aten("sign", aten("diagonal", factors[[2L]])))
     aten("copy_", tensor, aten("reshape", aten("mul", upright(basis), gain), shape))
@@ -187,12 +191,13 @@ nn_init_orthogonal_ <- function(tensor, gain = 1) {
 
 #' @rdname nn_init
 #' @export
-nn_init_sparse_ <- function(tensor, sparsity, std = 0.01) {
+nn_init_sparse_ <- function(tensor, sparsity, std = 0.01, generator = NULL) {
   shape <- weight_shape(tensor, 2L, 2L)
   check_number(sparsity, min = 0, max = 1)
-  nn_init_normal_(tensor, 0, std)
+  nn_init_normal_(tensor, 0, std, generator)
   if (shape[[2L]] > 0L) {
-    shuffles <- lapply(seq_len(shape[[2L]]), function(column) aten("randperm", shape[[1L]]))
+    shuffle <- function(column) aten("randperm.generator", shape[[1L]], generator = generator)
+    shuffles <- lapply(seq_len(shape[[2L]]), shuffle)
     rows <- aten("narrow", aten("stack", shuffles, 1L), 0L, 0L, ceiling(sparsity * shape[[1L]]))
     with_no_grad(aten("scatter_.value", tensor, 0L, rows$to(device = tensor$device), 0))
   }
@@ -236,7 +241,7 @@ kaiming_std <- function(tensor, a, mode, nonlinearity) {
   nn_init_calculate_gain(nonlinearity, a) / sqrt(max(fan, 1))
 }
 
-fill_uniform_with_std <- function(tensor, std) {
+fill_uniform_with_std <- function(tensor, std, generator) {
   bound <- sqrt(3) * std
-  nn_init_uniform_(tensor, -bound, bound)
+  nn_init_uniform_(tensor, -bound, bound, generator)
 }

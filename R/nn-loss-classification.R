@@ -29,6 +29,8 @@
 #'   and is left out of the mean.
 #' @param reduction `"mean"` or `"sum"` for one number, `"none"` for the separate losses. A module
 #'   reads its `$reduction` at every call.
+#' @param label_smoothing The share of each target's probability, from 0 to 1, that is spread evenly
+#'   over all the classes.
 #' @param p The power of the hinge, 1 or 2.
 #' @param margin The gap beyond which the loss is 0.
 #' @return A module from `nn_*`, a tensor from `nnf_*`.
@@ -44,9 +46,11 @@ NULL
 nn_cross_entropy_loss <- nn_module(
   "nn_cross_entropy_loss",
   inherit = nn_weighted_loss,
-  initialize = function(weight = NULL, ignore_index = -100, reduction = "mean") {
+  initialize = function(weight = NULL, ignore_index = -100, reduction = "mean",
+                        label_smoothing = 0) {
     super$initialize(weight, reduction)
     self$ignore_index <- check_ignore_index(ignore_index)
+    self$label_smoothing <- check_number(label_smoothing, 0, 1)
   },
   forward = function(input, target) {
     likelihood_forward(self, "cross_entropy_loss", input, target)
@@ -153,6 +157,7 @@ check_ignore_index <- function(ignore_index) {
 likelihood_forward <- function(self, operator, input, target) {
   likelihood_loss(
     operator, input, target, member_of(self, "weight"), member_of(self, "ignore_index"),
-    member_of(self, "reduction")
+    member_of(self, "reduction"),
+    if (operator == "nll_loss_nd") 0 else member_of(self, "label_smoothing") %||% 0
   )
 }

@@ -11,7 +11,9 @@
 #' * Group norm: a group of channels of one sample.
 #' * Instance norm: one channel of one sample.
 #'
-#' `nnf_local_response_norm()` divides each value by `(k + alpha * m)^beta`, where `m` is the mean
+#' For a layer norm with a scale and no shift, assign `NULL` to its `$bias`.
+#'
+#' `nn_local_response_norm()` divides each value by `(k + alpha * m)^beta`, where `m` is the mean
 #' square over `size` neighbouring channels. `nnf_normalize()` scales vectors to a norm of 1.
 #'
 #' @param num_features,num_channels The size of the input's second dimension.
@@ -35,7 +37,7 @@
 #' @param dim The dimensions along which to take the norm.
 #' @param out A tensor to write the result to, or `NULL`.
 #' @return A module from `nn_*()`, a tensor from `nnf_*()`.
-#' @seealso [nn_instance_norm], [nn_rms_norm()]
+#' @seealso [nn_instance_norm], [nn_rms_norm()], [nn_sync_batch_norm()]
 #' @examplesIf torch_is_installed()
 #' layer <- nn_batch_norm1d(2)
 #' layer(torch_randn(100, 2) + 5)$mean(dim = 1)
@@ -154,6 +156,19 @@ nn_group_norm <- nn_module(
   },
   reset_parameters = function() reset_scale_and_shift(self),
   forward = function(input) nnf_group_norm(input, self$num_groups, self$weight, self$bias, self$eps)
+)
+
+#' @rdname nn_normalization
+#' @export
+nn_local_response_norm <- nn_module(
+  "nn_local_response_norm",
+  initialize = function(size, alpha = 1e-04, beta = 0.75, k = 1) {
+    self$size <- check_whole_number(size, min = 1)
+    self$alpha <- check_number(alpha)
+    self$beta <- check_number(beta)
+    self$k <- check_number(k)
+  },
+  forward = function(input) nnf_local_response_norm(input, self$size, self$alpha, self$beta, self$k)
 )
 
 add_scale_and_shift <- function(self, shape, affine) {

@@ -156,6 +156,21 @@ nn_lp_pool2d <- nn_module(
 
 #' @rdname nn_pool
 #' @export
+nn_lp_pool3d <- nn_module(
+  "nn_lp_pool3d",
+  inherit = lp_pool_nd,
+  initialize = function(norm_type, kernel_size, stride = NULL, ceil_mode = FALSE) {
+    self$norm_type <- check_pool_norm(norm_type)
+    set_pool_window(self, 3L, kernel_size, stride)
+    self$ceil_mode <- check_flag(ceil_mode)
+  },
+  forward = function(input) {
+    lp_pool(3L, input, self$norm_type, self$kernel_size, self$stride, self$ceil_mode)
+  }
+)
+
+#' @rdname nn_pool
+#' @export
 nn_max_unpool1d <- nn_module(
   "nn_max_unpool1d",
   initialize = function(kernel_size, stride = NULL, padding = 0) {

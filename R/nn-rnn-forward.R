@@ -11,8 +11,17 @@ rnn_forward <- function(self, input, hx) {
     (weights[[1L]]$is_cuda && (tracer$is_on || .Call(ffi_setting_get, "grad_mode")))
   flatten_rnn_weights(weights, settings)
   run <- if (is_packed_sequence(input)) run_rnn_packed else run_rnn_padded
-  result <- run(input, hx, weights, settings)
+  result <- if (settings$proj_size == 0) {
+    run(input, hx, weights, settings)
+  } else {
+    withCallingHandlers(run(input, hx, weights, settings), warning = muffle_kernel_choice)
+  }
   list(result[[1L]], rnn_state_for_mode(result[-1L], settings))
+}
+
+# libtorch reports that it takes its plain kernel for projections, which nobody can change.
+muffle_kernel_choice <- function(warning) {
+  if (grepl("oneDNN", conditionMessage(warning), fixed = TRUE)) invokeRestart("muffleWarning")
 }
 
 # Both runners return the output, followed by the one or two tensors of the final state.
@@ -85,13 +94,15 @@ check_rnn_dtype <- function(x, weight, arg) {
   }
 }
 
-# A list of the state's one or two tensors. `batch_size` is NULL for a single sequence.
+# A list of the state's one or two tensors. `batch_size` is NULL for a single sequence, and a cell
+# has no `num_layers`.
 rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
-  shape <- c(settings$num_layers * settings$directions, batch_size, settings$hidden_size)
+  layers <- settings$num_layers * settings$directions
+  sizes <- rnn_state_sizes(settings)
   lstm <- settings$mode == "LSTM"
   if (is.null(hx)) {
-    zeros <- aten("new_zeros", input, shape)
-    return(if (lstm) list(zeros, zeros) else list(zeros))
+    zeros <- function(size) aten("new_zeros", input, c(layers, batch_size, size))
+    return(rep_len(lapply(unique(sizes), zeros), length(sizes)))
   }
   if (lstm && (!is.list(hx) || length(hx) != 2L)) {
     wrong_type(hx, "hx", "a list of two tensors, the hidden state and the cell state")
@@ -99,8 +110,10 @@ rnn_initial_state <- function(hx, input, batch_size, weight, settings) {
   state <- if (lstm) unname(hx) else list(hx)
   for (i in seq_along(state)) {
     arg <- if (lstm) c("hx[[1]]", "hx[[2]]")[[i]] else "hx"
-    check_exact_shape(state[[i]], shape, arg, paste0(
-      "that is (layers * directions, ", if (!is.null(batch_size)) "batch, ", "hidden_size)"
+    check_exact_shape(state[[i]], c(layers, batch_size, sizes[[i]]), arg, paste0(
+      "that is (", if (length(layers) > 0L) "layers * directions, ",
+      if (!is.null(batch_size)) "batch, ",
+      if (sizes[[i]] == settings$hidden_size) "hidden_size)" else "proj_size)"
     ))
     check_rnn_dtype(state[[i]], weight, arg)
     # cuDNN takes no other.

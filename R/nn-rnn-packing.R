@@ -1,22 +1,25 @@
 #' Batches of sequences with different lengths
 #'
 #' @description
-#' `nn_utils_rnn_pad_sequence()` stacks sequences into one tensor, padding the short ones at the
-#' end.
+#' `nn_utils_rnn_pad_sequence()` stacks sequences into one tensor, padding the short ones.
+#' `nn_utils_rnn_unpad_sequence()` takes apart a tensor that is padded at the end.
 #'
 #' A packed sequence holds a batch without its padding, so that a [recurrent layer][nn_rnn] stops
 #' at each sequence's own end. `nn_utils_rnn_pack_padded_sequence()` makes one from a padded
 #' tensor, `nn_utils_rnn_pack_sequence()` from a list, and `nn_utils_rnn_pad_packed_sequence()`
-#' turns it back into a padded tensor in the original order.
+#' turns it back into a padded tensor in the original order. `nn_utils_rnn_unpack_sequence()` turns
+#' it back into a list, and `nn_utils_rnn_packed_sequence()` makes one from its fields.
 #'
-#' @param input A tensor of shape (time, batch, ...).
+#' @param input,padded_sequences A tensor of shape (time, batch, ...).
 #' @param lengths The length of each sequence, as a vector or a tensor.
 #' @param batch_first Whether the padded tensor has the batch before time.
 #' @param enforce_sorted Whether the sequences must already run from longest to shortest. With
 #'   `FALSE` they may come in any order.
 #' @param sequences A list of tensors whose shapes differ only in the first dimension, time.
-#' @param sequence A packed sequence.
+#' @param sequence,packed_sequences A packed sequence.
 #' @param padding_value The value to pad with.
+#' @param padding_side `"right"` pads after a sequence's last step, and `"left"` before its first.
+#' @param data,batch_sizes,sorted_indices The fields below.
 #' @param total_length The length to pad to. `NULL` means that of the longest sequence.
 #' @return
 #' The packing functions return a `PackedSequence`, with these fields:
@@ -26,7 +29,8 @@
 #'   length and that undo it. They are `NULL` with `enforce_sorted = TRUE`.
 #'
 #' `nn_utils_rnn_pad_sequence()` returns a tensor, and `nn_utils_rnn_pad_packed_sequence()` a list
-#' of the padded tensor and the lengths.
+#' of the padded tensor and the lengths. The two that undo padding and packing return a list of
+#' tensors.
 #' @examplesIf torch_is_installed()
 #' sequences <- list(torch_randn(2, 3), torch_randn(4, 3))
 #' packed <- nn_utils_rnn_pack_sequence(sequences, enforce_sorted = FALSE)
@@ -39,12 +43,8 @@ NULL
 #' @export
 nn_utils_rnn_pack_padded_sequence <- function(input, lengths, batch_first = FALSE,
                                               enforce_sorted = TRUE) {
-  shape <- check_tensor(input)$shape
   batch_dim <- if (check_flag(batch_first)) 1L else 2L
-  if (length(shape) < 2L) {
-    wrong_shape(shape, "input", if (batch_first) "(batch, time, ...)" else "(time, batch, ...)")
-  }
-  lengths <- check_sequence_lengths(lengths, shape[[batch_dim]], shape[[3L - batch_dim]])
+  lengths <- check_sequence_lengths(lengths, input, batch_dim, "input", 1)
   sorted <- unsorted <- NULL
   if (!check_flag(enforce_sorted)) {
     longest_first <- aten("argsort.stable", lengths, stable = TRUE, descending = TRUE)
@@ -92,9 +92,44 @@ nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padd
 
 #' @rdname nn_utils_rnn
 #' @export
-nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_value = 0) {
+nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_value = 0,
+                                      padding_side = "right") {
   sequence_lengths(sequences)
-  aten("pad_sequence", sequences, batch_first, padding_value)
+  side <- check_choice(padding_side, c("right", "left"))
+  aten("pad_sequence", sequences, batch_first, padding_value, side)
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_unpad_sequence <- function(padded_sequences, lengths, batch_first = FALSE) {
+  batch_dim <- if (check_flag(batch_first)) 1L else 2L
+  lengths <- check_sequence_lengths(lengths, padded_sequences, batch_dim, "padded_sequences", 0)
+  steps <- function(sequence, length) aten("clone", aten("narrow", sequence, 0L, 0L, length))
+  Map(steps, aten("unbind", padded_sequences, batch_dim - 1L), as.numeric(lengths))
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_unpack_sequence <- function(packed_sequences) {
+  check_packed_sequence(packed_sequences, "packed_sequences")
+  padded <- nn_utils_rnn_pad_packed_sequence(packed_sequences)
+  nn_utils_rnn_unpad_sequence(padded[[1L]], padded[[2L]])
+}
+
+#' @rdname nn_utils_rnn
+#' @export
+nn_utils_rnn_packed_sequence <- function(data, batch_sizes, sorted_indices = NULL) {
+  batch_sizes <- as_integer_tensor(batch_sizes, "batch_sizes", "cpu")$to("int64")$cpu()
+  packed <- new_packed_sequence(check_tensor(data), batch_sizes)
+  if (!is.null(sorted_indices)) {
+    packed$sorted_indices <- as_integer_tensor(sorted_indices, "sorted_indices", data$device)
+    packed$unsorted_indices <- to_1_based(aten("argsort", packed$sorted_indices))
+    positions <- unfrozen(sort(as.numeric(packed$sorted_indices)))
+    if (any(positions != seq_along(positions))) {
+      value_error("`sorted_indices` must hold each of 1 to ", length(positions), " once.")
+    }
+  }
+  check_packed_sequence(packed, "packed")
 }
 
 # Not a list, because code that moves a batch to a device takes lists apart.
@@ -140,23 +175,29 @@ reorder_batch <- function(x, dim, positions) {
   if (is.null(positions)) x else torch_index_select(x, dim, positions)
 }
 
-# Returns them as a tensor on the CPU.
-check_sequence_lengths <- function(lengths, batch_size, steps) {
+# Returns them as a tensor on the CPU. `arg` is the name of `padded`.
+check_sequence_lengths <- function(lengths, padded, batch_dim, arg, shortest) {
+  shape <- check_tensor(padded, arg)$shape
+  if (length(shape) < 2L) {
+    wrong_shape(shape, arg, c("(batch, time, ...)", "(time, batch, ...)")[[batch_dim]])
+  }
+  batch_size <- shape[[batch_dim]]
+  steps <- shape[[3L - batch_dim]]
   if (is_torch_tensor(lengths)) {
-    unfrozen(check_integers(as.numeric(lengths), arg = "lengths"))
+    unfrozen(check_integers(as.numeric(lengths), shortest, "lengths"))
   } else {
-    lengths <- check_integers(lengths, arg = "lengths")
+    lengths <- check_integers(lengths, shortest, "lengths")
   }
   lengths <- aten("flatten", torch_tensor(lengths, dtype = "int64", device = "cpu"))
   if (length(lengths) != batch_size) {
     value_error(
-      "`lengths` must have one value for each of the ", batch_size, " sequences in `input`, not ",
-      length(lengths), ". Check `batch_first`."
+      "`lengths` must have one value for each of the ", batch_size, " sequences in `", arg,
+      "`, not ", length(lengths), ". Check `batch_first`."
     )
   }
   longest <- aten("max", lengths)$item()
   if (longest > steps) {
-    value_error("`lengths` holds ", longest, ", but `input` has only ", steps, " time steps.")
+    value_error("`lengths` holds ", longest, ", but `", arg, "` has only ", steps, " time steps.")
   }
   lengths
 }

@@ -1,7 +1,7 @@
 nn_rnn_base <- nn_module(
   "nn_rnn_base",
   initialize = function(mode, input_size, hidden_size, num_layers = 1, bias = TRUE,
-                        batch_first = FALSE, dropout = 0, bidirectional = FALSE) {
+                        batch_first = FALSE, dropout = 0, bidirectional = FALSE, proj_size = 0) {
     self$mode <- check_choice(mode, names(rnn_gate_counts))
     self$input_size <- check_whole_number(input_size, min = 1)
     self$hidden_size <- check_whole_number(hidden_size, min = 1)
@@ -10,6 +10,7 @@ nn_rnn_base <- nn_module(
     self$batch_first <- check_flag(batch_first)
     self$dropout <- check_number(dropout, 0, 1)
     self$bidirectional <- check_flag(bidirectional)
+    self$proj_size <- check_whole_number(proj_size, 0, hidden_size - 1)
     if (dropout > 0 && num_layers == 1) {
       raise_warning(
         "`dropout` applies between layers, so it does nothing with `num_layers = 1`. ",
@@ -68,7 +69,10 @@ nn_rnn_base <- nn_module(
 #' @param dropout The probability of dropout between layers while training.
 #' @param bidirectional Whether each layer also reads the sequence backwards.
 #' @param ... Must be empty.
+#' @param proj_size If above 0, an LSTM projects its hidden state to this many features, fewer than
+#'   `hidden_size`, with `weight_hr_lk`. Its output is then as narrow, and its cell state is not.
 #' @return A module.
+#' @seealso [nn_rnn_cell()] for one step at a time.
 #' @examplesIf torch_is_installed()
 #' lstm <- nn_lstm(input_size = 3, hidden_size = 8, batch_first = TRUE)
 #' result <- lstm(torch_randn(4, 10, 3))
@@ -98,10 +102,11 @@ nn_lstm <- nn_module(
   "nn_lstm",
   inherit = nn_rnn_base,
   initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
-                        dropout = 0, bidirectional = FALSE, ...) {
+                        dropout = 0, bidirectional = FALSE, ..., proj_size = 0) {
     check_no_rnn_extras(...)
     super$initialize(
-      "LSTM", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
+      "LSTM", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional,
+      proj_size
     )
   }
 )
@@ -137,18 +142,29 @@ rnn_settings <- function(self) {
     mode = member_of(self, "mode"), input_size = member_of(self, "input_size"),
     hidden_size = member_of(self, "hidden_size"), num_layers = member_of(self, "num_layers"),
     bias = member_of(self, "bias"), batch_first = member_of(self, "batch_first"),
-    directions = if (member_of(self, "bidirectional")) 2L else 1L
+    directions = if (member_of(self, "bidirectional")) 2L else 1L,
+    proj_size = member_of(self, "proj_size") %||% 0
   )
+}
+
+# The number of features in the hidden state and, for an LSTM, in the cell state.
+rnn_state_sizes <- function(settings) {
+  hidden <- as.double(settings$hidden_size)
+  c(if (settings$proj_size > 0) settings$proj_size else hidden, if (settings$mode == "LSTM") hidden)
 }
 
 # The weights' shapes by name, in the order that the kernels take them.
 rnn_weight_shapes <- function(settings) {
   hidden <- as.double(settings$hidden_size)
   rows <- rnn_gate_counts[[settings$mode]] * hidden
-  kinds <- c("weight_ih_l", "weight_hh_l", if (settings$bias) c("bias_ih_l", "bias_hh_l"))
+  output <- rnn_state_sizes(settings)[[1L]]
   directions <- settings$directions
+  cell <- list(
+    weight_ih_l = c(rows, output * directions), weight_hh_l = c(rows, output), bias_ih_l = rows,
+    bias_hh_l = rows, weight_hr_l = c(output, hidden)
+  )[c(TRUE, TRUE, settings$bias, settings$bias, settings$proj_size > 0)]
+  kinds <- names(cell)
   layers <- rep(seq_len(settings$num_layers), each = length(kinds) * directions)
-  cell <- list(c(rows, hidden * directions), c(rows, hidden), rows, rows)[seq_along(kinds)]
   shapes <- rep_len(cell, length(layers))
   shapes[layers == 1L & kinds == "weight_ih_l"] <- list(c(rows, settings$input_size))
   sides <- rep(c("", "_reverse")[seq_len(directions)], each = length(kinds))
@@ -175,9 +191,10 @@ flatten_rnn_weights <- function(weights, settings, insist = FALSE) {
   is_flat <- all(storages == storages[[1L]])
   is_wanted <- !is_flat && (insist || any(vapply(weights, fills_storage, NA)))
   if (is_wanted && can_flatten_rnn_weights(weights, storages)) {
+    per_cell <- length(weights) / (settings$num_layers * settings$directions)
     with_no_grad(aten(
-      "_cudnn_rnn_flatten_weight", weights, if (settings$bias) 4L else 2L, settings$input_size,
-      match(settings$mode, names(rnn_gate_counts)) - 1L, settings$hidden_size, 0L,
+      "_cudnn_rnn_flatten_weight", weights, per_cell, settings$input_size,
+      match(settings$mode, names(rnn_gate_counts)) - 1L, settings$hidden_size, settings$proj_size,
       settings$num_layers, settings$batch_first, settings$directions == 2L
     ))
   }

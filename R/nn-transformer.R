@@ -107,18 +107,3 @@ stack_layers <- function(self, layer, num_layers, norm, arg) {
   self$layers <- nn_module_list(lapply(seq_len(num_layers), function(i) layer$clone(deep = TRUE)))
   self$norm <- norm
 }
-
-# `mask`, which may be NULL, with every later key hidden as well.
-causal_mask <- function(queries, mask, batch_first, arg = "src_mask", keys = queries) {
-  along <- if (batch_first && queries$ndim == 3L) 2L else 1L
-  pairs <- c(queries$shape[[along]], keys$shape[[along]])
-  later <- aten("triu_", aten("new_full", queries, pairs, -Inf), 1L)
-  if (is.null(mask)) {
-    return(later)
-  }
-  mask <- additive_mask(mask, arg, queries$dtype)
-  if (!identical(utils::tail(mask$shape, 2L), pairs)) {
-    wrong_shape(mask$shape, arg, sizes_text(pairs))
-  }
-  aten("add", mask, later)
-}

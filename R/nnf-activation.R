@@ -22,6 +22,10 @@ nnf_leaky_relu <- function(input, negative_slope = 0.01, inplace = FALSE) {
 
 #' @rdname nn_activation
 #' @export
+nnf_leaky_relu_ <- function(input, negative_slope = 0.01) aten("leaky_relu_", input, negative_slope)
+
+#' @rdname nn_activation
+#' @export
 nnf_prelu <- function(input, weight) aten("prelu", input, weight)
 
 #' @rdname nn_activation
@@ -78,6 +82,12 @@ nnf_silu <- function(input, inplace = FALSE) {
 
 #' @rdname nn_activation
 #' @export
+nnf_mish <- function(input, inplace = FALSE) {
+  aten(if (check_flag(inplace)) "mish_" else "mish", input)
+}
+
+#' @rdname nn_activation
+#' @export
 nnf_glu <- function(input, dim = -1) aten("glu", input, from_1_based(dim, "dim"))
 
 #' @rdname nn_activation
@@ -87,6 +97,10 @@ nnf_sigmoid <- function(input) aten("sigmoid", input)
 #' @rdname nn_activation
 #' @export
 nnf_logsigmoid <- function(input) aten("log_sigmoid", input)
+
+#' @rdname nn_activation
+#' @export
+nnf_tanh <- function(input) aten("tanh", input)
 
 #' @rdname nn_activation
 #' @export

@@ -9,7 +9,8 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
                                              use_separate_proj_weight = FALSE,
                                              q_proj_weight = NULL, k_proj_weight = NULL,
                                              v_proj_weight = NULL, static_k = NULL,
-                                             static_v = NULL, batch_first = FALSE) {
+                                             static_v = NULL, batch_first = FALSE,
+                                             is_causal = FALSE) {
   size <- attention_size(query, key, value, embed_dim_to_check, num_heads, check_flag(batch_first))
   weight <- if (check_flag(use_separate_proj_weight)) {
     list(check_tensor(q_proj_weight), check_tensor(k_proj_weight), check_tensor(v_proj_weight))
@@ -20,6 +21,9 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
   heads <- project_to_heads(query, key, value, weight, in_proj_bias, size, scratch)
   if (!is.null(static_k)) heads$key <- static_heads(static_k, "static_k", size)
   if (!is.null(static_v)) heads$value <- static_heads(static_v, "static_v", size)
+  if (check_flag(is_causal)) {
+    attn_mask <- causal_mask(query, attn_mask, batch_first, "attn_mask", key)
+  }
   heads$mask <- attention_mask(attn_mask, key_padding_mask, heads, size)
   if (!is.null(bias_k) || !is.null(bias_v)) {
     if (!is.null(static_k) || !is.null(static_v)) {
@@ -46,6 +50,33 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
   } else {
     list(aten("squeeze.dim", output, 1L), if (need_weights) aten("squeeze.dim", weights, 0L))
   })
+}
+
+#' Scaled dot-product attention
+#'
+#' Averages the rows of `value` with the weights `softmax(query %*% t(key) * scale + attn_mask)`.
+#' Where it can, it uses a fused kernel that never holds all the weights.
+#'
+#' @param query,key,value Tensors of shape (..., L, E), (..., S, E) and (..., S, V). The dimensions
+#'   in front are usually the batch and the heads.
+#' @param attn_mask A mask that broadcasts to (..., L, S), or `NULL`. A floating one is added to the
+#'   scores. In a bool mask, `TRUE` **keeps** a key, unlike in [nn_multihead_attention()].
+#' @param dropout_p The probability of dropping a weight. Pass 0 outside training.
+#' @param is_causal Whether each query sees only the keys up to its own position.
+#' @param scale The factor of the scores. `NULL` means `1 / sqrt(E)`.
+#' @param enable_gqa Whether `key` and `value` may have fewer heads than `query`, which share them.
+#' @return A tensor of shape (..., L, V).
+#' @examplesIf torch_is_installed()
+#' x <- torch_randn(1, 2, 5, 4)
+#' nnf_scaled_dot_product_attention(x, x, x, is_causal = TRUE)$shape
+#' @export
+nnf_scaled_dot_product_attention <- function(query, key, value, attn_mask = NULL, dropout_p = 0,
+                                             is_causal = FALSE, scale = NULL, enable_gqa = FALSE) {
+  aten(
+    "scaled_dot_product_attention", query, key, value, attn_mask, check_number(dropout_p, 0, 1),
+    is_causal,
+    scale = scale, enable_gqa = enable_gqa
+  )
 }
 
 # Checks that the inputs agree, and describes their layout.
@@ -157,6 +188,21 @@ additive_mask <- function(mask, arg, dtype) {
     )
   }
   aten("masked_fill_", aten("zeros_like", mask, dtype = dtype), mask$bool(), -Inf)
+}
+
+# `mask`, which may be NULL, with every later key hidden as well.
+causal_mask <- function(queries, mask, batch_first, arg = "src_mask", keys = queries) {
+  along <- if (batch_first && queries$ndim == 3L) 2L else 1L
+  pairs <- c(queries$shape[[along]], keys$shape[[along]])
+  later <- aten("triu_", aten("new_full", queries, pairs, -Inf), 1L)
+  if (is.null(mask)) {
+    return(later)
+  }
+  mask <- additive_mask(mask, arg, queries$dtype)
+  if (!identical(utils::tail(mask$shape, 2L), pairs)) {
+    wrong_shape(mask$shape, arg, sizes_text(pairs))
+  }
+  aten("add", mask, later)
 }
 
 # Gives every sequence one more key and value, which no mask hides.

@@ -47,14 +47,15 @@ warn_of_broadcast <- function(input, target, when) {
   }
 }
 
-elementwise_loss <- function(operator, input, target, reduction) {
+# `...` are the operator's further arguments.
+elementwise_loss <- function(operator, input, target, reduction, ...) {
   input <- as_operand(input, target)
   target <- as_operand(target, input)
   if (same_shape(input, target)) {
-    return(aten(operator, input, target, reduction_code(reduction)))
+    return(aten(operator, input, target, reduction_code(reduction), ...))
   }
   warn_of_broadcast(input, target, any)
   # The backward kernels divide by the size of `input`, so it must have its full size.
   pair <- aten("broadcast_tensors", list(input, target))
-  aten(operator, pair[[1L]], pair[[2L]], reduction_code(reduction))
+  aten(operator, pair[[1L]], pair[[2L]], reduction_code(reduction), ...)
 }

@@ -1,8 +1,10 @@
 #' @rdname nn_classification_loss
 #' @export
 nnf_cross_entropy <- function(input, target, weight = NULL, ignore_index = -100,
-                              reduction = c("mean", "sum", "none")) {
-  likelihood_loss("cross_entropy_loss", input, target, weight, ignore_index, reduction)
+                              reduction = c("mean", "sum", "none"), label_smoothing = 0) {
+  likelihood_loss(
+    "cross_entropy_loss", input, target, weight, ignore_index, reduction, label_smoothing
+  )
 }
 
 #' @rdname nn_classification_loss
@@ -129,18 +131,40 @@ check_two_classes <- function(has_two) {
   }
 }
 
-likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction) {
+likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction,
+                            label_smoothing = 0) {
   input <- as_operand(input, target)
   if (!inherits(target, "torch_tensor")) target <- as_likelihood_target(target, input)
   code <- reduction_code(reduction)
   ignored <- from_1_based(ignore_index, "ignore_index")
   with_value_check(
-    aten(operator, input, from_1_based(target, "target"), weight, code, ignored),
+    if (check_number(label_smoothing, 0, 1) == 0) {
+      aten(operator, input, from_1_based(target, "target"), weight, code, ignored)
+    } else {
+      smoothed_cross_entropy(input, target, weight, code, ignored, label_smoothing)
+    },
     if (operator == "nll_loss_nd" || !same_shape(input, target)) {
       check_class_target(input, target, exempt = ignore_index)
       check_class_target_shape(input, target)
     }
   )
+}
+
+smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothing) {
+  target <- from_1_based(target, "target")
+  loss <- function(code) aten("cross_entropy_loss", input, target, weight, code, ignored, smoothing)
+  if (target$is_floating_point()) {
+    return(loss(code))
+  }
+  # One R number has shape {1}, which libtorch takes for a single sample only without smoothing.
+  if (input$ndim == 1L) target <- aten("squeeze", target)
+  if (is.null(weight) || code != reduction_code("mean")) {
+    return(loss(code))
+  }
+  # libtorch's own divisor selects by a mask, which waits for the device and cannot be replayed.
+  ones <- aten("expand_as", aten("new_full", input, 1L, -1L), input)
+  total <- reduction_code("sum")
+  aten("div", loss(total), aten("nll_loss_nd", ones, target, weight, total, ignored))
 }
 
 # R numbers in the shape of `input` are probabilities, and others are class numbers.

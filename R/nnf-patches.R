@@ -1,7 +1,7 @@
 #' Padding and sliding blocks
 #'
 #' @description
-#' * `nnf_pad()` extends or crops the last dimensions of a tensor.
+#' * `nnf_pad()` extends or crops the last dimensions of a tensor. [nn_padding] has its layers.
 #' * `nnf_unfold()` copies each block that a 2-d convolution would see into a column. It turns
 #'   (batch, channels, height, width) into (batch, `channels * prod(kernel_size)`, blocks).
 #' * `nnf_fold()` puts such columns back into an image, adding up the values where blocks overlap.
@@ -15,7 +15,7 @@
 #' @param value The value for `mode = "constant"`. `NULL` means 0.
 #' @param output_size The height and width of the result.
 #' @param kernel_size,dilation,padding,stride The layout of the blocks, as in [nn_conv2d()].
-#' @return A tensor.
+#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
 #' @examplesIf torch_is_installed()
 #' image <- torch_arange(1, 4)$view(c(1, 1, 2, 2))
 #' padded <- nnf_pad(image, c(1, 0, 0, 1), mode = "replicate")

@@ -66,6 +66,12 @@ nnf_lp_pool2d <- function(input, norm_type, kernel_size, stride = NULL, ceil_mod
 
 #' @rdname nn_pool
 #' @export
+nnf_lp_pool3d <- function(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE) {
+  lp_pool(3L, input, norm_type, kernel_size, stride, ceil_mode)
+}
+
+#' @rdname nn_pool
+#' @export
 nnf_max_unpool1d <- function(input, indices, kernel_size, stride = NULL, padding = 0,
                              output_size = NULL) {
   max_unpool(1L, input, indices, kernel_size, stride, padding, output_size)
@@ -108,7 +114,7 @@ lp_pool <- function(dims, input, norm_type, kernel_size, stride, ceil_mode) {
   input <- as_operand(input)
   check_pool_norm(norm_type)
   kernel_size <- expand_spatial(kernel_size, dims)
-  average <- if (dims == 1L) nnf_avg_pool1d else nnf_avg_pool2d
+  average <- switch(dims, nnf_avg_pool1d, nnf_avg_pool2d, nnf_avg_pool3d)
   sums <- average(input^norm_type, kernel_size, stride, 0L, ceil_mode) * prod(kernel_size)
   # The root's slope at 0 is infinite. Overwriting the zeros gives them a gradient of 0, not NaN.
   aten("masked_fill.Scalar", sums, aten("eq.Scalar", sums, 0), 0)^(1 / norm_type)

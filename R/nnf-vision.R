@@ -1,12 +1,14 @@
 #' @rdname nn_upsample
 #' @export
 nnf_interpolate <- function(input, size = NULL, scale_factor = NULL, mode = "nearest",
-                            align_corners = FALSE, recompute_scale_factor = NULL) {
+                            align_corners = FALSE, recompute_scale_factor = NULL,
+                            antialias = FALSE) {
   input <- as_operand(input)
   current <- shape_of_rank(input, 3:5, "(batch, channels, one to three spatial sizes)")[-(1:2)]
   dims <- length(current)
   mode <- check_choice(mode, names(resize_operators))
   operator <- resize_operator(mode, input, dims)
+  if (check_flag(antialias)) operator <- antialiasing_operator(mode)
   align_corners <- check_resize_alignment(align_corners, mode)
   recompute <- check_flag(recompute_scale_factor %||% FALSE, "recompute_scale_factor")
   check_one_given(size, scale_factor)
@@ -27,13 +29,6 @@ nnf_interpolate <- function(input, size = NULL, scale_factor = NULL, mode = "nea
     `nearest-exact` = aten(operator, input, size, scale_factor),
     aten(operator, input, size, align_corners, scale_factor)
   )
-}
-
-#' @rdname nn_upsample
-#' @export
-nnf_pixel_shuffle <- function(input, upscale_factor) {
-  input <- as_operand(input)
-  aten("pixel_shuffle", input, check_whole_number(upscale_factor, 1, .Machine$integer.max))
 }
 
 #' @rdname nn_upsample
@@ -90,6 +85,13 @@ resize_operator <- function(mode, input, dims) {
     wrong_shape(input$shape, "input", paste0(layout, " for `mode = \"", mode, "\"`"))
   }
   operators[[dims]]
+}
+
+antialiasing_operator <- function(mode) {
+  if (!mode %in% c("bilinear", "bicubic")) {
+    wrong_value(mode, "mode", "\"bilinear\" or \"bicubic\" with `antialias = TRUE`")
+  }
+  paste0("_upsample_", mode, "2d_aa.vec")
 }
 
 check_resize_alignment <- function(align_corners, mode) {

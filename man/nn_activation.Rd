@@ -11,6 +11,7 @@
 \alias{nn_selu}
 \alias{nn_gelu}
 \alias{nn_silu}
+\alias{nn_mish}
 \alias{nn_glu}
 \alias{nn_sigmoid}
 \alias{nn_log_sigmoid}
@@ -29,6 +30,7 @@
 \alias{nnf_relu_}
 \alias{nnf_relu6}
 \alias{nnf_leaky_relu}
+\alias{nnf_leaky_relu_}
 \alias{nnf_prelu}
 \alias{nnf_rrelu}
 \alias{nnf_rrelu_}
@@ -40,9 +42,11 @@
 \alias{nnf_selu_}
 \alias{nnf_gelu}
 \alias{nnf_silu}
+\alias{nnf_mish}
 \alias{nnf_glu}
 \alias{nnf_sigmoid}
 \alias{nnf_logsigmoid}
+\alias{nnf_tanh}
 \alias{nnf_hardsigmoid}
 \alias{nnf_hardswish}
 \alias{nnf_hardtanh}
@@ -74,6 +78,8 @@ nn_gelu(approximate = "none")
 
 nn_silu(inplace = FALSE)
 
+nn_mish(inplace = FALSE)
+
 nn_glu(dim = -1)
 
 nn_sigmoid()
@@ -84,7 +90,7 @@ nn_tanh()
 
 nn_hardsigmoid()
 
-nn_hardswish()
+nn_hardswish(inplace = FALSE)
 
 nn_hardtanh(min_val = -1, max_val = 1, inplace = FALSE)
 
@@ -110,6 +116,8 @@ nnf_relu6(input, inplace = FALSE)
 
 nnf_leaky_relu(input, negative_slope = 0.01, inplace = FALSE)
 
+nnf_leaky_relu_(input, negative_slope = 0.01)
+
 nnf_prelu(input, weight)
 
 nnf_rrelu(input, lower = 1/8, upper = 1/3, training = FALSE, inplace = FALSE)
@@ -132,11 +140,15 @@ nnf_gelu(input, approximate = "none")
 
 nnf_silu(input, inplace = FALSE)
 
+nnf_mish(input, inplace = FALSE)
+
 nnf_glu(input, dim = -1)
 
 nnf_sigmoid(input)
 
 nnf_logsigmoid(input)
+
+nnf_tanh(input)
 
 nnf_hardsigmoid(input, inplace = FALSE)
 
@@ -201,6 +213,7 @@ dimension, see \code{\link[=nn_softmax]{nn_softmax()}}.
    \code{selu} \tab About 1.0507 times \code{elu} with an \code{alpha} of about 1.6733. \cr
    \code{gelu} \tab \code{x * pnorm(x)}. \cr
    \code{silu}, \code{hardswish} \tab \code{x * plogis(x)}; \code{x} times \code{hardsigmoid}. \cr
+   \code{mish} \tab \code{x * tanh(log1p(exp(x)))}. \cr
    \code{glu} \tab The first half along \code{dim}, times \code{plogis()} of the second. \cr
    \code{sigmoid}, \code{log_sigmoid}, \code{tanh} \tab \code{plogis(x)}; its logarithm; \code{tanh(x)}. \cr
    \code{hardsigmoid} \tab \code{x / 6 + 1 / 2}, clamped between 0 and 1. \cr

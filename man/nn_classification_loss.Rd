@@ -23,7 +23,12 @@
 \alias{nnf_area_under_min_fpr_fnr}
 \title{Losses for classification}
 \usage{
-nn_cross_entropy_loss(weight = NULL, ignore_index = -100, reduction = "mean")
+nn_cross_entropy_loss(
+  weight = NULL,
+  ignore_index = -100,
+  reduction = "mean",
+  label_smoothing = 0
+)
 
 nn_nll_loss(weight = NULL, ignore_index = -100, reduction = "mean")
 
@@ -46,7 +51,8 @@ nnf_cross_entropy(
   target,
   weight = NULL,
   ignore_index = -100,
-  reduction = c("mean", "sum", "none")
+  reduction = c("mean", "sum", "none"),
+  label_smoothing = 0
 )
 
 nnf_nll_loss(
@@ -103,6 +109,9 @@ and is left out of the mean.}
 
 \item{reduction}{\code{"mean"} or \code{"sum"} for one number, \code{"none"} for the separate losses. A module
 reads its \verb{$reduction} at every call.}
+
+\item{label_smoothing}{The share of each target's probability, from 0 to 1, that is spread evenly
+over all the classes.}
 
 \item{p}{The power of the hinge, 1 or 2.}
 

@@ -2,27 +2,42 @@
 % Please edit documentation in R/nn-dropout.R, R/nnf-dropout.R
 \name{nn_dropout}
 \alias{nn_dropout}
+\alias{nn_dropout1d}
 \alias{nn_dropout2d}
 \alias{nn_dropout3d}
+\alias{nn_alpha_dropout}
+\alias{nn_feature_alpha_dropout}
 \alias{nnf_dropout}
+\alias{nnf_dropout1d}
 \alias{nnf_dropout2d}
 \alias{nnf_dropout3d}
 \alias{nnf_alpha_dropout}
+\alias{nnf_feature_alpha_dropout}
 \title{Dropout}
 \usage{
 nn_dropout(p = 0.5, inplace = FALSE)
+
+nn_dropout1d(p = 0.5, inplace = FALSE)
 
 nn_dropout2d(p = 0.5, inplace = FALSE)
 
 nn_dropout3d(p = 0.5, inplace = FALSE)
 
+nn_alpha_dropout(p = 0.5, inplace = FALSE)
+
+nn_feature_alpha_dropout(p = 0.5, inplace = FALSE)
+
 nnf_dropout(input, p = 0.5, training = TRUE, inplace = FALSE)
+
+nnf_dropout1d(input, p = 0.5, training = TRUE, inplace = FALSE)
 
 nnf_dropout2d(input, p = 0.5, training = TRUE, inplace = FALSE)
 
 nnf_dropout3d(input, p = 0.5, training = TRUE, inplace = FALSE)
 
 nnf_alpha_dropout(input, p = 0.5, training = FALSE, inplace = FALSE)
+
+nnf_feature_alpha_dropout(input, p = 0.5, training = FALSE, inplace = FALSE)
 }
 \arguments{
 \item{p}{The probability of dropping a value or channel.}
@@ -41,10 +56,13 @@ While training, dropout sets values to zero at random and divides the others by 
 \verb{$eval()}, or with \code{training = FALSE}, it returns its input.
 \itemize{
 \item \code{nn_dropout()} drops single values.
+\item \code{nn_dropout1d()} drops whole channels of (batch, channels, length), or of the same without
+batch.
 \item \code{nn_dropout2d()} drops whole channels of (batch, channels, ...).
 \item \code{nn_dropout3d()} drops whole channels of (batch, channels, depth, height, width), or of the
 same without batch.
-\item \code{nnf_alpha_dropout()} keeps a mean of 0 and a variance of 1, for use with \code{\link[=nn_selu]{nn_selu()}}.
+\item \code{nn_alpha_dropout()} keeps a mean of 0 and a variance of 1, for use with \code{\link[=nn_selu]{nn_selu()}}.
+\code{nn_feature_alpha_dropout()} does so with whole channels of (batch, channels, ...).
 }
 }
 \examples{

@@ -31,33 +31,42 @@ nn_init_eye_(tensor)
 
 nn_init_dirac_(tensor, groups = 1)
 
-nn_init_uniform_(tensor, a = 0, b = 1)
+nn_init_uniform_(tensor, a = 0, b = 1, generator = NULL)
 
-nn_init_normal_(tensor, mean = 0, std = 1)
+nn_init_normal_(tensor, mean = 0, std = 1, generator = NULL)
 
-nn_init_trunc_normal_(tensor, mean = 0, std = 1, a = -2, b = 2)
+nn_init_trunc_normal_(
+  tensor,
+  mean = 0,
+  std = 1,
+  a = -2,
+  b = 2,
+  generator = NULL
+)
 
-nn_init_xavier_uniform_(tensor, gain = 1)
+nn_init_xavier_uniform_(tensor, gain = 1, generator = NULL)
 
-nn_init_xavier_normal_(tensor, gain = 1)
+nn_init_xavier_normal_(tensor, gain = 1, generator = NULL)
 
 nn_init_kaiming_uniform_(
   tensor,
   a = 0,
   mode = "fan_in",
-  nonlinearity = "leaky_relu"
+  nonlinearity = "leaky_relu",
+  generator = NULL
 )
 
 nn_init_kaiming_normal_(
   tensor,
   a = 0,
   mode = "fan_in",
-  nonlinearity = "leaky_relu"
+  nonlinearity = "leaky_relu",
+  generator = NULL
 )
 
-nn_init_orthogonal_(tensor, gain = 1)
+nn_init_orthogonal_(tensor, gain = 1, generator = NULL)
 
-nn_init_sparse_(tensor, sparsity, std = 0.01)
+nn_init_sparse_(tensor, sparsity, std = 0.01, generator = NULL)
 }
 \arguments{
 \item{nonlinearity}{What follows the layer: \code{"relu"}, \code{"leaky_relu"}, \code{"tanh"}, \code{"selu"},
@@ -74,6 +83,8 @@ as one.}
 
 \item{a, b}{The lower and upper bound. For \verb{nn_init_kaiming_*}, \code{a} is the negative slope of the
 leaky rectifier that follows the layer.}
+
+\item{generator}{A \code{\link[=torch_generator]{torch_generator()}} to draw from, or \code{NULL}.}
 
 \item{mean, std}{The mean and standard deviation of the normal distribution.}
 

@@ -42,7 +42,8 @@ nnf_multi_head_attention_forward(
   v_proj_weight = NULL,
   static_k = NULL,
   static_v = NULL,
-  batch_first = FALSE
+  batch_first = FALSE,
+  is_causal = FALSE
 )
 }
 \arguments{
@@ -85,6 +86,8 @@ matrices in place of \code{in_proj_weight}, and those matrices.}
 
 \item{static_k, static_v}{Keys and values that are already projected, of shape
 (N * \code{num_heads}, S, features per head), to use in place of \code{key} and \code{value}.}
+
+\item{is_causal}{Whether to hide every later key from a query, beside what the masks hide.}
 }
 \value{
 \code{nn_multihead_attention()} returns a module. That module and the function return a list:
@@ -96,8 +99,8 @@ Projects queries, keys and values, splits their features among the heads, averag
 with weights \verb{softmax(q \%*\% t(k) / sqrt(features per head))}, and projects the joined result.
 }
 \details{
-Call the module as \code{module(query, key, value, key_padding_mask = NULL, need_weights = TRUE, attn_mask = NULL, avg_weights = TRUE)}. Below, N is the batch size, L the number of queries and
-S the number of keys. For a single sequence, leave N out of every shape.
+Call the module as \code{module(query, key, value, key_padding_mask = NULL, need_weights = TRUE, attn_mask = NULL, avg_weights = TRUE, is_causal = FALSE)}. Below, N is the batch size, L the
+number of queries and S the number of keys. For a single sequence, leave N out of every shape.
 
 In a bool mask, \code{TRUE} \strong{hides} a key. A floating mask is added to the scores.
 }

@@ -7,6 +7,7 @@
 \alias{nn_batch_norm3d}
 \alias{nn_layer_norm}
 \alias{nn_group_norm}
+\alias{nn_local_response_norm}
 \alias{nnf_batch_norm}
 \alias{nnf_instance_norm}
 \alias{nnf_layer_norm}
@@ -42,6 +43,8 @@ nn_batch_norm3d(
 nn_layer_norm(normalized_shape, eps = 1e-05, elementwise_affine = TRUE)
 
 nn_group_norm(num_groups, num_channels, eps = 1e-05, affine = TRUE)
+
+nn_local_response_norm(size, alpha = 1e-04, beta = 0.75, k = 1)
 
 nnf_batch_norm(
   input,
@@ -96,6 +99,10 @@ batch's own statistics.}
 
 \item{num_groups}{The number of groups. It must divide the number of channels.}
 
+\item{size}{The number of neighbouring channels.}
+
+\item{alpha, beta, k}{The constants of the formula above.}
+
 \item{input}{A tensor.}
 
 \item{running_mean, running_var}{Tensors with one value for each channel, or both \code{NULL}. They are
@@ -105,10 +112,6 @@ updated in place when the input's statistics are used.}
 
 \item{training, use_input_stats}{Whether to use the input's statistics in place of the running
 ones.}
-
-\item{size}{The number of neighbouring channels.}
-
-\item{alpha, beta, k}{The constants of the formula above.}
 
 \item{p}{The power of the norm.}
 
@@ -131,7 +134,9 @@ length); the 2-d and 3-d layers take two and three spatial dimensions.
 \item Instance norm: one channel of one sample.
 }
 
-\code{nnf_local_response_norm()} divides each value by \code{(k + alpha * m)^beta}, where \code{m} is the mean
+For a layer norm with a scale and no shift, assign \code{NULL} to its \verb{$bias}.
+
+\code{nn_local_response_norm()} divides each value by \code{(k + alpha * m)^beta}, where \code{m} is the mean
 square over \code{size} neighbouring channels. \code{nnf_normalize()} scales vectors to a norm of 1.
 }
 \examples{
@@ -142,5 +147,5 @@ layer$running_mean
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{nn_instance_norm}, \code{\link[=nn_rms_norm]{nn_rms_norm()}}
+\link{nn_instance_norm}, \code{\link[=nn_rms_norm]{nn_rms_norm()}}, \code{\link[=nn_sync_batch_norm]{nn_sync_batch_norm()}}
 }

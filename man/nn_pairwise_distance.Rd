@@ -2,12 +2,15 @@
 % Please edit documentation in R/nn-distance.R, R/nnf-distance.R
 \name{nn_pairwise_distance}
 \alias{nn_pairwise_distance}
+\alias{nn_cosine_similarity}
 \alias{nnf_pairwise_distance}
 \alias{nnf_cosine_similarity}
 \alias{nnf_pdist}
 \title{Distances and similarity between vectors}
 \usage{
 nn_pairwise_distance(p = 2, eps = 1e-06, keepdim = FALSE)
+
+nn_cosine_similarity(dim = 2, eps = 1e-08)
 
 nnf_pairwise_distance(x1, x2, p = 2, eps = 1e-06, keepdim = FALSE)
 
@@ -22,19 +25,19 @@ nnf_pdist(input, p = 2)
 
 \item{keepdim}{Whether to keep the last dimension, with size 1.}
 
-\item{x1, x2}{Tensors that broadcast to one shape.}
-
 \item{dim}{The dimension that holds the vectors.}
+
+\item{x1, x2}{Tensors that broadcast to one shape.}
 
 \item{input}{A matrix.}
 }
 \value{
-A tensor, or from \code{nn_pairwise_distance()} a module to call with \code{x1} and \code{x2}.
+From \verb{nn_*()} a module to call with \code{x1} and \code{x2}, and from \verb{nnf_*()} a tensor.
 }
 \description{
 \itemize{
 \item \code{pairwise_distance} is the \code{p}-norm of \code{x1 - x2 + eps} along the last dimension.
-\item \code{nnf_cosine_similarity()} is the cosine of the angle between \code{x1} and \code{x2} along \code{dim}.
+\item \code{cosine_similarity} is the cosine of the angle between \code{x1} and \code{x2} along \code{dim}.
 \item \code{nnf_pdist()} is the distance between every two rows of a matrix, in the order of
 \code{\link[stats:dist]{stats::dist()}}.
 }

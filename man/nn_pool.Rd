@@ -10,6 +10,7 @@
 \alias{nn_avg_pool3d}
 \alias{nn_lp_pool1d}
 \alias{nn_lp_pool2d}
+\alias{nn_lp_pool3d}
 \alias{nn_max_unpool1d}
 \alias{nn_max_unpool2d}
 \alias{nn_max_unpool3d}
@@ -21,6 +22,7 @@
 \alias{nnf_avg_pool3d}
 \alias{nnf_lp_pool1d}
 \alias{nnf_lp_pool2d}
+\alias{nnf_lp_pool3d}
 \alias{nnf_max_unpool1d}
 \alias{nnf_max_unpool2d}
 \alias{nnf_max_unpool3d}
@@ -82,6 +84,8 @@ nn_avg_pool3d(
 nn_lp_pool1d(norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
 
 nn_lp_pool2d(norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
+
+nn_lp_pool3d(norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
 
 nn_max_unpool1d(kernel_size, stride = NULL, padding = 0)
 
@@ -151,6 +155,8 @@ nnf_avg_pool3d(
 nnf_lp_pool1d(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
 
 nnf_lp_pool2d(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
+
+nnf_lp_pool3d(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE)
 
 nnf_max_unpool1d(
   input,

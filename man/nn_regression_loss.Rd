@@ -5,11 +5,15 @@
 \alias{nn_mse_loss}
 \alias{nn_l1_loss}
 \alias{nn_smooth_l1_loss}
+\alias{nn_huber_loss}
+\alias{nn_gaussian_nll_loss}
 \alias{nn_poisson_nll_loss}
 \alias{nn_kl_div_loss}
 \alias{nnf_mse_loss}
 \alias{nnf_l1_loss}
 \alias{nnf_smooth_l1_loss}
+\alias{nnf_huber_loss}
+\alias{nnf_gaussian_nll_loss}
 \alias{nnf_poisson_nll_loss}
 \alias{nnf_kl_div}
 \title{Losses for numeric targets}
@@ -18,7 +22,11 @@ nn_mse_loss(reduction = "mean")
 
 nn_l1_loss(reduction = "mean")
 
-nn_smooth_l1_loss(reduction = "mean")
+nn_smooth_l1_loss(reduction = "mean", beta = 1)
+
+nn_huber_loss(reduction = "mean", delta = 1)
+
+nn_gaussian_nll_loss(full = FALSE, eps = 1e-06, reduction = "mean")
 
 nn_poisson_nll_loss(
   log_input = TRUE,
@@ -27,13 +35,24 @@ nn_poisson_nll_loss(
   reduction = "mean"
 )
 
-nn_kl_div_loss(reduction = "mean")
+nn_kl_div_loss(reduction = "mean", log_target = FALSE)
 
-nnf_mse_loss(input, target, reduction = "mean")
+nnf_mse_loss(input, target, reduction = "mean", weight = NULL)
 
-nnf_l1_loss(input, target, reduction = "mean")
+nnf_l1_loss(input, target, reduction = "mean", weight = NULL)
 
-nnf_smooth_l1_loss(input, target, reduction = "mean")
+nnf_smooth_l1_loss(input, target, reduction = "mean", beta = 1)
+
+nnf_huber_loss(input, target, reduction = "mean", delta = 1, weight = NULL)
+
+nnf_gaussian_nll_loss(
+  input,
+  target,
+  var,
+  full = FALSE,
+  eps = 1e-06,
+  reduction = "mean"
+)
 
 nnf_poisson_nll_loss(
   input,
@@ -44,19 +63,31 @@ nnf_poisson_nll_loss(
   reduction = "mean"
 )
 
-nnf_kl_div(input, target, reduction = "mean")
+nnf_kl_div(input, target, reduction = "mean", log_target = FALSE)
 }
 \arguments{
 \item{reduction}{\code{"mean"} or \code{"sum"} for one number, \code{"none"} for the separate losses. A module
 reads its \verb{$reduction} at every call.}
 
+\item{beta, delta}{The error at which the loss turns from quadratic to linear.}
+
+\item{full}{Whether to add the terms that \code{input} does not affect: Stirling's approximation of
+\code{log(factorial(target))}, or \code{log(2 * pi) / 2} for the Gaussian.}
+
+\item{eps}{Added to a rate before its logarithm is taken. For the Gaussian, the least variance.}
+
 \item{log_input}{Whether \code{input} is the logarithm of the rate, rather than the rate.}
 
-\item{full}{Whether to add Stirling's approximation of \code{log(factorial(target))}.}
-
-\item{eps}{Added to a rate before its logarithm is taken.}
+\item{log_target}{Whether \code{target} holds log-probabilities too.}
 
 \item{input, target}{Tensors of the same shape.}
+
+\item{weight}{A factor for each element's loss, in the shape of \code{input}, or \code{NULL}. As in
+PyTorch, the mean of \code{mse} and \code{l1} divides by the weights' sum, and that of \code{huber} by their
+number.}
+
+\item{var}{The predicted variances, none below 0. Their shape is that of \code{input}, in which sizes
+may be 1 and the last may be left out. One number serves for all.}
 }
 \value{
 A module from \verb{nn_*}, a tensor from \verb{nnf_*}.
@@ -70,14 +101,16 @@ function (\verb{nnf_*}). See also \link{nn_classification_loss} and \link{nn_ran
    Name \tab Loss for each element, with \code{d = input - target} \cr
    \code{mse} \tab \code{d^2}. \cr
    \code{l1} \tab \code{abs(d)}. \cr
-   \code{smooth_l1} \tab \code{d^2 / 2} where \code{abs(d) < 1}, else \code{abs(d) - 1 / 2}. \cr
+   \code{smooth_l1} \tab \code{d^2 / (2 * beta)} where \code{abs(d) < beta}, else \code{abs(d) - beta / 2}. \cr
+   \code{huber} \tab \code{d^2 / 2} where \code{abs(d) < delta}, else \code{delta * (abs(d) - delta / 2)}. \cr
+   \code{gaussian_nll} \tab \code{(log(var) + d^2 / var) / 2}. Call its module as \code{loss(input, target, var)}. \cr
    \code{poisson_nll} \tab \code{rate - target * log(rate)}. \cr
    \code{kl_div} \tab \code{target * (log(target) - input)}, where \code{input} holds log-probabilities. \cr
 }
 
 
 An input of shape (N, 1) and a target of shape (N) broadcast to (N, N), which compares every
-prediction with every target. That draws a warning of class \code{broadcast_warning}. The first three
+prediction with every target. That draws a warning of class \code{broadcast_warning}. The first four
 losses give it whenever either tensor has to be repeated.
 
 The Kullback-Leibler divergence per observation is \code{reduction = "batchmean"}: the sum divided by

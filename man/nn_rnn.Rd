@@ -26,7 +26,8 @@ nn_lstm(
   batch_first = FALSE,
   dropout = 0,
   bidirectional = FALSE,
-  ...
+  ...,
+  proj_size = 0
 )
 
 nn_gru(
@@ -58,6 +59,9 @@ nn_gru(
 \item{bidirectional}{Whether each layer also reads the sequence backwards.}
 
 \item{...}{Must be empty.}
+
+\item{proj_size}{If above 0, an LSTM projects its hidden state to this many features, fewer than
+\code{hidden_size}, with \code{weight_hr_lk}. Its output is then as narrow, and its cell state is not.}
 }
 \value{
 A module.
@@ -101,4 +105,7 @@ last_step$shape
 # Carry on from the final state.
 result <- lstm(torch_randn(4, 5, 3), hx = result[[2]])
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=nn_rnn_cell]{nn_rnn_cell()}} for one step at a time.
 }

@@ -2,8 +2,9 @@
 % Please edit documentation in R/nn-vision.R, R/nnf-vision.R
 \name{nn_upsample}
 \alias{nn_upsample}
+\alias{nn_upsampling_nearest2d}
+\alias{nn_upsampling_bilinear2d}
 \alias{nnf_interpolate}
-\alias{nnf_pixel_shuffle}
 \alias{nnf_grid_sample}
 \alias{nnf_affine_grid}
 \title{Resizing and sampling images}
@@ -12,8 +13,13 @@ nn_upsample(
   size = NULL,
   scale_factor = NULL,
   mode = "nearest",
-  align_corners = NULL
+  align_corners = NULL,
+  recompute_scale_factor = NULL
 )
+
+nn_upsampling_nearest2d(size = NULL, scale_factor = NULL)
+
+nn_upsampling_bilinear2d(size = NULL, scale_factor = NULL)
 
 nnf_interpolate(
   input,
@@ -21,10 +27,9 @@ nnf_interpolate(
   scale_factor = NULL,
   mode = "nearest",
   align_corners = FALSE,
-  recompute_scale_factor = NULL
+  recompute_scale_factor = NULL,
+  antialias = FALSE
 )
-
-nnf_pixel_shuffle(input, upscale_factor)
 
 nnf_grid_sample(
   input,
@@ -50,12 +55,13 @@ For \code{nnf_affine_grid()}, the whole shape of the sampled result, with batch 
 (\code{TRUE}) or their outer edges (\code{FALSE} or \code{NULL}). Resizing takes \code{TRUE} only in the linear
 and cubic modes.}
 
-\item{input}{A tensor.}
-
 \item{recompute_scale_factor}{With \code{TRUE}, \code{scale_factor} only sets the output's size, and the
 interpolation uses the exact ratio of the sizes.}
 
-\item{upscale_factor}{The factor \code{r}.}
+\item{input}{A tensor.}
+
+\item{antialias}{Whether to average over all the pixels that shrinking would skip. It needs the
+bilinear or bicubic mode.}
 
 \item{grid}{A tensor of shape (batch, height, width, 2) or (batch, depth, height, width, 3). Its
 last dimension holds x, y and z, each from -1 to 1.}
@@ -65,14 +71,14 @@ last dimension holds x, y and z, each from -1 to 1.}
 \item{theta}{Affine matrices, as a tensor of shape (batch, 2, 3) or (batch, 3, 4).}
 }
 \value{
-A module from \code{nn_upsample()}, a tensor from \verb{nnf_*()}.
+A module from \verb{nn_*()}, a tensor from \verb{nnf_*()}.
 }
 \description{
 \itemize{
 \item \code{nn_upsample()} and \code{nnf_interpolate()} resize the one to three spatial dimensions of an input
 of shape (batch, channels, ...), up or down.
-\item \code{nnf_pixel_shuffle()} trades channels for resolution: (\code{channels * r^2}, \code{height}, \code{width})
-becomes (\code{channels}, \code{height * r}, \code{width * r}).
+\item \code{nn_upsampling_nearest2d()} is \code{nn_upsample()} with its defaults, and
+\code{nn_upsampling_bilinear2d()} with \code{mode = "bilinear"} and \code{align_corners = TRUE}.
 \item \code{nnf_grid_sample()} reads an image or a volume at the points of \code{grid}, and
 \code{nnf_affine_grid()} makes the grid of an affine transformation.
 }
@@ -85,4 +91,7 @@ nnf_interpolate(image, scale_factor = 2, mode = "bilinear")
 mirror <- torch_tensor(rbind(c(-1, 0, 0), c(0, 1, 0)))$unsqueeze(1)
 nnf_grid_sample(image, nnf_affine_grid(mirror, image$shape))
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=nn_pixel_shuffle]{nn_pixel_shuffle()}}
 }

@@ -2,10 +2,21 @@
 % Please edit documentation in R/nn-clip-grad.R
 \name{nn_utils_clip_grad_norm_}
 \alias{nn_utils_clip_grad_norm_}
+\alias{nn_utils_get_total_norm}
+\alias{nn_utils_clip_grads_with_norm_}
 \alias{nn_utils_clip_grad_value_}
 \title{Clip gradients}
 \usage{
-nn_utils_clip_grad_norm_(parameters, max_norm, norm_type = 2)
+nn_utils_clip_grad_norm_(
+  parameters,
+  max_norm,
+  norm_type = 2,
+  error_if_nonfinite = FALSE
+)
+
+nn_utils_get_total_norm(tensors, norm_type = 2, error_if_nonfinite = FALSE)
+
+nn_utils_clip_grads_with_norm_(parameters, max_norm, total_norm)
 
 nn_utils_clip_grad_value_(parameters, clip_value)
 }
@@ -16,11 +27,19 @@ nn_utils_clip_grad_value_(parameters, clip_value)
 
 \item{norm_type}{The order of the norm; \code{Inf} takes the largest magnitude.}
 
+\item{error_if_nonfinite}{Whether a norm that is infinite or \code{NaN} is an error, which leaves the
+gradients as they are. It waits for a GPU.}
+
+\item{tensors}{A tensor or a list of tensors, such as gradients. Undefined ones are skipped.}
+
+\item{total_norm}{The gradients' norm, as a tensor or a number.}
+
 \item{clip_value}{The largest magnitude to allow.}
 }
 \value{
-\code{nn_utils_clip_grad_norm_()} returns the norm before clipping, as a tensor, and
-\code{nn_utils_clip_grad_value_()} returns \code{NULL}; both invisibly.
+\code{nn_utils_get_total_norm()} returns the norm as a tensor, and
+\code{nn_utils_clip_grad_norm_()} the norm before clipping, invisibly. The others return \code{NULL},
+invisibly.
 }
 \description{
 Call these between \verb{$backward()} and the optimizer's \verb{$step()}. They change the gradients in
@@ -29,6 +48,9 @@ place and skip parameters that have none.
 \details{
 \code{nn_utils_clip_grad_norm_()} treats all gradients as one vector and scales it down if its norm
 exceeds \code{max_norm}. \code{nn_utils_clip_grad_value_()} clamps each element on its own.
+
+\code{nn_utils_get_total_norm()} and \code{nn_utils_clip_grads_with_norm_()} are the two halves of the
+first: the norm of some tensors as one vector, and the scaling for a norm that you have.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

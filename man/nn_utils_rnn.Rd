@@ -6,6 +6,9 @@
 \alias{nn_utils_rnn_pack_sequence}
 \alias{nn_utils_rnn_pad_packed_sequence}
 \alias{nn_utils_rnn_pad_sequence}
+\alias{nn_utils_rnn_unpad_sequence}
+\alias{nn_utils_rnn_unpack_sequence}
+\alias{nn_utils_rnn_packed_sequence}
 \title{Batches of sequences with different lengths}
 \usage{
 nn_utils_rnn_pack_padded_sequence(
@@ -24,10 +27,21 @@ nn_utils_rnn_pad_packed_sequence(
   total_length = NULL
 )
 
-nn_utils_rnn_pad_sequence(sequences, batch_first = FALSE, padding_value = 0)
+nn_utils_rnn_pad_sequence(
+  sequences,
+  batch_first = FALSE,
+  padding_value = 0,
+  padding_side = "right"
+)
+
+nn_utils_rnn_unpad_sequence(padded_sequences, lengths, batch_first = FALSE)
+
+nn_utils_rnn_unpack_sequence(packed_sequences)
+
+nn_utils_rnn_packed_sequence(data, batch_sizes, sorted_indices = NULL)
 }
 \arguments{
-\item{input}{A tensor of shape (time, batch, ...).}
+\item{input, padded_sequences}{A tensor of shape (time, batch, ...).}
 
 \item{lengths}{The length of each sequence, as a vector or a tensor.}
 
@@ -38,11 +52,15 @@ nn_utils_rnn_pad_sequence(sequences, batch_first = FALSE, padding_value = 0)
 
 \item{sequences}{A list of tensors whose shapes differ only in the first dimension, time.}
 
-\item{sequence}{A packed sequence.}
+\item{sequence, packed_sequences}{A packed sequence.}
 
 \item{padding_value}{The value to pad with.}
 
 \item{total_length}{The length to pad to. \code{NULL} means that of the longest sequence.}
+
+\item{padding_side}{\code{"right"} pads after a sequence's last step, and \code{"left"} before its first.}
+
+\item{data, batch_sizes, sorted_indices}{The fields below.}
 }
 \value{
 The packing functions return a \code{PackedSequence}, with these fields:
@@ -54,16 +72,18 @@ length and that undo it. They are \code{NULL} with \code{enforce_sorted = TRUE}.
 }
 
 \code{nn_utils_rnn_pad_sequence()} returns a tensor, and \code{nn_utils_rnn_pad_packed_sequence()} a list
-of the padded tensor and the lengths.
+of the padded tensor and the lengths. The two that undo padding and packing return a list of
+tensors.
 }
 \description{
-\code{nn_utils_rnn_pad_sequence()} stacks sequences into one tensor, padding the short ones at the
-end.
+\code{nn_utils_rnn_pad_sequence()} stacks sequences into one tensor, padding the short ones.
+\code{nn_utils_rnn_unpad_sequence()} takes apart a tensor that is padded at the end.
 
 A packed sequence holds a batch without its padding, so that a \link[=nn_rnn]{recurrent layer} stops
 at each sequence's own end. \code{nn_utils_rnn_pack_padded_sequence()} makes one from a padded
 tensor, \code{nn_utils_rnn_pack_sequence()} from a list, and \code{nn_utils_rnn_pad_packed_sequence()}
-turns it back into a padded tensor in the original order.
+turns it back into a padded tensor in the original order. \code{nn_utils_rnn_unpack_sequence()} turns
+it back into a list, and \code{nn_utils_rnn_packed_sequence()} makes one from its fields.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

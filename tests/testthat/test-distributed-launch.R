@@ -4,7 +4,7 @@ skip_if_not_installed("ps")
 test_that("ranks on two GPUs match one process on the CPU", {
   withr::local_envvar(gpu_variables(c(TORCH_CUDA_CHECK = "false")))
   skip_if(is_real_gpu() && cuda_device_count() < 2L, "there is only one GPU")
-  on_device <- function(train) {
+  on_device <- function(train, normalize, case) {
     rank <- torch_distributed_rank()
     device <- paste0("cuda:", torch_distributed_local_rank())
     total <- torch_distributed_all_reduce(torch_tensor(rank + 1, device = device))
@@ -13,17 +13,21 @@ test_that("ranks on two GPUs match one process on the CPU", {
     message("line")
     if (rank == 1L) warning("from a rank")
     list(
+      normalized = normalize(rank, case, device),
       state = train(rank, size = 2, device = device), draw = stats::runif(1),
       facts = list(rank, torch_get_num_threads(), as.character(gathered$device), gathered$item())
     )
   }
+  case <- sync_input(sync_cases$unequal)
   output <- utils::capture.output(expect_warning(
     ranks <- torch_distributed_launch(
-      at_top_level(on_device), 2, list(at_top_level(train_on_shares)),
+      at_top_level(on_device), 2,
+      list(at_top_level(train_on_shares), at_top_level(sync_steps), case),
       threads = 1
     ),
     "from a rank"
   ))
+  expect_as_on_joined_batch(lapply(ranks, `[[`, "normalized"), case)
   expect_identical(intersect(sort(output), paste0("[rank ", 0:1, "] half a line")), c(
     "[rank 0] half a line", "[rank 1] half a line"
   ))

@@ -60,6 +60,27 @@ test_that("every built-in layer, container and loss comes back, and draws no ran
   expect_false(trap_was_sprung())
 })
 
+test_that("a layer runs without the settings that mlverse/torch and 1.1.0 did not have", {
+  cases <- alist(
+    inplace = nn_hardswish()(x), proj_size = nn_lstm(3, 2)(x),
+    label_smoothing = nn_cross_entropy_loss()(x, 2:3), beta = nn_smooth_l1_loss()(x, x * 2),
+    log_target = nn_kl_div_loss("sum")(x, x$abs())
+  )
+  x <- layer_input(2, 3)
+  for (setting in names(cases)) {
+    call <- cases[[setting]]
+    layer <- eval(call[[1L]])
+    run <- function(layer) {
+      as_array(unlist(list(do.call(layer, lapply(call[-1L], eval, environment(run)))))[[1L]])
+    }
+    expected <- run(layer)
+    remove <- function(object) rm(list = setting, envir = object)
+    expect_identical(run(through_mlverse(layer, remove)), expected)
+    remove(module_object(layer))
+    expect_identical(run(layer), expected)
+  }
+})
+
 test_that("a model keeps the user's methods, ties, modes and frozen weights, and trains", {
   doubled <- user_module(
     "doubled",

@@ -89,3 +89,18 @@ test_that("bad input to attention is named", {
   )
   expect_error(layer(x, x, x, attn_mask = torch_tensor(matrix(1L, 3, 3))), class = "type_error")
 })
+
+test_that("causal attention and scaled dot-product attention match PyTorch", {
+  expect_layer_matches(
+    nn_multihead_attention(4, 2, batch_first = TRUE),
+    "nn.MultiheadAttention(4, 2, batch_first=True)",
+    x = layer_input(2, 3, 4), .call = layer(x, x, x, is_causal = TRUE),
+    .python = "layer(x, x, x, attn_mask=torch.ones(3, 3).triu(1).bool())"
+  )
+  expect_all_same_derivatives(x = layer_input(2, 2, 3, 4), m = torch_eye(3)$flip(1) == 0, alist(
+    "F.scaled_dot_product_attention(x, x * 2, x, m, 0.5, scale=0.3)" =
+      nnf_scaled_dot_product_attention(x, x * 2, x, m, 0.5, scale = 0.3),
+    "F.scaled_dot_product_attention(x, x[:, :1], x[:, 1:], is_causal=True, enable_gqa=True)" =
+      nnf_scaled_dot_product_attention(x, x[, 1:1], x[, 2:2], is_causal = TRUE, enable_gqa = TRUE)
+  ))
+})

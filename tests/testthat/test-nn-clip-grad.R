@@ -42,6 +42,23 @@ test_that("one tensor, no gradients and sparse gradients are accepted", {
   expect_tensor(table$weight$grad, cbind(c(0.6, 0, 0.8)))
 })
 
+test_that("the norm can be taken and applied in two steps", {
+  parameters <- with_gradients(list(tt(c(3, 4)), tt(12)))
+  gradients <- lapply(c(parameters, torch_ones(1)), function(parameter) parameter$grad)
+  expect_tensor(nn_utils_get_total_norm(gradients[[1]], 1), 7)
+  expect_tensor(total <- nn_utils_get_total_norm(gradients), 13)
+  nn_utils_clip_grads_with_norm_(parameters, 6.5, total)
+  expect_tensor(parameters[[1]]$grad, c(1.5, 2))
+  nn_utils_clip_grads_with_norm_(parameters, 1, 2)
+  expect_tensor(parameters[[2]]$grad, 3)
+})
+
+test_that("a norm that is not finite can be an error, which changes no gradient", {
+  parameter <- with_gradients(list(tt(c(3, Inf))))[[1]]
+  expect_error(nn_utils_clip_grad_norm_(parameter, 1, 2, TRUE), "is Inf", class = "runtime_error")
+  expect_identical(as_array(parameter$grad), c(3, Inf))
+})
+
 test_that("bad input to clipping is named", {
   x <- torch_ones(1)
   expect_error(nn_utils_clip_grad_norm_(nn_prelu(), 1), "module\\$parameters", class = "type_error")

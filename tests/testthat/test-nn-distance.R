@@ -5,6 +5,8 @@ test_that("distances match PyTorch", {
     "F.pairwise_distance(a, b, 3., 0.1, True)" = nn_pairwise_distance(3, 0.1, TRUE)(a, b),
     "F.cosine_similarity(a, b)" = nnf_cosine_similarity(a, b),
     "F.cosine_similarity(a, b, 0, 2.)" = nnf_cosine_similarity(a, b, 1, 2),
+    "nn.CosineSimilarity()(a, b)" = nn_cosine_similarity()(a, b),
+    "nn.CosineSimilarity(0, 2.)(a, b)" = nn_cosine_similarity(1, 2)(a, b),
     "F.pdist(a, 1.)" = nnf_pdist(a, 1)
   ))
 })

@@ -92,3 +92,21 @@ test_that("bad input is named and leaves the tensor alone", {
   expect_error(nn_init_xavier_uniform_(torch_ones(3)), "at least 2", class = "value_error")
   expect_tensor(x, matrix(1, 2, 2))
 })
+
+test_that("initializers draw from a generator as PyTorch's do, and leave the default one alone", {
+  names <- paste0(c(outer(c("", "xavier_", "kaiming_"), c("uniform", "normal"), paste0)), "_")
+  names <- c(names, "orthogonal_")
+  generator <- torch_generator()
+  generator$set_current_seed(5)
+  before <- as_array(torch_get_rng_state())
+  fill <- function(name, ...) {
+    get(paste0("nn_init_", name))(torch_empty(4, 3), ..., generator = generator)
+  }
+  expect_matches_pytorch(lapply(names, fill), names = names, c(
+    "g = torch.Generator().manual_seed(5)",
+    "[getattr(nn.init, name)(torch.empty(4, 3), generator=g) for name in names]"
+  ))
+  fill("trunc_normal_")
+  fill("sparse_", 0.5)
+  expect_identical(as_array(torch_get_rng_state()), before)
+})

@@ -116,3 +116,28 @@ test_that("AUM is the integral of the lesser error rate", {
   expect_error(nnf_area_under_min_fpr_fnr(x, torch_tensor(1:12)), "two", class = "value_error")
   expect_error(nnf_area_under_min_fpr_fnr(x, torch_ones(3)), "shape", class = "value_error")
 })
+
+test_that("label smoothing matches PyTorch, with weights, ignored classes and probabilities", {
+  torch_manual_seed(1)
+  expect_losses_match(
+    x = random_leaf(4, 3, 2), k = tt(cbind(c(1L, 2L, 3L, 3L), c(2L, 2L, 1L, 3L))),
+    p = torch_rand(4, 3, 2), w = tt(c(1, 2, 4)), alist(
+      "F.cross_entropy(x, k - 1, reduction=r, label_smoothing=0.2)" =
+        nnf_cross_entropy(x, k, reduction = r, label_smoothing = 0.2),
+      "F.cross_entropy(x, k - 1, ignore_index=1, reduction=r, label_smoothing=1.)" =
+        nn_cross_entropy_loss(NULL, 2, r, 1)(x, k),
+      "F.cross_entropy(x, k - 1, w, ignore_index=1, reduction=r, label_smoothing=0.2)" =
+        nn_cross_entropy_loss(w, 2, r, 0.2)(x, k),
+      "F.cross_entropy(x[..., 0], torch.tensor([0, -100, 2, 1]), w, None, -100, None, r, 0.2)" =
+        nnf_cross_entropy(x[, , 1], c(1, -100, 3, 2), w, -100, r, 0.2),
+      "F.cross_entropy(x[0, :, 0], torch.tensor(1), w, reduction=r, label_smoothing=0.2)" =
+        nnf_cross_entropy(x[1, , 1], tt(2L), w, -100, r, 0.2),
+      "F.cross_entropy(x, p, w, reduction=r, label_smoothing=0.2)" =
+        nn_cross_entropy_loss(w, -100, r, 0.2)(x, p)
+    )
+  )
+  x <- torch_ones(2, 3)
+  expect_error(nn_cross_entropy_loss(label_smoothing = 2), "0 to 1", class = "value_error")
+  expect_error(nnf_cross_entropy(x, 1:2, label_smoothing = -1), "0 to 1", class = "value_error")
+  expect_error(nnf_cross_entropy(x, 3:4, label_smoothing = 0.1), "holds 4", class = "index_error")
+})

@@ -4,10 +4,50 @@ test_that("regression losses match PyTorch", {
     "F.mse_loss(x, y, reduction=r)" = nn_mse_loss(r)(x, y),
     "F.l1_loss(x, y, reduction=r)" = nn_l1_loss(r)(x, y),
     "F.smooth_l1_loss(x, y, reduction=r)" = nn_smooth_l1_loss(r)(x, y),
+    "F.smooth_l1_loss(x, y, reduction=r, beta=2.5)" = nn_smooth_l1_loss(r, 2.5)(x, y),
+    "F.smooth_l1_loss(x, x.detach(), reduction=r, beta=0.) + F.l1_loss(x, y, reduction=r)" =
+      nnf_smooth_l1_loss(x, x$detach(), r, 0) + nnf_l1_loss(x, y, r),
+    "F.huber_loss(x, y, r, 2.5)" = nn_huber_loss(r, 2.5)(x, y),
+    "F.huber_loss(x, y, r, weight=y * 2)" = nnf_huber_loss(x, y, r, weight = y * 2),
+    "F.mse_loss(x, y, reduction=r, weight=y * 2)" = nnf_mse_loss(x, y, r, y * 2),
+    "F.l1_loss(x, y, reduction=r, weight=y * 2)" = nnf_l1_loss(x, y, r, y * 2),
     "F.poisson_nll_loss(x, y, reduction=r)" = nn_poisson_nll_loss(reduction = r)(x, y),
     "F.poisson_nll_loss(x.exp(), y, False, True, eps=0.1, reduction=r)" =
       nn_poisson_nll_loss(FALSE, TRUE, 0.1, r)(x$exp(), y)
   ))
+})
+
+test_that("the Gaussian loss matches PyTorch, also for variances below `eps`", {
+  torch_manual_seed(1)
+  expect_losses_match(
+    x = random_leaf(3, 3), y = random_leaf(3, 3), v = torch_rand(3, 3)$requires_grad_(),
+    reductions = c("mean", "none"), alist(
+      "F.gaussian_nll_loss(x, y, v, True, 0.5, r)" = nn_gaussian_nll_loss(TRUE, 0.5, r)(x, y, v),
+      "F.gaussian_nll_loss(x, y, v[0], reduction=r)" =
+        nnf_gaussian_nll_loss(x, y, v[1], reduction = r),
+      "F.gaussian_nll_loss(x, y, v[:, :1], reduction=r)" =
+        nnf_gaussian_nll_loss(x, y, v[, 1:1], reduction = r)
+    )
+  )
+  expect_tensor(
+    nnf_gaussian_nll_loss(c(0, 1), c(2, 2), 4, full = TRUE, reduction = "none"),
+    -dnorm(2, 0:1, 2, log = TRUE)
+  )
+  expect_tensor(nnf_gaussian_nll_loss(0, 0, 0), log(1e-6) / 2)
+  expect_true(is.nan(nnf_gaussian_nll_loss(0, 0, NaN)$item()))
+})
+
+test_that("bad settings, weights and variances are named", {
+  x <- torch_ones(2, 3)
+  expect_refusals(
+    "value_error",
+    nn_smooth_l1_loss(beta = -1) ~ "`beta`",
+    nnf_huber_loss(x, x, delta = 0) ~ "`delta`",
+    nnf_mse_loss(x, x, weight = torch_ones(3)) ~ "`weight` must have shape \\(2, 3\\)",
+    nnf_gaussian_nll_loss(x, x, torch_ones(3)) ~ "`var` must have shape .*, not \\(3\\)",
+    nnf_gaussian_nll_loss(x, x, x * -1e-3) ~ "`var` holds a negative",
+    nnf_gaussian_nll_loss(x, x, c(NaN, -Inf)) ~ "`var` holds a negative"
+  )
 })
 
 test_that("the KL divergence matches PyTorch, and warns of the plain mean", {
@@ -15,7 +55,10 @@ test_that("the KL divergence matches PyTorch, and warns of the plain mean", {
   x <- random_leaf(4, 3)
   y <- nnf_softmax(torch_randn(4, 3), 2)
   expect_losses_match(
-    alist("F.kl_div(x, y, reduction=r)" = nn_kl_div_loss(r)(x, y)),
+    alist(
+      "F.kl_div(x, y, reduction=r)" = nn_kl_div_loss(r)(x, y),
+      "F.kl_div(x, y.log(), reduction=r, log_target=True)" = nn_kl_div_loss(r, TRUE)(x, y$log())
+    ),
     x = x, y = y, reductions = c("batchmean", "sum", "none")
   )
   expect_warning(loss <- nnf_kl_div(x, y), "batchmean", class = "reduction_warning")
@@ -25,7 +68,7 @@ test_that("the KL divergence matches PyTorch, and warns of the plain mean", {
 test_that("a column against a vector warns, in every elementwise loss", {
   losses <- c(
     nnf_mse_loss, nnf_l1_loss, nnf_smooth_l1_loss, nnf_poisson_nll_loss, nnf_kl_div,
-    nnf_soft_margin_loss, nnf_multilabel_soft_margin_loss, nnf_hinge_embedding_loss
+    nnf_soft_margin_loss, nnf_multilabel_soft_margin_loss, nnf_hinge_embedding_loss, nnf_huber_loss
   )
   for (loss in losses) {
     expect_warning(

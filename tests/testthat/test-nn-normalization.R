@@ -142,3 +142,10 @@ test_that("a batch of one warns, gives the bias and keeps the estimates", {
   expect_tensor(layer$running_var, c(1, 1, 1))
   expect_tensor(layer$num_batches_tracked, 0)
 })
+
+test_that("the layer of local response normalization matches PyTorch", {
+  expect_layer_matches(
+    nn_local_response_norm(3, 0.5, 0.6, 2), "nn.LocalResponseNorm(3, 0.5, 0.6, 2)",
+    x = layer_input(2, 5, 3, 2)
+  )
+})

@@ -40,6 +40,10 @@ test_that("average pooling matches PyTorch", {
 test_that("Lp pooling matches PyTorch, also where a window holds only zeros", {
   expect_layer_matches(nn_lp_pool1d(2, 3, 2, TRUE), "nn.LPPool1d(2, 3, 2, True)", x = pool_input(1))
   expect_layer_matches(nn_lp_pool2d(4, c(2, 3)), "nn.LPPool2d(4, (2, 3))", x = pool_input(2))
+  expect_layer_matches(
+    nn_lp_pool3d(2, c(2, 3, 2), 2, TRUE), "nn.LPPool3d(2, (2, 3, 2), 2, True)", x = pool_input(3)
+  )
+  expect_function_matches(nnf_lp_pool3d(x, 2, 2), "F.lp_pool3d(x, 2, 2)", x = pool_input(3))
   expect_function_matches(
     nnf_lp_pool2d(x$abs(), 1.5, 2, 1), "F.lp_pool2d(x.abs(), 1.5, 2, 1)", x = pool_input(2)
   )

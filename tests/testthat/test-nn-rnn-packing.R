@@ -53,3 +53,30 @@ test_that("lengths and shapes that do not fit are refused", {
     nn_utils_rnn_pad_packed_sequence(x) ~ "`sequence` must be a packed sequence"
   )
 })
+
+test_that("padding on the left, unpadding and unpacking match PyTorch", {
+  expect_function_matches(
+    list(
+      nn_utils_rnn_pad_sequence(list(x[1:1], x[2:3]), TRUE, 9, "left"),
+      nn_utils_rnn_unpad_sequence(x, c(2, 0, 3, 1)),
+      nn_utils_rnn_unpad_sequence(x, tt(c(4L, 1L, 2L)), batch_first = TRUE),
+      nn_utils_rnn_unpack_sequence(nn_utils_rnn_pack_sequence(list(x[1:1], x[2:3]), FALSE)),
+      nn_utils_rnn_unpack_sequence(nn_utils_rnn_packed_sequence(x[1], c(3, 1), c(2, 3, 1)))
+    ),
+    "[(rnn := nn.utils.rnn).pad_sequence([x[:1], x[1:]], True, 9, 'left'),
+      rnn.unpad_sequence(x.clone(), torch.tensor([2, 0, 3, 1])),
+      rnn.unpad_sequence(x, torch.tensor([4, 1, 2]), True),
+      rnn.unpack_sequence(rnn.pack_sequence([x[:1], x[1:]], False)),
+      rnn.unpack_sequence(rnn.PackedSequence(x[0], torch.tensor([3, 1]), torch.tensor([1, 2, 0])))
+    ]",
+    x = layer_input(3, 4, 2)
+  )
+  x <- torch_ones(3, 2)
+  expect_refusals(
+    "value_error",
+    nn_utils_rnn_pad_sequence(list(x), padding_side = "top") ~ "`padding_side`",
+    nn_utils_rnn_unpad_sequence(x, c(4, 1)) ~ "`padded_sequences` has only 3",
+    nn_utils_rnn_packed_sequence(x, 1:2) ~ "batch_sizes` must be positive and never increase",
+    nn_utils_rnn_packed_sequence(x, 2:1, c(1, 1)) ~ "each of 1 to 2 once"
+  )
+})

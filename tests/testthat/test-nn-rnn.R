@@ -113,6 +113,18 @@ test_that("wrong shapes never reach the recurrent kernels", {
   )
 })
 
+test_that("an LSTM with projections matches PyTorch", {
+  for (bias in c(TRUE, FALSE)) {
+    expect_layer_matches(
+      nn_lstm(3, 4, 2, bias, bidirectional = TRUE, proj_size = 2),
+      "nn.LSTM(3, 4, 2, bias, bidirectional=True, proj_size=2)",
+      x = layer_input(5, 2, 3), bias = bias,
+      .call = list(layer(x, layer(x)[[2]]), layer(x[, 1, ])),
+      .python = "layer(x, layer(x)[1]), layer(x[:, 0])"
+    )
+  }
+})
+
 test_that("bad arguments of recurrent layers are named", {
   expect_refusals(
     "value_error",
@@ -120,7 +132,10 @@ test_that("bad arguments of recurrent layers are named", {
     nn_gru(3, 4, num_layers = 0) ~ "`num_layers`",
     nn_gru(3, 4, dropout = 2) ~ "`dropout`",
     nn_rnn(3, 4, nonlinearity = "gelu") ~ "`nonlinearity`",
-    nn_lstm(3, 4, proj_size = 2) ~ "no argument `proj_size`"
+    nn_lstm(3, 4, proj_size = 4) ~ "`proj_size`",
+    nn_lstm(3, 4, proj_size = 2)(torch_ones(1, 3), list(torch_ones(1, 4), torch_ones(1, 4))) ~
+      "`hx\\[\\[1\\]\\]` must have shape \\(1, 2\\).*proj_size",
+    nn_gru(3, 4, proj_size = 2) ~ "no argument `proj_size`"
   )
   expect_warning(nn_lstm(3, 4, dropout = 0.5), "num_layers = 1", class = "torch_warning")
 })

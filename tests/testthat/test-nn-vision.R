@@ -29,6 +29,21 @@ test_that("nn_upsample() passes its settings on", {
     "nn.Upsample(5, None, 'bilinear', True)",
     x = x
   )
+  expect_all_same_derivatives(x = layer_input(1, 2, 7, 8), alist(
+    "nn.Upsample(None, 1.7, 'bilinear', None, True)(x)" =
+      nn_upsample(NULL, 1.7, "bilinear", NULL, TRUE)(x),
+    "nn.UpsamplingNearest2d(None, 2)(x)" = nn_upsampling_nearest2d(NULL, 2)(x),
+    "nn.UpsamplingBilinear2d((9, 5))(x)" = nn_upsampling_bilinear2d(c(9, 5))(x)
+  ))
+})
+
+test_that("antialiased resizing matches PyTorch", {
+  expect_all_same_derivatives(x = layer_input(1, 2, 7, 8), alist(
+    "F.interpolate(x, 3, mode='bilinear', antialias=True)" =
+      nnf_interpolate(x, 3, mode = "bilinear", antialias = TRUE),
+    "F.interpolate(x, None, 0.4, 'bicubic', True, antialias=True)" =
+      nnf_interpolate(x, NULL, 0.4, "bicubic", TRUE, antialias = TRUE)
+  ))
 })
 
 test_that("shuffling, grids and sampling match PyTorch", {
@@ -63,6 +78,7 @@ test_that("bad arguments of resizing and sampling are named", {
     nnf_interpolate(x, 3, align_corners = TRUE) ~ "`align_corners = TRUE`",
     nnf_interpolate(x, 3, recompute_scale_factor = TRUE) ~ "needs `scale_factor`",
     nnf_interpolate(torch_ones(2, 2), 3) ~ "`input` must have shape",
+    nnf_interpolate(x, 3, antialias = TRUE) ~ "`mode` must be .* with `antialias = TRUE`",
     nnf_pixel_shuffle(x, 0) ~ "`upscale_factor`",
     nnf_grid_sample(x, x, padding_mode = "wrap") ~ "`padding_mode`",
     nnf_affine_grid(torch_ones(1, 2, 3), c(2, 2)) ~ "`size`",
