@@ -122,12 +122,12 @@ nn_utils_rnn_packed_sequence <- function(data, batch_sizes, sorted_indices = NUL
   batch_sizes <- as_integer_tensor(batch_sizes, "batch_sizes", "cpu")$to("int64")$cpu()
   packed <- new_packed_sequence(check_tensor(data), batch_sizes)
   if (!is.null(sorted_indices)) {
-    packed$sorted_indices <- as_integer_tensor(sorted_indices, "sorted_indices", data$device)
-    packed$unsorted_indices <- to_1_based(aten("argsort", packed$sorted_indices))
-    positions <- unfrozen(sort(as.numeric(packed$sorted_indices)))
-    if (any(positions != seq_along(positions))) {
-      value_error("`sorted_indices` must hold each of 1 to ", length(positions), " once.")
+    sorted <- as_integer_tensor(sorted_indices, "sorted_indices", "cpu")
+    if (unfrozen(!setequal(as.numeric(sorted), seq_len(sorted$numel())))) {
+      value_error("`sorted_indices` must hold each of 1 to ", length(sorted), " once.")
     }
+    packed$sorted_indices <- sorted$to(device = data$device)
+    packed$unsorted_indices <- to_1_based(aten("argsort", packed$sorted_indices))
   }
   check_packed_sequence(packed, "packed")
 }

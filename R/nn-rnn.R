@@ -1,7 +1,7 @@
 nn_rnn_base <- nn_module(
   "nn_rnn_base",
   initialize = function(mode, input_size, hidden_size, num_layers = 1, bias = TRUE,
-                        batch_first = FALSE, dropout = 0, bidirectional = FALSE, proj_size = 0) {
+                        batch_first = FALSE, dropout = 0, bidirectional = FALSE) {
     self$mode <- check_choice(mode, names(rnn_gate_counts))
     self$input_size <- check_whole_number(input_size, min = 1)
     self$hidden_size <- check_whole_number(hidden_size, min = 1)
@@ -10,7 +10,6 @@ nn_rnn_base <- nn_module(
     self$batch_first <- check_flag(batch_first)
     self$dropout <- check_number(dropout, 0, 1)
     self$bidirectional <- check_flag(bidirectional)
-    self$proj_size <- check_whole_number(proj_size, 0, hidden_size - 1)
     if (dropout > 0 && num_layers == 1) {
       raise_warning(
         "`dropout` applies between layers, so it does nothing with `num_layers = 1`. ",
@@ -104,9 +103,11 @@ nn_lstm <- nn_module(
   initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
                         dropout = 0, bidirectional = FALSE, ..., proj_size = 0) {
     check_no_rnn_extras(...)
+    # Not passed on, as `super` may be the class that an earlier version saved.
+    check_whole_number(hidden_size, min = 1)
+    self$proj_size <- check_whole_number(proj_size, 0, hidden_size - 1)
     super$initialize(
-      "LSTM", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional,
-      proj_size
+      "LSTM", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
     )
   }
 )

@@ -138,7 +138,7 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
   code <- reduction_code(reduction)
   ignored <- from_1_based(ignore_index, "ignore_index")
   with_value_check(
-    if (check_number(label_smoothing, 0, 1) == 0) {
+    if (identical(label_smoothing, 0)) {
       aten(operator, input, from_1_based(target, "target"), weight, code, ignored)
     } else {
       smoothed_cross_entropy(input, target, weight, code, ignored, label_smoothing)
@@ -151,6 +151,7 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
 }
 
 smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothing) {
+  check_number(smoothing, 0, 1, "label_smoothing")
   target <- from_1_based(target, "target")
   loss <- function(code) aten("cross_entropy_loss", input, target, weight, code, ignored, smoothing)
   if (target$is_floating_point()) {
