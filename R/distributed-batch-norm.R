@@ -73,9 +73,9 @@ is_local_batch_norm <- function(module) {
 
 as_sync_batch_norm <- function(layer, path) {
   private <- module_private(layer)
-  # Sealed, it has no hook and no `forward` of the user's.
+  # Sealed, it has no forward hook and no `forward` of the user's.
   is_plain <- class(layer)[[1L]] %in% paste0("nn_batch_norm", 1:3, "d") && is_sealed(layer)
-  if (!is_plain || length(private$modules_) > 0L) {
+  if (!is_plain || length(private$modules_) > 0L || any(lengths(private$other_hooks_) > 0L)) {
     value_error(
       "`", paste(c("module", path[nzchar(path)]), collapse = "."), "` has hooks, children or a ",
       "class of its own, which converting it would lose. Add those afterwards, or let its class ",
