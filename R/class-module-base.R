@@ -83,7 +83,7 @@ nn_Module <- define_class(
     named_buffers = function(recursive = TRUE) {
       if (check_flag(recursive)) module_tensors(self, "buffers_") else private$buffers_
     },
-    state_dict = function(prefix = "", keepvars = FALSE) module_state(private, prefix, keepvars),
+    state_dict = function(prefix = "", keepvars = FALSE) module_state(self, prefix, keepvars),
     load_state_dict = function(state_dict, ..., .refer_to_state_dict = FALSE) {
       strict <- strictness(...)
       load_module_state(self, state_dict, check_flag(.refer_to_state_dict), strict)

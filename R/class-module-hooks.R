@@ -15,6 +15,7 @@
 #' Hooks are cloned and saved with their module, along with the variables that they can see. A hook
 #' should reach the module through its first argument, which for a copy is the copy.
 #'
+#' @seealso [nn_register_full_backward_hook()], [nn_register_state_dict_pre_hook()]
 #' @param module A module.
 #' @param hook A function.
 #' @param prepend Whether to run `hook` before the hooks that the module already has.
@@ -62,24 +63,45 @@ check_hook <- function(hook, arguments) {
 # `forward_hooks_` is a saved format: NULL without hooks, else `run` and the lists `before` and
 # `after`, whose names are the hooks' ids.
 add_hook <- function(module, when, hook, prepend) {
-  check_module(module)
-  check_flag(prepend)
-  private <- module_private(module)
+  private <- module_private(check_module(module))
   hooks <- private$forward_hooks_ %||% no_hooks()
+  hooks[[when]] <- with_hook(private, hooks[[when]], hook, prepend)
+  set_hooks(module, hooks)
+  newest_hook_handle(module)
+}
+
+# `other_hooks_` is saved too. It has such a list for each kind of backward or state-dict hook.
+add_other_hook <- function(module, when, hook, prepend = FALSE) {
+  private <- module_private(check_module(module))
+  private$other_hooks_[[when]] <- with_hook(private, private$other_hooks_[[when]], hook, prepend)
+  set_hooks(module, private$forward_hooks_)
+  newest_hook_handle(module)
+}
+
+with_hook <- function(private, hooks, hook, prepend) {
+  check_flag(prepend)
   added <- list(hook)
   private$last_hook_id_ <- (private$last_hook_id_ %||% 0L) + 1L
   names(added) <- private$last_hook_id_
-  hooks[[when]] <- if (prepend) c(added, hooks[[when]]) else c(hooks[[when]], added)
-  set_hooks(module, hooks)
-  handle <- list(module = module_object(module), id = names(added))
-  invisible(structure(handle, class = "torch_module_hook"))
+  if (prepend) c(added, hooks) else c(hooks, added)
+}
+
+newest_hook_handle <- function(module) {
+  id <- as.character(module_private(module)$last_hook_id_)
+  invisible(structure(list(module = module_object(module), id = id), class = "torch_module_hook"))
+}
+
+has_backward_hooks <- function(private) {
+  length(private$other_hooks_$before_backward) + length(private$other_hooks_$after_backward) > 0L
 }
 
 # With these, a call of the module still goes through run_hooks(), and so to `forward` itself.
 no_hooks <- function() list(run = run_hooks, before = list(), after = list())
 
 remove_hook <- function(module, id) {
-  hooks <- module_private(module)$forward_hooks_
+  private <- module_private(module)
+  for (when in names(private$other_hooks_)) private$other_hooks_[[when]][[id]] <- NULL
+  hooks <- private$forward_hooks_
   hooks$before[[id]] <- NULL
   hooks$after[[id]] <- NULL
   set_hooks(module, if (length(hooks$before) + length(hooks$after) > 0L) hooks)
@@ -92,6 +114,7 @@ set_hooks <- function(module, hooks) {
   if (is.null(hooks) && !is.null(private$replays_)) {
     hooks <- replace(no_hooks(), "run", private$forward_hooks_["run"])
   }
+  if (is.null(hooks) && has_backward_hooks(private)) hooks <- no_hooks()
   private$forward_hooks_ <- hooks
   for (home in method_homes(module_object(module))) home$.has_hooks <- !is.null(hooks)
 }
@@ -165,7 +188,12 @@ run_hooks <- entry_point("nn_module$run_hooks", function(module, frame) {
       input[[1L]] <- changed
     }
   }
-  output <- call_with(traceable(module_method(module, "forward")), input)
+  forward <- traceable(module_method(module, "forward"))
+  output <- if (has_backward_hooks(module_private(module)) && .Call(ffi_setting_get, "grad_mode")) {
+    call_with_backward_hooks(module, forward, input)
+  } else {
+    call_with(forward, input)
+  }
   for (hook in hooks$after) {
     output <- value_from_hook(hook, hook(module, input, output), "output") %||% output
   }

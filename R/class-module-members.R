@@ -63,11 +63,11 @@ names.nn_module <- function(x) names(module_object(x))
 
 module_registries <- c(parameter = "parameters_", buffer = "buffers_", module = "modules_")
 
-child_position <- function(i, count) {
+child_position <- function(i, count, kind = "child") {
   if (!is.numeric(i) || length(i) != 1L) wrong_type(i, "i", "a single name or position")
   if (is.na(i) || i < 1 || i > count || i != trunc(i)) {
     index_error(
-      "There is no child at position ", i, ": this module has ", count, ", counted from 1."
+      "There is no ", kind, " at position ", i, ": this module has ", count, ", counted from 1."
     )
   }
   i
@@ -114,7 +114,7 @@ registry_for <- function(value) {
 
 assign_member <- function(object, name, value) {
   private <- module_private(object)
-  if (is.null(private)) {
+  if (is.null(private) || name %in% private$parametrized_) {
     return(assign(name, value, envir = object))
   }
   current <- registry_of(private, name)
@@ -176,6 +176,7 @@ register_child <- function(object, name, module, arg = "module") {
 register_member <- function(object, registry, name, value, persistent = TRUE) {
   if (registry == "modules_" && !is.null(value)) check_no_cycle(object, value, name)
   private <- module_private(object)
+  if (name %in% private$parametrized_) parametrized_name_error(name)
   current <- registry_of(private, name)
   if (!is.null(current) && (current != registry || is.null(value))) {
     private[[current]][[name]] <- NULL

@@ -25,6 +25,11 @@
 #'   error if there is none.
 #' * `$set_submodule(target, module, strict = FALSE)`: replaces or adds a descendant. With
 #'   `strict = TRUE` it only replaces.
+#'
+#' @section Hooks:
+#' `module$register_forward_hook(hook)` is [nn_register_forward_hook()] of the module. The other
+#' forward hook, the [backward hooks][nn_register_full_backward_hook] and the
+#' [hooks on state dicts][nn_register_state_dict_pre_hook] have such methods too.
 #' @name nn_module_methods
 #' @examplesIf torch_is_installed()
 #' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
@@ -75,6 +80,26 @@ fallback_class <- define_class(
     set_submodule = function(target, module, strict = FALSE) {
       replace_descendant(self, path_steps(target), check_module(module), check_flag(strict))
       invisible(as_callable(self))
+    },
+    register_forward_hook = function(hook, prepend = FALSE) {
+      nn_register_forward_hook(self, hook, prepend)
+    },
+    register_forward_pre_hook = function(hook, prepend = FALSE) {
+      nn_register_forward_pre_hook(self, hook, prepend)
+    },
+    register_full_backward_hook = function(hook, prepend = FALSE) {
+      nn_register_full_backward_hook(self, hook, prepend)
+    },
+    register_full_backward_pre_hook = function(hook, prepend = FALSE) {
+      nn_register_full_backward_pre_hook(self, hook, prepend)
+    },
+    register_state_dict_pre_hook = function(hook) nn_register_state_dict_pre_hook(self, hook),
+    register_state_dict_post_hook = function(hook) nn_register_state_dict_post_hook(self, hook),
+    register_load_state_dict_pre_hook = function(hook) {
+      nn_register_load_state_dict_pre_hook(self, hook)
+    },
+    register_load_state_dict_post_hook = function(hook) {
+      nn_register_load_state_dict_post_hook(self, hook)
     }
   )
 )

@@ -5,10 +5,12 @@ own_state <- function(private) {
   c(private$parameters_, buffers[!names(buffers) %in% private$non_persistent_buffers_])
 }
 
-module_state <- function(private, prefix, keepvars) {
+module_state <- function(object, prefix, keepvars) {
   check_string(prefix)
   check_flag(keepvars)
-  state <- own_state(private)
+  private <- module_private(object)
+  for (hook in private$other_hooks_$before_state) hook(as_callable(object), prefix)
+  state <- c(own_state(private), extra_state(object))
   if (length(state) > 0L) names(state) <- paste0(prefix, names(state))
   children <- private$modules_
   prefixes <- paste0(prefix, names(children), ".")
@@ -18,6 +20,7 @@ module_state <- function(private, prefix, keepvars) {
     inner[[i]] <- state_dict(prefix = prefixes[[i]], keepvars = TRUE)
   }
   state <- do.call(c, c(list(state), inner))
+  state <- state_from_hooks(private$other_hooks_$after_state, object, state, prefix)
   if (length(state) == 0L) {
     return(list())
   }
@@ -32,28 +35,17 @@ module_state <- function(private, prefix, keepvars) {
 # read what it has just loaded, so it loads at once and is put back if a later check fails.
 load_module_state <- function(object, state_dict, refer, strict) {
   check_state_dict(state_dict)
+  places <- state_places(object, "")
+  for (place in places) {
+    state_dict <- state_from_hooks(place$hooks$before_load, place$module, state_dict, place$prefix)
+  }
   by_key <- list2env(state_dict[!duplicated(names(state_dict))], parent = emptyenv())
   load <- list2env(list(refer = refer, allows_missing = isFALSE(strict)), parent = emptyenv())
   restore_on_exit(for (undo in rev(load$undo)) undo())
-  visit <- function(module, prefix) {
-    while (inherits(module, "nn_distributed_data_parallel")) module <- module$module
-    private <- module_private(module)
-    method <- module_method(module, ".load_from_state_dict")
-    children <- private$modules_
-    prefixes <- sprintf("%s%s.", prefix, names(children))
-    step <- list(keys = sprintf("%s%s", prefix, names(own_state(private))))
-    if (identical(body(method), body(nn_Module$public_methods$.load_from_state_dict))) {
-      values <- checked_own_state(private, by_key, prefix, load)
-      step$commit <- function() commit_own_state(private, values, refer)
-    } else {
-      load$undo <- c(load$undo, own_state_restorer(private, refer))
-      run_custom_load(method, private, state_dict, prefix, load)
-      # The user's method may read any key that is not a child's.
-      if (!is_entry_stub(method)) step$read <- keys_under(names(state_dict), prefix, prefixes)
-    }
-    c(list(step), unlist(.mapply(visit, list(children, prefixes), NULL), recursive = FALSE))
-  }
-  steps <- visit(object, "")
+  steps <- c(
+    lapply(places, own_state_step, state_dict, by_key, load),
+    lapply(places, extra_state_step, state_dict, load)
+  )
   expected <- unlist(lapply(steps, `[[`, "keys"))
   surplus <- setdiff(names(state_dict), c(expected, unlist(lapply(steps, `[[`, "read"))))
   # A class may add entries of its own to its state dict.
@@ -63,7 +55,48 @@ load_module_state <- function(object, state_dict, refer, strict) {
     for (step in steps) if (!is.null(step$commit)) step$commit()
     load$undo <- NULL
   })
-  if (isFALSE(strict)) report_unmatched_keys(setdiff(expected, names(state_dict)), surplus)
+  unmatched <- list(
+    missing_keys = as.character(setdiff(expected, names(state_dict))),
+    unexpected_keys = as.character(surplus)
+  )
+  for (place in rev(places)) {
+    for (hook in place$hooks$after_load) hook(as_callable(place$module), unmatched)
+  }
+  if (isFALSE(strict)) report_unmatched_keys(unmatched$missing_keys, unmatched$unexpected_keys)
+}
+
+# A parallel module has the state dict of the one that it wraps.
+state_holder <- function(module) {
+  while (inherits(module, "nn_distributed_data_parallel")) module <- module$module
+  module
+}
+
+# Each module of the tree, parents first, with the start of its keys and of its children's.
+state_places <- function(module, prefix) {
+  module <- state_holder(module)
+  private <- module_private(module)
+  prefixes <- sprintf("%s%s.", prefix, names(private$modules_))
+  place <- list(module = module, prefix = prefix, below = prefixes, hooks = private$other_hooks_)
+  inner <- .mapply(state_places, list(private$modules_, prefixes), NULL)
+  c(list(place), unlist(inner, recursive = FALSE))
+}
+
+# The `keys` that a module expects, any others that it may `read`, and what is left to `commit`.
+own_state_step <- function(place, state_dict, by_key, load) {
+  private <- module_private(place$module)
+  prefix <- place$prefix
+  method <- module_method(place$module, ".load_from_state_dict")
+  step <- list(keys = sprintf("%s%s", prefix, names(own_state(private))))
+  if (identical(body(method), body(nn_Module$public_methods$.load_from_state_dict))) {
+    values <- checked_own_state(private, by_key, prefix, load)
+    step$commit <- function() commit_own_state(private, values, load$refer)
+  } else {
+    load$undo <- c(load$undo, own_state_restorer(private, load$refer))
+    run_custom_load(method, private, state_dict, prefix, load)
+    # The user's method may read any key that is not a child's.
+    if (!is_entry_stub(method)) step$read <- keys_under(names(state_dict), prefix, place$below)
+  }
+  step
 }
 
 # TRUE, FALSE, or NA where a package's call does not say. `strict` comes through `...`, as the
@@ -113,15 +146,16 @@ report_unmatched_keys <- function(absent, surplus) {
   if (length(lines) > 0L) {
     rlang::inform(
       paste(lines, collapse = "\n"),
-      class = "torch_unmatched_keys", missing_keys = absent, unexpected_keys = as.character(surplus)
+      class = "torch_unmatched_keys", missing_keys = absent, unexpected_keys = surplus
     )
   }
 }
 
-check_state_dict <- function(state_dict) {
+check_state_dict <- function(state_dict, arg = "state_dict") {
   if (!is.list(state_dict) || (length(state_dict) > 0L && !rlang::is_named(state_dict))) {
-    wrong_type(state_dict, "state_dict", "a named list of tensors, as `$state_dict()` returns")
+    wrong_type(state_dict, arg, "a named list of tensors, as `$state_dict()` returns")
   }
+  invisible(state_dict)
 }
 
 # Overrides take two arguments, so the settings reach the base method through the module.
@@ -149,13 +183,7 @@ checked_own_state <- function(private, state_dict, prefix, load) {
   names(values) <- names(targets)
   is_given <- !vapply(values, is.null, NA)
   if (!all(is_given) && !isTRUE(load$allows_missing)) {
-    value_error(
-      "`state_dict` has no entry `", keys[!is_given][[1L]], "`. Compare its names with those of ",
-      "this module's `$state_dict()`, or pass `strict = FALSE` to load the rest.",
-      if (any(grepl("weight_ih_l0$", names(state_dict)))) {
-        " If they are PyTorch's, convert them with `nn_utils_rnn_names_from_pytorch()`."
-      }
-    )
+    missing_key_error(keys[!is_given][[1L]], state_dict)
   }
   check <- if (isTRUE(load$refer)) check_adoptable else check_copyable
   for (i in which(is_given)) {
@@ -163,6 +191,16 @@ checked_own_state <- function(private, state_dict, prefix, load) {
     check(values[[i]], targets[[i]], keys[[i]])
   }
   values[is_given]
+}
+
+missing_key_error <- function(key, state_dict) {
+  value_error(
+    "`state_dict` has no entry `", key, "`. Compare its names with those of ",
+    "this module's `$state_dict()`, or pass `strict = FALSE` to load the rest.",
+    if (any(grepl("weight_ih_l0$", names(state_dict)))) {
+      " If they are PyTorch's, convert them with `nn_utils_rnn_names_from_pytorch()`."
+    }
+  )
 }
 
 check_copyable <- function(value, target, key) {

@@ -58,9 +58,32 @@ module_paths <- function(module) {
   c(itself, join_dotted(inner))
 }
 
+# A row for the module and each place below it, depth-first. A module that has been met before is
+# not entered again, and `first` gives the row of its first place.
+module_rows <- function(module) {
+  rows <- list()
+  seen <- new.env(parent = emptyenv())
+  visit <- function(module, name, path, depth) {
+    address <- module_address(module)
+    row <- length(rows) + 1L
+    first <- seen[[address]] %||% assign(address, row, envir = seen)
+    rows[[row]] <<- list(module, name, path, depth, first)
+    children <- if (first == row) module_private(module)$modules_
+    names <- names(children)
+    paths <- if (depth == 0L) names else paste0(path, ".", names)
+    for (i in seq_along(children)) visit(children[[i]], names[[i]], paths[[i]], depth + 1L)
+  }
+  visit(module, "", "", 0L)
+  column <- function(i, type) vapply(rows, `[[`, type, i)
+  list(
+    module = lapply(rows, `[[`, 1L), name = column(2L, ""), path = column(3L, ""),
+    depth = column(4L, 0L), first = column(5L, 0L)
+  )
+}
+
 module_tree <- function(module) {
-  modules <- module_paths(module)
-  modules[!duplicated(vapply(modules, module_address, ""))]
+  rows <- module_rows(module)
+  stats::setNames(rows$module, rows$path)[rows$first == seq_along(rows$first)]
 }
 
 get_parameter_count <- function(module) {

@@ -27,7 +27,8 @@
 #'   move parameters, gradients and buffers, and cast those that are floating-point. Parameters
 #'   stay the same R objects, unless they move to or from the meta device.
 #' * `$apply(fn)`: calls `fn` on each descendant, children first, and on the module.
-#' * `$zero_grad(set_to_none = FALSE)`: zeroes or drops the gradients.
+#' * `$zero_grad(set_to_none = FALSE)`: zeroes or drops the gradients. Those of frozen parameters
+#'   are always dropped.
 #' * `$state_dict(prefix = "", keepvars = FALSE)`: the parameters and persistent buffers by name.
 #'   They share memory with the module, and are detached unless `keepvars` is `TRUE`.
 #' * `$load_state_dict(state_dict, strict = TRUE, .refer_to_state_dict = FALSE)`: copies those

@@ -4,7 +4,7 @@
 # Our own code does not call these on an object.
 methods_for_users <- c(
   setdiff(c(names(nn_Module$public_methods), names(nn_Module$active)), "forward"),
-  names(fallback_methods), "reset_parameters", "reset_running_stats", "step"
+  names(fallback_methods), "right_inverse", "reset_parameters", "reset_running_stats", "step"
 )
 
 # R dispatches on these where the code does not name them.

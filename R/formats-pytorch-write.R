@@ -53,7 +53,9 @@ nn_utils_rnn_names_from_pytorch <- function(state_dict) renumber_rnn_layers(stat
 renumber_rnn_layers <- function(state_dict, shift) {
   check_state_dict(state_dict)
   keys <- as.character(names(state_dict))
-  pattern <- "(^|[.])(weight|bias)_(ih|hh|hr)_l\\K[0-9]+(?=(_reverse)?$)"
+  # A parametrized or pruned weight's keys go on after its name.
+  ends <- "$|_(g|v|u|orig|mask)$|[.](original[0-9]*$|[0-9]+[.])"
+  pattern <- paste0("(^|[.])(weight|bias)_(ih|hh|hr)_l\\K[0-9]+(?=(_reverse)?(", ends, "))")
   found <- regexpr(pattern, keys, perl = TRUE)
   layers <- as.numeric(regmatches(keys, found)) + shift
   if (any(layers < 0)) {

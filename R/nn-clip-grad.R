@@ -40,11 +40,7 @@ nn_utils_clip_grad_norm_ <- function(parameters, max_norm, norm_type = 2,
 #' @rdname nn_utils_clip_grad_norm_
 #' @export
 nn_utils_get_total_norm <- function(tensors, norm_type = 2, error_if_nonfinite = FALSE) {
-  if (is_torch_tensor(tensors)) tensors <- list(tensors)
-  if (!is.list(tensors) || !all(vapply(tensors, is_torch_tensor, NA))) {
-    wrong_type(tensors, "tensors", "a tensor or a list of tensors")
-  }
-  defined <- Filter(Negate(is_undefined_tensor), unname(tensors))
+  defined <- Filter(Negate(is_undefined_tensor), tensor_items(tensors, "tensors"))
   with_no_grad(joint_norm(defined, norm_type, error_if_nonfinite))
 }
 

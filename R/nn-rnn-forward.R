@@ -9,7 +9,7 @@ rnn_forward <- function(self, input, hx) {
   # cuDNN keeps what a backward pass needs only in training, which without dropout changes nothing.
   settings$training <- training ||
     (weights[[1L]]$is_cuda && (tracer$is_on || .Call(ffi_setting_get, "grad_mode")))
-  flatten_rnn_weights(weights, settings)
+  weights <- flat_rnn_weights(weights, settings)
   run <- if (is_packed_sequence(input)) run_rnn_packed else run_rnn_padded
   result <- if (settings$proj_size == 0) {
     run(input, hx, weights, settings)

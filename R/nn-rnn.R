@@ -26,7 +26,10 @@ nn_rnn_base <- nn_module(
   },
   flatten_parameters = function() {
     settings <- rnn_settings(self)
-    flatten_rnn_weights(rnn_weights(self, settings), settings, insist = TRUE)
+    if (length(private$parametrized_) == 0L) {
+      flatten_rnn_weights(rnn_weights(self, settings), settings, insist = TRUE)
+    }
+    invisible()
   },
   forward = function(input, hx = NULL) rnn_forward(self, input, hx)
 )
@@ -179,6 +182,15 @@ rnn_weights <- function(self, settings) {
   lapply(names(shapes), function(name) {
     check_exact_shape(.Call(ffi_module_member, self, name), shapes[[name]], name)
   })
+}
+
+# Weights that are computed, or lent for one call, must stay where they are. So copies are moved.
+flat_rnn_weights <- function(weights, settings) {
+  if (weights[[1L]]$is_cuda && !tracer$is_on && !all(vapply(weights, is_nn_parameter, NA))) {
+    weights <- lapply(weights, function(weight) aten("clone", weight))
+  }
+  flatten_rnn_weights(weights, settings)
+  weights
 }
 
 # Moves the weights into the one block that cuDNN wants; otherwise it copies them on every call.

@@ -4,7 +4,15 @@
 #' number of its parameters. The run is in evaluation mode and without gradients, and leaves the
 #' modes and the random number generators as they were.
 #'
-#' @param module A module.
+#' `summary()` of a module adds a column `settings`, and prints numbered layers that repeat as one.
+#'
+#' @section Settings:
+#' A layer's settings are the arguments of its `initialize` that it keeps in fields of the same
+#' names, if they are short vectors. `print()` of a module shows its tree with those that differ
+#' from their defaults, and `summary()` shows all. To choose for yourself, give the class a method
+#' `extra_repr()` that returns a string or a named list.
+#'
+#' @param module,object A module.
 #' @param ... An example of the module's arguments. Without any, it is not run.
 #' @return A data frame of class `nn_summary`, which prints as a tree with totals. It has a row for
 #'   each of `module$modules`, and these columns:
@@ -17,6 +25,7 @@
 #' @examplesIf torch_is_installed()
 #' net <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_flatten(), nn_linear(8 * 26 * 26, 10))
 #' nn_summary(net, torch_zeros(32, 1, 28, 28))
+#' summary(net)
 #' @export
 nn_summary <- function(module, ...) {
   module <- as_callable(check_module(module))
@@ -40,6 +49,17 @@ nn_summary <- function(module, ...) {
   class(summary) <- c("nn_summary", class(summary))
   summary
 }
+
+#' @rdname nn_summary
+#' @export
+summary.nn_module <- function(object, ...) {
+  summary <- nn_summary(module = check_module(object), ...)
+  summary$settings <- unname(vapply(module_tree(object), layer_settings_text, "", all = TRUE))
+  summary
+}
+
+#' @export
+summary.nn_Module <- summary.nn_module
 
 # For each of `.layers`, a text for each of its calls while the first one runs.
 output_shapes <- function(.layers, ...) {
@@ -74,15 +94,24 @@ print.nn_summary <- function(x, ...) {
     return(NextMethod())
   }
   depth <- nchar(gsub("[^.]", "", x$layer)) + nzchar(x$layer)
-  names <- paste0(sub(".*[.]", "", x$layer), ifelse(nzchar(x$layer), ": ", ""))
   repeats <- ifelse(x$calls > 1L, paste0(" in ", x$calls, " calls"), "")
   shapes <- ifelse(is.na(x$output_shape), "", paste0(x$output_shape, repeats))
   counts <- ifelse(x$parameters > 0, count_text(x$parameters), "")
-  cli::cat_line(trimws(which = "right", paste(
-    format(c("Layer", sprintf("%s%s<%s>", strrep("  ", depth), names, x$class))),
-    format(c("Output shape", shapes)), format(c("Parameters", counts), justify = "right"),
-    sep = "  "
-  )))
+  names <- sub(".*[.]", "", x$layer)
+  settings <- x[["settings"]]
+  labels <- if (is.null(settings)) {
+    paste0(names, ifelse(nzchar(x$layer), ": ", ""))
+  } else {
+    folded_labels(names, depth, paste(x$class, shapes, counts, x$trainable, settings))
+  }
+  column <- function(title, cells, ...) format(c(title, cells[!is.na(labels)]), ...)
+  columns <- list(
+    column("Layer", sprintf("%s%s<%s>", strrep("  ", depth), labels, x$class)),
+    if (is.null(settings) || any(x$calls > 0L)) column("Output shape", shapes),
+    column("Parameters", counts, justify = "right"),
+    if (!is.null(settings)) column("Settings", settings)
+  )
+  cli::cat_line(trimws(do.call(paste, c(columns[lengths(columns) > 0L], sep = "  ")), "right"))
   cli::cat_line(
     count_text(sum(x$parameters)), " parameters, of which ", count_text(sum(x$trainable)),
     " are trainable."

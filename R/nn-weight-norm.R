@@ -5,6 +5,7 @@
 #'
 #' `w` becomes a plain field that is computed from the two, and it does not follow them by itself.
 #' **Call `$recompute(module)` before each use of the module**, as in the example.
+#' [nn_utils_parametrized_weight_norm()] needs no such call.
 #'
 #' @section Methods:
 #' * `nn_utils_weight_norm$new(name, dim)`: `name` is the parameter's, `"weight"` if left out. Each

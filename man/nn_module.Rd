@@ -69,7 +69,8 @@ list with dotted names; \code{NULL} if there are none.
 move parameters, gradients and buffers, and cast those that are floating-point. Parameters
 stay the same R objects, unless they move to or from the meta device.
 \item \verb{$apply(fn)}: calls \code{fn} on each descendant, children first, and on the module.
-\item \verb{$zero_grad(set_to_none = FALSE)}: zeroes or drops the gradients.
+\item \verb{$zero_grad(set_to_none = FALSE)}: zeroes or drops the gradients. Those of frozen parameters
+are always dropped.
 \item \verb{$state_dict(prefix = "", keepvars = FALSE)}: the parameters and persistent buffers by name.
 They share memory with the module, and are detached unless \code{keepvars} is \code{TRUE}.
 \item \verb{$load_state_dict(state_dict, strict = TRUE, .refer_to_state_dict = FALSE)}: copies those

@@ -34,6 +34,13 @@ error if there is none.
 }
 }
 
+\section{Hooks}{
+
+\code{module$register_forward_hook(hook)} is \code{\link[=nn_register_forward_hook]{nn_register_forward_hook()}} of the module. The other
+forward hook, the \link[=nn_register_full_backward_hook]{backward hooks} and the
+\link[=nn_register_state_dict_pre_hook]{hooks on state dicts} have such methods too.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))

@@ -54,3 +54,6 @@ seen$features
 handle$remove()
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_register_full_backward_hook]{nn_register_full_backward_hook()}}, \code{\link[=nn_register_state_dict_pre_hook]{nn_register_state_dict_pre_hook()}}
+}

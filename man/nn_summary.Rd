@@ -2,12 +2,15 @@
 % Please edit documentation in R/nn-summary.R
 \name{nn_summary}
 \alias{nn_summary}
+\alias{summary.nn_module}
 \title{Summarize a model's layers}
 \usage{
 nn_summary(module, ...)
+
+\method{summary}{nn_module}(object, ...)
 }
 \arguments{
-\item{module}{A module.}
+\item{module, object}{A module.}
 
 \item{...}{An example of the module's arguments. Without any, it is not run.}
 }
@@ -28,9 +31,21 @@ Runs the model once on an example, and lists each layer with the shape of its ou
 number of its parameters. The run is in evaluation mode and without gradients, and leaves the
 modes and the random number generators as they were.
 }
+\details{
+\code{summary()} of a module adds a column \code{settings}, and prints numbered layers that repeat as one.
+}
+\section{Settings}{
+
+A layer's settings are the arguments of its \code{initialize} that it keeps in fields of the same
+names, if they are short vectors. \code{print()} of a module shows its tree with those that differ
+from their defaults, and \code{summary()} shows all. To choose for yourself, give the class a method
+\code{extra_repr()} that returns a string or a named list.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 net <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_flatten(), nn_linear(8 * 26 * 26, 10))
 nn_summary(net, torch_zeros(32, 1, 28, 28))
+summary(net)
 \dontshow{\}) # examplesIf}
 }

@@ -13,6 +13,7 @@ Replaces a module's parameter \code{w} by a length \code{g} and a direction \cod
 \details{
 \code{w} becomes a plain field that is computed from the two, and it does not follow them by itself.
 \strong{Call \verb{$recompute(module)} before each use of the module}, as in the example.
+\code{\link[=nn_utils_parametrized_weight_norm]{nn_utils_parametrized_weight_norm()}} needs no such call.
 }
 \section{Methods}{
 

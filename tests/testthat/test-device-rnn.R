@@ -44,3 +44,15 @@ test_on_gpu("an RNN has gradients in eval mode, and takes a state with gaps", {
     expect_equal(run("cuda"), run("cpu"), tolerance = 1e-4)
   }
 })
+
+test_on_gpu("a parametrized RNN gives the CPU's gradients, and does not warn", {
+  run <- function(device) {
+    torch_manual_seed(1)
+    layer <- nn_utils_orthogonal(nn_lstm(3, 2), "weight_hh_l1", "cayley")$to(device = device)
+    nn_utils_register_parametrization(layer, "bias_ih_l1", nn_tanh())$flatten_parameters()
+    x <- torch_randn(5, 2, 3)$to(device = device)
+    (layer(x)[[1]]$sum() + layer(x * 2)[[1]]$sum())$backward()
+    lapply(layer$parameters, function(parameter) parameter$grad)
+  }
+  expect_null(device_differences(expect_no_warning(run("cuda:0")), run("cpu"), "cuda:0"))
+})

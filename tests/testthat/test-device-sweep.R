@@ -6,7 +6,8 @@ test_that("every layer, loss and function has a case", {
     "nn_distributed_data_parallel",
     "nn_module", "nn_prune_head", "nn_init_calculate_gain", "nn_utils_rnn_names_from_pytorch",
     "nn_utils_rnn_names_to_pytorch", "nn_register_forward_hook", "nn_register_forward_pre_hook",
-    "nn_remove_forward_hooks", "nn_summary"
+    "nn_remove_forward_hooks", "nn_summary", "nn_utils_is_parametrized", "nn_utils_prune_is_pruned",
+    grep("state_dict_.*hook", exports, value = TRUE)
   )
   covered <- vapply(read_device_cases(), `[[`, "", "name")
   expect_identical(setdiff(exports, c(covered, without_arithmetic)), character())

@@ -61,3 +61,20 @@ test_that("zeros follow a module that is converted, and make a sparse gradient d
   expect_false(layer$weight$grad$is_sparse())
   expect_tensor(layer$weight$grad, matrix(c(0, 1, 0), 3, 2))
 })
+
+test_that("a parameter that is frozen in the midst of training moves no further", {
+  for (compile in c(identity, torch_compile)) {
+    net <- two_scalers()
+    optimizer <- optim_adamw(net$parameters, lr = 0.1)
+    step <- compile(function(x) {
+      optimizer$zero_grad()
+      net(x)$sum()$backward()
+      optimizer$step()
+    })
+    for (requires_grad in c(TRUE, FALSE, TRUE)) {
+      before <- as.numeric(net$first$requires_grad_(requires_grad)$weight)
+      for (i in 1:4) step(tt(c(1, 1)))
+      expect_identical(identical(as.numeric(net$first$weight), before), !requires_grad)
+    }
+  }
+})

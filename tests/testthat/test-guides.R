@@ -8,7 +8,11 @@ guide_blocks <- function(path) {
   lapply(starts, function(start) lines[seq(start + 1L, min(ends[ends > start]) - 1L)])
 }
 
-for (guide in c("tensors", "autograd", "modules", "data", "saving", "from-pytorch", "compiling")) {
+guides <- c(
+  "tensors", "autograd", "modules", "fine-tuning", "data", "saving", "from-pytorch", "compiling"
+)
+
+for (guide in guides) {
   test_that(paste0("the code in docs/", guide, ".md runs and prints what is shown"), {
     path <- test_path("..", "..", "docs", paste0(guide, ".md"))
     skip_if_not(file.exists(path), "The guides are not part of the built package")

@@ -111,7 +111,7 @@ test_that("it shows its members and its code", {
   expect_output(print(traced$graph), "prim::If")
   expect_output(print(traced$evalforward$code), "torch.linear(input", fixed = TRUE)
   expect_output(print(traced$evalforward), "<script_method> evalforward\\(Tensor input\\)")
-  expect_setequal(utils::.DollarNames(traced, "l?forward|wei"), c(
+  expect_setequal(utils::.DollarNames(traced, "l?forward$|wei"), c(
     "forward", "trainforward", "evalforward", "weight"
   ))
   expect_null(traced$absent)

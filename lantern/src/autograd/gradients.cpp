@@ -103,11 +103,18 @@ void grad_set(lantern_tensor tensor, lantern_tensor grad) {
   self.mutable_grad() = value;
 }
 
+void drop_frozen_gradients(lantern_tensors tensors) {
+  for (size_t i = 0; i < tensors.size; ++i) {
+    if (!tensor_of(tensors.items[i]).requires_grad()) grad_set(tensors.items[i], nullptr);
+  }
+}
+
 void grad_zero(lantern_tensors tensors, int32_t drop) {
   if (drop) {
     for (size_t i = 0; i < tensors.size; ++i) grad_set(tensors.items[i], nullptr);
     return;
   }
+  drop_frozen_gradients(tensors);
   for (const at::Tensor& tensor : with_replaceable_gradients(tensors)) {
     owed_zeros().set(WeakTensor(tensor.getIntrusivePtr()), {});
     tensor.mutable_grad().reset();

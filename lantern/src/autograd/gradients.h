@@ -24,6 +24,8 @@ at::Tensor gradient_of(const at::Tensor& tensor);
 void check_gradient_matches(const at::Tensor& grad, const at::Tensor& like);
 
 void grad_set(lantern_tensor tensor, lantern_tensor grad);
+// With zeros for a gradient, momentum and weight decay would go on moving a frozen parameter.
+void drop_frozen_gradients(lantern_tensors tensors);
 void grad_zero(lantern_tensors tensors, int32_t drop);
 
 }  // namespace lantern

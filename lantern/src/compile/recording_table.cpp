@@ -149,6 +149,7 @@ void recorded_grad_zero(lantern_tensors tensors, int32_t drop) {
   require_known(tensors);
   recorder().uses_gradients = true;
   if (drop || !recorder().is_active()) return grad_zero(tensors, drop);
+  drop_frozen_gradients(tensors);
   for (size_t i = 0; i < tensors.size; ++i) {
     const at::Tensor tensor = tensor_of(tensors.items[i]);
     at::Tensor& grad = tensor.mutable_grad();
