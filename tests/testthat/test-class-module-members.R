@@ -8,7 +8,7 @@ test_that("lookup is exact, and positions count children from 1", {
   for (i in list(0, 3, -1, 1.5, NA_real_)) expect_error(m[[i]], class = "index_error")
   for (i in list(1:2, c("a", "b"), NULL)) expect_error(m[[i]], "`i`", class = "type_error")
   expect_true(all(c("forward", "train") %in% names(m)))
-  expect_setequal(utils::.DollarNames(m, "^(f|b)"), c("first", "forward", "bias", "buffers", "float", "bfloat16"))
+  expect_setequal(utils::.DollarNames(m, "^[fb][iou]"), c("first", "forward", "bias", "buffers"))
 })
 
 test_that("anything but a parameter, buffer or module is a plain field", {

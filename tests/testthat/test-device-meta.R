@@ -9,8 +9,10 @@ on_meta <- function(..., dtype = NULL) torch_empty(c(...), dtype = dtype, device
 test_that("layers, losses and functions give the CPU's shapes and dtypes, with their gradients", {
   # Their shapes depend on values: lengths, the order of sorting, or which classes occur.
   needs_values <- paste(
-    sep = "|", "one_hot", "prune_.*structured", "pad_packed|unpack_sequence", "on\\(c\\(\\dL, 5L",
-    "adaptive_log_softmax.*(classes|predict)"
+    sep = "|", "one_hot", "pad_packed|unpack_sequence", "on\\(c\\(\\dL, 5L",
+    "adaptive_log_softmax.*(classes|predict)", "prune_.*structured",
+    # libtorch has no kernel for it there.
+    "householder"
   )
   for (case in read_device_cases()) {
     label <- paste(case$name, "in", case$call)

@@ -203,3 +203,11 @@ test_that("a parametrization that does not fit is refused, and nothing changes",
   )
   expect_tensor(layer$weight[, 1], before[, 1])
 })
+
+test_that("a module that was saved before there were parametrizations takes one", {
+  layer <- torch_load(test_path("files", "classes-1.1.pt"))$transformer$encoder$layers[[1]]$linear1
+  expected <- tanh(as_array(layer$weight))
+  nn_utils_register_parametrization(layer, "weight", nn_tanh())
+  layer$load_state_dict(layer$state_dict())
+  expect_tensor(layer$clone(deep = TRUE)$weight, expected)
+})
