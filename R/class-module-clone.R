@@ -115,6 +115,10 @@ with_copies <- function(x, copies, copies_plain) {
       copy[[name]] <- with_copies(copy[[name]], copies, copies$replace_values)
     }
     copy
+  } else if (inherits(x, "torch_Transform")) {
+    fields <- with_copies(environment(x)$.fields, copies, copies$replace_values)
+    environment(x) <- list2env(list(.fields = fields, .last = NULL), parent = package_env)
+    x
   } else if (inherits(x, "torch_script_program")) {
     address <- rlang::obj_address(x)
     copies[[address]] %||% assign(address, copy_program(x), envir = copies)

@@ -8,6 +8,7 @@ record_call <- function(recording, survey, fn, arguments, run) {
   depth <- sink.number()
   restore_on_exit(end_recording(output, depth))
   state <- list(survey = survey, frame = sys.nframe(), reads = list(), repeats = list())
+  state$scratch <- new.env(parent = emptyenv())
   suspendInterrupts({
     list2env(state, recorder)
     .Call(ffi_recording_begin, recording)
@@ -78,6 +79,7 @@ end_recording <- function(output, depth) {
   recorder$is_on <- FALSE
   for (read in recorder$reads) .Call(ffi_read_settle, read$values)
   recorder$survey <- recorder$refusal <- recorder$reads <- recorder$repeats <- NULL
+  recorder$scratch <- NULL
   while (sink.number() > depth) sink()
   close(output)
 }

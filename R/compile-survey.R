@@ -158,6 +158,9 @@ survey_function <- function(survey, fn) {
 judge_function <- function(survey, fn, name, place, verb = "names") {
   effect <- unseen_effect_of(fn, unread_package_of(fn), name)
   if (!is.null(effect)) refuse_survey(paste0(verb, " `", effect, "()`"), place)
+  if (is_stub_of(fn, "distr_kl_divergence")) {
+    survey_later(survey, watch_variable(survey, registered_divergences, "rules"), name, place)
+  }
   if (identical(fn, tryCatch) || identical(fn, try)) survey$catches_errors <- TRUE
 }
 

@@ -6,9 +6,14 @@
 #'
 #' @section Fields:
 #' * `batch_shape`, `event_shape`: the shape of the batch, and of one draw from one of its laws.
-#' * `mean`, `variance`, `stddev`: one for each element of a draw.
+#' * `mean`, `variance`, `stddev`, `mode`: one for each element of a draw. Where a family has no
+#'   formula, reading one is a `not_implemented_error`. A `mode` that is not unique may be `NaN`.
+#' * `support`: the [constraint][distr_constraint] on a draw.
+#' * `arg_constraints`: a list with the constraint on each parameter.
 #' * `has_rsample`, `has_enumerate_support`: whether those methods exist.
-#' * The parameters, under the names of their arguments.
+#' * The parameters, under the names of their arguments. `param_shape` is that of `probs`.
+#' * `base_dist`, `transforms`: for a family such as the log-normal, the distribution and the
+#'   [transforms][distr_transform] that lead to it.
 #'
 #' @section Methods:
 #' * `sample(sample_shape = NULL)`: draws of shape `c(sample_shape, batch_shape, event_shape)`, from
@@ -28,16 +33,26 @@
 #' |---|---|
 #' | [distr_normal()], [distr_log_normal()] | `rsample`, `cdf`, `icdf`, `entropy` |
 #' | [distr_laplace()], [distr_exponential()] | `rsample`, `cdf`, `icdf`, `entropy` |
-#' | [distr_uniform()] | `rsample`, `cdf`, `icdf`, `entropy` |
-#' | [distr_gamma()], [distr_chi2()] | `rsample`, `cdf`, `entropy` |
-#' | [distr_student_t()], [distr_beta()] | `rsample`, `entropy` |
-#' | [distr_multivariate_normal()], [distr_dirichlet()] | `rsample`, `entropy` |
+#' | [distr_uniform()], [distr_cauchy()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_half_normal()], [distr_half_cauchy()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_gumbel()], [distr_pareto()], [distr_weibull()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_kumaraswamy()], [distr_continuous_bernoulli()] | `rsample`, `cdf`, `icdf`, `entropy` |
+#' | [distr_gamma()], [distr_chi2()], [distr_inverse_gamma()] | `rsample`, `cdf`, `entropy` |
+#' | [distr_student_t()], [distr_beta()], [distr_dirichlet()] | `rsample`, `entropy` |
+#' | [distr_multivariate_normal()], [distr_wishart()] | `rsample`, `entropy` |
+#' | [distr_low_rank_multivariate_normal()] | `rsample`, `entropy` |
+#' | [distr_fisher_snedecor()], [distr_logistic_normal()], [distr_lkj_cholesky()] | `rsample` |
+#' | [distr_relaxed_bernoulli()], [distr_relaxed_one_hot_categorical()] | `rsample` |
 #' | [distr_bernoulli()], [distr_categorical()] | `enumerate_support`, `entropy` |
-#' | [distr_binomial()] | `enumerate_support`, `entropy` |
-#' | [distr_poisson()], [distr_negative_binomial()] | |
+#' | [distr_binomial()], [distr_one_hot_categorical()] | `enumerate_support`, `entropy` |
+#' | [distr_geometric()], [distr_multinomial()] | `entropy` |
+#' | [distr_poisson()], [distr_negative_binomial()], [distr_von_mises()] | |
 #' | [distr_mixture_same_family()] | `cdf`, if its components do |
+#' | [distr_independent()] | `rsample`, `entropy`, if its base does |
+#' | [distr_transformed_distribution()] | `rsample`, `cdf`, `icdf`, if its base does |
 #'
-#' [distr_kl_divergence()] compares two distributions.
+#' [distr_kl_divergence()] compares two distributions, and [distr_distribution()] defines a family
+#' of your own.
 #'
 #' @section Outside the support:
 #' As in base R, `log_prob()` is `-Inf` for a value that the distribution cannot give, such as a
@@ -95,14 +110,35 @@ Distribution <- define_class(
   ),
   active = list(
     event_shape = function() integer(),
+    mean = function() lacks_member(self, "mean"),
+    mode = function() lacks_member(self, "mode"),
+    variance = function() lacks_member(self, "variance"),
     stddev = function() sqrt(self$variance)
   )
 )
 
-lacks_method <- function(distribution, method) {
+lacks_member <- function(distribution, member) {
   not_implemented_error(
-    "<", class(distribution)[[1L]], "> has no `", method, "()`. `?Distribution` lists what it has."
+    "<", class(distribution)[[1L]], "> has no `", member, "`. `?Distribution` lists what it has."
   )
+}
+
+lacks_method <- function(distribution, method) lacks_member(distribution, paste0(method, "()"))
+
+# `distribution[[name]]`, also where that was saved before its class had the property. NULL if the
+# class has none.
+property_of <- function(distribution, name) {
+  if (exists(name, distribution, inherits = FALSE)) {
+    return(distribution[[name]])
+  }
+  names <- paste0(class(distribution), "$", name)
+  getter <- Find(is.function, mget(names, entry_points, ifnotfound = list(NULL)))
+  if (!is.null(getter)) eval(body(getter), list(self = distribution), package_env)
+}
+
+# Each argument is the end of a name, such as "positive" for distr_constraint_positive().
+constraints_named <- function(...) {
+  lapply(c(...), function(name) package_env[[paste0("distr_constraint_", name)]]())
 }
 
 draws_shape <- function(distribution, sample_shape) {

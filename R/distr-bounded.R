@@ -38,6 +38,9 @@ UniformDistribution <- define_class(
     entropy = function() log(half_width(self)) + log(2)
   ),
   active = list(
+    arg_constraints = function() constraints_named(low = "dependent", high = "dependent"),
+    support = function() distr_constraint_interval(self$low, self$high),
+    mode = function() aten("full_like", self$low, NaN),
     batch_shape = function() self$low$shape,
     mean = function() self$low / 2 + self$high / 2,
     variance = function() half_width(self)^2 / 3
@@ -62,16 +65,23 @@ dirichlet_entropy <- function(a) {
   -dirichlet_log_constant(a) - sum_last((a - 1) * dirichlet_mean_logs(a))
 }
 
+# With no concentration above 1, the density grows most quickly towards the corner of the largest.
+dirichlet_mode <- function(a) {
+  excess <- aten("clamp_min", a - 1, 0)
+  is_flat <- is_zero(sum_last(excess, TRUE))
+  is_largest <- aten("eq", a, aten("amax", a, -1L, TRUE))
+  weights <- aten("where.self", is_flat, is_largest$to(dtype = a$dtype), excess)
+  total <- sum_last(weights, TRUE)
+  replace_where(weights / total, is_flat & is_above(total, 1), NaN)
+}
+
 is_off_simplex <- function(x) {
   tolerance <- max(1e-6, sqrt(utils::tail(x$shape, 1L)) * torch_finfo(x$dtype)$eps)
   is_above(abs(sum_last(x, TRUE) - 1), tolerance)
 }
 
 check_simplex <- function(distribution, value) {
-  size <- distribution$event_shape
-  if (!identical(utils::tail(value$shape, 1L), size)) {
-    wrong_shape(value$shape, "value", paste0("(..., ", size, ")"))
-  }
+  check_last_sizes(value$shape, distribution$event_shape, "value")
   if (is_strict(distribution)) {
     refuse_where(is_off_simplex(value), "`value` must sum to 1 along its last dimension.")
   }
@@ -109,6 +119,11 @@ DirichletDistribution <- define_class(
     entropy = function() in_double(dirichlet_entropy, self$concentration)
   ),
   active = list(
+    arg_constraints = function() {
+      list(concentration = with_event_dim(distr_constraint_positive(), 1L))
+    },
+    support = function() distr_constraint_simplex(),
+    mode = function() dirichlet_mode(self$concentration),
     batch_shape = function() utils::head(self$concentration$shape, -1L),
     event_shape = function() utils::tail(self$concentration$shape, 1L),
     mean = function() self$concentration / sum_last(self$concentration, TRUE),
@@ -159,6 +174,11 @@ BetaDistribution <- define_class(
     entropy = function() in_double(dirichlet_entropy, beta_concentration(self))
   ),
   active = list(
+    arg_constraints = function() {
+      constraints_named(concentration1 = "positive", concentration0 = "positive")
+    },
+    support = function() distr_constraint_unit_interval(),
+    mode = function() aten("select.int", dirichlet_mode(beta_concentration(self)), -1L, 0L),
     batch_shape = function() self$concentration1$shape,
     mean = function() self$concentration1 / (self$concentration1 + self$concentration0),
     variance = function() {
@@ -174,8 +194,7 @@ BetaDistribution <- define_class(
 #' vectors of positive numbers that sum to 1, along the last dimension of its parameter.
 #'
 #' Beta and Dirichlet draws stay strictly between 0 and 1, and keep their law at concentrations so
-#' small that nearly all lie in a corner. `rsample()` differentiates them as ratios of gamma draws:
-#' the gradient of one draw is not PyTorch's, but has the same mean.
+#' small that nearly all lie in a corner. Draws from `rsample()` can be differentiated once.
 #'
 #' @param low,high The bounds, both of which are in the support.
 #' @param concentration1,concentration0 The weights towards 1 and towards 0: `shape1` and `shape2`.

@@ -8,6 +8,21 @@ as_distribution_shape <- function(sizes, arg) {
   as.integer(vapply(sizes, check_whole_number, 0, max = .Machine$integer.max, arg = arg))
 }
 
+check_distribution <- function(x, arg = deparse(substitute(x))) {
+  if (!inherits(x, "torch_Distribution")) {
+    wrong_type(x, arg, "a distribution, such as `distr_normal()`")
+  }
+  x
+}
+
+without_last <- function(shape, count) utils::head(shape, length(shape) - count)
+
+check_last_sizes <- function(shape, sizes, arg) {
+  if (!identical(utils::tail(shape, length(sizes)), sizes)) {
+    wrong_shape(shape, arg, paste0("(..., ", toString(sizes), ")"))
+  }
+}
+
 # The shape to which two shapes broadcast, or NULL.
 common_shape <- function(a, b) {
   rank <- max(length(a), length(b))
@@ -64,6 +79,37 @@ as_real_tensors <- function(parameters) {
 broadcast_parameters <- function(parameters) {
   parameters <- as_real_tensors(parameters)
   lapply(parameters, expand_to, common_batch_shape(lapply(parameters, function(x) x$shape)))
+}
+
+# For a parameter that stands beside vectors or matrices, a single R number adds no batch dimension.
+as_batch_parameter <- function(x, arg, like = NULL) {
+  parameter <- as_real_tensor(x, arg, like)
+  if (!is_torch_tensor(x) && length(x) == 1L) aten("reshape", parameter, integer()) else parameter
+}
+
+# The first floating tensor among the fields of `x`, or theirs. R numbers take its dtype and device.
+first_tensor <- function(x) {
+  if (is_torch_tensor(x)) {
+    return(if (x$is_floating_point()) x)
+  }
+  if (inherits(x, "torch_Transform")) x <- transform_fields(x)
+  if (inherits(x, "torch_Distribution")) x <- mget(sort(field_names(x)), x)
+  for (item in if (is.list(x)) unclass(x)) {
+    found <- first_tensor(item)
+    if (!is.null(found)) {
+      return(found)
+    }
+  }
+  NULL
+}
+
+# The distribution `inner`, under the `validate_args` of `outer` if that has one.
+validated_as <- function(outer, inner) {
+  if (!is.null(outer$.validate_args)) {
+    inner <- inner$clone()
+    inner$.validate_args <- outer$.validate_args
+  }
+  inner
 }
 
 checks_numbers <- function(distribution, x) !isFALSE(distribution$.validate_args) && has_values(x)

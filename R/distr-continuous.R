@@ -27,6 +27,9 @@ NormalDistribution <- define_class(
     entropy = function() log(self$scale) + (1 + log(2 * pi)) / 2
   ),
   active = list(
+    arg_constraints = function() constraints_named(loc = "real", scale = "positive"),
+    support = function() distr_constraint_real(),
+    mode = function() self$loc,
     batch_shape = function() self$loc$shape,
     mean = function() self$loc,
     variance = function() self$scale^2,
@@ -75,6 +78,9 @@ GammaDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() constraints_named(concentration = "positive", rate = "positive"),
+    support = function() distr_constraint_nonnegative(),
+    mode = function() aten("clamp_min", self$concentration - 1, 0) / self$rate,
     batch_shape = function() self$rate$shape,
     mean = function() self$concentration / self$rate,
     variance = function() self$concentration / self$rate^2
@@ -93,6 +99,7 @@ Chi2Distribution <- define_class(
     expand = function(batch_shape) expand_distribution(self, batch_shape, "df")
   ),
   active = list(
+    arg_constraints = function() constraints_named(df = "positive"),
     concentration = function() self$df / 2,
     rate = function() aten("full_like", self$df, 0.5)
   )

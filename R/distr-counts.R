@@ -7,7 +7,7 @@ TrialsDistribution <- define_class(
     total_count = NULL,
     .probs = NULL,
     .logits = NULL,
-    initialize = function(total_count, probs, logits, validate_args) {
+    initialize = function(total_count, probs = NULL, logits = NULL, validate_args = NULL) {
       super$initialize(validate_args)
       check_one_given(probs, logits)
       chance <- if (is.null(logits)) list(probs = probs) else list(logits = logits)
@@ -20,6 +20,7 @@ TrialsDistribution <- define_class(
     }
   ),
   active = list(
+    param_shape = function() self$total_count$shape,
     probs = function() self$.probs %||% aten("sigmoid", self$.logits),
     logits = function() as_logits(self, given_parameter(self)),
     batch_shape = function() self$total_count$shape
@@ -60,7 +61,7 @@ BinomialDistribution <- define_class(
   inherit = TrialsDistribution,
   public = list(
     has_enumerate_support = TRUE,
-    initialize = function(total_count, probs, logits, validate_args) {
+    initialize = function(total_count = 1, probs = NULL, logits = NULL, validate_args = NULL) {
       super$initialize(total_count, probs, logits, validate_args)
       count <- without_history(self$total_count)
       if (checks_numbers(self, count)) {
@@ -99,6 +100,11 @@ BinomialDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() {
+      c(constraints_named(total_count = "nonnegative_integer"), chance_constraints())
+    },
+    support = function() distr_constraint_integer_interval(0, self$total_count),
+    mode = function() aten("minimum", floor((self$total_count + 1) * self$probs), self$total_count),
     mean = function() self$total_count * self$probs,
     variance = function() self$mean * failure_probs(self)
   )
@@ -132,6 +138,17 @@ NegativeBinomialDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() {
+      list(
+        total_count = distr_constraint_nonnegative(),
+        probs = distr_constraint_half_open_interval(0, 1), logits = distr_constraint_real()
+      )
+    },
+    support = function() distr_constraint_nonnegative_integer(),
+    mode = function() {
+      odds <- clamp_finite(self$probs / failure_probs(self))
+      floor(aten("clamp_min", self$total_count - 1, 0) * odds)
+    },
     mean = function() self$total_count * self$probs / failure_probs(self),
     variance = function() self$mean / failure_probs(self)
   )

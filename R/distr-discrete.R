@@ -12,6 +12,10 @@ keep_probs_or_logits <- function(distribution, probs, logits, max) {
 
 given_parameter <- function(distribution) distribution$.probs %||% distribution$.logits
 
+chance_constraints <- function() constraints_named(probs = "unit_interval", logits = "real")
+
+category_constraints <- function() constraints_named(probs = "simplex", logits = "real_vector")
+
 # Away from 0 and 1, so that logs and their gradients are finite.
 inner_probs <- function(probs) {
   eps <- torch_finfo(probs$dtype)$eps
@@ -56,6 +60,10 @@ BernoulliDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() chance_constraints(),
+    support = function() distr_constraint_boolean(),
+    param_shape = function() given_parameter(self)$shape,
+    mode = function() replace_where(round(self$probs), is_zero(self$logits), NaN),
     probs = function() self$.probs %||% aten("sigmoid", self$.logits),
     logits = function() as_logits(self, given_parameter(self)),
     batch_shape = function() given_parameter(self)$shape,
@@ -136,6 +144,10 @@ CategoricalDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() category_constraints(),
+    support = function() distr_constraint_integer_interval(1, category_count(self)),
+    param_shape = function() given_parameter(self)$shape,
+    mode = function() to_1_based(aten("argmax", given_parameter(self), -1L)),
     probs = function() {
       if (is.null(self$.probs)) {
         aten("softmax", self$.logits, -1L)
@@ -180,6 +192,9 @@ PoissonDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() constraints_named(rate = "nonnegative"),
+    support = function() distr_constraint_nonnegative_integer(),
+    mode = function() floor(self$rate),
     batch_shape = function() self$rate$shape,
     mean = function() self$rate,
     variance = function() self$rate

@@ -37,7 +37,7 @@ StudentTDistribution <- define_class(
     loc = NULL,
     scale = NULL,
     has_rsample = TRUE,
-    initialize = function(df, loc, scale, validate_args = NULL) {
+    initialize = function(df, loc = 0, scale = 1, validate_args = NULL) {
       super$initialize(validate_args)
       given <- broadcast_parameters(list(df = df, loc = loc, scale = scale))
       self$df <- check_limits(self, given$df, "df", min = 0, open = TRUE)
@@ -67,6 +67,11 @@ StudentTDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() {
+      constraints_named(df = "positive", loc = "real", scale = "positive")
+    },
+    support = function() distr_constraint_real(),
+    mode = function() self$loc,
     batch_shape = function() self$df$shape,
     mean = function() aten("masked_fill.Scalar", self$loc, aten("le.Scalar", self$df, 1), NaN),
     variance = function() {
@@ -114,6 +119,9 @@ LaplaceDistribution <- define_class(
     entropy = function() log(self$scale) + (1 + log(2))
   ),
   active = list(
+    arg_constraints = function() constraints_named(loc = "real", scale = "positive"),
+    support = function() distr_constraint_real(),
+    mode = function() self$loc,
     batch_shape = function() self$loc$shape,
     mean = function() self$loc,
     variance = function() self$scale^2 * 2,
@@ -157,6 +165,11 @@ LogNormalDistribution <- define_class(
     entropy = function() log_of_log_normal(self)$entropy() + self$loc
   ),
   active = list(
+    arg_constraints = function() constraints_named(loc = "real", scale = "positive"),
+    support = function() distr_constraint_positive(),
+    base_dist = function() log_of_log_normal(self),
+    transforms = function() list(distr_exp_transform()),
+    mode = function() exp(self$loc - self$scale^2),
     batch_shape = function() self$loc$shape,
     mean = function() exp(self$loc + self$scale^2 / 2),
     variance = function() expm1(self$scale^2) * exp(self$loc * 2 + self$scale^2)
@@ -175,7 +188,7 @@ ExponentialDistribution <- define_class(
     },
     expand = function(batch_shape) expand_distribution(self, batch_shape, "rate"),
     rsample = function(sample_shape = NULL) {
-      draws <- aten("exponential_", aten("new_empty", self$rate, draws_shape(self, sample_shape)))
+      draws <- standard_exponential(draws_shape(self, sample_shape), self$rate)
       clamp_finite(draws / self$rate)
     },
     log_prob = function(value) {
@@ -194,6 +207,9 @@ ExponentialDistribution <- define_class(
     entropy = function() one_minus(log(self$rate))
   ),
   active = list(
+    arg_constraints = function() constraints_named(rate = "positive"),
+    support = function() distr_constraint_nonnegative(),
+    mode = function() aten("zeros_like", self$rate),
     batch_shape = function() self$rate$shape,
     mean = function() aten("reciprocal", self$rate),
     variance = function() self$mean^2,

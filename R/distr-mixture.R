@@ -23,23 +23,29 @@ value_for_components <- function(mixture, value) {
   aten("unsqueeze", value, component_dim(mixture))
 }
 
-# The components, under the mixture's own `validate_args` if it has one.
-checking_components <- function(mixture) {
-  components <- mixture$component_distribution
-  if (!is.null(mixture$.validate_args)) {
-    components <- components$clone()
-    components$.validate_args <- mixture$.validate_args
+checking_components <- function(mixture) validated_as(mixture, mixture$component_distribution)
+
+# The components' constraint, from the lowest of their bounds to the highest.
+spanning_constraint <- function(constraint, batch_shape, event_shape) {
+  if (constraint$kind == "independent") {
+    constraint[["base_constraint"]] <-
+      spanning_constraint(constraint$base_constraint, batch_shape, event_shape)
   }
-  components
+  own <- without_last(event_shape, constraint$event_dim)
+  for (bound in intersect(c("lower_bound", "upper_bound"), names(constraint))) {
+    if (!is_torch_tensor(constraint[[bound]])) next
+    each <- expand_to(constraint[[bound]], c(batch_shape, own))
+    extreme <- if (bound == "lower_bound") "amin" else "amax"
+    constraint[[bound]] <- aten(extreme, each, -1L - length(own))
+  }
+  constraint
 }
 
 check_mixture_parts <- function(weights, components) {
   if (!inherits(weights, "torch_Categorical")) {
     wrong_type(weights, "mixture_distribution", "made by `distr_categorical()`")
   }
-  if (!inherits(components, "torch_Distribution")) {
-    wrong_type(components, "component_distribution", "a distribution, such as `distr_normal()`")
-  }
+  check_distribution(components, "component_distribution")
   count <- category_count(weights)
   if (!identical(utils::tail(components$batch_shape, 1L), count)) {
     value_error(
@@ -99,6 +105,12 @@ MixtureDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() list(),
+    support = function() {
+      components <- self$component_distribution
+      support <- property_of(components, "support")
+      spanning_constraint(support, components$batch_shape, self$event_shape)
+    },
     batch_shape = function() {
       mixture_batch_shape(self$mixture_distribution, self$component_distribution)
     },

@@ -2,6 +2,24 @@
 
 transposed <- function(x) aten("transpose", x, -2L, -1L)
 
+solve_lower <- function(factor, x) aten("linalg_solve_triangular", factor, x, upper = FALSE)
+
+spread_constraints <- function() {
+  constraints_named(
+    covariance_matrix = "positive_definite", precision_matrix = "positive_definite",
+    scale_tril = "lower_cholesky"
+  )
+}
+
+# The one that is not NULL, in a list under its name.
+given_spread <- function(...) {
+  matrices <- Filter(Negate(is.null), list(...))
+  if (length(matrices) != 1L) {
+    value_error("Give exactly one of `covariance_matrix`, `precision_matrix` and `scale_tril`.")
+  }
+  matrices
+}
+
 # The lower Cholesky factor of the covariance.
 covariance_factor <- function(distribution) {
   given <- distribution$.matrix
@@ -11,8 +29,7 @@ covariance_factor <- function(distribution) {
     precision_matrix = {
       # Factored in reverse order, the precision is U U' with U upper. The factor is U' inverted.
       upper <- aten("flip", aten("linalg_cholesky", aten("flip", given, -2:-1)), -2:-1)
-      identity <- torch_eye(distribution$event_shape, dtype = given$dtype, device = given$device)
-      aten("linalg_solve_triangular", transposed(upper), identity, upper = FALSE)
+      solve_lower(transposed(upper), eye_for(given))
     }
   )
 }
@@ -27,16 +44,32 @@ squared_distances <- function(factor, offsets) {
   own <- seq_along(shape) > length(shape) - factor$ndim + 1L
   points <- aten("reshape", offsets, c(prod(shape[!own]), shape[own]))
   columns <- aten("movedim.int", points, 0L, -1L)
-  solved <- aten("linalg_solve_triangular", factor, columns, upper = FALSE)
+  solved <- solve_lower(factor, columns)
   distances <- aten("movedim.int", aten("sum.dim_IntList", solved^2, -2L), -1L, 0L)
   aten("reshape", distances, utils::head(shape, -1L))
 }
 
-# The matrix of the given `form` for each law; `derive(factor)` computes one that was not given.
-batch_of_matrices <- function(distribution, form, derive) {
-  is_given <- distribution$.form == form
-  matrix <- if (is_given) distribution$.matrix else derive(covariance_factor(distribution))
-  expand_to(matrix, c(distribution$loc$shape, distribution$event_shape))
+times_vectors <- function(matrix, vectors) {
+  aten("squeeze.dim", aten("matmul", aten("unsqueeze", vectors, -2L), transposed(matrix)), -2L)
+}
+
+for_each_law <- function(distribution, matrix) {
+  expand_to(matrix, c(distribution$batch_shape, utils::tail(matrix$shape, 2L)))
+}
+
+# The matrix of the given `form` for each law.
+batch_of_matrices <- function(distribution, form) {
+  matrix <- if (distribution$.form == form) {
+    distribution$.matrix
+  } else {
+    factor <- covariance_factor(distribution)
+    switch(form,
+      scale_tril = factor,
+      covariance_matrix = times_transpose(factor),
+      precision_matrix = aten("cholesky_inverse", factor)
+    )
+  }
+  for_each_law(distribution, matrix)
 }
 
 check_symmetric <- function(form, x) {
@@ -78,13 +111,10 @@ MultivariateNormalDistribution <- define_class(
     initialize = function(loc, covariance_matrix = NULL, precision_matrix = NULL, scale_tril = NULL,
                           validate_args = NULL) {
       super$initialize(validate_args)
-      matrices <- Filter(Negate(is.null), list(
+      matrices <- given_spread(
         covariance_matrix = covariance_matrix, precision_matrix = precision_matrix,
         scale_tril = scale_tril
-      ))
-      if (length(matrices) != 1L) {
-        value_error("Give exactly one of `covariance_matrix`, `precision_matrix` and `scale_tril`.")
-      }
+      )
       self$.form <- names(matrices)
       given <- as_real_tensors(c(list(loc = loc), matrices))
       self$loc <- check_limits(self, expand_to(given$loc, batched_loc_shape(given)), "loc")
@@ -92,16 +122,13 @@ MultivariateNormalDistribution <- define_class(
     },
     expand = function(batch_shape) expand_distribution(self, batch_shape, "loc", self$event_shape),
     rsample = function(sample_shape = NULL) {
-      noise <- aten("unsqueeze", standard_normal(draws_shape(self, sample_shape), self$loc), -2L)
-      offsets <- aten("matmul", noise, transposed(covariance_factor(self)))
-      self$loc + aten("squeeze.dim", offsets, -2L)
+      noise <- standard_normal(draws_shape(self, sample_shape), self$loc)
+      self$loc + times_vectors(covariance_factor(self), noise)
     },
     log_prob = function(value) {
       value <- as_value(self, value, self$loc)
       size <- self$event_shape
-      if (!identical(utils::tail(value$shape, 1L), size)) {
-        wrong_shape(value$shape, "value", paste0("(..., ", size, ")"))
-      }
+      check_last_sizes(value$shape, size, "value")
       factor <- covariance_factor(self)
       log_density_within(value, is_infinite(value), 0, event_dims = 1L, function(x) {
         distances <- squared_distances(factor, x - self$loc)
@@ -114,15 +141,14 @@ MultivariateNormalDistribution <- define_class(
     }
   ),
   active = list(
+    arg_constraints = function() c(constraints_named(loc = "real_vector"), spread_constraints()),
+    support = function() distr_constraint_real_vector(),
+    mode = function() self$loc,
     batch_shape = function() utils::head(self$loc$shape, -1L),
     event_shape = function() utils::tail(self$loc$shape, 1L),
-    scale_tril = function() batch_of_matrices(self, "scale_tril", identity),
-    covariance_matrix = function() {
-      batch_of_matrices(self, "covariance_matrix", function(x) aten("matmul", x, transposed(x)))
-    },
-    precision_matrix = function() {
-      batch_of_matrices(self, "precision_matrix", function(x) aten("cholesky_inverse", x))
-    },
+    scale_tril = function() batch_of_matrices(self, "scale_tril"),
+    covariance_matrix = function() batch_of_matrices(self, "covariance_matrix"),
+    precision_matrix = function() batch_of_matrices(self, "precision_matrix"),
     mean = function() self$loc,
     variance = function() {
       expand_to(aten("sum.dim_IntList", covariance_factor(self)^2, -1L), self$loc$shape)

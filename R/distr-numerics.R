@@ -17,6 +17,22 @@ clamp_finite <- function(x) {
 
 sum_last <- function(x, keepdim = FALSE) aten("sum.dim_IntList", x, -1L, keepdim)
 
+sum_rightmost <- function(x, count) {
+  if (count == 0L) x else aten("sum.dim_IntList", x, -seq_len(count))
+}
+
+all_rightmost <- function(x, count) {
+  if (count == 0L) x else aten("all.dim", aten("flatten.using_ints", x, -count), -1L)
+}
+
+# `x` with `count` more dimensions of size 1.
+with_last_dims <- function(x, count) {
+  for (i in seq_len(count)) x <- aten("unsqueeze", x, -1L)
+  x
+}
+
+euler_gamma <- -digamma(1)
+
 one_minus <- function(x) aten("rsub.Scalar", x, 1)
 
 log_beta <- function(a, b) lgamma(a) + lgamma(b) - lgamma(a + b)
@@ -60,8 +76,21 @@ log_gamma_draws <- function(shape) {
 # Draws on the simplex, away from its edges so that their log densities are finite.
 dirichlet_draws <- function(concentration) {
   limits <- torch_finfo(concentration$dtype)
-  draws <- aten("softmax", log_gamma_draws(concentration), -1L)
-  aten("clamp", draws, limits$tiny, 1 - limits$eps / 2)
+  fixed <- without_history(concentration)
+  # No gradient takes this way. It stays in the graph so that a second derivative is an error, as
+  # that of a gamma draw is, and not a wrong value.
+  shapes <- aten("where.self", is_negative(fixed), concentration, fixed)
+  draws <- aten("softmax", log_gamma_draws(shapes), -1L)
+  draws <- aten("clamp", draws, limits$tiny, 1 - limits$eps / 2)
+  if (!draws$requires_grad && !tracer$is_on) {
+    return(draws)
+  }
+  point <- without_history(draws)
+  total <- expand_to(sum_last(fixed, TRUE), fixed$shape)
+  slopes <- aten("nan_to_num", aten("_dirichlet_grad", point, fixed, total))
+  # Each element moves at a fixed quantile of its own law, and the rest make room. The moves are 0.
+  moves <- slopes * (concentration - fixed)
+  draws + (moves - point * sum_last(moves, TRUE))
 }
 
 # exp(x), kept above 0 and below infinity.

@@ -37,6 +37,13 @@ is_no_count <- function(x) {
   is_negative(x) | is_infinite(x) | !is_whole
 }
 
+# For whole numbers that arithmetic has moved a little.
+snapped_to_whole <- function(x) {
+  eps <- torch_finfo(x$dtype)$eps
+  x <- without_history(x)
+  aten("where.self", aten("isclose", x, round(x), rtol = 16 * eps, atol = sqrt(eps)), round(x), x)
+}
+
 # Where a density with the factor x^(shape - 1) is 0.
 is_outside_power <- function(x, shape) is_negative(x) | (is_zero(x) & is_above(shape, 1))
 
@@ -65,4 +72,29 @@ is_outside_trials <- function(distribution, successes, total_count) {
 possible_logits <- function(distribution) {
   probs <- distribution$.probs
   if (is.null(probs)) distribution$logits else zero_outside(distribution$logits, is_zero(probs))
+}
+
+# For each event of `x`, whether it is outside `constraint` or infinite. NaN is not: it gives NaN.
+is_outside_constraint <- function(distribution, constraint, x) {
+  event_dim <- constraint$event_dim
+  is_inside <- satisfies(constraint, x) & all_rightmost(!is_infinite(x), event_dim)
+  if (is_strict(distribution)) {
+    refuse_where(!is_inside, "`value` must hold finite numbers within ", format(constraint), ".")
+  }
+  !is_inside & has_no_nan(x, constraint)
+}
+
+has_no_nan <- function(x, constraint) all_rightmost(!aten("isnan", x), constraint$event_dim)
+
+within_constraint <- function(constraint, x, is_outside) {
+  mask <- with_last_dims(is_outside, constraint$event_dim)
+  aten("where.self", mask, with_no_grad(point_within(constraint, x)), x)
+}
+
+log_density_on <- function(distribution, constraint, value, formula) {
+  if (without_independence(constraint)$kind == "dependent") {
+    return(formula(value))
+  }
+  is_outside <- is_outside_constraint(distribution, constraint, value)
+  zero_outside(formula(within_constraint(constraint, value, is_outside)), is_outside)
 }

@@ -1,6 +1,7 @@
 # What code must do while torch_compile() records it, if it reads tensors or changes R objects.
 
 # R/compile-record.R sets `read` and `again`. `is_on` is FALSE while they run their functions.
+# The environment `scratch` lasts as long as one recording.
 recorder <- list2env(list(is_on = FALSE, read = NULL, again = NULL), parent = emptyenv())
 
 # `fn(...)`, for a function that changes objects of ours, such as an optimizer. A replay calls it

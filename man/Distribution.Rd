@@ -12,9 +12,14 @@ parameters at each call, and gradients flow back to them.
 
 \itemize{
 \item \code{batch_shape}, \code{event_shape}: the shape of the batch, and of one draw from one of its laws.
-\item \code{mean}, \code{variance}, \code{stddev}: one for each element of a draw.
+\item \code{mean}, \code{variance}, \code{stddev}, \code{mode}: one for each element of a draw. Where a family has no
+formula, reading one is a \code{not_implemented_error}. A \code{mode} that is not unique may be \code{NaN}.
+\item \code{support}: the \link[=distr_constraint]{constraint} on a draw.
+\item \code{arg_constraints}: a list with the constraint on each parameter.
 \item \code{has_rsample}, \code{has_enumerate_support}: whether those methods exist.
-\item The parameters, under the names of their arguments.
+\item The parameters, under the names of their arguments. \code{param_shape} is that of \code{probs}.
+\item \code{base_dist}, \code{transforms}: for a family such as the log-normal, the distribution and the
+\link[=distr_transform]{transforms} that lead to it.
 }
 }
 
@@ -37,18 +42,28 @@ All have \code{sample()}, \code{log_prob()} and \code{expand()}. A method that a
    Family \tab Also has \cr
    \code{\link[=distr_normal]{distr_normal()}}, \code{\link[=distr_log_normal]{distr_log_normal()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
    \code{\link[=distr_laplace]{distr_laplace()}}, \code{\link[=distr_exponential]{distr_exponential()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
-   \code{\link[=distr_uniform]{distr_uniform()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
-   \code{\link[=distr_gamma]{distr_gamma()}}, \code{\link[=distr_chi2]{distr_chi2()}} \tab \code{rsample}, \code{cdf}, \code{entropy} \cr
-   \code{\link[=distr_student_t]{distr_student_t()}}, \code{\link[=distr_beta]{distr_beta()}} \tab \code{rsample}, \code{entropy} \cr
-   \code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}}, \code{\link[=distr_dirichlet]{distr_dirichlet()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_uniform]{distr_uniform()}}, \code{\link[=distr_cauchy]{distr_cauchy()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_half_normal]{distr_half_normal()}}, \code{\link[=distr_half_cauchy]{distr_half_cauchy()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_gumbel]{distr_gumbel()}}, \code{\link[=distr_pareto]{distr_pareto()}}, \code{\link[=distr_weibull]{distr_weibull()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_kumaraswamy]{distr_kumaraswamy()}}, \code{\link[=distr_continuous_bernoulli]{distr_continuous_bernoulli()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
+   \code{\link[=distr_gamma]{distr_gamma()}}, \code{\link[=distr_chi2]{distr_chi2()}}, \code{\link[=distr_inverse_gamma]{distr_inverse_gamma()}} \tab \code{rsample}, \code{cdf}, \code{entropy} \cr
+   \code{\link[=distr_student_t]{distr_student_t()}}, \code{\link[=distr_beta]{distr_beta()}}, \code{\link[=distr_dirichlet]{distr_dirichlet()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}}, \code{\link[=distr_wishart]{distr_wishart()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_low_rank_multivariate_normal]{distr_low_rank_multivariate_normal()}} \tab \code{rsample}, \code{entropy} \cr
+   \code{\link[=distr_fisher_snedecor]{distr_fisher_snedecor()}}, \code{\link[=distr_logistic_normal]{distr_logistic_normal()}}, \code{\link[=distr_lkj_cholesky]{distr_lkj_cholesky()}} \tab \code{rsample} \cr
+   \code{\link[=distr_relaxed_bernoulli]{distr_relaxed_bernoulli()}}, \code{\link[=distr_relaxed_one_hot_categorical]{distr_relaxed_one_hot_categorical()}} \tab \code{rsample} \cr
    \code{\link[=distr_bernoulli]{distr_bernoulli()}}, \code{\link[=distr_categorical]{distr_categorical()}} \tab \code{enumerate_support}, \code{entropy} \cr
-   \code{\link[=distr_binomial]{distr_binomial()}} \tab \code{enumerate_support}, \code{entropy} \cr
-   \code{\link[=distr_poisson]{distr_poisson()}}, \code{\link[=distr_negative_binomial]{distr_negative_binomial()}} \tab  \cr
+   \code{\link[=distr_binomial]{distr_binomial()}}, \code{\link[=distr_one_hot_categorical]{distr_one_hot_categorical()}} \tab \code{enumerate_support}, \code{entropy} \cr
+   \code{\link[=distr_geometric]{distr_geometric()}}, \code{\link[=distr_multinomial]{distr_multinomial()}} \tab \code{entropy} \cr
+   \code{\link[=distr_poisson]{distr_poisson()}}, \code{\link[=distr_negative_binomial]{distr_negative_binomial()}}, \code{\link[=distr_von_mises]{distr_von_mises()}} \tab  \cr
    \code{\link[=distr_mixture_same_family]{distr_mixture_same_family()}} \tab \code{cdf}, if its components do \cr
+   \code{\link[=distr_independent]{distr_independent()}} \tab \code{rsample}, \code{entropy}, if its base does \cr
+   \code{\link[=distr_transformed_distribution]{distr_transformed_distribution()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, if its base does \cr
 }
 
 
-\code{\link[=distr_kl_divergence]{distr_kl_divergence()}} compares two distributions.
+\code{\link[=distr_kl_divergence]{distr_kl_divergence()}} compares two distributions, and \code{\link[=distr_distribution]{distr_distribution()}} defines a family
+of your own.
 }
 
 \section{Outside the support}{

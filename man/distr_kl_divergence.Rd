@@ -2,15 +2,23 @@
 % Please edit documentation in R/distr-kl.R
 \name{distr_kl_divergence}
 \alias{distr_kl_divergence}
+\alias{distr_register_kl}
 \title{Kullback-Leibler divergence}
 \usage{
 distr_kl_divergence(p, q)
+
+distr_register_kl(type_p, type_q, fn)
 }
 \arguments{
 \item{p, q}{\link[=Distribution]{Distributions} with the same event shape, whose batch shapes broadcast.}
+
+\item{type_p, type_q}{Families, such as \code{distr_normal} without brackets.}
+
+\item{fn}{A function of \code{p} and \code{q} that gives the divergence, or \code{NULL} to forget it.}
 }
 \value{
-A tensor with the common batch shape, in nats.
+A tensor with the common batch shape, in nats. \code{distr_register_kl()} gives the function
+that was registered before or \code{NULL}, invisibly.
 }
 \description{
 The mean of \code{p$log_prob(x) - q$log_prob(x)} over draws \code{x} from \code{p}, in closed form and with
@@ -19,30 +27,65 @@ gradients by the parameters of both. It is \code{Inf} where \code{p} can draw wh
 \details{
 It is known for:
 \itemize{
-\item two distributions of one family, other than Student's t and mixtures. Negative binomials need
-the same \code{total_count}, and for binomials that of \code{q} must not be the larger;
-\item any two of the normal, Laplace, log-normal, exponential, gamma, chi-squared, beta and uniform,
-if \code{q} is neither Laplace nor log-normal;
-\item a normal \code{p} with a Laplace \code{q}; a Bernoulli with a Poisson, either way; and a Poisson \code{p} with
-a binomial \code{q}.
+\item two distributions of one family, other than Student's t, F, Kumaraswamy, von Mises, LKJ,
+multinomial, relaxed and mixed ones. Negative binomials need the same \code{total_count}, and for
+binomials that of \code{q} must not be the larger;
+\item a normal, half-normal, exponential, gamma, chi-squared, beta, uniform, Pareto or continuous
+Bernoulli \code{q}, with any of those as \code{p}, or a Laplace, log-normal, Gumbel, Weibull or inverse
+gamma. A continuous Bernoulli \code{p} has no formula with a gamma or beta \code{q};
+\item a Gumbel \code{q} with a normal, exponential, gamma or uniform \code{p};
+\item a normal \code{p} with a Laplace \code{q}; a Bernoulli with a Poisson, either way; a Poisson \code{p} with a
+binomial \code{q}; and a multivariate normal with one of low rank, either way;
+\item two from \code{\link[=distr_independent]{distr_independent()}}, or two after the same bijections, if it is known for their
+bases;
+\item two of one \link[=distr_exponential_family]{exponential family} of your own.
 }
 
-Another pair is a \code{not_implemented_error}. Estimate its divergence from draws.
+Another pair is a \code{not_implemented_error}. Estimate its divergence from draws, or give its
+formula to \code{distr_register_kl()}. That lasts for the session, so a package calls it in
+\code{.onLoad()}. A family uses the formulas of those that it inherits from, unless it has its own.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 posterior <- distr_normal(loc = c(0, 1), scale = c(1, 0.5))
 distr_kl_divergence(posterior, distr_normal(0, 1))
+
+distr_register_kl(distr_exponential, distr_log_normal, function(p, q) {
+  mean_log <- digamma(1) - log(p$rate)
+  spread <- (pi^2 / 6 + (mean_log - q$loc)^2) / q$scale^2
+  spread / 2 + mean_log + log(q$scale) + log(2 * pi) / 2 - p$entropy()
+})
+distr_kl_divergence(distr_exponential(1), distr_log_normal(0, 1))
+distr_register_kl(distr_exponential, distr_log_normal, NULL)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
 Other distributions: 
 \code{\link{distr_bernoulli}()},
+\code{\link{distr_biject_to}()},
 \code{\link{distr_binomial}()},
+\code{\link{distr_cauchy}()},
+\code{\link{distr_compose_transform}()},
+\code{\link{distr_constraint}()},
+\code{\link{distr_distribution}()},
+\code{\link{distr_exp_transform}()},
+\code{\link{distr_geometric}()},
+\code{\link{distr_gumbel}()},
+\code{\link{distr_independent}()},
+\code{\link{distr_inverse_gamma}()},
+\code{\link{distr_kumaraswamy}()},
+\code{\link{distr_low_rank_multivariate_normal}()},
 \code{\link{distr_mixture_same_family}()},
 \code{\link{distr_multivariate_normal}()},
 \code{\link{distr_normal}()},
+\code{\link{distr_one_hot_categorical}()},
+\code{\link{distr_relaxed_bernoulli}()},
+\code{\link{distr_softmax_transform}()},
 \code{\link{distr_student_t}()},
-\code{\link{distr_uniform}()}
+\code{\link{distr_transformed_distribution}()},
+\code{\link{distr_transform}()},
+\code{\link{distr_uniform}()},
+\code{\link{distr_von_mises}()},
+\code{\link{distr_wishart}()}
 }
 \concept{distributions}

@@ -31,8 +31,7 @@ vectors of positive numbers that sum to 1, along the last dimension of its param
 }
 \details{
 Beta and Dirichlet draws stay strictly between 0 and 1, and keep their law at concentrations so
-small that nearly all lie in a corner. \code{rsample()} differentiates them as ratios of gamma draws:
-the gradient of one draw is not PyTorch's, but has the same mean.
+small that nearly all lie in a corner. Draws from \code{rsample()} can be differentiated once.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -44,11 +43,30 @@ distr_dirichlet(c(1, 2, 7))$sample(2)
 \seealso{
 Other distributions: 
 \code{\link{distr_bernoulli}()},
+\code{\link{distr_biject_to}()},
 \code{\link{distr_binomial}()},
+\code{\link{distr_cauchy}()},
+\code{\link{distr_compose_transform}()},
+\code{\link{distr_constraint}()},
+\code{\link{distr_distribution}()},
+\code{\link{distr_exp_transform}()},
+\code{\link{distr_geometric}()},
+\code{\link{distr_gumbel}()},
+\code{\link{distr_independent}()},
+\code{\link{distr_inverse_gamma}()},
 \code{\link{distr_kl_divergence}()},
+\code{\link{distr_kumaraswamy}()},
+\code{\link{distr_low_rank_multivariate_normal}()},
 \code{\link{distr_mixture_same_family}()},
 \code{\link{distr_multivariate_normal}()},
 \code{\link{distr_normal}()},
-\code{\link{distr_student_t}()}
+\code{\link{distr_one_hot_categorical}()},
+\code{\link{distr_relaxed_bernoulli}()},
+\code{\link{distr_softmax_transform}()},
+\code{\link{distr_student_t}()},
+\code{\link{distr_transformed_distribution}()},
+\code{\link{distr_transform}()},
+\code{\link{distr_von_mises}()},
+\code{\link{distr_wishart}()}
 }
 \concept{distributions}

@@ -34,6 +34,60 @@ test_that("each log density and its gradient is replayed, and a wrong parameter 
   }
 })
 
+test_that("the log densities of the other families are replayed together", {
+  expect_follows(
+    f <- compile(function(x, y) {
+      p <- x[1, ]$exp()
+      shares <- y$softmax(1)
+      factor <- distr_biject_to(distr_constraint_corr_cholesky())(y)
+      moves <- list(distr_exp_transform(), distr_affine_transform(0, p))
+      list(
+        distr_cauchy(0, p)$log_prob(y), distr_half_normal(p)$log_prob(y),
+        distr_gumbel(0, p)$log_prob(y), distr_pareto(p / 9, p)$log_prob(y),
+        distr_weibull(p, p)$log_prob(y), distr_inverse_gamma(p, p)$log_prob(y),
+        distr_fisher_snedecor(p, p)$log_prob(y), distr_kumaraswamy(p, p)$log_prob(shares),
+        distr_continuous_bernoulli(logits = p)$log_prob(shares), distr_von_mises(0, p)$log_prob(y),
+        distr_geometric(logits = p)$log_prob(y$round()),
+        distr_multinomial(3, p)$log_prob(y$round()),
+        distr_relaxed_one_hot_categorical(2, p)$log_prob(shares),
+        distr_lkj_cholesky(3, p)$log_prob(factor),
+        distr_wishart(4, p$diag())$log_prob(factor$mm(factor$t())),
+        distr_low_rank_multivariate_normal(p, x$t(), p)$log_prob(y),
+        distr_independent(distr_transformed_distribution(distr_normal(p, 1), moves), 1)$log_prob(y)
+      )
+    }),
+    f(x, x[2, ]$exp())
+  )
+})
+
+test_that("a transform, a constraint and a registered divergence from outside are followed", {
+  withr::defer(distr_register_kl(distr_gumbel, distr_cauchy, NULL))
+  expect_follows(
+    {
+      weight <- 2
+      scale <- torch_ones(3)
+      move <- distr_affine_transform(1, scale)
+      own <- distr_transform(function(x) x * weight, function(y) y / weight)
+      limit <- distr_constraint_less_than(scale)
+      distr_register_kl(distr_gumbel, distr_cauchy, function(p, q) p$loc * weight)
+      f <- compile(function(x) {
+        kl <- distr_kl_divergence(distr_gumbel(x, 1), distr_cauchy(x, 1))
+        list(move(x), move$inv(x), own$inv(x), limit$check(x), kl)
+      })
+    },
+    f(x),
+    scale$add_(1), weight <- 3, move <- distr_affine_transform(2, 2),
+    distr_register_kl(distr_gumbel, distr_cauchy, function(p, q) p$loc + 1)
+  )
+})
+
+test_that("a transform's cache serves within a compiled call, and never across calls", {
+  squash <- distr_tanh_transform(cache_size = 1)
+  f <- torch_compile(function(x, y) torch_cat(list(squash$inv(y), squash$inv(squash(x)))))
+  for (x in 31:34) expect_tensor(f(tt(x / 1), squash(tt(1))$mul_(x < 33)), c(x < 33, x))
+  expect_gt(replay_count(f), 0)
+})
+
 test_that("a value outside the support is an error under strict validation", {
   laws <- rlang::exprs(
     distr_uniform(0, 1, validate_args = TRUE), distr_poisson(1, validate_args = TRUE),

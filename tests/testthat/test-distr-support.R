@@ -9,6 +9,28 @@ dsuccesses <- function(x, size, p, log) dnbinom(x, size, 1 - p, log = log)
 dthree <- function(x, p, log) dbinom(x, 3, p, log)
 dpoissons <- function(x, a, b, log) log(0.25 * dpois(x, a) + 0.75 * dpois(x, b))
 dsecond <- function(x, a, b, log) dunif(x, 0, b, log)
+dfolded <- function(x, scale, log) dnorm(x, 0, scale, log) + log(2 * (x >= 0))
+pfolded <- function(x, scale) pchisq(pmax(x, 0)^2 / scale^2, 1)
+qfolded <- function(p, scale) sqrt(qchisq(p, 1)) * scale
+dhalf <- function(x, scale, log) dcauchy(x, 0, scale, log) + log(2 * (x >= 0))
+phalf <- function(x, scale) pf(pmax(x, 0)^2 / scale^2, 1, 1)
+qhalf <- function(p, scale) sqrt(qf(p, 1, 1)) * scale
+pgumbel <- function(x, loc, scale) pexp(exp((loc - x) / scale), lower.tail = FALSE)
+qgumbel <- function(p, loc, scale) loc - scale * log(qexp(p, lower.tail = FALSE))
+dpareto <- function(x, low, a, log) dexp(log(pmax(x, 0.1) / low), a, log) - log(pmax(x, 0.1))
+ppareto <- function(x, scale, alpha) pexp(log(pmax(x, 0) / scale), alpha)
+qpareto <- function(p, scale, alpha) scale * exp(qexp(p, alpha))
+pinverse <- function(x, shape, rate) pgamma(1 / pmax(x, 0), shape, rate, lower.tail = FALSE)
+dpower <- function(x, a, log) dbeta(x, a, 1, log = log)
+ppower <- function(x, a) pbeta(x, a, 1)
+qpower <- function(p, a) qbeta(p, a, 1)
+dflat <- function(x, p, log) dunif(x, log = log)
+pflat <- function(x, p) punif(x)
+qflat <- function(x, p) qunif(x)
+
+exp_of_normal <- function(loc, scale) {
+  distr_transformed_distribution(distr_normal(loc, scale), distr_exp_transform())
+}
 
 mixture_of <- function(weights, family) {
   function(...) {
@@ -29,7 +51,15 @@ families <- list(
   list(function(p) distr_binomial(3, p), "three", 0.3, 0, 1),
   list(distr_negative_binomial, "successes", c(2.5, 0.3), c(2, 0), c(0, 0.3)),
   list(mixture_of(c(1, 3), distr_poisson), "poissons", c(1, 4)),
-  list(mixture_of(c(0, 1), function(high) distr_uniform(0, high)), "second", c(3, 1))
+  list(mixture_of(c(0, 1), function(high) distr_uniform(0, high)), "second", c(3, 1)),
+  list(distr_cauchy, "cauchy", c(1, 2)), list(distr_half_normal, "folded", 2),
+  list(distr_half_cauchy, "half", 2), list(distr_gumbel, "gumbel", c(1, 2)),
+  list(distr_pareto, "pareto", c(1.25, 2)), list(distr_inverse_gamma, "inverse", c(3, 2)),
+  list(function(k, scale) distr_weibull(scale, k), "weibull", c(0.5, 2), c(1, 2), c(3, 2)),
+  list(distr_fisher_snedecor, "f", c(5, 3)), list(distr_geometric, "geom", 0.3, 1),
+  list(function(a) distr_kumaraswamy(a, 1), "power", 0.5, 3),
+  list(distr_continuous_bernoulli, "flat", 0.5),
+  list(exp_of_normal, "lnorm", c(1, 2))
 )
 
 tracked <- function(x) tt(x, dtype = "float64", requires_grad = TRUE)
@@ -38,7 +68,8 @@ tracked <- function(x) tt(x, dtype = "float64", requires_grad = TRUE)
 kept_gradients <- function(family, parameters, method, x, kept = seq_along(x)) {
   parameters <- lapply(parameters, tracked)
   # The gamma's distribution function has no gradient by its shape.
-  if (method == "cdf" && identical(family, distr_gamma)) parameters[[1L]]$requires_grad_(FALSE)
+  is_gamma <- identical(family, distr_gamma) || identical(family, distr_inverse_gamma)
+  if (method == "cdf" && is_gamma) parameters[[1L]]$requires_grad_(FALSE)
   do.call(family, parameters)[[method]](x)[kept]$sum()$backward()
   unlist(lapply(parameters, function(x) if (x$requires_grad) as_array(x$grad)))
 }

@@ -1,26 +1,29 @@
 reference_results <- "
 from torch.distributions import *
-# The same draws as PyTorch's own, differentiated as ratios of gamma draws.
-class Dirichlet(torch.distributions.Dirichlet):
-    __init__ = torch.distributions.Dirichlet.__init__
-    def rsample(self, shape=()):
-        gammas = torch._standard_gamma(self.concentration.expand(self._extended_shape(shape)))
-        return gammas / gammas.sum(-1, True)
-    sample = lambda self, shape=(): torch.distributions.Dirichlet.rsample(self, shape).detach()
-class Beta(torch.distributions.Beta):
-    __init__ = torch.distributions.Beta.__init__
-    rsample = lambda self, shape=(): Dirichlet(self._dirichlet.concentration).rsample(shape)[..., 0]
-    sample = lambda self, shape=(): torch.distributions.Beta.rsample(self, shape).detach()
+from torch.distributions.relaxed_bernoulli import LogitRelaxedBernoulli
+from torch.distributions.relaxed_categorical import ExpRelaxedCategorical
+# PyTorch takes every good draw for a singular one, and draws it again.
+class Wishart(torch.distributions.Wishart):
+    __init__ = torch.distributions.Wishart.__init__
+    rsample = lambda self, shape=(): self._bartlett_sampling(torch.Size(shape))
 a, b, s, m, l = inputs = [inputs[name] for name in 'absml']
 d = eval(family)
 if expand:
     d = d.expand((4,) + d.batch_shape)
+if isinstance(d, Multinomial):
+    # Its expand() drops what its entropy needs.
+    d = Multinomial(d.total_count, d.probs)
 base = 1 if isinstance(d, Categorical) else 0
 torch.manual_seed(1)
 x = d.sample((5, 2))
 found = dict(
-    sample=x + base, one=d.sample() + base, log_prob=d.log_prob(x),
-    mean=d.mean, variance=d.variance, stddev=d.stddev)
+    sample=x + base, one=d.sample() + base, log_prob=d.log_prob(x), event_dim=d.support.event_dim,
+    is_discrete=d.support.is_discrete, parameters=sorted(d.arg_constraints))
+for name in properties:
+    try:
+        found[name] = getattr(d, name) + (base if name == 'mode' else 0)
+    except NotImplementedError:
+        pass
 calls = dict(
     rsample=lambda: d.rsample((3,)), cdf=lambda: d.cdf(x), entropy=d.entropy,
     icdf=lambda: d.icdf(torch.tensor(0.3, dtype=torch.float64)),
@@ -31,13 +34,17 @@ total = sum(found[name].sin().sum() for name in ['log_prob', 'rsample', 'entropy
 total.backward()
 dict(found, grads=[input.grad for input in inputs])"
 
-distribution_results <- function(d, methods, inputs) {
+distribution_results <- function(d, methods, properties, inputs) {
   local_torch_manual_seed(1)
   x <- d$sample(c(5, 2))
   found <- list(
-    sample = x, one = d$sample(), log_prob = d$log_prob(x),
-    mean = d$mean, variance = d$variance, stddev = d$stddev
+    sample = x, one = d$sample(), log_prob = d$log_prob(x), event_dim = d$support$event_dim,
+    is_discrete = d$support$is_discrete,
+    parameters = as.list(sort(as.character(names(d$arg_constraints)), method = "radix"))
   )
+  for (name in properties) {
+    found[[name]] <- tryCatch(d[[name]], not_implemented_error = function(error) NULL)
+  }
   arguments <- list(
     rsample = list(3), cdf = list(x), icdf = list(torch_scalar_tensor(0.3, dtype = "float64"))
   )
@@ -49,19 +56,24 @@ distribution_results <- function(d, methods, inputs) {
 
 for (case in distribution_cases) {
   test_that(paste(case[[2]], "has PyTorch's draws, values and gradients"), {
+    properties <- setdiff(c("mean", "variance", "stddev", "mode"), case$wrong)
     for (expand in c(FALSE, TRUE)) {
       inputs <- distribution_inputs()
       d <- eval(case[[1]], inputs)
       if (expand) d <- d$expand(c(4, d$batch_shape))
       expect_matches_pytorch(
-        distribution_results(d, case[[3]], inputs), reference_results,
+        distribution_results(d, case[[3]], properties, inputs), reference_results,
         inputs = distribution_inputs(), family = case[[2]], methods = as.list(case[[3]]),
-        expand = expand, tolerance = 1e-9
+        properties = as.list(properties), expand = expand, tolerance = case$tolerance %||% 1e-9
       )
       expect_identical(d$sample(list(0, 2))$shape, c(0L, 2L, d$batch_shape, d$event_shape))
       expect_false(d$sample()$requires_grad)
       expect_identical(d$has_rsample, "rsample" %in% case[[3]])
     }
+    expect_true(all(d$support$check(d$sample(2)))$item())
+    copy <- torch_load(torch_serialize(d))
+    x <- d$sample()
+    expect_tensor(copy$log_prob(x), as_array(d$log_prob(x)), tolerance = 1e-12)
   })
 }
 
@@ -190,10 +202,18 @@ test_that("validation leaves NaN alone by default, and everything when it is off
 })
 
 test_on_gpu("distributions stay on the GPU", {
-  for (case in distribution_cases) {
+  others <- list(list(quote(distr_lkj_cholesky(3, b))), list(quote(distr_multinomial(1e6, a))))
+  for (case in c(distribution_cases, others)) {
     d <- eval(case[[1]], distribution_inputs("cuda"))
     x <- d$sample(2)
-    expect_on(list(x, d$mean, d$stddev, d$log_prob(as_array(x))), "cuda:0")
+    members <- alist(
+      d$mean, d$stddev, d$mode, d$rsample(), d$entropy(), d$cdf(x), d$icdf(0.3),
+      d$enumerate_support(), distr_kl_divergence(d, d), d$support$check(x), d$log_prob(as_array(x))
+    )
+    found <- lapply(members, function(code) {
+      tryCatch(eval(code, list(d = d, x = x)), not_implemented_error = function(error) x)
+    })
+    expect_on(found, "cuda:0")
     on_cpu <- eval(case[[1]], distribution_inputs())$log_prob(x$cpu())
     expect_tensor(d$log_prob(x)$cpu(), as_array(on_cpu))
   }

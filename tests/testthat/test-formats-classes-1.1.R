@@ -39,3 +39,15 @@ test_that("distributions open and work", {
     expect_identical(distributions[[i]]$expand(5)$sample(2)$shape[1:2], c(2L, 5L))
   }
 })
+
+test_that("distributions without `support` and `mode` serve as parts of newer ones", {
+  distributions <- classes_1_1()$distributions
+  whole <- distr_independent(distributions[[6]], 1)
+  expect_tensor(whole$mode, 1 / 3)
+  expect_tensor(whole$support$check(cbind(c(0.5, 2))), c(TRUE, FALSE))
+  doubled <- distr_transformed_distribution(distributions[[5]], distr_affine_transform(0, 2))
+  expect_tensor(doubled$log_prob(c(7, 9)), c(log(1 / 8), -Inf))
+  expect_tensor(doubled$support$upper_bound, 8)
+  same <- distr_transformed_distribution(distr_normal(1, 2), distr_exp_transform())
+  expect_tensor(distr_kl_divergence(distributions[[3]], same), 0)
+})

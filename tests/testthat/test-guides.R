@@ -9,7 +9,8 @@ guide_blocks <- function(path) {
 }
 
 guides <- c(
-  "tensors", "autograd", "modules", "fine-tuning", "data", "saving", "from-pytorch", "compiling"
+  "tensors", "autograd", "modules", "fine-tuning", "data", "saving", "from-pytorch", "compiling",
+  "distributions"
 )
 
 for (guide in guides) {

@@ -137,6 +137,10 @@ test_that("losses and distributions trace for any size", {
     function(x) distr_gamma(x$exp(), 1)$log_prob(x$abs()), r(n, k),
     function(x) distr_categorical(logits = x)$sample(2), r(n, k),
     function(x, y) distr_categorical(logits = x)$log_prob(y), list(r(n, k), classes(k, n)),
-    function(x) distr_multivariate_normal(x, torch_eye(ncol(x)))$log_prob(x * 2), r(n, k)
+    function(x) distr_multivariate_normal(x, torch_eye(ncol(x)))$log_prob(x * 2), r(n, k),
+    function(x) distr_independent(distr_weibull(x$exp(), 2), 1)$log_prob(x$abs()), r(n, k),
+    function(x) distr_transformed_distribution(distr_normal(x, 1), distr_exp_transform())$cdf(x),
+    r(n, k),
+    function(x) distr_logistic_normal(x[, 1:1], 1)$log_prob(x[, 1:2]$softmax(2)), r(n, k)
   ))
 })

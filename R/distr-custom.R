@@ -1,0 +1,256 @@
+# The bases of the families that users write.
+
+# Those of `arg_constraints` that are fields. The others are computed from them.
+stored_parameters <- function(distribution) {
+  constraints <- distribution$arg_constraints
+  if (!rlang::is_bare_list(constraints) || !rlang::is_named2(constraints)) {
+    wrong_type(constraints, "arg_constraints", "a named list of constraints")
+  }
+  Map(check_constraint, constraints, sprintf("arg_constraints$%s", names(constraints)))
+  is_stored <- function(name) {
+    exists(name, distribution, inherits = FALSE) && !bindingIsActive(name, distribution) &&
+      !is.null(distribution[[name]])
+  }
+  constraints[vapply(names(constraints), is_stored, NA)]
+}
+
+expand_parameters <- function(distribution, constraints, batch_shape) {
+  for (name in names(constraints)) {
+    own <- utils::tail(distribution[[name]]$shape, constraints[[name]]$event_dim)
+    distribution[[name]] <- expand_to(distribution[[name]], c(batch_shape, own))
+  }
+  distribution$.batch_shape <- batch_shape
+  distribution
+}
+
+check_parameter <- function(distribution, x, constraint, arg) {
+  if (!checks_numbers(distribution, x) || distr_constraint_is_dependent(constraint)) {
+    return(invisible())
+  }
+  is_wrong <- !satisfies(constraint, x)
+  if (!is_strict(distribution)) is_wrong <- is_wrong & has_no_nan(x, constraint)
+  refuse_where(is_wrong, "`", arg, "` must hold numbers within ", format(constraint), ".")
+}
+
+CustomDistribution <- define_class(
+  "torch_CustomDistribution",
+  inherit = Distribution,
+  public = list(
+    .batch_shape = NULL,
+    .event_shape = integer(),
+    initialize = function(batch_shape = NULL, event_shape = NULL, validate_args = NULL) {
+      super$initialize(validate_args)
+      self$.event_shape <- as_distribution_shape(event_shape, "event_shape")
+      constraints <- stored_parameters(self)
+      given <- as_real_tensors(mget(as.character(names(constraints)), self))
+      shapes <- list(batch_shape = as_distribution_shape(batch_shape, "batch_shape"))
+      for (name in names(given)) {
+        event_dim <- constraints[[name]]$event_dim
+        check_event_rank(given[[name]]$shape, event_dim, name)
+        shapes[[name]] <- without_last(given[[name]]$shape, event_dim)
+        self[[name]] <- given[[name]]
+      }
+      shape <- common_batch_shape(shapes[lengths(shapes) > 0L]) %||% integer()
+      for (name in names(given)) check_parameter(self, given[[name]], constraints[[name]], name)
+      expand_parameters(self, constraints, shape)
+    },
+    expand = function(batch_shape) {
+      constraints <- stored_parameters(self)
+      if (length(constraints) == 0L) lacks_method(self, "expand")
+      expand_parameters(self$clone(), constraints, check_expansion(self, batch_shape))
+    },
+    log_prob = function(value) lacks_method(self, "log_prob"),
+    extended_shape = function(sample_shape = NULL) draws_shape(self, sample_shape),
+    on_support = function(value, log_density) {
+      value <- as_value(self, value, first_tensor(self))
+      check_last_sizes(value$shape, self$event_shape, "value")
+      support <- with_event_dim(check_constraint(self$support, "support"), length(self$event_shape))
+      formula <- function(x) check_tensor(check_function(log_density)(x), "log_density(value)")
+      log_density_on(self, support, value, formula)
+    }
+  ),
+  active = list(
+    arg_constraints = function() list(),
+    support = function() distr_constraint_dependent(event_dim = length(self$event_shape)),
+    batch_shape = function() {
+      self$.batch_shape %||% runtime_error(
+        "<", class(self)[[1L]], "> has no batch shape. Call `super$initialize()`."
+      )
+    },
+    event_shape = function() self$.event_shape
+  )
+)
+
+# The natural parameters, the log normalizer there, and its gradients, which are the means of the
+# sufficient statistics.
+exponential_parts <- function(distribution) {
+  parameters <- natural_parameters(distribution)
+  keeps_graph <- .Call(ffi_setting_get, "grad_mode") &&
+    any(vapply(parameters, function(x) x$requires_grad, NA))
+  with_enable_grad({
+    # A node of its own for each, as one parameter may be computed from another.
+    inputs <- lapply(parameters, function(x) {
+      if (keeps_graph && x$requires_grad) aten("alias", x) else x$detach()$requires_grad_()
+    })
+    normalizer <- log_normalizer_at(distribution, inputs)
+    means <- autograd_grad(normalizer$sum(), inputs, create_graph = keeps_graph)
+  })
+  if (!keeps_graph) normalizer <- without_history(normalizer)
+  list(parameters = parameters, normalizer = normalizer, means = means)
+}
+
+natural_parameters <- function(distribution) {
+  check_each(distribution$natural_params(), check_tensor, "natural_params()")
+}
+
+log_normalizer_at <- function(distribution, parameters) {
+  normalizer <- call_with(distribution$log_normalizer, parameters)
+  check_exact_shape(normalizer, distribution$batch_shape, "log_normalizer()", "that of the batch")
+}
+
+# The inner product of `parameters` and the means, for each law.
+times_means <- function(parts, parameters) {
+  product <- function(x, mean) sum_rightmost(x * mean, mean$ndim - parts$normalizer$ndim)
+  Reduce(`+`, Map(product, parameters, parts$means))
+}
+
+# The Bregman divergence of the log normalizer.
+exponential_family_divergence <- function(p, q) {
+  if (!identical(class(p), class(q))) {
+    return(NULL)
+  }
+  shape <- common_shape(p$batch_shape, q$batch_shape)
+  whole <- function(x) if (identical(x$batch_shape, shape)) x else x$expand(shape)
+  own <- exponential_parts(whole(p))
+  q <- whole(q)
+  other <- natural_parameters(q)
+  log_normalizer_at(q, other) - own$normalizer - times_means(own, Map(`-`, other, own$parameters))
+}
+
+ExponentialFamilyDistribution <- define_class(
+  "torch_ExponentialFamily",
+  inherit = CustomDistribution,
+  public = list(
+    natural_params = function() lacks_method(self, "natural_params"),
+    log_normalizer = function(...) lacks_method(self, "log_normalizer"),
+    mean_carrier_measure = function() lacks_method(self, "mean_carrier_measure"),
+    entropy = function() {
+      carrier <- self$mean_carrier_measure()
+      parts <- exponential_parts(self)
+      parts$normalizer - times_means(parts, parts$parameters) - carrier
+    }
+  )
+)
+
+# The R6 generator behind a family's constructor, be it the user's or one of ours.
+family_class <- function(family, arg) {
+  class <- if (R6::is.R6Class(family)) family else attr(family, "Distribution", exact = TRUE)
+  if (is.null(class) && is.function(family) && is_entry_stub(family)) {
+    name <- body(family)[[3L]]
+    used <- if (startsWith(name, "distr_")) all.names(body(entry_points[[name]]))
+    class <- Find(R6::is.R6Class, mget(as.character(used), package_env, ifnotfound = list(NULL)))
+  }
+  if (!"torch_Distribution" %in% class_names(class)) {
+    wrong_type(family, arg, "a family of distributions, such as `distr_normal` without brackets")
+  }
+  class
+}
+
+ancestry <- function(class) if (!is.null(class)) c(class, ancestry(class$get_inherit()))
+
+class_names <- function(class) unlist(lapply(ancestry(class), function(x) x$classname))
+
+define_family <- function(name, parent, public, private, active, parent_env) {
+  check_members(public, "...")
+  check_members(active, "active")
+  # R6 lets only a property replace a property.
+  inherited <- unlist(lapply(ancestry(parent), function(class) names(class$active)))
+  for (member in intersect(names(public), inherited)) {
+    value <- public[[member]]
+    is_getter <- is.function(value) && !is.object(value)
+    active[[member]] <- if (is_getter) value else as.function(list(call("quote", value)))
+    public[[member]] <- NULL
+  }
+  for (method in intersect(c("rsample", "enumerate_support"), names(public))) {
+    flag <- paste0("has_", method)
+    public[[flag]] <- public[[flag]] %||% TRUE
+  }
+  class <- define_class(name, parent, public, private, active, parent_env)
+  structure(class_constructor(class), class = "torch_distribution_generator", Distribution = class)
+}
+
+#' @export
+print.torch_distribution_generator <- function(x, ...) {
+  print_constructor(x, "Distribution", "distribution")
+}
+
+#' A family of distributions of your own
+#'
+#' These define a class as [nn_module()] does, and give its constructor. The new family has all that
+#' [Distribution] lists, and works in mixtures, transformed distributions and
+#' [distr_register_kl()].
+#'
+#' @section What to write:
+#' * `arg_constraints`: a named list with a [constraint][distr_constraint] for each parameter.
+#' * `support`: the constraint on a draw.
+#' * `initialize`: keeps each parameter in the field of its name, and ends with
+#'   `super$initialize(batch_shape = NULL, event_shape = NULL, validate_args = NULL)`. That makes
+#'   them tensors, checks them, and broadcasts them against each other and `batch_shape`.
+#' * `log_prob`, and `rsample` or `sample`. Add any other member that you know a formula for.
+#'
+#' Give a field that is computed, such as `mean` or a `support` that depends on the parameters, as a
+#' function of no arguments. `expand()`, `stddev` and `has_rsample` follow by themselves. Two
+#' methods help:
+#' * `self$extended_shape(sample_shape)` is the shape of the draws.
+#' * `self$on_support(value, log_density)` makes `value` a tensor, and calls your function with it.
+#'   Outside the support it gives `-Inf`, and keeps such values from your function.
+#'
+#' @section Exponential families:
+#' A family from `distr_exponential_family()` gets `entropy()`, and the divergence between two of
+#' its laws, by differentiating. The log of its density must be
+#' `sum(natural_params * statistics(x)) - log_normalizer + carrier(x)`. Write three methods:
+#' * `natural_params()` gives a list of tensors.
+#' * `log_normalizer(...)` takes those tensors, and gives one number for each law of the batch.
+#' * `mean_carrier_measure()` gives the mean of `carrier(x)`. Only `entropy()` needs it.
+#'
+#' @param name The name of the class.
+#' @param inherit A family to extend: one of yours, or a built-in one such as
+#'   [distr_transformed_distribution]. Its `initialize` then takes that function's arguments.
+#' @param ... Methods and fields, by name.
+#' @param private,active Named lists of private members, and of more computed fields.
+#' @param parent_env Where the methods find other names.
+#' @return A function with the arguments of `initialize`, which makes a distribution.
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' distr_rayleigh <- distr_distribution(
+#'   "Rayleigh",
+#'   arg_constraints = list(scale = distr_constraint_positive()),
+#'   support = distr_constraint_positive(),
+#'   initialize = function(scale, validate_args = NULL) {
+#'     self$scale <- scale
+#'     super$initialize(validate_args = validate_args)
+#'   },
+#'   rsample = function(sample_shape = NULL) {
+#'     u <- self$scale$new_empty(self$extended_shape(sample_shape))$uniform_()
+#'     self$scale * sqrt(log1p(-u) * -2)
+#'   },
+#'   log_prob = function(value) {
+#'     self$on_support(value, function(x) log(x / self$scale^2) - (x / self$scale)^2 / 2)
+#'   },
+#'   mean = function() self$scale * sqrt(pi / 2)
+#' )
+#' distr_rayleigh(c(1, 2))$log_prob(1.5)
+#' @export
+distr_distribution <- function(name = NULL, inherit = NULL, ..., private = NULL, active = NULL,
+                               parent_env = parent.frame()) {
+  parent <- if (is.null(inherit)) CustomDistribution else family_class(inherit, "inherit")
+  define_family(name, parent, rlang::list2(...), private, active, parent_env)
+}
+
+#' @rdname distr_distribution
+#' @export
+distr_exponential_family <- function(name = NULL, ..., private = NULL, active = NULL,
+                                     parent_env = parent.frame()) {
+  members <- rlang::list2(...)
+  define_family(name, ExponentialFamilyDistribution, members, private, active, parent_env)
+}

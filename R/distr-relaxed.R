@@ -1,0 +1,161 @@
+# Continuous relaxations of the Bernoulli and the categorical: the concrete distributions of
+# Maddison, Mnih and Teh (2017).
+
+check_temperature <- function(distribution, temperature) {
+  check_limits(distribution, temperature, "temperature", min = 0, open = TRUE)
+}
+
+inner_uniform <- function(shape, like) inner_probs(standard_uniform(shape, like))
+
+LogitRelaxedBernoulliDistribution <- define_class(
+  "torch_LogitRelaxedBernoulli",
+  inherit = ChanceDistribution,
+  public = list(
+    temperature = NULL,
+    has_rsample = TRUE,
+    initialize = function(temperature, probs = NULL, logits = NULL, validate_args = NULL) {
+      check_one_given(probs, logits)
+      given <- if (is.null(logits)) list(probs = probs) else list(logits = logits)
+      like <- first_tensor(list(given, temperature))
+      temperature <- as_batch_parameter(temperature, "temperature", like)
+      given <- broadcast_parameters(c(list(temperature = temperature), given))
+      super$initialize(given$probs, given$logits, validate_args)
+      self$temperature <- check_temperature(self, temperature)
+    },
+    rsample = function(sample_shape = NULL) {
+      noise <- aten("logit", inner_uniform(draws_shape(self, sample_shape), given_parameter(self)))
+      clamp_finite((clamp_finite(self$logits) + noise) / self$temperature)
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, given_parameter(self))
+      log_density_within(value, is_infinite(value), 0, function(x) {
+        log(self$temperature) + log_logistic_density(self$logits - x * self$temperature)
+      })
+    }
+  ),
+  active = list(support = function() distr_constraint_real())
+)
+
+RelaxedBernoulliDistribution <- define_class(
+  "torch_RelaxedBernoulli",
+  inherit = TransformedDistribution,
+  public = list(
+    initialize = function(temperature, probs = NULL, logits = NULL, validate_args = NULL) {
+      base <- LogitRelaxedBernoulliDistribution$new(temperature, probs, logits, validate_args)
+      super$initialize(base, distr_sigmoid_transform(), validate_args)
+    }
+  ),
+  active = list(
+    arg_constraints = function() chance_constraints(),
+    temperature = function() self$base_dist$temperature,
+    probs = function() self$base_dist$probs,
+    logits = function() self$base_dist$logits
+  )
+)
+
+ExpRelaxedCategoricalDistribution <- define_class(
+  "torch_ExpRelaxedCategorical",
+  inherit = CategoriesDistribution,
+  public = list(
+    temperature = NULL,
+    has_rsample = TRUE,
+    initialize = function(temperature, probs = NULL, logits = NULL, validate_args = NULL) {
+      check_one_given(probs, logits)
+      arg <- if (is.null(logits)) "probs" else "logits"
+      weights <- as_real_tensor(probs %||% logits, arg, first_tensor(temperature))
+      super$initialize(if (arg == "probs") weights, if (arg == "logits") weights, validate_args)
+      temperature <- as_batch_parameter(temperature, "temperature", weights)
+      self$temperature <- check_temperature(self, temperature)
+      shapes <- stats::setNames(list(temperature$shape, self$batch_shape), c("temperature", arg))
+      self$.categorical <- self$.categorical$expand(common_batch_shape(shapes))
+    },
+    rsample = function(sample_shape = NULL) {
+      noise <- -log(-log(inner_uniform(draws_shape(self, sample_shape), category_weights(self))))
+      scores <- (clamp_finite(self$logits) + noise) / with_last_dims(self$temperature, 1L)
+      aten("log_softmax", scores, -1L)
+    },
+    log_prob = function(value) {
+      value <- as_category_values(self, value)
+      count <- self$event_shape
+      log_density_within(value, is_infinite(value), 0, event_dims = 1L, function(x) {
+        scores <- self$logits - x * with_last_dims(self$temperature, 1L)
+        constant <- log(self$temperature) * (count - 1) + lgamma(count)
+        sum_last(aten("log_softmax", scores, -1L)) + constant
+      })
+    }
+  ),
+  active = list(support = function() distr_constraint_real_vector())
+)
+
+RelaxedOneHotCategoricalDistribution <- define_class(
+  "torch_RelaxedOneHotCategorical",
+  inherit = TransformedDistribution,
+  public = list(
+    initialize = function(temperature, probs = NULL, logits = NULL, validate_args = NULL) {
+      base <- ExpRelaxedCategoricalDistribution$new(temperature, probs, logits, validate_args)
+      super$initialize(base, distr_exp_transform(), validate_args)
+    },
+    sample = function(sample_shape = NULL) with_no_grad(self$rsample(sample_shape)),
+    # A share that underflows to 0 would have no finite log density.
+    rsample = function(sample_shape = NULL) above_zero(super$rsample(sample_shape)),
+    log_prob = function(value) {
+      value <- as_category_values(self$base_dist, value)
+      log_density_on(self, self$support, value, super$log_prob)
+    }
+  ),
+  active = list(
+    arg_constraints = function() category_constraints(),
+    support = function() distr_constraint_simplex(),
+    temperature = function() self$base_dist$temperature,
+    probs = function() self$base_dist$probs,
+    logits = function() self$base_dist$logits
+  )
+)
+
+#' Relaxed Bernoulli and categorical distributions
+#'
+#' Smooth stand-ins for discrete draws, through which gradients can flow. They are also known as
+#' concrete or Gumbel-softmax distributions. The lower the `temperature`, the nearer a draw is to 0
+#' or 1.
+#' * `distr_relaxed_bernoulli()` draws numbers between 0 and 1, and
+#'   `distr_logit_relaxed_bernoulli()` their log odds.
+#' * `distr_relaxed_one_hot_categorical()` draws shares that sum to 1, and
+#'   `distr_exp_relaxed_categorical()` their logs.
+#'
+#' At a low temperature a draw is rounded to 0 or 1, and its density is then far off. Work with the
+#' log odds or the logs there.
+#'
+#' @param temperature A positive number, or one for each law of the batch.
+#' @inheritParams distr_bernoulli
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' logits <- torch_tensor(c(0, 1, 2), requires_grad = TRUE)
+#' distr_relaxed_one_hot_categorical(temperature = 0.5, logits = logits)$rsample()
+#' distr_relaxed_bernoulli(temperature = 0.1, probs = 0.3)$sample(4)
+#' @export
+distr_relaxed_bernoulli <- function(temperature, probs = NULL, logits = NULL,
+                                    validate_args = NULL) {
+  RelaxedBernoulliDistribution$new(temperature, probs, logits, validate_args)
+}
+
+#' @rdname distr_relaxed_bernoulli
+#' @export
+distr_logit_relaxed_bernoulli <- function(temperature, probs = NULL, logits = NULL,
+                                          validate_args = NULL) {
+  LogitRelaxedBernoulliDistribution$new(temperature, probs, logits, validate_args)
+}
+
+#' @rdname distr_relaxed_bernoulli
+#' @export
+distr_relaxed_one_hot_categorical <- function(temperature, probs = NULL, logits = NULL,
+                                              validate_args = NULL) {
+  RelaxedOneHotCategoricalDistribution$new(temperature, probs, logits, validate_args)
+}
+
+#' @rdname distr_relaxed_bernoulli
+#' @export
+distr_exp_relaxed_categorical <- function(temperature, probs = NULL, logits = NULL,
+                                          validate_args = NULL) {
+  ExpRelaxedCategoricalDistribution$new(temperature, probs, logits, validate_args)
+}

@@ -1,0 +1,199 @@
+# `steps` are simple transforms, from transform_steps(). The functions that take them undo the last,
+# and leave the others to themselves.
+
+# `event_dim` is that of `y`. A discrete law moves with its values, so it takes no Jacobian.
+log_density_through <- function(distribution, steps, y, event_dim) {
+  if (length(steps) == 0L) {
+    base <- validated_as(distribution, distribution$base_dist)
+    if (distribution$.is_discrete) y <- snapped_to_whole(y)
+    return(sum_rightmost(base$log_prob(y), event_dim - length(base$event_shape)))
+  }
+  step <- steps[[length(steps)]]
+  codomain <- step$codomain
+  if (!step$bijective) refuse_non_bijection(step)
+  from_result <- function(y) {
+    x <- invert_values(step, y)
+    earlier <- steps[-length(steps)]
+    before <- log_density_through(distribution, earlier, x, event_dim - event_growth(step))
+    if (distribution$.is_discrete) {
+      return(before)
+    }
+    stretch <- sum_rightmost(log_jacobian_of(step, x, y), event_dim - codomain$event_dim)
+    before - replace_where(stretch, aten("isneginf", before), 0)
+  }
+  if (!is.null(remembered_input(environment(step), "inverse", y))) {
+    return(from_result(y))
+  }
+  log_density_on(distribution, with_event_dim(codomain, event_dim), y, from_result)
+}
+
+# The chance on the other side, where `step` falls.
+mirrored_by <- function(step, p) {
+  aten("where.self", is_negative(term_for(known_direction(step), p)), one_minus(p), p)
+}
+
+cdf_through <- function(base, steps, y) {
+  if (length(steps) == 0L) {
+    return(base$cdf(y))
+  }
+  step <- steps[[length(steps)]]
+  codomain <- without_independence(step$codomain)
+  is_below <- compare_to_bound("le", y, codomain$lower_bound %||% -Inf)
+  is_beyond <- compare_to_bound("ge", y, codomain$upper_bound %||% Inf)
+  x <- invert_values(step, within_constraint(codomain, y, is_below | is_beyond))
+  inside <- mirrored_by(step, cdf_through(base, steps[-length(steps)], x))
+  replace_where(replace_where(inside, is_below, 0), is_beyond, 1)
+}
+
+through_transforms <- function(distribution, x) {
+  x <- as_real_tensor(x, "x", first_tensor(distribution))
+  for (transform in distribution$transforms) x <- transform_values(transform, x)
+  x
+}
+
+transformed_support <- function(distribution) {
+  support <- property_of(distribution$base_dist, "support")
+  steps <- transform_steps(distribution$transforms)
+  if (length(steps) > 0L && distribution$.is_discrete) {
+    return(distr_constraint_dependent(TRUE, length(distribution$event_shape)))
+  }
+  like <- first_tensor(distribution) %||% torch_zeros(1)
+  for (step in steps) support <- image_of(without_independence(support), step, like)
+  with_event_dim(support, length(distribution$event_shape))
+}
+
+TransformedDistribution <- define_class(
+  "torch_TransformedDistribution",
+  inherit = Distribution,
+  public = list(
+    base_dist = NULL,
+    transforms = NULL,
+    .event_shape = NULL,
+    .is_discrete = FALSE,
+    initialize = function(base_distribution, transforms, validate_args = NULL) {
+      super$initialize(validate_args)
+      base <- check_distribution(base_distribution)
+      self$transforms <- as_transform_list(transforms)
+      whole <- composed_transform(self$transforms)
+      shape <- draws_shape(base, NULL)
+      check_event_rank(shape, whole$domain$event_dim, "base_distribution")
+      shape <- shape_after(whole, shape)
+      # Each law of a batch that the transforms widen still draws by itself.
+      widened <- shape_before(whole, shape)
+      batch_shape <- without_last(widened, length(base$event_shape))
+      if (!identical(utils::tail(widened, length(base$event_shape)), base$event_shape)) {
+        value_error(
+          "`transforms` must not widen the event of `base_distribution`, whose shape is ",
+          sizes_text(base$event_shape), "."
+        )
+      }
+      if (!identical(batch_shape, base$batch_shape)) base <- base$expand(batch_shape)
+      coupled <- whole$domain$event_dim - length(base$event_shape)
+      self$base_dist <- if (coupled > 0L) IndependentDistribution$new(base, coupled) else base
+      event_dim <- length(self$base_dist$event_shape) + event_growth(whole)
+      self$.event_shape <- utils::tail(shape, event_dim)
+      self$.is_discrete <- is_discrete_law(base)
+      self$has_rsample <- base$has_rsample
+    },
+    expand = function(batch_shape) {
+      copy <- self$clone()
+      copy$base_dist <- self$base_dist$expand(batch_shape)
+      copy
+    },
+    sample = function(sample_shape = NULL) {
+      with_no_grad(through_transforms(self, self$base_dist$sample(sample_shape)))
+    },
+    rsample = function(sample_shape = NULL) {
+      through_transforms(self, self$base_dist$rsample(sample_shape))
+    },
+    log_prob = function(value) {
+      value <- as_value(self, value, first_tensor(self))
+      check_event_rank(value$shape, length(self$event_shape), "value")
+      log_density_through(self, transform_steps(self$transforms), value, length(self$event_shape))
+    },
+    cdf = function(value) {
+      value <- as_value(self, value, first_tensor(self))
+      steps <- transform_steps(self$transforms)
+      lapply(steps, known_direction)
+      if (is_strict(self) && !self$.is_discrete) is_outside_constraint(self, self$support, value)
+      cdf_through(self$base_dist, steps, value)
+    },
+    icdf = function(value) {
+      value <- as_value(self, value, first_tensor(self), min = 0, max = 1)
+      quantile_within(value, function(p) {
+        p <- mirrored_by(composed_transform(self$transforms), p)
+        through_transforms(self, self$base_dist$icdf(p))
+      })
+    }
+  ),
+  active = list(
+    arg_constraints = function() list(),
+    support = function() transformed_support(self),
+    batch_shape = function() self$base_dist$batch_shape,
+    event_shape = function() self$.event_shape
+  )
+)
+
+# Asking a transformed distribution for its support would read its tensors.
+is_discrete_law <- function(distribution) {
+  if (inherits(distribution, c("torch_TransformedDistribution", "torch_Independent"))) {
+    is_discrete_law(distribution$base_dist)
+  } else {
+    property_of(distribution, "support")$is_discrete
+  }
+}
+
+LogisticNormalDistribution <- define_class(
+  "torch_LogisticNormal",
+  inherit = TransformedDistribution,
+  public = list(
+    initialize = function(loc, scale, validate_args = NULL) {
+      normal <- NormalDistribution$new(loc, scale, validate_args)
+      if (length(normal$batch_shape) == 0L) normal <- normal$expand(1L)
+      super$initialize(normal, distr_stick_breaking_transform(), validate_args)
+    },
+    log_prob = function(value) {
+      value <- as_real_tensor(value, "value", self$loc)
+      check_last_sizes(value$shape, self$event_shape, "value")
+      super$log_prob(value)
+    }
+  ),
+  active = list(
+    arg_constraints = function() constraints_named(loc = "real", scale = "positive"),
+    loc = function() self$base_dist$base_dist$loc,
+    scale = function() self$base_dist$base_dist$scale
+  )
+)
+
+#' Transformed distributions
+#'
+#' `distr_transformed_distribution()` is the law of a draw from `base_distribution` after
+#' `transforms`. It has the two as the fields `base_dist` and `transforms`.
+#' * `log_prob()` needs bijections, and takes in their Jacobians unless the base is discrete.
+#' * `cdf()` and `icdf()` need monotone transforms.
+#' * `support` follows the base's bounds through monotone transforms. After any other, it is that
+#'   transform's `codomain`.
+#'
+#' `distr_logistic_normal()` is a normal distribution after [distr_stick_breaking_transform()]. From
+#' `n` numbers along the last dimension of its parameters, it draws `n + 1` shares that sum to 1.
+#'
+#' @param base_distribution A [distribution][Distribution].
+#' @param transforms A [transform][distr_transform], or a list of them in the order of use.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @family distributions
+#' @examplesIf torch_is_installed()
+#' stretched <- distr_transformed_distribution(distr_beta(2, 2), distr_affine_transform(10, 5))
+#' stretched$log_prob(c(9, 12.5))
+#' stretched$support$upper_bound
+#' distr_logistic_normal(c(0, 0), 1)$sample(2)
+#' @export
+distr_transformed_distribution <- function(base_distribution, transforms, validate_args = NULL) {
+  TransformedDistribution$new(base_distribution, transforms, validate_args)
+}
+
+#' @rdname distr_transformed_distribution
+#' @export
+distr_logistic_normal <- function(loc, scale, validate_args = NULL) {
+  LogisticNormalDistribution$new(loc, scale, validate_args)
+}
