@@ -73,8 +73,6 @@ autograd_jvp <- function(func, inputs, v = NULL, create_graph = FALSE, strict = 
   list(output = traced_output(run, create_graph), jvp = nested_like(products, run$result))
 }
 
-is_inexact <- function(x) x$is_floating_point() || x$is_complex()
-
 as_tensor_list <- function(x, arg) {
   if (is_torch_tensor(x)) x <- list(x)
   if (!is_tensor_list(x)) wrong_type(x, arg, "a tensor or a list of tensors")

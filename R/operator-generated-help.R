@@ -1082,6 +1082,7 @@ NULL
 #' * `x$permute(dims)`. From 1: `dims`.
 #' * `x$pin_memory(device = NULL)`
 #' * `x$pinverse(rcond = 1e-15)`
+#' * `x$polygamma(n)`
 #' * `x$polygamma_(n)`
 #' * `x$positive()`
 #' * `x$pow(exponent)`
@@ -1216,6 +1217,7 @@ NULL
 #' * `x$unflatten(dim, sizes, names)`. From 1: `dim`.
 #' * `x$unfold(dimension, size, step)`
 #' * `x$uniform_(from = 0L, to = 1L, generator = NULL)`
+#' * `x$unique_consecutive(return_inverse = FALSE, return_counts = FALSE, dim = NULL)`. From 1: `dim`, result 2.
 #' * `x$unsafe_chunk(chunks, dim = 1L)`. From 1: `dim`.
 #' * `x$unsafe_split(split_size, dim = 1L)`. From 1: `dim`.
 #' * `x$unsafe_split_with_sizes(split_sizes, dim = 1L)`. From 1: `dim`.

@@ -137,6 +137,8 @@ torch_lu <- function(A, pivot = TRUE, get_infos = FALSE, out = NULL) {
   Map(function(target, result) target$resize_(result$shape)$copy_(result), out, results)
 }
 
+tensor_method("lu", function(pivot = TRUE, get_infos = FALSE) torch_lu(self, pivot, get_infos))
+
 #' @rdname linalg_lstsq
 #' @export
 torch_lu_unpack <- function(LU_data, LU_pivots, unpack_data = TRUE, unpack_pivots = TRUE) {

@@ -31,6 +31,11 @@ torch_unique <- function(self, sorted = TRUE, return_inverse = FALSE, return_cou
   if (sum(wanted) == 1L) results[[1L]] else results[wanted]
 }
 
+tensor_method("unique", function(sorted = TRUE, return_inverse = FALSE, return_counts = FALSE,
+                                 dim = NULL) {
+  torch_unique(self, sorted, return_inverse, return_counts, dim)
+})
+
 #' @rdname torch_unique
 #' @export
 torch_isin <- function(elements, test_elements, assume_unique = FALSE, invert = FALSE) {

@@ -7,7 +7,11 @@
 #' int64, logicals bool, raw bytes uint8 and complex numbers complex. `NA` becomes `NaN` in a
 #' floating dtype. A value that another dtype cannot hold, `NA` included, is an error.
 #'
-#' @param data A numeric, logical, complex or raw vector or array, or a tensor to copy.
+#' A data frame becomes a matrix, with the dtype that its columns need together. They must be
+#' numbers or logicals, and may be matrices.
+#'
+#' @param data A numeric, logical, complex or raw vector or array, a data frame, or a tensor to
+#'   copy.
 #' @param value A single value.
 #' @param dtype A [dtype][torch_dtype], or `NULL` for the default.
 #' @param device A [device][torch_device()], or `NULL` for the CPU.
@@ -21,6 +25,8 @@ torch_tensor <- function(data, dtype = NULL, device = NULL, requires_grad = FALS
                          pin_memory = FALSE) {
   x <- if (is_torch_tensor(data)) {
     aten("detach", data)$to(dtype = dtype, device = device, copy = TRUE)
+  } else if (is.list(data) && is.data.frame(data)) {
+    data_frame_tensor(data, dtype, device)
   } else if (tracer$is_on) {
     traced_tensor(data, dtype, device)
   } else {
@@ -28,6 +34,23 @@ torch_tensor <- function(data, dtype = NULL, device = NULL, requires_grad = FALS
   }
   if (!missing(pin_memory) && check_flag(pin_memory)) x <- aten("pin_memory", x)
   if (!missing(requires_grad) && check_flag(requires_grad)) aten("requires_grad_", x) else x
+}
+
+# Column by column, as as.matrix() would round an integer64 and make text of a factor.
+data_frame_tensor <- function(data, dtype, device) {
+  kind <- number_kind(data, "data")
+  dtype <- dtype %||% dtype_of_kind(kind)
+  parts <- Map(function(column, label) {
+    part <- if (is.data.frame(column)) {
+      data_frame_tensor(column, dtype, "cpu")
+    } else {
+      .Call(ffi_tensor_new, column, dtype, "cpu", FALSE, label)
+    }
+    aten("reshape", reversed_dimensions(part), c(prod(dim(column)[-1L]), nrow(data)))
+  }, unclass(data), paste0("data$", names(data)))
+  no_columns <- torch_tensor(matrix(FALSE, 0L, nrow(data)), dtype)
+  joined <- aten("cat", c(list(no_columns), unname(parts)), 0L)
+  converted_tensor(aten("contiguous", aten("t", joined)), device = device)
 }
 
 #' @rdname torch_tensor

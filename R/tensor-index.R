@@ -55,7 +55,10 @@
 
 #' @rdname tensor_indexing
 #' @export
-`[<-.torch_tensor` <- function(x, ..., drop = TRUE, value) .External2(ffi_index_put, x, drop, value)
+`[<-.torch_tensor` <- function(x, ..., drop = TRUE, value) {
+  if (is_r_itself(parent.frame())) x <- target_for_base_r(x)
+  .External2(ffi_index_put, x, drop, value)
+}
 
 #' @rdname tensor_indexing
 #' @export

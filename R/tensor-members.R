@@ -4,27 +4,44 @@
 #' lists. One whose name ends in `_` changes the tensor in place, for every variable that holds it.
 #'
 #' @section Properties:
-#' * `shape`, `ndim`, `dtype`, `device`, `is_cuda`, and `names`, those of the dimensions.
+#' * `shape`, `ndim`, `dtype`, `device`, `layout`, and `names`, those of the dimensions.
+#' * `is_cpu`, `is_cuda`, `is_meta`, `is_mps`, `is_xpu`, `is_mkldnn`.
+#' * `itemsize`, `nbytes`: the bytes of one element, and of all.
+#' * `T`: a view with the dimensions reversed. `H`: a matrix's conjugate transpose. For the last two
+#'   dimensions of a batch, call the methods `$mT()` and `$mH()`.
 #' * `requires_grad`, `grad`, `grad_fn`, `is_leaf`: see [autograd_backward()].
 #' * `real`, `imag`: views of a complex tensor's parts.
 #'
-#' `requires_grad`, `grad`, `real` and `imag` can be assigned.
+#' `requires_grad`, `grad`, `real` and `imag` can be assigned. A name that is neither a property nor
+#' a method is an error.
 #'
 #' @section Methods that are not operators:
 #' * `$size(dim)`, `$stride(dim)`, `$dim()`, `$numel()`, `$element_size()`, `$is_contiguous()`,
-#'   `$is_sparse()`, `$is_quantized()`: describe the tensor.
-#' * `$item()`: the value of a tensor with one element.
+#'   `$is_sparse()`, `$is_quantized()`: describe the tensor. `$ndimension()` is `$dim()`, and
+#'   `$nelement()` is `$numel()`.
+#' * `$storage_offset()`: the number of elements before the tensor's first in its memory.
+#'   `$data_ptr()`: that element's address, as a string. `$get_device()`: the GPU's index, or -1.
+#' * `$item()`: the value of a tensor with one element. `$tolist()`: all values, as nested lists.
 #' * `$to(dtype, device, other, non_blocking, copy, memory_format)`, `$cpu()`, `$cuda()`,
-#'   `$float()`, `$double()`, `$half()`, `$bool()`, `$contiguous()`: the tensor itself if nothing
-#'   needs to change, else a converted copy.
+#'   `$contiguous()`: the tensor itself if nothing needs to change, else a converted copy.
+#' * `$float()`, `$double()`, `$half()`, `$bfloat16()`, `$cfloat()`, `$cdouble()`, `$long()`,
+#'   `$int()`, `$short()`, `$char()` (int8), `$byte()` (uint8), `$bool()`: `$to()` that dtype.
+#' * `$type()`: PyTorch's name for the type, such as `"torch.FloatTensor"`. `$type(dtype)` converts
+#'   to a dtype, or to the type of such a name.
 #' * `$clone()` copies, and `$detach()` gives a view with no history. Both keep R attributes.
 #' * `$copy_(src)`: takes the values of another tensor.
 #' * `$new_zeros(size, options)`, `$new_ones()`, `$new_empty()`, `$new_full()`: a tensor with the
 #'   same dtype and device, unless the list `options` names others.
+#'   `$new_tensor(data, dtype, device, requires_grad)` is [torch_tensor()] with those defaults.
+#' * `$apply_(callable)`, `$map_(other, callable)`, `$map2_(x, y, callable)`: replace each element
+#'   with what an R function makes of it, and of the other tensors' elements. They are slow.
+#' * `$lu()`, `$unique()`: see [torch_lu()] and [torch_unique()].
+#'   `$to_sparse_coo()` is `$to_sparse()`.
 #' * `$backward()`, `$register_hook(hook)`, `$requires_grad_()`: see [autograd_backward()].
 #' * `$storage()$data_ptr()`: a string that is the same for tensors that share memory. Each
 #'   [nn_parameter()] has one of its own, which it keeps when its module moves.
-#' * `$print(n = 30)`: prints at most `n` lines of values; -1 prints all.
+#' * `$print(n = 30, digits = NULL)`: prints at most `n` lines of values; -1 prints all. Fractions
+#'   get four decimals, unless `digits` or R's option of that name asks for significant digits.
 #'
 #' @param x A tensor.
 #' @param name The name of a property or method.
@@ -33,6 +50,7 @@
 #' x <- torch_ones(2, 3)
 #' x$shape
 #' x$sum(dim = 2)
+#' @seealso [tensor_generics] for base R's functions.
 #' @name tensor_methods
 #' @export
 `$.torch_tensor` <- function(x, name) .Call(ffi_tensor_member, x, name)
@@ -41,8 +59,9 @@
 `[[.torch_tensor` <- `$.torch_tensor`
 
 tensor_properties <- c(
-  "device", "dtype", "grad", "grad_fn", "imag", "is_cuda", "is_leaf", "names", "ndim", "ptr",
-  "real", "requires_grad", "shape"
+  "device", "dtype", "grad", "grad_fn", "H", "imag", "is_cpu", "is_cuda", "is_leaf", "is_meta",
+  "is_mkldnn", "is_mps", "is_xpu", "itemsize", "layout", "names", "nbytes", "ndim", "ptr", "real",
+  "requires_grad", "shape", "T"
 )
 
 # Called from C for what it does not resolve itself.
@@ -51,11 +70,35 @@ other_tensor_member <- function(x, name) {
     grad_fn = .Call(ffi_tensor_grad_fn, x),
     names = dimension_names(x),
     ptr = awake_if_possible(x),
-    real = aten("real", x),
-    imag = aten("imag", x),
-    function(...) {
-      value_error("A tensor has no method `", name, "`. See `?tensor_methods` for those it has.")
-    }
+    real = , imag = aten(name, x),
+    T = if (x$ndim == 2L) aten("t", x) else reversed_dimensions(x),
+    H = aten("matrix_H", x),
+    layout = tensor_fact(x, "layout"),
+    is_cpu = , is_meta = , is_mps = , is_xpu = x$device$type == substring(name, 4L),
+    is_mkldnn = layout_name(x) == "mkldnn",
+    itemsize = tensor_fact(x, "element_size"),
+    nbytes = dense_bytes(x),
+    unknown_member_error(name)
+  )
+}
+
+dense_bytes <- function(x) {
+  if (startsWith(layout_name(x), "sparse")) {
+    type_error("A sparse tensor has no `nbytes`. Add up those of its indices and its values.")
+  }
+  as.double(tensor_fact(x, "numel")) * tensor_fact(x, "element_size")
+}
+
+tensor_members <- function() sort(c(names(tensor_methods), tensor_properties))
+
+unknown_member_error <- function(name) {
+  members <- tensor_members()
+  distances <- utils::adist(substr(name, 1L, 100L), members, ignore.case = TRUE)
+  is_near <- isTRUE(min(distances) <= min(nchar(name) %/% 2L, 3L))
+  value_error(
+    "A tensor has no property or method `", name, "`. ",
+    if (is_near) paste0("Did you mean `", members[[which.min(distances)]], "`? "),
+    "See `?tensor_methods` for those it has."
   )
 }
 
@@ -92,7 +135,7 @@ awake_if_possible <- function(x) {
 
 #' @exportS3Method utils::.DollarNames torch_tensor
 .DollarNames.torch_tensor <- function(x, pattern = "") { # nolint: object_name_linter.
-  grep(pattern, sort(c(names(tensor_methods), tensor_properties)), value = TRUE)
+  grep(pattern, tensor_members(), value = TRUE)
 }
 
 plain_item <- function(x) .Call(ffi_tensor_item, x)
@@ -108,6 +151,10 @@ tensor_method("item", function() {
 })
 tensor_method("dim", function() tensor_fact(self, "ndim"))
 tensor_method("numel", function() tensor_fact(self, "numel"))
+tensor_method("ndimension", function() tensor_fact(self, "ndim"))
+tensor_method("nelement", function() tensor_fact(self, "numel"))
+tensor_method("storage_offset", function() tensor_fact(self, "storage_offset"))
+tensor_method("get_device", function() if (self$is_cpu) -1L else self$device$index %||% -1L)
 tensor_method("length", function() tensor_fact(self, "numel"))
 tensor_method("element_size", function() tensor_fact(self, "element_size"))
 tensor_method("has_names", function() !is.null(tensor_fact(self, "names")))
@@ -143,62 +190,9 @@ tensor_method("storage", function() {
   structure(list(data_ptr = function() id), class = "torch_storage")
 })
 
-tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
-                             copy = FALSE, memory_format = NULL) {
-  converted_tensor(self, dtype, device, other, non_blocking, copy, memory_format)
-})
-
-converted_tensor <- function(x, dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
-                             copy = FALSE, memory_format = NULL) {
-  if (inherits(dtype, "torch_tensor")) {
-    other <- dtype
-    dtype <- NULL
-  } else if (is.null(device) && names_a_device(dtype)) {
-    device <- dtype
-    dtype <- NULL
-  }
-  if (!is.null(other)) {
-    check_tensor(other)
-    dtype <- dtype %||% other$dtype
-    device <- device %||% other$device
-  }
-  if (identical(device, "auto")) device <- best_device()
-  # R could read the result of a copy to the CPU before it has arrived.
-  if (isTRUE(non_blocking) && tensor_fact(x, "is_cuda")) non_blocking <- FALSE
-  aten("to.dtype_layout", x, dtype, NULL, device, NULL, non_blocking, copy, memory_format)
-}
-
-# tabnet predicts with `$to(device = "auto")`, having put its model here.
-best_device <- function() {
-  if (cuda_is_available()) "cuda" else if (backends_mps_is_available()) "mps" else "cpu"
-}
-
-names_a_device <- function(x) {
-  inherits(x, "torch_device") ||
-    is.character(x) && length(x) == 1L &&
-      any(startsWith(x, c("cpu", "cuda", "mps", "meta", "xpu")), na.rm = TRUE)
-}
-
-tensor_method("cpu", function(memory_format = torch_preserve_format()) {
-  converted_tensor(self, device = "cpu", memory_format = memory_format)
-})
-
-tensor_method("cuda", function(device = NULL, non_blocking = FALSE,
-                               memory_format = torch_preserve_format()) {
-  device <- if (is.numeric(device)) torch_device("cuda", device) else as_device(device %||% "cuda")
-  if (device$type != "cuda") value_error("`device` must be a CUDA device. Use `$to()` for others.")
-  converted_tensor(self, NULL, device, non_blocking = non_blocking, memory_format = memory_format)
-})
-
-tensor_method("bool", function(memory_format = torch_preserve_format()) {
-  converted_tensor(self, dtype = "bool", memory_format = memory_format)
-})
-tensor_method("half", function() aten("to.dtype", self, "float16"))
-tensor_method("float", function() aten("to.dtype", self, "float32"))
-tensor_method("double", function() aten("to.dtype", self, "float64"))
-
-tensor_method("contiguous", function(memory_format = torch_contiguous_format()) {
-  aten("contiguous", self, memory_format)
+tensor_method("data_ptr", function() {
+  skipped <- as.double(tensor_fact(self, "storage_offset")) * tensor_fact(self, "element_size")
+  as.character(bit64::as.integer64(tensor_fact(self, "storage_id")) + skipped)
 })
 
 tensor_method("data", function() aten("data", self))
@@ -234,6 +228,10 @@ tensor_method("new_empty_strided", function(size, stride, options = list()) {
   new_like("new_empty_strided", self, options, size, stride)
 })
 
+tensor_method("new_tensor", function(data, dtype = NULL, device = NULL, requires_grad = FALSE) {
+  torch_tensor(data, dtype %||% self$dtype, device %||% self$device, requires_grad)
+})
+
 new_like <- function(operator, x, options, ...) {
   known <- c("dtype", "layout", "device", "requires_grad")
   if (!is.list(options) || sum(names(options) %in% known) != length(options)) {
@@ -246,64 +244,29 @@ new_like <- function(operator, x, options, ...) {
   )
 }
 
-#' Parameters and buffers
-#'
-#' Tags a tensor so that a module registers it when it is assigned as a field. A parameter is
-#' learned. A buffer is not, but it moves with the module.
-#'
-#' The result has no history, and shares its memory with `x`: give `x$clone()` for a copy. If `x`
-#' has a history, or is already of the other kind, it stays as it is and the result is a new tensor.
-#'
-#' `nn_parameter()` makes a tensor of R numbers. `nn_buffer()` returns any R value as it is, so a
-#' setting such as `nn_buffer("wide")` becomes a plain field, which is in no state dict.
-#'
-#' @param x A tensor, which is tagged in place, or an R value. For the `is_` functions, any object.
-#' @param requires_grad Whether the parameter gets a gradient.
-#' @param persistent Whether the buffer is part of the module's `$state_dict()`.
-#' @return `x`. The `is_` functions give `TRUE` or `FALSE`.
-#' @examplesIf torch_is_installed()
-#' nn_parameter(torch_zeros(2))
-#' @export
-nn_parameter <- function(x, requires_grad = TRUE) {
-  check_flag(requires_grad)
-  if (is.numeric(x)) x <- torch_tensor(x, dtype = torch_get_default_dtype())
-  x <- as_module_state(check_tensor(x), "nn_buffer")
-  x$requires_grad_(requires_grad)
-  class(x) <- c(setdiff(class(x), "nn_parameter"), "nn_parameter")
-  x
-}
-
-#' @rdname nn_parameter
-#' @export
-nn_buffer <- function(x, persistent = TRUE) {
-  check_flag(persistent)
-  if (!is_torch_tensor(x)) {
-    return(check_setting(x, "x"))
+tensor_method("tolist", function() {
+  nest <- function(values, shape) {
+    if (length(shape) == 0L) {
+      return(values)
+    }
+    size <- prod(shape[-1L])
+    lapply(seq_len(shape[[1L]]) - 1, function(i) nest(values[i * size + seq_len(size)], shape[-1L]))
   }
-  x <- as_module_state(x, "nn_parameter")
-  attr(x, "persistent") <- persistent
-  class(x) <- c(setdiff(class(x), "nn_buffer"), "nn_buffer")
-  x
-}
+  nest(exact_values(aten("ravel", self)), self$shape)
+})
 
-# With a history, a tensor would pass its gradient on and never learn, and a second backward pass
-# would find that history freed. One of the `other_kind` must stay what it is.
-as_module_state <- function(x, other_kind) {
-  if (.Call(ffi_leaf_untie, x) && !inherits(x, other_kind)) x else without_history(x)
-}
+tensor_method("apply_", function(callable) map_elements(self, list(), callable))
+tensor_method("map_", function(other, callable) map_elements(self, list(other = other), callable))
+tensor_method("map2_", function(x, y, callable) map_elements(self, list(x = x, y = y), callable))
 
-# A plain field can stand in for a buffer unless it holds tensors, which would not move with it.
-check_setting <- function(x, arg) {
-  if (is.list(x) && any(vapply(unlist(x), is_torch_tensor, NA))) {
-    type_error("`", arg, "` is a list of tensors. Make a buffer of each tensor.")
+map_elements <- function(x, others, callable) {
+  check_function(callable)
+  others <- Map(function(y, arg) aten("expand_as", check_tensor(y, arg), x), others, names(others))
+  if (any(vapply(c(x, others), needs_gradient, NA))) {
+    runtime_error("`callable` runs in R, where gradients are lost. Use tensors from `$detach()`.")
   }
-  x
+  results <- .mapply(callable, lapply(unname(c(x, others)), as.vector), NULL)
+  if (any(lengths(results) != 1L)) value_error("`callable` must give one number for each element.")
+  values <- .Call(ffi_tensor_new, unlist(results), x$dtype, x$device, FALSE, "callable()")
+  aten("copy_.default", x, from_columns(values, x$shape))
 }
-
-#' @rdname nn_parameter
-#' @export
-is_nn_parameter <- function(x) inherits(x, "nn_parameter")
-
-#' @rdname nn_parameter
-#' @export
-is_nn_buffer <- function(x) inherits(x, "nn_buffer")

@@ -22,31 +22,48 @@ lists. One whose name ends in \verb{_} changes the tensor in place, for every va
 \section{Properties}{
 
 \itemize{
-\item \code{shape}, \code{ndim}, \code{dtype}, \code{device}, \code{is_cuda}, and \code{names}, those of the dimensions.
+\item \code{shape}, \code{ndim}, \code{dtype}, \code{device}, \code{layout}, and \code{names}, those of the dimensions.
+\item \code{is_cpu}, \code{is_cuda}, \code{is_meta}, \code{is_mps}, \code{is_xpu}, \code{is_mkldnn}.
+\item \code{itemsize}, \code{nbytes}: the bytes of one element, and of all.
+\item \code{T}: a view with the dimensions reversed. \code{H}: a matrix's conjugate transpose. For the last two
+dimensions of a batch, call the methods \verb{$mT()} and \verb{$mH()}.
 \item \code{requires_grad}, \code{grad}, \code{grad_fn}, \code{is_leaf}: see \code{\link[=autograd_backward]{autograd_backward()}}.
 \item \code{real}, \code{imag}: views of a complex tensor's parts.
 }
 
-\code{requires_grad}, \code{grad}, \code{real} and \code{imag} can be assigned.
+\code{requires_grad}, \code{grad}, \code{real} and \code{imag} can be assigned. A name that is neither a property nor
+a method is an error.
 }
 
 \section{Methods that are not operators}{
 
 \itemize{
 \item \verb{$size(dim)}, \verb{$stride(dim)}, \verb{$dim()}, \verb{$numel()}, \verb{$element_size()}, \verb{$is_contiguous()},
-\verb{$is_sparse()}, \verb{$is_quantized()}: describe the tensor.
-\item \verb{$item()}: the value of a tensor with one element.
+\verb{$is_sparse()}, \verb{$is_quantized()}: describe the tensor. \verb{$ndimension()} is \verb{$dim()}, and
+\verb{$nelement()} is \verb{$numel()}.
+\item \verb{$storage_offset()}: the number of elements before the tensor's first in its memory.
+\verb{$data_ptr()}: that element's address, as a string. \verb{$get_device()}: the GPU's index, or -1.
+\item \verb{$item()}: the value of a tensor with one element. \verb{$tolist()}: all values, as nested lists.
 \item \verb{$to(dtype, device, other, non_blocking, copy, memory_format)}, \verb{$cpu()}, \verb{$cuda()},
-\verb{$float()}, \verb{$double()}, \verb{$half()}, \verb{$bool()}, \verb{$contiguous()}: the tensor itself if nothing
-needs to change, else a converted copy.
+\verb{$contiguous()}: the tensor itself if nothing needs to change, else a converted copy.
+\item \verb{$float()}, \verb{$double()}, \verb{$half()}, \verb{$bfloat16()}, \verb{$cfloat()}, \verb{$cdouble()}, \verb{$long()},
+\verb{$int()}, \verb{$short()}, \verb{$char()} (int8), \verb{$byte()} (uint8), \verb{$bool()}: \verb{$to()} that dtype.
+\item \verb{$type()}: PyTorch's name for the type, such as \code{"torch.FloatTensor"}. \verb{$type(dtype)} converts
+to a dtype, or to the type of such a name.
 \item \verb{$clone()} copies, and \verb{$detach()} gives a view with no history. Both keep R attributes.
 \item \verb{$copy_(src)}: takes the values of another tensor.
 \item \verb{$new_zeros(size, options)}, \verb{$new_ones()}, \verb{$new_empty()}, \verb{$new_full()}: a tensor with the
 same dtype and device, unless the list \code{options} names others.
+\verb{$new_tensor(data, dtype, device, requires_grad)} is \code{\link[=torch_tensor]{torch_tensor()}} with those defaults.
+\item \verb{$apply_(callable)}, \verb{$map_(other, callable)}, \verb{$map2_(x, y, callable)}: replace each element
+with what an R function makes of it, and of the other tensors' elements. They are slow.
+\item \verb{$lu()}, \verb{$unique()}: see \code{\link[=torch_lu]{torch_lu()}} and \code{\link[=torch_unique]{torch_unique()}}.
+\verb{$to_sparse_coo()} is \verb{$to_sparse()}.
 \item \verb{$backward()}, \verb{$register_hook(hook)}, \verb{$requires_grad_()}: see \code{\link[=autograd_backward]{autograd_backward()}}.
 \item \verb{$storage()$data_ptr()}: a string that is the same for tensors that share memory. Each
 \code{\link[=nn_parameter]{nn_parameter()}} has one of its own, which it keeps when its module moves.
-\item \verb{$print(n = 30)}: prints at most \code{n} lines of values; -1 prints all.
+\item \verb{$print(n = 30, digits = NULL)}: prints at most \code{n} lines of values; -1 prints all. Fractions
+get four decimals, unless \code{digits} or R's option of that name asks for significant digits.
 }
 }
 
@@ -56,4 +73,7 @@ x <- torch_ones(2, 3)
 x$shape
 x$sum(dim = 2)
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\link{tensor_generics} for base R's functions.
 }

@@ -370,6 +370,7 @@
 \item \code{x$permute(dims)}. From 1: \code{dims}.
 \item \code{x$pin_memory(device = NULL)}
 \item \code{x$pinverse(rcond = 1e-15)}
+\item \code{x$polygamma(n)}
 \item \code{x$polygamma_(n)}
 \item \code{x$positive()}
 \item \code{x$pow(exponent)}
@@ -504,6 +505,7 @@
 \item \code{x$unflatten(dim, sizes, names)}. From 1: \code{dim}.
 \item \code{x$unfold(dimension, size, step)}
 \item \code{x$uniform_(from = 0L, to = 1L, generator = NULL)}
+\item \code{x$unique_consecutive(return_inverse = FALSE, return_counts = FALSE, dim = NULL)}. From 1: \code{dim}, result 2.
 \item \code{x$unsafe_chunk(chunks, dim = 1L)}. From 1: \code{dim}.
 \item \code{x$unsafe_split(split_size, dim = 1L)}. From 1: \code{dim}.
 \item \code{x$unsafe_split_with_sizes(split_sizes, dim = 1L)}. From 1: \code{dim}.

@@ -16,7 +16,8 @@ torch_tensor(
 torch_scalar_tensor(value, dtype = NULL, device = NULL, requires_grad = FALSE)
 }
 \arguments{
-\item{data}{A numeric, logical, complex or raw vector or array, or a tensor to copy.}
+\item{data}{A numeric, logical, complex or raw vector or array, a data frame, or a tensor to
+copy.}
 
 \item{dtype}{A \link[=torch_dtype]{dtype}, or \code{NULL} for the default.}
 
@@ -39,6 +40,9 @@ element. A single value has shape 1; \code{torch_scalar_tensor()} gives it no di
 By default, doubles become the \link[=torch_set_default_dtype]{default dtype}, integers and factors
 int64, logicals bool, raw bytes uint8 and complex numbers complex. \code{NA} becomes \code{NaN} in a
 floating dtype. A value that another dtype cannot hold, \code{NA} included, is an error.
+
+A data frame becomes a matrix, with the dtype that its columns need together. They must be
+numbers or logicals, and may be matrices.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -25,7 +25,7 @@ test_that("wrong arguments are named", {
   expect_error(torch_cat(list(x, NULL)), "`tensors` holds NULL", class = "type_error")
   expect_error(torch_relu(x$grad), "undefined", class = "value_error")
   expect_error(x$add(x, alpha = tt(1, requires_grad = TRUE)), "no gradient", class = "type_error")
-  expect_error(x$no_such_method(), "no method `no_such_method`", class = "value_error")
+  expect_error(x$no_such_method(), "or method `no_such_method`", class = "value_error")
   expect_error(x[[1]], "Use `\\[`", class = "type_error")
 })
 

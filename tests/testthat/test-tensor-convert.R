@@ -80,7 +80,6 @@ test_that("a value that the dtype cannot hold is an error", {
 test_that("what cannot be converted says so", {
   expect_error(tt(c("a", "b")), "`data`.*character", class = "type_error")
   expect_error(tt(list(1)), "`data`.*list", class = "type_error")
-  expect_error(tt(data.frame(a = 1)), "as.matrix", class = "type_error")
   expect_error(tt(1, dtype = "real"), "`dtype`", class = "value_error")
   expect_error(tt(1:2)$item(), "one element", class = "value_error")
   expect_error(as_array(torch_eye(2)$to_sparse()), "to_dense", class = "type_error")
@@ -139,4 +138,27 @@ test_that("a vector of numbers is a buffer for its own dtype", {
   expect_identical(as_array(torch_tensor_from_buffer(1 + 2i, 1, "complex128")), 1 + 2i)
   expect_error(torch_tensor_from_buffer(c(1.5, 2.5), 4), "holds float64", class = "type_error")
   expect_error(torch_tensor_from_buffer(c(1.5, 2.5), 3, "float64"), class = "torch_error")
+})
+
+test_that("a data frame becomes a matrix of the dtype that its columns need", {
+  data <- data.frame(a = c(TRUE, FALSE), b = 3:4)
+  expect_tensor(tt(data[1]), cbind(c(TRUE, FALSE)), "bool")
+  expect_tensor(tt(data), cbind(1:0, 3:4), "int64")
+  data$m <- matrix(c(0.1, NA, 7, 8), 2)
+  data$inner <- data.frame(z = 5:6)
+  values <- cbind(1:0, 3:4, data$m, 5:6)
+  expect_tensor(tt(data), values, "float32")
+  expect_tensor(tt(data, dtype = "double"), values, "float64", tolerance = 0)
+  expect_true(tt(data)$is_contiguous() && tt(data, requires_grad = TRUE)$is_leaf)
+  expect_identical(list(dim(tt(data[0, ])), dim(tt(data[0]))), list(c(0L, 5L), c(2L, 0L)))
+  ids <- data.frame(id = bit64::as.integer64("9007199254740993"), n = 1L)
+  expect_identical(as.character(tt(ids)), c("9007199254740993", "1"))
+})
+
+test_that("a column that a tensor cannot hold is named", {
+  expect_error(tt(datasets::iris), "`data\\$Species`.*factor", class = "type_error")
+  for (column in list("a", Sys.Date(), I(list(1)))) {
+    expect_error(tt(data.frame(a = 1, odd = column)), "`data\\$odd`", class = "type_error")
+  }
+  expect_error(tt(data.frame(n = c(1L, NA))), "`data\\$n` has NA.* 2", class = "value_error")
 })

@@ -56,7 +56,6 @@ test_that("Math gives what R gives", {
   for (name in generics) expect_equal(as_array(get(name)(x)), get(name)(values), label = name)
   expect_tensor(log(x, 3), log(values, 3))
   expect_tensor(round(x / 3, 2), round(values / 3, 2))
-  expect_error(gamma(x), "gamma", class = "not_implemented_error")
 })
 
 test_that("Summary and mean give what R gives", {
@@ -69,8 +68,11 @@ test_that("Summary and mean give what R gives", {
   expect_tensor(sum(x, dim = 2), rowSums(values))
   expect_tensor(prod(x, dim = 1, keepdim = TRUE), t(apply(values, 2, prod)))
   expect_tensor(mean(x, dim = 1), colMeans(values))
-  expect_error(sum(x, na.rm = TRUE), "na.rm", class = "value_error")
-  expect_error(mean(x, na.rm = TRUE), "na.rm", class = "value_error")
+  x[1, 2] <- values[1, 2] <- NaN
+  expect_tensor(sum(x, dim = 2, na.rm = TRUE), rowSums(values, na.rm = TRUE))
+  expect_tensor(mean(x, dim = 1, na.rm = TRUE), colMeans(values, na.rm = TRUE))
+  expect_tensor(range(x, dim = 1, na.rm = TRUE), apply(values, 2, range, na.rm = TRUE))
+  expect_warning(max(torch_ones(0)), "empty", class = "torch_warning")
 })
 
 test_that("dim, length, head and tail work, and a tensor is one opaque element", {
@@ -83,9 +85,8 @@ test_that("dim, length, head and tail work, and a tensor is one opaque element",
   expect_length(unlist(list(x, list(x))), 2)
 })
 
-test_that("rev() reverses a vector", {
-  expect_tensor(rev(tt(1:3)), 3:1)
-  expect_error(rev(torch_eye(2)), "torch_flip", class = "value_error")
+test_that("cumsum() runs down the first dimension, as in mlverse/torch", {
+  expect_tensor(cumsum(tt(matrix(1:4, 2))), apply(matrix(1:4, 2), 2, cumsum))
 })
 
 test_that("all.equal() and expect_equal() compare tensors by value", {
@@ -95,6 +96,17 @@ test_that("all.equal() and expect_equal() compare tensors by value", {
   expect_equal(tt(1:2), tt(1:2))
   expect_failure(expect_equal(tt(1:2), tt(2:1)))
   expect_failure(expect_equal(tt(1), tt(1, requires_grad = TRUE)))
+})
+
+test_that("all.equal() asks for half of the digits of the coarser dtype", {
+  precisions <- c(float64 = 2^-52, float32 = 2^-23, float16 = 2^-10, bfloat16 = 2^-7)
+  for (dtype in names(precisions)) {
+    near <- function(by) tt(1 + by * sqrt(precisions[[dtype]]), dtype = dtype)
+    expect_true(all.equal(tt(1, dtype = "float64"), near(0.5)))
+    expect_match(all.equal(near(2), near(0)), "difference")
+    expect_match(all.equal(near(0), near(0.5), 0), "difference")
+  }
+  expect_match(all.equal(tt(100000L), tt(100001L)), "difference")
 })
 
 test_that("a number joins an operator of three tensors without changing its shape or dtype", {

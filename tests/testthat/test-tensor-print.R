@@ -49,3 +49,30 @@ test_that("$print() is print()", {
   x <- torch_eye(3)
   expect_identical(capture.output(x$print(n = 2)), capture.output(print(x, n = 2)))
 })
+
+test_that("`digits`, as an argument or as R's option, gives significant digits", {
+  x <- tt(rbind(c(pi, -100), c(0.5, NaN)), dtype = "float64")
+  rows <- function(digits) apply(format(as_array(x), digits = digits), 1, paste, collapse = "  ")
+  expect_identical(printed(x, digits = 12)[2:3], paste0(" ", rows(12)))
+  expect_identical(withr::with_options(list(digits = 3), printed(x))[2:3], paste0(" ", rows(3)))
+  expect_identical(capture.output(x[1, 1]$print(digits = 3))[[2]], "3.14")
+  expect_match(printed(x$to_sparse(), digits = 9), "3.14159265", fixed = TRUE, all = FALSE)
+  expect_match(printed(tt(pi + 1i), digits = 2)[[2]], "3.1+1", fixed = TRUE)
+  expect_identical(printed(torch_zeros(0, 2), digits = 3), printed(torch_zeros(0, 2)))
+  expect_error(print(x, digits = 0), "`digits`", class = "value_error")
+})
+
+test_that("values are laid out with `digits` as they are without", {
+  words <- function(lines) strsplit(trimws(lines[nzchar(lines)]), " +")
+  for (shape in list(3, c(2, 3), c(2, 40), c(2, 3, 1, 2))) {
+    x <- torch_arange(10, prod(shape) + 9)$view(shape)
+    expect_identical(words(printed(x, digits = 3)), words(printed(x)))
+  }
+})
+
+test_that("integers print whole", {
+  text <- c("9007199254740993", "-5")
+  expect_identical(trimws(printed(tt(bit64::as.integer64(text)))[2:3]), text)
+  expect_identical(printed(torch_scalar_tensor(1234567L))[[2]], "1234567")
+  expect_identical(printed(tt(cbind(2e9, 1), dtype = "int32"))[[2]], " 2000000000           1")
+})
