@@ -64,10 +64,25 @@ transform_onto <- function(constraint, one_to_one) {
   )
 }
 
+# NULL for no bound.
+finite_bound <- function(bound) {
+  message <- paste(
+    "The bounds of `constraint` must be finite. Leave an infinite one out, and join pieces that",
+    "differ in this with `distr_constraint_cat()`."
+  )
+  if (is_torch_tensor(bound)) {
+    refuse_where(is_infinite(bound), message)
+  } else if (all(is.infinite(bound))) {
+    return(NULL)
+  } else if (any(is.infinite(bound))) {
+    value_error(message)
+  }
+  bound
+}
+
 onto_bounds <- function(constraint) {
-  finite <- function(bound) if (!is.numeric(bound) || any(is.finite(bound))) bound
-  low <- finite(constraint$lower_bound)
-  high <- finite(constraint$upper_bound)
+  low <- finite_bound(constraint$lower_bound)
+  high <- finite_bound(constraint$upper_bound)
   if (is.null(low) && is.null(high)) {
     return(distr_identity_transform())
   }

@@ -62,6 +62,8 @@ without_independence <- function(constraint) {
   constraint
 }
 
+is_dependent_constraint <- function(x) without_independence(x)$kind == "dependent"
+
 # A stub that finds the values of `...` as variables.
 bound_stub <- function(name, ...) {
   entry_stub(name, formals(entry_points[[name]]), list2env(list(...), parent = package_env))
@@ -70,8 +72,7 @@ bound_stub <- function(name, ...) {
 utils::globalVariables(c(".constraint", ".transform", ".fields"))
 
 entry_point("torch_Constraint$check", function(value) {
-  like <- Find(is_torch_tensor, without_independence(.constraint))
-  satisfies(.constraint, as_real_tensor(value, "value", like))
+  satisfies(.constraint, as_real_tensor(value, "value", first_tensor(.constraint)))
 })
 
 #' @export
@@ -327,5 +328,5 @@ distr_constraint_dependent <- function(is_discrete = FALSE, event_dim = 0) {
 #' @rdname distr_constraint
 #' @export
 distr_constraint_is_dependent <- function(constraint) {
-  without_independence(check_constraint(constraint))$kind == "dependent"
+  is_dependent_constraint(check_constraint(constraint))
 }

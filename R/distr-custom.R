@@ -1,4 +1,4 @@
-# The bases of the families that users write.
+# The families that users write.
 
 # Those of `arg_constraints` that are fields. The others are computed from them.
 stored_parameters <- function(distribution) {
@@ -7,11 +7,17 @@ stored_parameters <- function(distribution) {
     wrong_type(constraints, "arg_constraints", "a named list of constraints")
   }
   Map(check_constraint, constraints, sprintf("arg_constraints$%s", names(constraints)))
-  is_stored <- function(name) {
-    exists(name, distribution, inherits = FALSE) && !bindingIsActive(name, distribution) &&
-      !is.null(distribution[[name]])
+  fields <- c(mget(field_names(distribution), distribution), distribution$.assigned)
+  constraints[names(constraints) %in% names(Filter(Negate(is.null), fields))]
+}
+
+# A property that `initialize` may set, as a parameter called `mean` needs.
+assignable <- function(distribution, name, value, default = lacks_member(distribution, name)) {
+  if (missing(value)) {
+    distribution$.assigned[[name]] %||% default
+  } else {
+    distribution$.assigned[[name]] <- value
   }
-  constraints[vapply(names(constraints), is_stored, NA)]
 }
 
 expand_parameters <- function(distribution, constraints, batch_shape) {
@@ -19,12 +25,12 @@ expand_parameters <- function(distribution, constraints, batch_shape) {
     own <- utils::tail(distribution[[name]]$shape, constraints[[name]]$event_dim)
     distribution[[name]] <- expand_to(distribution[[name]], c(batch_shape, own))
   }
-  distribution$.batch_shape <- batch_shape
+  distribution$.assigned$batch_shape <- batch_shape
   distribution
 }
 
 check_parameter <- function(distribution, x, constraint, arg) {
-  if (!checks_numbers(distribution, x) || distr_constraint_is_dependent(constraint)) {
+  if (!checks_numbers(distribution, x) || is_dependent_constraint(constraint)) {
     return(invisible())
   }
   is_wrong <- !satisfies(constraint, x)
@@ -36,11 +42,11 @@ CustomDistribution <- define_class(
   "torch_CustomDistribution",
   inherit = Distribution,
   public = list(
-    .batch_shape = NULL,
-    .event_shape = integer(),
+    .assigned = list(),
     initialize = function(batch_shape = NULL, event_shape = NULL, validate_args = NULL) {
       super$initialize(validate_args)
-      self$.event_shape <- as_distribution_shape(event_shape, "event_shape")
+      if (!is.null(event_shape)) self$event_shape <- event_shape
+      batch_shape <- batch_shape %||% self$.assigned$batch_shape
       constraints <- stored_parameters(self)
       given <- as_real_tensors(mget(as.character(names(constraints)), self))
       shapes <- list(batch_shape = as_distribution_shape(batch_shape, "batch_shape"))
@@ -70,75 +76,25 @@ CustomDistribution <- define_class(
     }
   ),
   active = list(
-    arg_constraints = function() list(),
-    support = function() distr_constraint_dependent(event_dim = length(self$event_shape)),
-    batch_shape = function() {
-      self$.batch_shape %||% runtime_error(
-        "<", class(self)[[1L]], "> has no batch shape. Call `super$initialize()`."
-      )
+    arg_constraints = function(value) assignable(self, "arg_constraints", value, list()),
+    support = function(value) {
+      event_dim <- length(self$event_shape)
+      assignable(self, "support", value, distr_constraint_dependent(event_dim = event_dim))
     },
-    event_shape = function() self$.event_shape
-  )
-)
-
-# The natural parameters, the log normalizer there, and its gradients, which are the means of the
-# sufficient statistics.
-exponential_parts <- function(distribution) {
-  parameters <- natural_parameters(distribution)
-  keeps_graph <- .Call(ffi_setting_get, "grad_mode") &&
-    any(vapply(parameters, function(x) x$requires_grad, NA))
-  with_enable_grad({
-    # A node of its own for each, as one parameter may be computed from another.
-    inputs <- lapply(parameters, function(x) {
-      if (keeps_graph && x$requires_grad) aten("alias", x) else x$detach()$requires_grad_()
-    })
-    normalizer <- log_normalizer_at(distribution, inputs)
-    means <- autograd_grad(normalizer$sum(), inputs, create_graph = keeps_graph)
-  })
-  if (!keeps_graph) normalizer <- without_history(normalizer)
-  list(parameters = parameters, normalizer = normalizer, means = means)
-}
-
-natural_parameters <- function(distribution) {
-  check_each(distribution$natural_params(), check_tensor, "natural_params()")
-}
-
-log_normalizer_at <- function(distribution, parameters) {
-  normalizer <- call_with(distribution$log_normalizer, parameters)
-  check_exact_shape(normalizer, distribution$batch_shape, "log_normalizer()", "that of the batch")
-}
-
-# The inner product of `parameters` and the means, for each law.
-times_means <- function(parts, parameters) {
-  product <- function(x, mean) sum_rightmost(x * mean, mean$ndim - parts$normalizer$ndim)
-  Reduce(`+`, Map(product, parameters, parts$means))
-}
-
-# The Bregman divergence of the log normalizer.
-exponential_family_divergence <- function(p, q) {
-  if (!identical(class(p), class(q))) {
-    return(NULL)
-  }
-  shape <- common_shape(p$batch_shape, q$batch_shape)
-  whole <- function(x) if (identical(x$batch_shape, shape)) x else x$expand(shape)
-  own <- exponential_parts(whole(p))
-  q <- whole(q)
-  other <- natural_parameters(q)
-  log_normalizer_at(q, other) - own$normalizer - times_means(own, Map(`-`, other, own$parameters))
-}
-
-ExponentialFamilyDistribution <- define_class(
-  "torch_ExponentialFamily",
-  inherit = CustomDistribution,
-  public = list(
-    natural_params = function() lacks_method(self, "natural_params"),
-    log_normalizer = function(...) lacks_method(self, "log_normalizer"),
-    mean_carrier_measure = function() lacks_method(self, "mean_carrier_measure"),
-    entropy = function() {
-      carrier <- self$mean_carrier_measure()
-      parts <- exponential_parts(self)
-      parts$normalizer - times_means(parts, parts$parameters) - carrier
-    }
+    batch_shape = function(value) {
+      if (!missing(value)) value <- as_distribution_shape(value, "batch_shape")
+      assignable(self, "batch_shape", value, runtime_error(
+        "<", class(self)[[1L]], "> has no batch shape. Call `super$initialize()`."
+      ))
+    },
+    event_shape = function(value) {
+      if (!missing(value)) value <- as_distribution_shape(value, "event_shape")
+      assignable(self, "event_shape", value, integer())
+    },
+    mean = function(value) assignable(self, "mean", value),
+    mode = function(value) assignable(self, "mode", value),
+    variance = function(value) assignable(self, "variance", value),
+    stddev = function(value) assignable(self, "stddev", value, sqrt(self$variance))
   )
 )
 
@@ -208,7 +164,8 @@ print.torch_distribution_generator <- function(x, ...) {
 #' @section Exponential families:
 #' A family from `distr_exponential_family()` gets `entropy()`, and the divergence between two of
 #' its laws, by differentiating. The log of its density must be
-#' `sum(natural_params * statistics(x)) - log_normalizer + carrier(x)`. Write three methods:
+#' `sum(natural_params * statistics(x)) - log_normalizer + carrier(x)`, with the same statistics,
+#' carrier and support for every law. Write three methods:
 #' * `natural_params()` gives a list of tensors.
 #' * `log_normalizer(...)` takes those tensors, and gives one number for each law of the batch.
 #' * `mean_carrier_measure()` gives the mean of `carrier(x)`. Only `entropy()` needs it.

@@ -74,14 +74,15 @@ possible_logits <- function(distribution) {
   if (is.null(probs)) distribution$logits else zero_outside(distribution$logits, is_zero(probs))
 }
 
-# For each event of `x`, whether it is outside `constraint` or infinite. NaN is not: it gives NaN.
-is_outside_constraint <- function(distribution, constraint, x) {
-  event_dim <- constraint$event_dim
-  is_inside <- satisfies(constraint, x) & all_rightmost(!is_infinite(x), event_dim)
-  if (is_strict(distribution)) {
-    refuse_where(!is_inside, "`value` must hold finite numbers within ", format(constraint), ".")
+is_finite_within <- function(constraint, x) {
+  satisfies(constraint, x) & all_rightmost(!is_infinite(x), constraint$event_dim)
+}
+
+check_support <- function(constraint, x) {
+  if (!is_dependent_constraint(constraint)) {
+    is_wrong <- !is_finite_within(constraint, x)
+    refuse_where(is_wrong, "`value` must hold finite numbers within ", format(constraint), ".")
   }
-  !is_inside & has_no_nan(x, constraint)
 }
 
 has_no_nan <- function(x, constraint) all_rightmost(!aten("isnan", x), constraint$event_dim)
@@ -92,9 +93,11 @@ within_constraint <- function(constraint, x, is_outside) {
 }
 
 log_density_on <- function(distribution, constraint, value, formula) {
-  if (without_independence(constraint)$kind == "dependent") {
+  if (is_dependent_constraint(constraint)) {
     return(formula(value))
   }
-  is_outside <- is_outside_constraint(distribution, constraint, value)
+  if (is_strict(distribution)) check_support(constraint, value)
+  # NaN is not outside: it gives NaN.
+  is_outside <- !is_finite_within(constraint, value) & has_no_nan(value, constraint)
   zero_outside(formula(within_constraint(constraint, value, is_outside)), is_outside)
 }

@@ -32,6 +32,14 @@ mirrored_by <- function(step, p) {
   aten("where.self", is_negative(term_for(known_direction(step), p)), one_minus(p), p)
 }
 
+# All the transforms as one, for a `method` that needs them to keep or reverse the order.
+monotone_whole <- function(distribution, method) {
+  if (distribution$.is_discrete) lacks_method(distribution, method)
+  whole <- composed_transform(distribution$transforms)
+  known_direction(whole)
+  whole
+}
+
 cdf_through <- function(base, steps, y) {
   if (length(steps) == 0L) {
     return(base$cdf(y))
@@ -108,20 +116,19 @@ TransformedDistribution <- define_class(
     },
     log_prob = function(value) {
       value <- as_value(self, value, first_tensor(self))
-      check_event_rank(value$shape, length(self$event_shape), "value")
+      check_last_sizes(value$shape, self$event_shape, "value")
       log_density_through(self, transform_steps(self$transforms), value, length(self$event_shape))
     },
     cdf = function(value) {
       value <- as_value(self, value, first_tensor(self))
-      steps <- transform_steps(self$transforms)
-      lapply(steps, known_direction)
-      if (is_strict(self) && !self$.is_discrete) is_outside_constraint(self, self$support, value)
-      cdf_through(self$base_dist, steps, value)
+      monotone_whole(self, "cdf")
+      if (is_strict(self)) check_support(self$support, value)
+      cdf_through(self$base_dist, transform_steps(self$transforms), value)
     },
     icdf = function(value) {
       value <- as_value(self, value, first_tensor(self), min = 0, max = 1)
       quantile_within(value, function(p) {
-        p <- mirrored_by(composed_transform(self$transforms), p)
+        p <- mirrored_by(monotone_whole(self, "icdf"), p)
         through_transforms(self, self$base_dist$icdf(p))
       })
     }
@@ -151,11 +158,6 @@ LogisticNormalDistribution <- define_class(
       normal <- NormalDistribution$new(loc, scale, validate_args)
       if (length(normal$batch_shape) == 0L) normal <- normal$expand(1L)
       super$initialize(normal, distr_stick_breaking_transform(), validate_args)
-    },
-    log_prob = function(value) {
-      value <- as_real_tensor(value, "value", self$loc)
-      check_last_sizes(value$shape, self$event_shape, "value")
-      super$log_prob(value)
     }
   ),
   active = list(
@@ -170,7 +172,7 @@ LogisticNormalDistribution <- define_class(
 #' `distr_transformed_distribution()` is the law of a draw from `base_distribution` after
 #' `transforms`. It has the two as the fields `base_dist` and `transforms`.
 #' * `log_prob()` needs bijections, and takes in their Jacobians unless the base is discrete.
-#' * `cdf()` and `icdf()` need monotone transforms.
+#' * `cdf()` and `icdf()` need monotone transforms of a continuous base.
 #' * `support` follows the base's bounds through monotone transforms. After any other, it is that
 #'   transform's `codomain`.
 #'

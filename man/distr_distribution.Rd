@@ -67,7 +67,8 @@ Outside the support it gives \code{-Inf}, and keeps such values from your functi
 
 A family from \code{distr_exponential_family()} gets \code{entropy()}, and the divergence between two of
 its laws, by differentiating. The log of its density must be
-\code{sum(natural_params * statistics(x)) - log_normalizer + carrier(x)}. Write three methods:
+\code{sum(natural_params * statistics(x)) - log_normalizer + carrier(x)}, with the same statistics,
+carrier and support for every law. Write three methods:
 \itemize{
 \item \code{natural_params()} gives a list of tensors.
 \item \code{log_normalizer(...)} takes those tensors, and gives one number for each law of the batch.

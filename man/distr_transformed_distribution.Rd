@@ -31,7 +31,7 @@ A distribution; \link{Distribution} lists its members.
 \code{transforms}. It has the two as the fields \code{base_dist} and \code{transforms}.
 \itemize{
 \item \code{log_prob()} needs bijections, and takes in their Jacobians unless the base is discrete.
-\item \code{cdf()} and \code{icdf()} need monotone transforms.
+\item \code{cdf()} and \code{icdf()} need monotone transforms of a continuous base.
 \item \code{support} follows the base's bounds through monotone transforms. After any other, it is that
 transform's \code{codomain}.
 }

@@ -51,6 +51,8 @@ test_that("bad constraints and values are named", {
     distr_constraint_cat(list(real), 1, 1:2) ~ "`lengths`",
     distr_constraint_stack(list(real))$check(1:2) ~ "size 1 along `dim`",
     distr_constraint(identity)$check(1) ~ "boolean",
+    distr_biject_to(distr_constraint_interval(0, c(1, Inf))) ~ "must be finite",
+    distr_biject_to(distr_constraint_less_than(tt(Inf))) ~ "must be finite",
     distr_biject_to(distr_constraint_boolean()) ~ "discrete", distr_transform_to(1) ~ "`constraint`"
   )
 })

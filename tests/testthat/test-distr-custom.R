@@ -40,6 +40,30 @@ test_that("a family of one's own gets shapes, checks and saving, and is a part o
   )
 })
 
+test_that("a parameter may be called `mean`, hold vectors, and be part of a compiled function", {
+  spherical <- distr_distribution(
+    "Spherical",
+    initialize = function(mean, variance) {
+      self$arg_constraints <- list(
+        mean = distr_constraint_real_vector(), variance = distr_constraint_positive()
+      )
+      self$mean <- mean
+      self$variance <- variance
+      super$initialize(event_shape = 2)
+    },
+    log_prob = function(value) {
+      ((value - self$mean)^2)$sum(-1) / self$variance / -2 - log(self$variance * 2 * pi)
+    }
+  )
+  d <- spherical(1:2, c(1, 4, 9))
+  expect_tensor(d$stddev, 1:3)
+  expect_identical(d$expand(c(5, 3))$mean$shape, c(5L, 3L, 2L))
+  expect_identical(d$batch_shape, 3L)
+  f <- torch_compile(function(x) spherical(x, 4)$log_prob(x * 2))
+  for (i in 1:3) expect_tensor(f(tt(c(i, 1))), sum(dnorm(c(i, 1), 0, 2, log = TRUE)))
+  expect_gt(replay_count(f), 0)
+})
+
 test_that("an exponential family gets its entropy and divergence, with gradients", {
   rate <- tt(c(0.5, 2), requires_grad = TRUE)
   other <- tt(3, requires_grad = TRUE)

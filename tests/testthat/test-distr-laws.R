@@ -94,7 +94,7 @@ test_that("von Mises and multinomial laws hold at extreme parameters", {
   expect_equal(apply(counts, 2, sd), c(4e5, 0, 4e5, 0), tolerance = 0.06)
   expect_equal(colMeans(counts), c(2e11, 0, 8e11, 0), tolerance = 1e-6)
   expect_tensor(distr_multinomial(0, 1:2)$sample(), c(0, 0))
-  expect_tensor(distr_multinomial(3, c(0, 1))$entropy(), 0)
+  for (count in c(0, 3)) expect_tensor(distr_multinomial(count, c(0, 1))$entropy(), 0)
   expect_tensor(
     distr_multinomial(1e7, c(1, 1))$log_prob(c(5e6, 5e6)), dbinom(5e6, 1e7, 0.5, log = TRUE)
   )
@@ -178,6 +178,7 @@ test_that("bad parameters and values of the other families are named", {
     distr_transformed_distribution(normal, distr_abs_transform())$log_prob(1) ~ "no bijection",
     distr_transformed_distribution(normal, distr_exp_transform(), TRUE)$log_prob(-1) ~ "`value`",
     distr_logistic_normal(0, 1)$cdf(c(0.5, 0.5)) ~ "monotone",
+    distr_logistic_normal(0, 1)$log_prob(1) ~ "`value` must have shape",
     distr_logistic_normal(0, 1)$mean ~ "no `mean`"
   )
 })
