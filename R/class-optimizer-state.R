@@ -37,6 +37,27 @@ OptimizerState$public_methods$clone <- entry_point(
   }
 )
 
+# `get()` and `set()` for many parameters at once.
+state_entries <- function(state, params) .subset2(state, "values")[state_positions(state, params)]
+
+set_state_entries <- function(state, params, entries) {
+  positions <- state_positions(state, params)
+  is_new <- is.na(positions)
+  positions[is_new] <- length(state$params) + seq_len(sum(is_new))
+  suspendInterrupts({
+    if (any(is_new)) state$params[positions] <- params
+    state$values[positions] <- entries
+  })
+}
+
+state_positions <- function(state, params) {
+  known <- .subset2(state, "params")
+  if (is_same_object(known, params)) {
+    return(seq_along(params))
+  }
+  match(tensor_addresses(params), tensor_addresses(known))
+}
+
 # Called from C.
 set_state_entry <- function(state, param, name, tensor) {
   entries <- as.list(state$get(param))

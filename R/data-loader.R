@@ -135,7 +135,8 @@ pinning <- function(fetch, loader) {
 #'   batch dimension.
 #' @param shuffle Draw a new order for each pass? It follows [torch_manual_seed()]. Iterable
 #'   datasets keep their own order.
-#' @param sampler A [sampler()] of positions. It takes the place of `shuffle`.
+#' @param sampler A [sampler()] of positions, such as [torch_weighted_random_sampler()]. It takes
+#'   the place of `shuffle`.
 #' @param batch_sampler A sampler of vectors of positions. It takes the place of `batch_size`,
 #'   `shuffle`, `sampler` and `drop_last`.
 #' @param collate_fn A function that makes the batch from the list of items, or from the result of
@@ -183,9 +184,10 @@ dataloader <- function(dataset, batch_size = 1, shuffle = FALSE, sampler = NULL,
   check_worker_packages(worker_packages)
 
   if (!inherits(dataset, "iterable_dataset")) {
-    sampler <- sampler %||% if (shuffle) random_sampler(dataset) else sequential_sampler(dataset)
+    sampler <- sampler %||%
+      (if (shuffle) torch_random_sampler else torch_sequential_sampler)(dataset)
     if (is.null(batch_sampler) && !is.null(batch_size)) {
-      batch_sampler <- batching_sampler(sampler, batch_size, drop_last)
+      batch_sampler <- torch_batch_sampler(sampler, batch_size, drop_last)
     }
   }
   fields <- list(
@@ -209,6 +211,7 @@ check_sampler <- function(x, dataset, arg = deparse(substitute(x))) {
   if (inherits(dataset, "iterable_dataset")) {
     value_error("An iterable dataset has no positions to sample. Leave `", arg, "` out.")
   }
+  check_weight_count(x, dataset)
   invisible(x)
 }
 

@@ -1,27 +1,115 @@
-# The samplers that dataloader() makes for itself.
+#' Samplers
+#'
+#' These choose the order in which a [dataloader()] fetches items. Each pass makes new draws.
+#' * `torch_sequential_sampler()` keeps the dataset's order.
+#' * `torch_random_sampler()` shuffles it, as `shuffle = TRUE` does.
+#' * `torch_subset_random_sampler()` shuffles some of its positions.
+#' * `torch_batch_sampler()` puts another sampler's positions in batches, for `batch_sampler`.
+#'
+#' @param data_source A dataset.
+#' @param replacement Draw each item independently, instead of each once before any is repeated?
+#' @param num_samples The number of items in a pass. With `NULL`, it is the dataset's length.
+#' @param generator A [torch_generator()], or `NULL` to follow [torch_manual_seed()].
+#' @param indices Positions in the dataset, from 1.
+#' @param sampler A sampler of positions.
+#' @inheritParams dataloader
+#' @param batch_size The number of positions in a batch.
+#' @return A [sampler()].
+#' @seealso [torch_weighted_random_sampler()], [torch_distributed_sampler()]
+#' @examplesIf torch_is_installed()
+#' ds <- tensor_dataset(torch_tensor(1:10))
+#' coro::collect(dataloader(ds, batch_size = 5, sampler = torch_subset_random_sampler(6:10)))
+#' @export
+torch_random_sampler <- sampler(
+  "utils_sampler_random",
+  initialize = function(data_source, replacement = FALSE, num_samples = NULL, generator = NULL) {
+    self$data_source <- check_data_source(data_source)
+    self$replacement <- check_flag(replacement)
+    self$num_samples <- if (!is.null(num_samples)) check_sample_count(num_samples)
+    self$generator <- check_generator(generator)
+  },
+  .iter = function() {
+    size <- checked_length(self$data_source)
+    count <- self$num_samples %||% size
+    if (size == 0L && count > 0L) value_error("`data_source` has no items to draw from.")
+    order_iterator(if (isTRUE(self$replacement) && size > 0L) {
+      positions <- aten("empty.memory_format", count, dtype = "int64", device = "cpu")
+      as.integer(aten("random_.to", positions, size, generator = self$generator)) + 1L
+    } else if (count == size) {
+      shuffled_positions(size, self$generator)
+    } else {
+      rounds <- lapply(rep(size, ceiling(count / size)), shuffled_positions, self$generator)
+      unlist(rounds)[seq_len(count)]
+    })
+  },
+  .length = function() {
+    .subset2(self, "num_samples") %||% checked_length(.subset2(self, "data_source"))
+  }
+)
 
-sequential_sampler <- sampler(
+# On the CPU whatever the default device is, so that a seed gives one order everywhere.
+shuffled_positions <- function(size, generator) {
+  order <- if (is.null(generator)) {
+    torch_randperm(size, device = "cpu")
+  } else {
+    aten("randperm.generator", size, generator = generator, dtype = "int64", device = "cpu")
+  }
+  as.integer(order) + 1L
+}
+
+check_data_source <- function(data_source) {
+  if (!inherits(data_source, "dataset")) {
+    wrong_type(data_source, "data_source", "a dataset that is read by position")
+  }
+  data_source
+}
+
+check_sample_count <- function(num_samples) {
+  as.integer(check_whole_number(num_samples, min = 1, max = .Machine$integer.max))
+}
+
+check_generator <- function(generator) {
+  if (!is.null(generator) && !inherits(generator, "torch_generator")) {
+    wrong_type(generator, "generator", "a `torch_generator()` or NULL")
+  }
+  generator
+}
+
+#' @rdname torch_random_sampler
+#' @export
+torch_sequential_sampler <- sampler(
   "utils_sampler_sequential",
+  initialize = function(data_source) self$data_source <- check_data_source(data_source),
   .iter = function() order_iterator(seq_len(checked_length(self$data_source))),
   .length = function() checked_length(.subset2(self, "data_source"))
 )
 
-random_sampler <- sampler(
-  "utils_sampler_random",
-  .iter = function() {
-    # On the CPU whatever the default device is, so that a seed gives one order everywhere.
-    order <- torch_randperm(checked_length(self$data_source), device = "cpu")
-    order_iterator(as.integer(order) + 1L)
+#' @rdname torch_random_sampler
+#' @export
+torch_subset_random_sampler <- sampler(
+  "utils_sampler_subset_random",
+  initialize = function(indices, generator = NULL) {
+    self$indices <- as.vector(as_positions(indices, "indices"))
+    if (any(self$indices < 1L)) {
+      index_error("`indices` holds ", min(self$indices), ", but positions start at 1.")
+    }
+    self$generator <- check_generator(generator)
   },
-  .length = function() checked_length(.subset2(self, "data_source"))
+  .iter = function() {
+    order_iterator(self$indices[shuffled_positions(length(self$indices), self$generator)])
+  },
+  .length = function() length(.subset2(self, "indices"))
 )
 
-batching_sampler <- sampler(
+#' @rdname torch_random_sampler
+#' @export
+torch_batch_sampler <- sampler(
   "utils_sampler_batch",
-  initialize = function(sampler, batch_size, drop_last) {
+  initialize = function(sampler, batch_size, drop_last = FALSE) {
+    if (!inherits(sampler, "utils_sampler")) wrong_type(sampler, "sampler", "a sampler")
     self$sampler <- sampler
-    self$batch_size <- batch_size
-    self$drop_last <- drop_last
+    self$batch_size <- check_whole_number(batch_size, min = 1)
+    self$drop_last <- check_flag(drop_last)
   },
   .iter = function() {
     next_index <- start_iterator(self$sampler)

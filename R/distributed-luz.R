@@ -69,7 +69,9 @@ shard_fit <- function(ctx, seed) {
     return(invisible())
   }
   is_plain <- inherits(loader$sampler, c("utils_sampler_sequential", "utils_sampler_random")) &&
-    (is.null(loader$batch_sampler) || inherits(loader$batch_sampler, "utils_sampler_batch"))
+    !isTRUE(loader$sampler$replacement) && is.null(loader$sampler$num_samples) &&
+    (is.null(loader$batch_sampler) || inherits(loader$batch_sampler, "utils_sampler_batch") &&
+       identical(loader$batch_sampler$sampler, loader$sampler))
   if (!is_plain) {
     value_error(
       "An iterable dataset or a custom sampler cannot be shared out. Give each rank its own data, ",
@@ -93,7 +95,8 @@ shard_fit <- function(ctx, seed) {
   shuffle <- inherits(loader$sampler, "utils_sampler_random")
   loader$sampler <- torch_distributed_sampler(loader$dataset, shuffle, first$seed)
   if (!is.null(loader$batch_sampler)) {
-    loader$batch_sampler <- batching_sampler(loader$sampler, loader$batch_size, loader$drop_last)
+    loader$batch_sampler <- loader$batch_sampler$clone()
+    loader$batch_sampler$sampler <- loader$sampler
   }
   ctx$train_data <- ctx$data <- loader
 }

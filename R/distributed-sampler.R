@@ -52,8 +52,5 @@ torch_distributed_sampler <- sampler(
 seeded_order <- function(size, seed) {
   generator <- torch_generator()
   generator$set_current_seed(seed)
-  order <- aten(
-    "randperm.generator", size, generator = generator, dtype = torch_int64(), device = "cpu"
-  )
-  as.integer(order) + 1L
+  shuffled_positions(size, generator)
 }

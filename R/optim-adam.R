@@ -37,9 +37,10 @@ load_adam_state <- function(optimizer, state_dict) {
 optim_adam <- optimizer(
   "optim_adam",
   initialize = function(params, lr = 1e-3, betas = c(0.9, 0.999), eps = 1e-8, weight_decay = 0,
-                        amsgrad = FALSE) {
+                        amsgrad = FALSE, maximize = FALSE) {
     super$initialize(params, list(
-      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay, amsgrad = amsgrad
+      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay, amsgrad = amsgrad,
+      maximize = maximize
     ))
   },
   add_param_group = function(group) {
@@ -60,9 +61,10 @@ optim_adam <- optimizer(
 optim_adamw <- optimizer(
   "optim_adamw",
   initialize = function(params, lr = 1e-3, betas = c(0.9, 0.999), eps = 1e-8, weight_decay = 0.01,
-                        amsgrad = FALSE) {
+                        amsgrad = FALSE, maximize = FALSE) {
     super$initialize(params, list(
-      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay, amsgrad = amsgrad
+      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay, amsgrad = amsgrad,
+      maximize = maximize
     ))
   },
   add_param_group = function(group) {

@@ -15,7 +15,7 @@ rmsprop_update <- function(tensors, group) {
     aten("_foreach_lerp_.Scalar", tensors$grad_avg, tensors$grad, 1 - group$alpha)
     variance <- aten("_foreach_addcmul.Scalar", variance, tensors$grad_avg, tensors$grad_avg, -1)
   }
-  scale <- aten("_foreach_sqrt", variance)
+  scale <- own(tensors$scratch, aten("_foreach_sqrt", variance))
   aten("_foreach_add_.Scalar", scale, group$eps)
   if (group$momentum > 0) {
     aten("_foreach_mul_.Scalar", tensors$momentum_buffer, group$momentum)
@@ -57,10 +57,10 @@ rmsprop_update <- function(tensors, group) {
 optim_rmsprop <- optimizer(
   "optim_rmsprop",
   initialize = function(params, lr = 0.01, alpha = 0.99, eps = 1e-8, weight_decay = 0,
-                        momentum = 0, centered = FALSE) {
+                        momentum = 0, centered = FALSE, maximize = FALSE) {
     super$initialize(params, list(
       lr = lr, alpha = alpha, eps = eps, weight_decay = weight_decay, momentum = momentum,
-      centered = centered
+      centered = centered, maximize = maximize
     ))
   },
   add_param_group = function(group) {
@@ -83,10 +83,10 @@ adagrad_buffers <- function(group) c(sum = group[["initial_accumulator_value"]][
 
 adagrad_update <- function(tensors, group) {
   aten("_foreach_addcmul_.Scalar", tensors$sum, tensors$grad, tensors$grad, 1)
-  scale <- aten("_foreach_sqrt", tensors$sum)
+  scale <- own(tensors$scratch, aten("_foreach_sqrt", tensors$sum))
   aten("_foreach_add_.Scalar", scale, group$eps)
   rates <- group$lr / (1 + (tensors$step - 1) * group$lr_decay)
-  aten("_foreach_addcdiv_.ScalarList", tensors$param, tensors$grad, scale, as.list(-rates))
+  descend(tensors$param, rates, tensors$grad, scale)
 }
 
 #' @rdname optim_rmsprop
@@ -94,10 +94,10 @@ adagrad_update <- function(tensors, group) {
 optim_adagrad <- optimizer(
   "optim_adagrad",
   initialize = function(params, lr = 0.01, lr_decay = 0, weight_decay = 0,
-                        initial_accumulator_value = 0, eps = 1e-10) {
+                        initial_accumulator_value = 0, eps = 1e-10, maximize = FALSE) {
     super$initialize(params, list(
       lr = lr, lr_decay = lr_decay, weight_decay = weight_decay,
-      initial_accumulator_value = initial_accumulator_value, eps = eps
+      initial_accumulator_value = initial_accumulator_value, eps = eps, maximize = maximize
     ))
   },
   add_param_group = function(group) {
@@ -117,7 +117,7 @@ adadelta_buffers <- function(group) c(square_avg = 0, acc_delta = 0)
 
 adadelta_update <- function(tensors, group) {
   root <- function(means) {
-    roots <- aten("_foreach_add.Scalar", means, group$eps)
+    roots <- own(tensors$scratch, aten("_foreach_add.Scalar", means, group$eps))
     aten("_foreach_sqrt_", roots)
     roots
   }
@@ -133,8 +133,10 @@ adadelta_update <- function(tensors, group) {
 #' @export
 optim_adadelta <- optimizer(
   "optim_adadelta",
-  initialize = function(params, lr = 1, rho = 0.9, eps = 1e-6, weight_decay = 0) {
-    super$initialize(params, list(lr = lr, rho = rho, eps = eps, weight_decay = weight_decay))
+  initialize = function(params, lr = 1, rho = 0.9, eps = 1e-6, weight_decay = 0, maximize = FALSE) {
+    super$initialize(params, list(
+      lr = lr, rho = rho, eps = eps, weight_decay = weight_decay, maximize = maximize
+    ))
   },
   add_param_group = function(group) {
     super$add_param_group(checked_group(self, group, adadelta_hyperparameters))

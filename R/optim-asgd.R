@@ -43,9 +43,10 @@ asgd_update <- function(tensors, group) {
 optim_asgd <- optimizer(
   "optim_asgd",
   initialize = function(params, lr = 0.01, lambda = 1e-4, alpha = 0.75, t0 = 1e6,
-                        weight_decay = 0) {
+                        weight_decay = 0, maximize = FALSE) {
     super$initialize(params, list(
-      lr = lr, lambda = lambda, alpha = alpha, t0 = t0, weight_decay = weight_decay
+      lr = lr, lambda = lambda, alpha = alpha, t0 = t0, weight_decay = weight_decay,
+      maximize = maximize
     ))
   },
   add_param_group = function(group) {

@@ -1,4 +1,4 @@
-# The hyperparameters of the built-in optimizers. Only `alpha` has two meanings.
+# The hyperparameters of the built-in optimizers. Only `alpha` and `eps` have two meanings.
 
 # Returns them as plain R values.
 check_hyperparameters <- function(values, prefix = "") {
@@ -9,7 +9,7 @@ check_hyperparameters <- function(values, prefix = "") {
     switch(name,
       lr = ,
       lr_decay = ,
-      eps = ,
+      momentum_decay = ,
       weight_decay = ,
       momentum = ,
       dampening = ,
@@ -24,9 +24,18 @@ check_hyperparameters <- function(values, prefix = "") {
       line_search_fn = if (!is.null(value)) check_choice(value, "strong_wolfe", arg),
       # A power in ASGD, and a share in RMSprop.
       alpha = check_number(value, min = 0, max = if ("t0" %in% names(values)) Inf else 1, arg),
+      eps = if ("d" %in% names(values)) {
+        check_floors(value, arg)
+      } else {
+        check_finite_number(value, min = 0, arg = arg)
+      },
+      beta2_decay = check_number(value, max = 0, arg = arg),
+      d = check_number(value, min = 1, arg = arg),
+      maximize = if (!is.null(value)) check_flag(value, arg),
       rho = check_number(value, min = 0, max = 1, arg = arg),
       amsgrad = ,
       centered = ,
+      decoupled_weight_decay = ,
       nesterov = check_flag(value, arg),
       etas = check_etas(unlist(value), arg),
       step_sizes = check_step_sizes(unlist(value), arg),
@@ -65,6 +74,12 @@ check_step_sizes <- function(sizes, arg) {
   }
 }
 
+check_floors <- function(eps, arg) {
+  if (!is.vector(eps) || length(eps) != 2L) wrong_type(eps, arg, "two numbers, as in `c(NA, 1e-3)`")
+  is_default <- is.null(eps[[1L]]) || is.atomic(eps[[1L]]) && isTRUE(is.na(eps[[1L]]))
+  for (value in eps[c(!is_default, TRUE)]) check_finite_number(value, min = 0, arg = arg)
+}
+
 check_betas <- function(betas, arg) {
   check_two_numbers(betas, arg)
   if (anyNA(betas) || any(betas < 0 | betas >= 1)) {
@@ -75,17 +90,19 @@ check_betas <- function(betas, arg) {
 # `group` with the optimizer's defaults filled in, once its `hyperparameters` have been checked.
 checked_group <- function(optimizer, group, hyperparameters) {
   group <- complete_param_group(group, optimizer$defaults)
-  check_hyperparameters(group[hyperparameters])
+  check_hyperparameters(c(group[hyperparameters], list(maximize = group[["maximize"]])))
   group
 }
 
-# Users assign to the groups between steps, so each step checks them again.
+# Users assign to the groups between steps, so each step checks them again. Any group may have
+# `maximize`, also where the optimizer has no such argument.
 checked_param_groups <- function(optimizer, hyperparameters) {
   groups <- optimizer$param_groups
+  names <- c(hyperparameters, "maximize")
   for (i in seq_along(groups)) {
-    values <- lapply(stats::setNames(nm = hyperparameters), function(name) groups[[i]][[name]])
-    prefix <- paste0("param_groups[[", i, "]]$")
-    groups[[i]][hyperparameters] <- check_hyperparameters(values, prefix)
+    values <- groups[[i]][names]
+    names(values) <- names
+    groups[[i]][names] <- check_hyperparameters(values, paste0("param_groups[[", i, "]]$"))
   }
   groups
 }

@@ -39,9 +39,14 @@ optimizer_ignite <- function(name = NULL, ..., private = NULL, active = NULL,
   )
 }
 
+# mlr3torch lists these optimizers' arguments, so they cannot gain `maximize`.
 methods_shared_with <- function(generator) {
-  methods <- c("initialize", "add_param_group", "step", "load_state_dict")
-  stats::setNames(mget(paste0(class(generator)[[1L]], "$", methods), entry_points), methods)
+  names <- c("initialize", "add_param_group", "step", "load_state_dict")
+  methods <- stats::setNames(mget(paste0(class(generator)[[1L]], "$", names), entry_points), names)
+  formals(methods$initialize)$maximize <- NULL
+  defaults <- lapply(stats::setNames(nm = names(formals(methods$initialize))[-1L]), as.name)
+  body(methods$initialize) <- bquote(super$initialize(params, list(..(defaults))), splice = TRUE)
+  methods
 }
 
 ignite_state_dict <- function(optimizer, fields) {
@@ -62,7 +67,8 @@ ignite_adam_fields <- c("exp_avg", "exp_avg_sq", "max_exp_avg_sq", "step")
 #'
 #' These take the same steps, at the same speed, as [optim_sgd()], [optim_adam()], [optim_adamw()],
 #' [optim_rmsprop()] and [optim_adagrad()], and each pair loads the other's state dict. They have
-#' the class `"optim_ignite"`, and their `zero_grad()` takes no argument.
+#' the class `"optim_ignite"`, and their `zero_grad()` takes no argument. `maximize` is no
+#' argument of theirs, but a parameter group may have it.
 #'
 #' @section State dict:
 #' A parameter that has state has all of the tensors below. `step` is int64 of shape 1, and a

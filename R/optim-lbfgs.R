@@ -11,7 +11,7 @@ real_view <- function(x) if (x$is_complex()) aten("view_as_real", aten("resolve_
 
 flat_gradient <- function(params) {
   aten("cat", lapply(params, function(param) {
-    grad <- if (is_undefined_tensor(param$grad)) torch_zeros_like(param) else dense_gradient(param)
+    grad <- if (is_undefined_tensor(param$grad)) torch_zeros_like(param) else param$grad$to_dense()
     aten("reshape", real_view(grad), -1L)
   }))
 }
@@ -145,6 +145,7 @@ lbfgs_step <- function(optimizer, closure) {
   check_one_group(length(optimizer$param_groups))
   group <- checked_param_groups(optimizer, lbfgs_hyperparameters)[[1L]]
   if (length(group$params) == 0L) value_error("`params` is empty. Give at least one tensor.")
+  if (isTRUE(group[["maximize"]])) value_error("L-BFGS cannot `maximize`. Negate the loss instead.")
   group$max_eval <- group[["max_eval"]] %||% ((group$max_iter * 5) %/% 4)
   with_no_grad({
     point <- evaluate_closure(closure, unname(group$params))

@@ -15,6 +15,8 @@
 #'   one number, or one for each group.
 #' @param div_factor The ratio of the peak rate to the first.
 #' @param final_div_factor The ratio of the first rate to the last.
+#' @param three_phase Fall back to the first rate as quickly as the rate rose, and only then to the
+#'   last?
 #' @inherit lr_step return
 #' @family schedulers
 #' @examplesIf torch_is_installed()
@@ -31,10 +33,11 @@ lr_one_cycle <- lr_scheduler(
                         steps_per_epoch = NULL, pct_start = 0.3, anneal_strategy = "cos",
                         cycle_momentum = TRUE, base_momentum = 0.85, max_momentum = 0.95,
                         div_factor = 25, final_div_factor = 1e4, last_epoch = -1,
-                        verbose = FALSE) {
+                        verbose = FALSE, three_phase = FALSE) {
     check_scheduler_arguments(optimizer, last_epoch, verbose)
     self$total_steps <- cycle_length(total_steps, epochs, steps_per_epoch)
-    self$pct_start <- check_number(pct_start, min = 0, max = 1)
+    self$three_phase <- check_flag(three_phase)
+    self$pct_start <- check_number(pct_start, min = 0, max = if (three_phase) 0.5 else 1)
     self$anneal_strategy <- check_choice(anneal_strategy, c("cos", "linear"))
     self$cycle_momentum <- check_flag(cycle_momentum)
     check_positive_number(div_factor)
@@ -88,13 +91,16 @@ cycle_length <- function(total_steps, epochs, steps_per_epoch) {
 cycle_values <- function(scheduler, first, turn, last) {
   step <- scheduler$last_epoch
   turning_step <- scheduler$pct_start * scheduler$total_steps - 1
-  rising <- step <= turning_step
-  span <- if (rising) c(0, turning_step) else c(turning_step, scheduler$total_steps - 1)
+  returns <- isTRUE(scheduler$three_phase)
+  stops <- c(0, turning_step, if (returns) 2 * turning_step, scheduler$total_steps - 1)
+  names <- c(first, turn, if (returns) first, last)
+  phase <- min(which(step <= stops[-1L]), length(stops) - 1L)
+  span <- stops[phase + 0:1]
   done <- if (span[[2L]] > span[[1L]]) (step - span[[1L]]) / (span[[2L]] - span[[1L]]) else 1
   # The step after the last batch would carry a straight line below zero.
   done <- if (scheduler$anneal_strategy == "cos") (1 - cospi(done)) / 2 else min(done, 1)
-  from <- group_values(scheduler$optimizer, if (rising) first else turn)
-  to <- group_values(scheduler$optimizer, if (rising) turn else last)
+  from <- group_values(scheduler$optimizer, names[[phase]])
+  to <- group_values(scheduler$optimizer, names[[phase + 1L]])
   from * (1 - done) + to * done
 }
 

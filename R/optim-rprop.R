@@ -47,8 +47,11 @@ rprop_update <- function(tensors, group) {
 #' @export
 optim_rprop <- optimizer(
   "optim_rprop",
-  initialize = function(params, lr = 0.01, etas = c(0.5, 1.2), step_sizes = c(1e-6, 50)) {
-    super$initialize(params, list(lr = lr, etas = etas, step_sizes = step_sizes))
+  initialize = function(params, lr = 0.01, etas = c(0.5, 1.2), step_sizes = c(1e-6, 50),
+                        maximize = FALSE) {
+    super$initialize(params, list(
+      lr = lr, etas = etas, step_sizes = step_sizes, maximize = maximize
+    ))
   },
   add_param_group = function(group) {
     super$add_param_group(checked_group(self, group, rprop_hyperparameters))

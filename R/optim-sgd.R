@@ -10,7 +10,29 @@ native_step <- function(optimizer, algorithm, closure, skip = NULL) {
 native_update <- function(optimizer, algorithm, skip) {
   check_attached(optimizer)
   groups <- .subset2(optimizer, "param_groups")
+  for (group in groups) {
+    maximize <- if (is.list(group)) .subset2(group, "maximize")
+    if (!is.null(maximize) && !identical(maximize, FALSE) && check_flag(maximize)) {
+      local_negated_gradients(group[["params"]])
+    }
+  }
   .Call(ffi_optimizer_step, algorithm, groups, .subset2(optimizer, "state"), skip)
+}
+
+# lantern's steps only descend. The gradients themselves are put back unchanged.
+local_negated_gradients <- function(params, frame = parent.frame()) {
+  scratch <- new_scratch()
+  batches <- gradient_batches(params, scratch)
+  assign_all <- function(params, grads) {
+    for (i in seq_along(params)) params[[i]]$set_grad_(grads[[i]])
+  }
+  restore_on_exit(frame = frame, {
+    for (batch in batches) assign_all(batch$param, batch$grad)
+    release_scratch(scratch, NULL)
+  })
+  for (batch in batches) {
+    assign_all(batch$param, own(scratch, with_no_grad(aten("_foreach_neg", batch$grad))))
+  }
 }
 
 # The algorithm that an optimizer's `step` hands to native_step(), or NULL if it does anything else.
@@ -38,6 +60,7 @@ native_algorithms <- list(
 #' @param dampening The share of the gradient that is left out of the velocity.
 #' @param weight_decay The strength of the L2 penalty.
 #' @param nesterov Use Nesterov momentum? It needs a positive `momentum` and no `dampening`.
+#' @param maximize Climb the gradient instead of descending it?
 #' @return An optimizer; [optimizer()] lists its members.
 #' @family optimizers
 #' @examplesIf torch_is_installed()
@@ -53,10 +76,10 @@ native_algorithms <- list(
 optim_sgd <- optimizer(
   "optim_sgd",
   initialize = function(params, lr = optim_required(), momentum = 0, dampening = 0,
-                        weight_decay = 0, nesterov = FALSE) {
+                        weight_decay = 0, nesterov = FALSE, maximize = FALSE) {
     super$initialize(params, list(
       lr = lr, momentum = momentum, dampening = dampening, weight_decay = weight_decay,
-      nesterov = nesterov
+      nesterov = nesterov, maximize = maximize
     ))
   },
   add_param_group = function(group) {

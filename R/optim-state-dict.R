@@ -2,16 +2,18 @@
 
 # A built-in optimizer keeps buffers shaped like the parameter and, unless `as_step` is NULL, a
 # count of steps, which `as_step(count, param)` puts in its live form. `numbers` names the state
-# that is one R number.
-load_builtin_state <- function(optimizer, state_dict, hyperparameters, required,
+# that is one R number. `shapes(param)` names the buffers that have shapes of their own.
+load_builtin_state <- function(optimizer, state_dict, hyperparameters, required = NULL,
                                optional = NULL, as_step = function(count, param) count,
-                               numbers = NULL) {
+                               numbers = NULL, shapes = function(param) NULL) {
   import <- function(entry, param, label) {
     if (!is.list(entry) && !is.null(entry)) wrong_type(entry, label, "a named list")
     if (length(entry) == 0L) {
       return(NULL)
     }
     names(entry)[rlang::names2(entry) == "max_exp_avg_sqs"] <- "max_exp_avg_sq"
+    own_shapes <- shapes(param)
+    required <- c(required, names(own_shapes))
     known <- c(required, optional)
     buffers <- Filter(function(x) !is_placeholder(x, param), entry[intersect(known, names(entry))])
     missing <- setdiff(required, names(buffers))
@@ -19,7 +21,8 @@ load_builtin_state <- function(optimizer, state_dict, hyperparameters, required,
       value_error("`", label, "` has no `", missing[[1L]], "`. Was it saved by another optimizer?")
     }
     for (name in names(buffers)) {
-      buffers[[name]] <- import_buffer(buffers[[name]], param, paste0(label, "$", name))
+      like <- if (is.null(own_shapes)) param else aten("new_empty", param, own_shapes[[name]])
+      buffers[[name]] <- import_buffer(buffers[[name]], like, paste0(label, "$", name))
     }
     step <- if (!is.null(as_step)) {
       list(step = as_step(import_step_count(entry[["step"]], paste0(label, "$step")), param))
@@ -39,11 +42,8 @@ saved_group_check <- function(hyperparameters) {
     if (length(missing) > 0L) {
       value_error("`", label, "` has no `", missing[[1L]], "`. Was it saved by another optimizer?")
     }
-    # PyTorch's checkpoints can have this, and ignoring it would train in the wrong direction.
-    if (isTRUE(group[["maximize"]])) {
-      value_error("`", label, "$maximize` must be FALSE. Negate the loss instead.")
-    }
-    check_hyperparameters(group[intersect(hyperparameters, names(group))], paste0(label, "$"))
+    given <- intersect(c(hyperparameters, "maximize"), names(group))
+    check_hyperparameters(group[given], paste0(label, "$"))
   }
 }
 
@@ -59,7 +59,7 @@ import_buffer <- function(x, param, label) {
   check_tensor(x, label)
   if (!identical(x$shape, param$shape)) {
     value_error(
-      "`", label, "` has shape (", toString(x$shape), ") but its parameter has shape (",
+      "`", label, "` has shape (", toString(x$shape), ") but its parameter needs shape (",
       toString(param$shape), "). Give the optimizer the same parameters, in the same order, as ",
       "the one that saved it."
     )

@@ -38,7 +38,8 @@ batch dimension.}
 \item{shuffle}{Draw a new order for each pass? It follows \code{\link[=torch_manual_seed]{torch_manual_seed()}}. Iterable
 datasets keep their own order.}
 
-\item{sampler}{A \code{\link[=sampler]{sampler()}} of positions. It takes the place of \code{shuffle}.}
+\item{sampler}{A \code{\link[=sampler]{sampler()}} of positions, such as \code{\link[=torch_weighted_random_sampler]{torch_weighted_random_sampler()}}. It takes
+the place of \code{shuffle}.}
 
 \item{batch_sampler}{A sampler of vectors of positions. It takes the place of \code{batch_size},
 \code{shuffle}, \code{sampler} and \code{drop_last}.}

@@ -18,7 +18,8 @@ lr_one_cycle(
   div_factor = 25,
   final_div_factor = 10000,
   last_epoch = -1,
-  verbose = FALSE
+  verbose = FALSE,
+  three_phase = FALSE
 )
 }
 \arguments{
@@ -47,6 +48,9 @@ one number, or one for each group.}
 step that was completed.}
 
 \item{verbose}{Report each new rate in a message?}
+
+\item{three_phase}{Fall back to the first rate as quickly as the rate rose, and only then to the
+last?}
 }
 \value{
 A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.

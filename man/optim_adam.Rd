@@ -11,7 +11,8 @@ optim_adam(
   betas = c(0.9, 0.999),
   eps = 1e-08,
   weight_decay = 0,
-  amsgrad = FALSE
+  amsgrad = FALSE,
+  maximize = FALSE
 )
 
 optim_adamw(
@@ -20,7 +21,8 @@ optim_adamw(
   betas = c(0.9, 0.999),
   eps = 1e-08,
   weight_decay = 0.01,
-  amsgrad = FALSE
+  amsgrad = FALSE,
+  maximize = FALSE
 )
 }
 \arguments{
@@ -37,6 +39,8 @@ then its square's.}
 \item{weight_decay}{The strength of the pull toward zero.}
 
 \item{amsgrad}{Divide by the largest mean square so far instead of the current one?}
+
+\item{maximize}{Climb the gradient instead of descending it?}
 }
 \value{
 An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
@@ -60,11 +64,14 @@ w
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
 \code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

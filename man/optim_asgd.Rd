@@ -10,7 +10,8 @@ optim_asgd(
   lambda = 1e-04,
   alpha = 0.75,
   t0 = 1e+06,
-  weight_decay = 0
+  weight_decay = 0,
+  maximize = FALSE
 )
 }
 \arguments{
@@ -26,6 +27,8 @@ group is a list of \code{params} and any hyperparameters that differ for them.}
 \item{t0}{The step after which averaging starts.}
 
 \item{weight_decay}{The strength of the L2 penalty.}
+
+\item{maximize}{Climb the gradient instead of descending it?}
 }
 \value{
 An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
@@ -53,11 +56,14 @@ opt$state$get(w)$ax
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
 \code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -89,7 +89,8 @@ An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
 \description{
 These take the same steps, at the same speed, as \code{\link[=optim_sgd]{optim_sgd()}}, \code{\link[=optim_adam]{optim_adam()}}, \code{\link[=optim_adamw]{optim_adamw()}},
 \code{\link[=optim_rmsprop]{optim_rmsprop()}} and \code{\link[=optim_adagrad]{optim_adagrad()}}, and each pair loads the other's state dict. They have
-the class \code{"optim_ignite"}, and their \code{zero_grad()} takes no argument.
+the class \code{"optim_ignite"}, and their \code{zero_grad()} takes no argument. \code{maximize} is no
+argument of theirs, but a parameter group may have it.
 }
 \section{State dict}{
 
@@ -114,11 +115,14 @@ str(opt$state_dict()$state)
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
 \code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -63,11 +63,14 @@ x
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_rmsprop}()},
 \code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -13,7 +13,8 @@ optim_rmsprop(
   eps = 1e-08,
   weight_decay = 0,
   momentum = 0,
-  centered = FALSE
+  centered = FALSE,
+  maximize = FALSE
 )
 
 optim_adagrad(
@@ -22,10 +23,18 @@ optim_adagrad(
   lr_decay = 0,
   weight_decay = 0,
   initial_accumulator_value = 0,
-  eps = 1e-10
+  eps = 1e-10,
+  maximize = FALSE
 )
 
-optim_adadelta(params, lr = 1, rho = 0.9, eps = 1e-06, weight_decay = 0)
+optim_adadelta(
+  params,
+  lr = 1,
+  rho = 0.9,
+  eps = 1e-06,
+  weight_decay = 0,
+  maximize = FALSE
+)
 }
 \arguments{
 \item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
@@ -42,6 +51,8 @@ group is a list of \code{params} and any hyperparameters that differ for them.}
 \item{momentum}{The share of the velocity that is kept at each step.}
 
 \item{centered}{Divide by the gradient's running standard deviation instead?}
+
+\item{maximize}{Climb the gradient instead of descending it?}
 
 \item{lr_decay}{Step \code{t} uses the rate \code{lr / (1 + (t - 1) * lr_decay)}.}
 
@@ -76,11 +87,14 @@ w
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -4,7 +4,13 @@
 \alias{optim_rprop}
 \title{Resilient backpropagation}
 \usage{
-optim_rprop(params, lr = 0.01, etas = c(0.5, 1.2), step_sizes = c(1e-06, 50))
+optim_rprop(
+  params,
+  lr = 0.01,
+  etas = c(0.5, 1.2),
+  step_sizes = c(1e-06, 50),
+  maximize = FALSE
+)
 }
 \arguments{
 \item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
@@ -15,6 +21,8 @@ group is a list of \code{params} and any hyperparameters that differ for them.}
 \item{etas}{The factors by which a step size shrinks and grows: below 1, then above 1.}
 
 \item{step_sizes}{The smallest and the largest step size.}
+
+\item{maximize}{Climb the gradient instead of descending it?}
 }
 \value{
 An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
@@ -38,11 +46,14 @@ w
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
-\code{\link{optim_sgd}()}
+\code{\link{optim_sgd}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -10,7 +10,8 @@ optim_sgd(
   momentum = 0,
   dampening = 0,
   weight_decay = 0,
-  nesterov = FALSE
+  nesterov = FALSE,
+  maximize = FALSE
 )
 }
 \arguments{
@@ -26,6 +27,8 @@ group is a list of \code{params} and any hyperparameters that differ for them.}
 \item{weight_decay}{The strength of the L2 penalty.}
 
 \item{nesterov}{Use Nesterov momentum? It needs a positive \code{momentum} and no \code{dampening}.}
+
+\item{maximize}{Climb the gradient instead of descending it?}
 }
 \value{
 An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
@@ -49,11 +52,14 @@ w
 }
 \seealso{
 Other optimizers: 
+\code{\link{optim_adafactor}()},
+\code{\link{optim_adamax}()},
 \code{\link{optim_adam}()},
 \code{\link{optim_asgd}()},
 \code{\link{optim_ignite_adam}()},
 \code{\link{optim_lbfgs}()},
 \code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()}
+\code{\link{optim_rprop}()},
+\code{\link{optim_sparse_adam}()}
 }
 \concept{optimizers}

@@ -35,7 +35,9 @@ test_that("each built-in optimizer is replayed, and follows its groups and its s
 test_that("each built-in scheduler takes effect at every step, inside the function and outside", {
   schedulers <- rlang::exprs(
     lr_step(opt, 4), lr_lambda(opt, function(i) 0.9^i), lr_multiplicative(opt, function(i) 0.9),
-    lr_cosine_annealing(opt, 10), lr_one_cycle(opt, 0.1, total_steps = 40)
+    lr_cosine_annealing(opt, 10), lr_one_cycle(opt, 0.1, total_steps = 40),
+    lr_cyclic(opt, 0, 0.1, 3), lr_cosine_annealing_warm_restarts(opt, 3),
+    lr_sequential(opt, list(lr_linear, lr_polynomial), 7)
   )
   for (scheduler in schedulers) {
     rlang::inject(expect_follows(

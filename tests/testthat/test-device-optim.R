@@ -70,3 +70,27 @@ test_on_gpu("the scaler skips a step that overflowed, and the host does not wait
     }
   }
 })
+
+test_on_gpu("no step of an optimizer or of an average makes the host wait", {
+  for (make in stateful_optimizers[names(stateful_optimizers) != "lbfgs"]) {
+    params <- lapply(toy_parameters(), function(x) x$detach()$cuda()$requires_grad_())
+    optimizer <- make(params)
+    toy_steps(optimizer, params, 6)
+    expect_identical(device_counts(optimizer$step())[["waits"]], 0)
+  }
+  model <- nn_batch_norm1d(3)$cuda()
+  average <- nn_averaged_model(model)
+  expect_identical(device_counts(for (i in 1:3) average$update_parameters(model))[["waits"]], 0)
+  expect_tensor(average$n_averaged, 3)
+})
+
+test_on_gpu("an average may stay on the CPU", {
+  model <- nn_linear(1, 1)$cuda()
+  average <- nn_averaged_model(model, device = "cpu")
+  for (value in c(1, 2, 6)) {
+    nn_init_constant_(model$bias, value)
+    average$update_parameters(model)
+  }
+  expect_on(average$module$bias, "cpu")
+  expect_tensor(average$module$bias, 3)
+})

@@ -31,7 +31,8 @@ test_on_gpu("operators give the CPU's values", {
 })
 
 test_on_gpu("optimizers take the CPU's steps, and resume from a state on the CPU", {
-  exported <- setdiff(grep("^optim_", getNamespaceExports("torch"), value = TRUE), "optim_required")
+  exported <- grep("^optim_", getNamespaceExports("torch"), value = TRUE)
+  exported <- setdiff(exported, c("optim_required", "optim_sparse_adam"))
   plain <- lapply(exported, function(name) function(params) get(name)(params, lr = 0.01))
   for (make in c(stateful_optimizers, plain)) {
     expected <- toy_parameters()

@@ -126,7 +126,7 @@ test_that("tensors that were on a GPU open on the CPU", {
 test_that("training that PyTorch began goes on here as it does there", {
   options <- c(
     SGD = "momentum=0.9", Adam = "amsgrad=True", AdamW = "", RMSprop = "momentum=0.5",
-    Adagrad = "", Adadelta = ""
+    Adagrad = "", Adadelta = "maximize=True", Adamax = "", NAdam = "", RAdam = "", Adafactor = ""
   )
   for (name in names(options)) {
     path <- withr::local_tempfile()
@@ -151,8 +151,6 @@ test_that("training that PyTorch began goes on here as it does there", {
     }
     expect_tensor(model$weight, expected$values)
   }
-  checkpoint$state$param_groups[[1]]$maximize <- TRUE
-  expect_error(optimizer$load_state_dict(checkpoint$state), "maximize", class = "value_error")
 })
 
 test_that("unknown classes are named and never run", {

@@ -10,7 +10,7 @@ guide_blocks <- function(path) {
 
 guides <- c(
   "tensors", "autograd", "modules", "fine-tuning", "data", "saving", "from-pytorch", "compiling",
-  "distributions"
+  "distributions", "optimizers"
 )
 
 for (guide in guides) {

@@ -93,6 +93,7 @@ test_that("schedules resume from files, whichever is loaded first", {
 test_that("the one-cycle schedule follows PyTorch", {
   python <- "OneCycleLR(opt, **options)"
   expect_schedule(lr_one_cycle, list(max_lr = 1, total_steps = 12L), python)
+  expect_schedule(lr_one_cycle, list(max_lr = 1, total_steps = 12L, three_phase = TRUE), python)
   expect_schedule(
     lr_one_cycle, list(max_lr = c(1, 2), epochs = 3L, steps_per_epoch = 4L, pct_start = 0.5),
     python, kind = "Adam"

@@ -18,7 +18,11 @@ test_that("state dicts have the saved layout", {
     adagrad = c("step", "sum"),
     adadelta = c("step", "square_avg", "acc_delta"),
     asgd = c("step", "ax", "eta", "mu"),
-    rprop = c("step", "prev", "step_size")
+    rprop = c("step", "prev", "step_size"),
+    adamax = c("step", "exp_avg", "exp_inf"),
+    nadam = c("step", "exp_avg", "exp_avg_sq", "mu_product"),
+    radam = c("step", "exp_avg", "exp_avg_sq"),
+    adafactor = c("step", "variance")
   )
   for (name in names(entries)) {
     saved <- trained(stateful_optimizers[[name]])$opt$state_dict()

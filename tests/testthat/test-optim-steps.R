@@ -19,6 +19,17 @@ cases <- list(
   list("Adadelta", optim_adadelta, list(lr = 0.5, rho = 0.5, eps = 1e-3, weight_decay = 0.3)),
   list("Rprop", optim_rprop, list()),
   list("Rprop", optim_rprop, list(lr = 0.2, etas = c(0.3, 1.5), step_sizes = c(0.05, 0.25))),
+  list("Adamax", optim_adamax, list()),
+  list("Adamax", optim_adamax, list(lr = 0.1, betas = c(0.5, 0.6), eps = 0.1, weight_decay = 0.3)),
+  list("NAdam", optim_nadam, list()),
+  list("NAdam", optim_nadam, list(lr = 0.05, eps = 0.1, momentum_decay = 2, weight_decay = 0.3)),
+  list("NAdam", optim_nadam, list(lr = 0.05, weight_decay = 1, decoupled_weight_decay = TRUE)),
+  list("RAdam", optim_radam, list()),
+  list("RAdam", optim_radam, list(lr = 0.02, betas = c(0.5, 0.5), weight_decay = 0.3)),
+  list("RAdam", optim_radam, list(eps = 0.1, weight_decay = 1, decoupled_weight_decay = TRUE)),
+  list("Adafactor", optim_adafactor, list()),
+  list("Adafactor", optim_adafactor, list(lr = 0.05, beta2_decay = -0.2, weight_decay = 0.3)),
+  list("Adafactor", optim_adafactor, list(eps = c(1.5, 2), d = 1.1)),
   list("SGD", optim_ignite_sgd, list(lr = 0.01, momentum = 0.9, weight_decay = 0.3)),
   list("Adam", optim_ignite_adam, list(weight_decay = 0.3)),
   list("AdamW", optim_ignite_adamw, list(lr = 0.1)),
@@ -34,7 +45,14 @@ for (case in cases) {
       opt <- do.call(case[[2]], c(list(params), case[[3]]))
       expect_matches_pytorch(
         toy_steps(opt, params, 6),
-        c(toy_python, "steps(getattr(torch.optim, name)([w, b], **dict(options)), 6)"),
+        # NAdam keeps a number in the default dtype.
+        c(toy_python, "
+torch.set_default_dtype(w.dtype)
+try:
+    result = steps(getattr(torch.optim, name)([w, b], **dict(options)), 6)
+finally:
+    torch.set_default_dtype(torch.float32)
+result"),
         w = start$w, b = start$b, name = case[[1]], options = case[[3]],
         tolerance = if (dtype == "float32") 1e-5 else 1e-11
       )
@@ -44,7 +62,8 @@ for (case in cases) {
 
 generators <- list(
   SGD = optim_sgd, Adam = optim_adam, AdamW = optim_adamw, RMSprop = optim_rmsprop,
-  Adagrad = optim_adagrad, Adadelta = optim_adadelta, ASGD = optim_asgd
+  Adagrad = optim_adagrad, Adadelta = optim_adadelta, ASGD = optim_asgd, Adamax = optim_adamax,
+  NAdam = optim_nadam, RAdam = optim_radam, Adafactor = optim_adafactor
 )
 
 for (name in names(generators)) {
@@ -87,10 +106,26 @@ opt.step()
 steps(opt, 2)"), w = start$w, b = start$b, name = name, options = options)
   })
 
+  test_that(paste(name, "maximizes, and leaves the gradients as they were"), {
+    params <- toy_parameters()
+    start <- toy_parameters()
+    opt <- generators[[name]](params, lr = 0.02, weight_decay = 0.3, maximize = TRUE)
+    toy_steps(opt, params, 3)
+    expect_matches_pytorch(list(params, params$w$grad), c(toy_python, "
+opt = getattr(torch.optim, name)([w, b], lr=0.02, weight_decay=0.3, maximize=True)
+[steps(opt, 3), w.grad]"), w = start$w, b = start$b, name = name)
+    opt$param_groups[[1]]$maximize <- NA
+    expect_error(opt$step(), "maximize", class = "type_error")
+  })
+
   test_that(paste(name, "updates complex parameters"), {
     make <- function() torch_tensor(c(1 + 2i, -0.5 + 1i), requires_grad = TRUE)
     z <- make()
     opt <- generators[[name]](z, lr = 0.1)
+    if (name == "Adafactor") {
+      z$abs()$sum()$backward()
+      return(expect_error(opt$step(), "complex", class = "type_error"))
+    }
     for (step in 1:3) {
       opt$zero_grad()
       (z * z + 1)$abs()$sum()$backward()
@@ -149,6 +184,73 @@ opt = torch.optim.ASGD([w, b], weight_decay=0.1, **dict(options))
   }
 })
 
+test_that("a group may maximize by itself, also in an ignite optimizer and in Rprop", {
+  for (generator in c(optim_ignite_sgd, optim_ignite_adam, optim_rprop)) {
+    params <- replicate(2, torch_zeros(1, requires_grad = TRUE))
+    opt <- generator(list(list(params = params[1], maximize = TRUE), list(params = params[2])), 0.5)
+    params[[1]]$grad <- params[[2]]$grad <- torch_ones(1)
+    opt$step()
+    expect_tensor(torch_cat(params), c(0.5, -0.5))
+  }
+  opt <- optim_lbfgs(list(list(params = params, maximize = TRUE)))
+  expect_error(opt$step(function() 1), "`maximize`", class = "value_error")
+})
+
+test_that("parameters of mixed ranks, dtypes and ages get PyTorch's steps and state", {
+  torch_manual_seed(1)
+  start <- list(
+    torch_randn(2, 3, 4), torch_randn(3)$double(), torch_scalar_tensor(2), torch_randn(4, 1),
+    torch_randn(3, 2)$double()$t()
+  )
+  for (name in c("Adafactor", "Adamax", "NAdam", "RAdam")) {
+    params <- lapply(start, function(x) x$clone()$requires_grad_())
+    opt <- generators[[name]](params, lr = 0.4)
+    for (step in 1:8) {
+      for (i in seq_len(min(step, 5))) params[[i]]$grad <- params[[i]]$detach()$cos() * step
+      opt$step()
+    }
+    state <- lapply(params, function(x) Filter(is_torch_tensor, opt$state$get(x)))
+    expect_matches_pytorch(list(params, state), "
+opt = getattr(torch.optim, name)(params, lr=0.4)
+for step in range(1, 9):
+    for p in params[:step]:
+        p.grad = p.cos() * step
+    opt.step()
+[params, [{k: v for k, v in opt.state[p].items() if k not in ('step', 'mu_product')}
+          for p in params]]", params = start, name = name)
+  }
+})
+
+test_that("SparseAdam follows PyTorch, and resumes", {
+  rows <- list(c(1L, 1L), 0L, integer(), c(3L, 1L))
+  for (maximize in c(FALSE, TRUE)) {
+    start <- torch_tensor(matrix(1:10 / 4, 5), "float64", requires_grad = TRUE)
+    w <- start$detach()$clone()$requires_grad_()
+    opt <- optim_sparse_adam(w, lr = 0.1, betas = c(0.6, 0.7), eps = 0.01, maximize = maximize)
+    for (used in rows) {
+      opt$zero_grad()
+      aten("embedding", w, torch_tensor(used), sparse = TRUE)$sin()$sum()$backward()
+      opt$step()
+      opt <- optim_sparse_adam(w)$load_state_dict(torch_load(torch_serialize(opt$state_dict())))
+    }
+    expect_matches_pytorch(list(w, w$grad$to_dense(), opt$state$get(w)[-1]), "
+opt = torch.optim.SparseAdam([w], lr=0.1, betas=(0.6, 0.7), eps=0.01, maximize=maximize)
+for used in [[1, 1], [0], [], [3, 1]]:
+    opt.zero_grad()
+    F.embedding(torch.tensor(used, dtype=torch.long), w, sparse=True).sin().sum().backward()
+    opt.step()
+[w, w.grad.to_dense(), {k: v for k, v in opt.state[w].items() if k != 'step'}]",
+      w = start, maximize = maximize, tolerance = 1e-12
+    )
+  }
+  dense <- torch_ones(2, requires_grad = TRUE)
+  dense$grad <- torch_ones(2)
+  opt$add_param_group(list(params = dense))
+  before <- as_array(w)
+  expect_error(opt$step(), "needs sparse gradients", class = "type_error")
+  expect_identical(as_array(w), before)
+})
+
 test_that("sparse gradients follow PyTorch", {
   for (name in c("SGD", "Adagrad")) {
     w <- toy_parameters()$w
@@ -198,6 +300,11 @@ test_that("bad hyperparameters are named when the optimizer is made", {
   expect_error(optim_rmsprop(w, momentum = "a"), "`momentum`", class = "type_error")
   expect_error(optim_adagrad(w, lr_decay = -1), "`lr_decay`", class = "value_error")
   expect_error(optim_adadelta(w, rho = 2), "`rho`", class = "value_error")
+  expect_error(optim_adam(w, maximize = 1), "`maximize`", class = "type_error")
+  expect_error(optim_nadam(w, momentum_decay = -1), "`momentum_decay`", class = "value_error")
+  expect_error(optim_adafactor(w, eps = 1e-3), "`eps`", class = "type_error")
+  expect_error(optim_adafactor(w, eps = c(NA, -1)), "`eps`", class = "value_error")
+  expect_error(optim_adafactor(w, d = 0.5), "`d`", class = "value_error")
   expect_error(optim_ignite_sgd(w), "`lr` has no default", class = "value_error")
   expect_error(optim_asgd(w, lambda = -1), "`lambda`", class = "value_error")
   expect_error(optim_rprop(w, etas = c(1.2, 0.5)), "`etas`", class = "value_error")

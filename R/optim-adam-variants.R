@@ -1,0 +1,162 @@
+adamax_hyperparameters <- c("lr", "betas", "eps", "weight_decay")
+
+adamax_buffers <- function(group) c(exp_avg = 0, exp_inf = 0)
+
+adamax_update <- function(tensors, group) {
+  aten("_foreach_lerp_.Scalar", tensors$exp_avg, tensors$grad, 1 - group$betas[[1L]])
+  sizes <- own(tensors$scratch, aten("_foreach_abs", tensors$grad))
+  aten("_foreach_add_.Scalar", sizes, group$eps)
+  aten("_foreach_mul_.Scalar", tensors$exp_inf, group$betas[[2L]])
+  aten("_foreach_maximum_.List", tensors$exp_inf, sizes)
+  descend(tensors$param, group$lr / mean_bias(tensors, group), tensors$exp_avg, tensors$exp_inf)
+}
+
+# Running means start at zero, and have so far reached these shares of their true size.
+mean_bias <- function(tensors, group) 1 - group$betas[[1L]]^tensors$step
+
+square_bias <- function(tensors, group) 1 - group$betas[[2L]]^tensors$step
+
+adam_buffers <- function(group) c(exp_avg = 0, exp_avg_sq = 0)
+
+update_moments <- function(tensors, group) {
+  aten("_foreach_lerp_.Scalar", tensors$exp_avg, tensors$grad, 1 - group$betas[[1L]])
+  update_mean_squares(tensors$exp_avg_sq, tensors$grad, group$betas[[2L]])
+}
+
+#' Adamax, NAdam and RAdam
+#'
+#' These are variants of [optim_adam()].
+#' * `optim_adamax()` divides by a decaying maximum of the gradient's size.
+#' * `optim_nadam()` looks ahead with Nesterov momentum, which rises over time to the first of
+#'   `betas`.
+#' * `optim_radam()` takes plain momentum steps until the mean square is reliable, and then phases
+#'   in Adam's scaling. So it needs no warm-up.
+#'
+#' @inheritParams optim_adam
+#' @param momentum_decay How quickly the momentum rises.
+#' @param decoupled_weight_decay Shrink the parameter as [optim_adamw()] does, instead of adding to
+#'   its gradient?
+#' @inherit optim_sgd return
+#' @family optimizers
+#' @examplesIf torch_is_installed()
+#' w <- torch_tensor(5, requires_grad = TRUE)
+#' opt <- optim_nadam(w, lr = 0.2)
+#' for (i in 1:100) {
+#'   opt$zero_grad()
+#'   ((w - 2)^2)$backward()
+#'   opt$step()
+#' }
+#' w
+#' @export
+optim_adamax <- optimizer(
+  "optim_adamax",
+  initialize = function(params, lr = 2e-3, betas = c(0.9, 0.999), eps = 1e-8, weight_decay = 0,
+                        maximize = FALSE) {
+    super$initialize(params, list(
+      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay, maximize = maximize
+    ))
+  },
+  add_param_group = function(group) {
+    super$add_param_group(checked_group(self, group, adamax_hyperparameters))
+  },
+  step = function(closure = NULL) {
+    foreach_step(self, closure, adamax_hyperparameters, adamax_buffers, adamax_update)
+  },
+  load_state_dict = function(state_dict) {
+    load_builtin_state(self, state_dict, adamax_hyperparameters, required = c("exp_avg", "exp_inf"))
+  }
+)
+
+nadam_hyperparameters <- c(adamax_hyperparameters, "momentum_decay", "decoupled_weight_decay")
+
+nadam_numbers <- function(group) c(mu_product = 1)
+
+nadam_update <- function(tensors, group) {
+  update_moments(tensors, group)
+  momentum <- function(step) group$betas[[1L]] * (1 - 0.96^(step * group$momentum_decay) / 2)
+  now <- momentum(tensors$step)
+  ahead <- momentum(tensors$step + 1)
+  product <- tensors$mu_product * now
+  # The bias goes into `eps` and the rates, which saves a pass over the tensors.
+  root_bias <- sqrt(square_bias(tensors, group))
+  scales <- own(tensors$scratch, aten("_foreach_sqrt", tensors$exp_avg_sq))
+  aten("_foreach_add_.ScalarList", scales, as.list(group$eps * root_bias))
+  rates <- group$lr * root_bias
+  descend(tensors$param, rates * (1 - now) / (1 - product), tensors$grad, scales)
+  descend(tensors$param, rates * ahead / (1 - product * ahead), tensors$exp_avg, scales)
+  list(mu_product = product)
+}
+
+#' @rdname optim_adamax
+#' @export
+optim_nadam <- optimizer(
+  "optim_nadam",
+  initialize = function(params, lr = 2e-3, betas = c(0.9, 0.999), eps = 1e-8, weight_decay = 0,
+                        momentum_decay = 4e-3, decoupled_weight_decay = FALSE, maximize = FALSE) {
+    super$initialize(params, list(
+      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay,
+      momentum_decay = momentum_decay, decoupled_weight_decay = decoupled_weight_decay,
+      maximize = maximize
+    ))
+  },
+  add_param_group = function(group) {
+    super$add_param_group(checked_group(self, group, nadam_hyperparameters))
+  },
+  step = function(closure = NULL) {
+    foreach_step(self, closure, nadam_hyperparameters, adam_buffers, nadam_update, nadam_numbers)
+  },
+  load_state_dict = function(state_dict) {
+    load_builtin_state(
+      self, state_dict, nadam_hyperparameters,
+      required = c("exp_avg", "exp_avg_sq"), numbers = "mu_product"
+    )
+  }
+)
+
+radam_hyperparameters <- c(adamax_hyperparameters, "decoupled_weight_decay")
+
+radam_update <- function(tensors, group) {
+  update_moments(tensors, group)
+  rates <- group$lr / mean_bias(tensors, group)
+  bias <- square_bias(tensors, group)
+  # The number of gradients that the mean square stands for: in the end, and now.
+  limit <- 2 / (1 - group$betas[[2L]]) - 1
+  span <- limit - 2 * tensors$step * group$betas[[2L]]^tensors$step / bias
+  early <- span <= 5
+  if (any(early)) {
+    moves <- aten("_foreach_mul.ScalarList", tensors$exp_avg[early], as.list(rates[early]))
+    aten("_foreach_sub_.List", tensors$param[early], own(tensors$scratch, moves))
+  }
+  if (!all(early)) {
+    reliability <- function(span) (span - 4) * (span - 2) / span
+    rates <- rates[!early] * sqrt(bias[!early] * reliability(span[!early]) / reliability(limit))
+    scales <- own(tensors$scratch, aten("_foreach_sqrt", tensors$exp_avg_sq[!early]))
+    aten("_foreach_add_.Scalar", scales, group$eps)
+    descend(tensors$param[!early], rates, tensors$exp_avg[!early], scales)
+  }
+}
+
+#' @rdname optim_adamax
+#' @export
+optim_radam <- optimizer(
+  "optim_radam",
+  initialize = function(params, lr = 1e-3, betas = c(0.9, 0.999), eps = 1e-8, weight_decay = 0,
+                        decoupled_weight_decay = FALSE, maximize = FALSE) {
+    super$initialize(params, list(
+      lr = lr, betas = betas, eps = eps, weight_decay = weight_decay,
+      decoupled_weight_decay = decoupled_weight_decay, maximize = maximize
+    ))
+  },
+  add_param_group = function(group) {
+    super$add_param_group(checked_group(self, group, radam_hyperparameters))
+  },
+  step = function(closure = NULL) {
+    foreach_step(self, closure, radam_hyperparameters, adam_buffers, radam_update)
+  },
+  load_state_dict = function(state_dict) {
+    load_builtin_state(
+      self, state_dict, radam_hyperparameters,
+      required = c("exp_avg", "exp_avg_sq")
+    )
+  }
+)

@@ -1,0 +1,180 @@
+#' Average a model's weights
+#'
+#' `nn_averaged_model()` holds a copy of `model`, as `$module`, and is called like it. Each call of
+#' `$update_parameters(model)` takes the model's current weights into the average, and the first
+#' one copies them. The buffer `$n_averaged` counts the calls. The state dict has PyTorch's keys.
+#'
+#' By default all updates count equally, which is stochastic weight averaging (SWA). For an
+#' exponential moving average (EMA), give `multi_avg_fn = nn_utils_ema_multi_avg_fn(decay)`.
+#'
+#' The copy may have another device or dtype than the model. Keep it in float32 if the model has 16
+#' bits, as the small changes of an average would be rounded away.
+#'
+#' @param model A module.
+#' @param device Where to keep the copy. With `NULL`, it is where `model` is.
+#' @param avg_fn A `function(averaged, current, n)` that returns the new average of one tensor.
+#'   `n` is the number of updates before this one.
+#' @param multi_avg_fn The same for two lists of tensors, which is faster. It changes those in
+#'   `averaged` in place.
+#' @param use_buffers Average the buffers too, instead of copying the model's? Those that are not
+#'   floating-point, or hold infinite values as masks do, are always copied.
+#' @param decay The share of the average that each update keeps.
+#' @return `nn_averaged_model()` returns a module. The others return a function for its `avg_fn` or
+#'   its `multi_avg_fn`, as their names say.
+#' @seealso [nn_utils_update_bn()], [lr_swa()]
+#' @examplesIf torch_is_installed()
+#' model <- nn_linear(2, 1)
+#' ema <- nn_averaged_model(model, multi_avg_fn = nn_utils_ema_multi_avg_fn(0.9))
+#' opt <- optim_sgd(model$parameters, lr = 0.1)
+#' for (step in 1:20) {
+#'   opt$zero_grad()
+#'   model(torch_randn(8, 2))$square()$mean()$backward()
+#'   opt$step()
+#'   ema$update_parameters(model)
+#' }
+#' ema(torch_ones(2))
+#' @export
+nn_averaged_model <- nn_module(
+  "nn_averaged_model",
+  initialize = function(model, device = NULL, avg_fn = NULL, multi_avg_fn = NULL,
+                        use_buffers = FALSE) {
+    check_module(model)
+    if (!is.null(avg_fn) && !is.null(multi_avg_fn)) check_one_given(avg_fn, multi_avg_fn)
+    self$avg_fn <- if (!is.null(avg_fn)) check_function(avg_fn)
+    self$multi_avg_fn <- if (!is.null(multi_avg_fn)) check_function(multi_avg_fn)
+    self$use_buffers <- check_flag(use_buffers)
+    self$module <- clone_module(model, deep = TRUE)
+    if (!is.null(device)) self$module$to(device = as_device(device, "device"))
+    buffers <- as.list(module_tensors(self$module, "buffers_"))
+    self$averaged_buffers <- if (use_buffers) names(Filter(can_be_averaged, buffers))
+    first <- c(module_tensors(self$module, "parameters_"), buffers, list(NULL))[[1L]]
+    self$n_averaged <- nn_buffer(aten("zeros", integer(), dtype = "int64", device = first$device))
+  },
+  forward = function(...) self$module(...),
+  update_parameters = function(model) {
+    check_module(model)
+    in_each_call(update_average, self, model)
+    invisible(as_callable(self))
+  }
+)
+
+# An average of whole numbers would be cut off, and one of infinities is NaN.
+can_be_averaged <- function(x) {
+  (x$is_floating_point() || x$is_complex()) && is_dense_tensor(x) &&
+    (is_meta_tensor(x) || as.logical(aten("all", aten("isfinite", x))))
+}
+
+update_average <- function(average, model) {
+  held <- parameters_and_buffers(average$module)
+  current <- parameters_and_buffers(model)
+  check_same_shapes(current, held)
+  count <- updates_so_far(average$n_averaged)
+  copied <- setdiff(names(average$module$buffers), average$averaged_buffers)
+  is_copied <- count == 0 | names(held) %in% copied
+  kinds <- split(seq_along(held), paste(is_copied, vapply(held, kernel_kind, "")))
+  with_no_grad({
+    for (members in kinds) {
+      targets <- unname(held[members])
+      sources <- lapply(unname(current[members]), converted_like, targets[[1L]])
+      if (is_copied[[members[[1L]]]]) {
+        aten("_foreach_copy_", targets, sources)
+      } else {
+        take_into_average(average, targets, sources, count)
+      }
+    }
+    aten("fill_.Scalar", average$n_averaged, count + 1)
+  })
+  NULL
+}
+
+parameters_and_buffers <- function(module) {
+  as.list(c(module_tensors(module, "parameters_"), module_tensors(module, "buffers_")))
+}
+
+check_same_shapes <- function(current, held) {
+  remedy <- " Give the model that the average was made from."
+  if (length(current) != length(held)) {
+    value_error(
+      "`model` has ", length(current), " parameters and buffers, but the average has ",
+      length(held), ".", remedy
+    )
+  }
+  for (i in seq_along(held)) {
+    if (!identical(tensor_fact(current[[i]], "shape"), tensor_fact(held[[i]], "shape"))) {
+      value_error(
+        "`", names(current)[[i]], "` of `model` has shape (", toString(current[[i]]$shape),
+        "), but the average has (", toString(held[[i]]$shape), ").", remedy
+      )
+    }
+  }
+}
+
+# The host knows what it has filled a GPU's tensor with, and need not wait to read it.
+updates_so_far <- function(count) {
+  bounds <- value_bounds(count)
+  if (!is.null(bounds) && bounds[[1L]] == bounds[[2L]]) bounds[[1L]] else as.numeric(count)
+}
+
+# Tensors of one kind can share a `_foreach_` kernel.
+kernel_kind <- function(x) {
+  paste(constant_name(tensor_fact(x, "dtype")), constant_name(tensor_fact(x, "device")))
+}
+
+converted_like <- function(x, like) {
+  aten("to.device", x, tensor_fact(like, "device"), tensor_fact(like, "dtype"))
+}
+
+take_into_average <- function(average, averaged, current, count) {
+  avg_fn <- average$avg_fn
+  if (is.null(avg_fn)) {
+    return((average$multi_avg_fn %||% nn_utils_swa_multi_avg_fn())(averaged, current, count))
+  }
+  for (i in seq_along(averaged)) {
+    value <- avg_fn(averaged[[i]], current[[i]], count)
+    if (!is_torch_tensor(value) || !identical(value$shape, averaged[[i]]$shape)) {
+      type_error("`avg_fn` must return a tensor of its arguments' shape, not ", describe(value), ".")
+    }
+    aten("copy_", averaged[[i]], value)
+  }
+}
+
+# Modules keep these functions, so they are stubs. `.decay` is NULL where all updates count equally.
+averaging_function <- function(stub, decay) {
+  environment(stub) <- list2env(list(.decay = decay), parent = package_env)
+  stub
+}
+
+utils::globalVariables(".decay")
+
+share_of_update <- function(decay, n) {
+  if (is.null(decay)) 1 / (import_step_count(n, "n") + 1) else 1 - decay
+}
+
+average_one <- entry_point("nn_averaged_model$avg_fn", function(averaged, current, n) {
+  with_no_grad(aten("lerp.Scalar", averaged, current, share_of_update(.decay, n)))
+})
+
+average_many <- entry_point("nn_averaged_model$multi_avg_fn", function(averaged, current, n) {
+  with_no_grad(aten("_foreach_lerp_.Scalar", averaged, current, share_of_update(.decay, n)))
+  invisible()
+})
+
+#' @rdname nn_averaged_model
+#' @export
+nn_utils_ema_multi_avg_fn <- function(decay = 0.999) {
+  averaging_function(average_many, check_number(decay, min = 0, max = 1))
+}
+
+#' @rdname nn_averaged_model
+#' @export
+nn_utils_ema_avg_fn <- function(decay = 0.999) {
+  averaging_function(average_one, check_number(decay, min = 0, max = 1))
+}
+
+#' @rdname nn_averaged_model
+#' @export
+nn_utils_swa_multi_avg_fn <- function() averaging_function(average_many, NULL)
+
+#' @rdname nn_averaged_model
+#' @export
+nn_utils_swa_avg_fn <- function() averaging_function(average_one, NULL)

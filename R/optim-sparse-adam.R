@@ -1,0 +1,80 @@
+sparse_adam_hyperparameters <- c("lr", "betas", "eps")
+
+check_sparse_batch <- function(batch) {
+  check_real_batch(batch)
+  if (layout_name(batch$grad[[1L]]) != "sparse_coo") {
+    type_error(
+      "`optim_sparse_adam()` needs sparse gradients, as `nn_embedding(sparse = TRUE)` gives, but a ",
+      "parameter of shape (", toString(batch$param[[1L]]$shape), ") has another kind. Give that ",
+      "one to `optim_adam()`."
+    )
+  }
+}
+
+sparse_adam_update <- function(state, batch, group) {
+  entries <- next_entries(state, batch$param, c("exp_avg", "exp_avg_sq"), function(name, param) {
+    aten("zeros_like", param)
+  })
+  for (i in seq_along(entries)) {
+    grad <- own(batch$scratch, aten("coalesce", batch$grad[[i]]))
+    update_touched(batch$param[[i]], grad, entries[[i]], group, batch$scratch)
+  }
+  set_state_entries(state, batch$param, entries)
+}
+
+# Adam's step for the elements that `grad` holds.
+update_touched <- function(param, grad, entry, group, scratch) {
+  run <- function(...) own(scratch, aten(...))
+  slopes <- run("_values", grad)
+  if (isTRUE(group[["maximize"]])) slopes <- run("neg", slopes)
+  # Moves those elements of `means` toward `values`, and gives them as a sparse tensor.
+  follow <- function(means, values, keep) {
+    touched <- run("sparse_mask", means, grad)
+    held <- run("_values", touched)
+    updated <- run("lerp.Scalar", held, values, 1 - keep)
+    aten("sub_.Tensor", held, updated)
+    aten("sub_.Tensor", means, touched)
+    aten("copy_", held, updated)
+    touched
+  }
+  direction <- follow(entry$exp_avg, slopes, group$betas[[1L]])
+  scale <- run("_values", follow(entry$exp_avg_sq, run("square", slopes), group$betas[[2L]]))
+  aten("add_.Scalar", aten("sqrt_", scale), group$eps)
+  aten("div_.Tensor", run("_values", direction), scale)
+  rate <- group$lr * sqrt(square_bias(entry, group)) / mean_bias(entry, group)
+  aten("add_.Tensor", param, direction, alpha = -rate)
+}
+
+#' Adam for sparse gradients
+#'
+#' Updates only the elements that a sparse gradient holds, and only their running means. So a step
+#' for a large [nn_embedding()] with `sparse = TRUE` costs as much as the rows that the batch used.
+#' A dense gradient is an error: give the other parameters to a second optimizer.
+#'
+#' @inheritParams optim_adam
+#' @inherit optim_sgd return
+#' @family optimizers
+#' @examplesIf torch_is_installed()
+#' words <- nn_embedding(1000, 8, sparse = TRUE)
+#' opt <- optim_sparse_adam(words$parameters)
+#' words(torch_tensor(c(3L, 40L)))$square()$sum()$backward()
+#' opt$step()
+#' @export
+optim_sparse_adam <- optimizer(
+  "optim_sparse_adam",
+  initialize = function(params, lr = 1e-3, betas = c(0.9, 0.999), eps = 1e-8, maximize = FALSE) {
+    super$initialize(params, list(lr = lr, betas = betas, eps = eps, maximize = maximize))
+  },
+  add_param_group = function(group) {
+    super$add_param_group(checked_group(self, group, sparse_adam_hyperparameters))
+  },
+  step = function(closure = NULL) {
+    step_batches(self, closure, sparse_adam_hyperparameters, sparse_adam_update, check_sparse_batch)
+  },
+  load_state_dict = function(state_dict) {
+    load_builtin_state(
+      self, state_dict, sparse_adam_hyperparameters,
+      required = c("exp_avg", "exp_avg_sq")
+    )
+  }
+)
