@@ -13,7 +13,8 @@ adafactor_shapes <- function(param) {
 adafactor_update <- function(state, batch, group) {
   batch$grad <- dense_gradients(batch)
   shapes <- lapply(batch$param, tensor_fact, "shape")
-  for (members in split(seq_along(shapes), lengths(shapes) > 1L)) {
+  is_factored <- lengths(shapes) > 1L
+  for (members in lapply(unique(is_factored), `==`, is_factored)) {
     tensors <- list(
       param = batch$param[members], grad = batch$grad[members], shape = shapes[members],
       scratch = batch$scratch
@@ -32,14 +33,14 @@ adafactor_update <- function(state, batch, group) {
 # Sizes stay tensors throughout, so that the host never waits for a GPU.
 adafactor_update_alike <- function(tensors, group) {
   run <- function(...) own(tensors$scratch, aten(...))
-  roots <- sqrt(pmax(vapply(tensors$shape, prod, 0), 1))
-  sizes <- run("_foreach_norm.Scalar", tensors$param, 2L)
-  aten("_foreach_div_.ScalarList", sizes, as.list(roots))
-  aten("_foreach_clamp_min_.Scalar", sizes, group$eps[[2L]])
+  norms <- function(x) run("to.dtype", run("stack", run("_foreach_norm.Scalar", x, 2L)), wide)
+  dtype <- tensor_fact(tensors$param[[1L]], "dtype")
+  wide <- if (constant_name(dtype) == "float64") "float64" else "float32"
+  sizes <- norms(tensors$param)
   grads <- descent_gradients(tensors, group, is_decoupled = TRUE)
 
   least <- group$eps[[1L]]
-  if (is.null(least) || is.na(least)) least <- torch_finfo(tensors$param[[1L]]$dtype)$eps
+  if (is.null(least) || is.na(least)) least <- torch_finfo(dtype)$eps
   shares <- tensors$step^group$beta2_decay
   if (is.null(tensors[["variance"]])) {
     moves <- factored_squares(tensors, shares, least, run)
@@ -51,12 +52,13 @@ adafactor_update_alike <- function(tensors, group) {
   aten("_foreach_rsqrt_", moves)
   aten("_foreach_mul_.List", moves, grads)
 
-  excess <- run("_foreach_norm.Scalar", moves, 2L)
-  aten("_foreach_div_.ScalarList", excess, as.list(roots * group$d))
-  aten("_foreach_clamp_min_.Scalar", excess, 1)
-  aten("_foreach_div_.List", sizes, excess)
-  rates <- pmin(group$lr, 1 / sqrt(tensors$step))
-  aten("_foreach_addcmul_.ScalarList", tensors$param, moves, sizes, as.list(-rates))
+  roots <- sqrt(pmax.int(vapply(tensors$shape, prod, 0), 1))
+  roots <- run("to.other", torch_tensor(roots, wide, "cpu"), sizes, non_blocking = TRUE)
+  sizes <- aten("clamp_min_", aten("div_.Tensor", sizes, roots), group$eps[[2L]])
+  excess <- aten("clamp_min_", aten("div_.Tensor", norms(moves), roots), group$d)
+  factors <- run("unbind.int", run("to.dtype", aten("div_.Tensor", sizes, excess), dtype))
+  rates <- pmin.int(group$lr, 1 / sqrt(tensors$step)) * group$d
+  aten("_foreach_addcmul_.ScalarList", tensors$param, moves, factors, as.list(-rates))
 }
 
 # Updates the mean squares of rows and of columns, and estimates each element's from them.
@@ -64,11 +66,11 @@ factored_squares <- function(tensors, shares, least, run) {
   follow <- function(means, dim) {
     norms <- lapply(tensors$grad, function(x) aten("linalg_vector_norm", x, 2L, dim, TRUE))
     counts <- vapply(tensors$shape, function(shape) shape[[length(shape) + dim + 1L]], 0)
-    follow_squares(means, own(tensors$scratch, norms), shares, pmax(counts, 1))
+    follow_squares(means, own(tensors$scratch, norms), shares, pmax.int(counts, 1))
   }
   follow(tensors$row_var, -1L)
   follow(tensors$col_var, -2L)
-  overall <- own(tensors$scratch, lapply(tensors$row_var, function(x) aten("mean.dim", x, -2L, TRUE)))
+  overall <- lapply(tensors$row_var, function(x) run("mean.dim", x, -2L, TRUE))
   aten("_foreach_clamp_min_.Scalar", overall, least)
   run("_foreach_mul.List", run("_foreach_div.List", tensors$row_var, overall), tensors$col_var)
 }

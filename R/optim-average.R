@@ -69,18 +69,20 @@ update_average <- function(average, model) {
   current <- parameters_and_buffers(model)
   check_same_shapes(current, held)
   count <- updates_so_far(average$n_averaged)
-  copied <- setdiff(names(average$module$buffers), average$averaged_buffers)
+  copied <- setdiff(names(module_tensors(average$module, "buffers_")), average$averaged_buffers)
   is_copied <- count == 0 | names(held) %in% copied
-  kinds <- split(seq_along(held), paste(is_copied, vapply(held, kernel_kind, "")))
+  kinds <- kernel_kinds(held)
   with_no_grad({
-    for (members in kinds) {
-      targets <- unname(held[members])
-      sources <- lapply(unname(current[members]), converted_like, targets[[1L]])
-      if (is_copied[[members[[1L]]]]) {
-        aten("_foreach_copy_", targets, sources)
-      } else {
-        take_into_average(average, targets, sources, count)
-      }
+    for (i in which(kernel_kinds(current) != kinds)) {
+      current[[i]] <- aten("to.other", current[[i]], held[[i]])
+    }
+    for (kind in unique(kinds[is_copied])) {
+      members <- is_copied & kinds == kind
+      aten("_foreach_copy_", held[members], current[members])
+    }
+    for (kind in unique(kinds[!is_copied])) {
+      members <- !is_copied & kinds == kind
+      take_into_average(average, held[members], current[members], count)
     }
     aten("fill_.Scalar", average$n_averaged, count + 1)
   })
@@ -100,10 +102,11 @@ check_same_shapes <- function(current, held) {
     )
   }
   for (i in seq_along(held)) {
-    if (!identical(tensor_fact(current[[i]], "shape"), tensor_fact(held[[i]], "shape"))) {
+    shape <- .Call(ffi_tensor_fact, held[[i]], "shape")
+    if (!identical(.Call(ffi_tensor_fact, current[[i]], "shape"), shape)) {
       value_error(
         "`", names(current)[[i]], "` of `model` has shape (", toString(current[[i]]$shape),
-        "), but the average has (", toString(held[[i]]$shape), ").", remedy
+        "), but the average has (", toString(shape), ").", remedy
       )
     }
   }
@@ -115,15 +118,6 @@ updates_so_far <- function(count) {
   if (!is.null(bounds) && bounds[[1L]] == bounds[[2L]]) bounds[[1L]] else as.numeric(count)
 }
 
-# Tensors of one kind can share a `_foreach_` kernel.
-kernel_kind <- function(x) {
-  paste(constant_name(tensor_fact(x, "dtype")), constant_name(tensor_fact(x, "device")))
-}
-
-converted_like <- function(x, like) {
-  aten("to.device", x, tensor_fact(like, "device"), tensor_fact(like, "dtype"))
-}
-
 take_into_average <- function(average, averaged, current, count) {
   avg_fn <- average$avg_fn
   if (is.null(avg_fn)) {
@@ -132,7 +126,7 @@ take_into_average <- function(average, averaged, current, count) {
   for (i in seq_along(averaged)) {
     value <- avg_fn(averaged[[i]], current[[i]], count)
     if (!is_torch_tensor(value) || !identical(value$shape, averaged[[i]]$shape)) {
-      type_error("`avg_fn` must return a tensor of its arguments' shape, not ", describe(value), ".")
+      type_error("`avg_fn` must return a tensor like its arguments, not ", describe(value), ".")
     }
     aten("copy_", averaged[[i]], value)
   }

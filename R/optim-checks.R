@@ -2,10 +2,10 @@
 
 # Returns them as plain R values.
 check_hyperparameters <- function(values, prefix = "") {
-  values <- map_tensors(values, as_array)
   for (name in names(values)) {
     value <- values[[name]]
-    arg <- paste0(prefix, name)
+    if (is.list(value) || is.object(value)) values[[name]] <- value <- map_tensors(value, as_array)
+    delayedAssign("arg", paste0(prefix, name))
     switch(name,
       lr = ,
       lr_decay = ,
@@ -30,7 +30,7 @@ check_hyperparameters <- function(values, prefix = "") {
         check_finite_number(value, min = 0, arg = arg)
       },
       beta2_decay = check_number(value, max = 0, arg = arg),
-      d = check_number(value, min = 1, arg = arg),
+      d = check_finite_number(value, min = 1, arg = arg),
       maximize = if (!is.null(value)) check_flag(value, arg),
       rho = check_number(value, min = 0, max = 1, arg = arg),
       amsgrad = ,

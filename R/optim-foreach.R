@@ -56,7 +56,7 @@ foreach_update <- function(state, batch, group, buffers, numbers, update) {
   })
   tensors <- list(param = params, grad = dense_gradients(batch))
   for (name in names(buffers)) tensors[[name]] <- lapply(entries, .subset2, name)
-  if (params[[1L]]$is_complex()) {
+  if (is_complex_batch(batch)) {
     tensors <- lapply(tensors, lapply, function(x) aten("view_as_real", aten("resolve_conj", x)))
   }
   tensors$scratch <- batch$scratch
@@ -85,39 +85,46 @@ descent_gradients <- function(tensors, group, is_decoupled) {
   grads
 }
 
-# The state of each of `params`, which share a device, with one more step counted.
-# `new_buffer(name, param)` makes those of `buffers` that are absent.
+# The state of each of `params`, with one more step counted. `new_buffer(name, param)` makes those
+# of `buffers` that are absent.
 next_entries <- function(state, params, buffers, new_buffer) {
   entries <- state_entries(state, params)
-  device <- params[[1L]]$device
   for (i in seq_along(entries)) {
-    entry <- as.list(entries[[i]])
-    entry[["step"]] <- if (is.null(entry[["step"]])) 1 else entry[["step"]] + 1
-    for (name in buffers) {
-      if (is.null(entry[[name]])) {
-        entry[[name]] <- new_buffer(name, params[[i]])
-      } else if (!identical(.Call(ffi_tensor_fact, entry[[name]], "device"), device)) {
-        entry[[name]] <- beside(entry[[name]], params[[i]])
-      }
+    step <- entries[[i]][["step"]]
+    if (is.null(step)) entries[[i]] <- as.list(entries[[i]])
+    entries[[i]][["step"]] <- if (is.null(step)) 1 else step + 1
+  }
+  kinds <- kernel_kinds(params)
+  for (name in buffers) {
+    held <- lapply(entries, .subset2, name)
+    for (i in which(kernel_kinds(held) != kinds)) {
+      entries[[i]][[name]] <-
+        if (is.null(held[[i]])) new_buffer(name, params[[i]]) else beside(held[[i]], params[[i]])
     }
-    entries[[i]] <- entry
   }
   entries
 }
+
+# Equal for tensors that can share a `_foreach_` kernel.
+kernel_kinds <- function(tensors) .Call(ffi_tensor_kinds, as.list(tensors))
 
 # A module may be moved after its optimizer has state.
 beside <- function(state, param) aten("to.dtype_layout", state, device = param$device)
 
 dense_gradients <- function(batch) {
-  if (!batch$grad[[1L]]$is_sparse()) {
+  if (layout_name(batch$grad[[1L]]) == "strided") {
     return(batch$grad)
   }
   own(batch$scratch, lapply(batch$grad, function(grad) aten("to_dense", grad)))
 }
 
+is_complex_batch <- function(batch) {
+  startsWith(constant_name(tensor_fact(batch$param[[1L]], "dtype")), "complex")
+}
+
 check_real_batch <- function(batch) {
-  if (batch$param[[1L]]$is_complex()) {
-    type_error("`params` has a complex tensor, which this optimizer cannot update. Use Adam for it.")
+  if (is_complex_batch(batch)) {
+    type_error("`params` has a complex tensor, which this optimizer cannot update. Use Adam.")
   }
 }
 

@@ -106,6 +106,14 @@ lr_multi_step <- lr_scheduler(
   },
   get_lr = function() {
     group_values(self$optimizer, "lr") * self$gamma^sum(self$milestones == self$last_epoch)
+  },
+  load_state_dict = function(state_dict) {
+    # PyTorch saves how often each step occurs, under its number.
+    counts <- if (is.list(state_dict)) state_dict[["milestones"]]
+    if (!is.null(names(counts))) {
+      state_dict$milestones <- rep(as.numeric(names(counts)), unlist(counts))
+    }
+    super$load_state_dict(state_dict)
   }
 )
 

@@ -230,6 +230,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       EARLY_ROUTINE(scratch_release),
       ROUTINE(defined_gradients),
       ROUTINE(gradients_by_kind),
+      ROUTINE(tensor_kinds),
       R_CallMethodDef{"ffi_prepend_exit_code", address(prepend_exit_code), 2},
       ROUTINE(recording_new),
       ROUTINE(recording_compare),

@@ -112,6 +112,17 @@ SEXP gradients_by_kind(SEXP parameters) {
   return groups;
 }
 
+// Numbers that are equal for tensors of one device and dtype, and -1 for a NULL.
+SEXP tensor_kinds(SEXP tensors) {
+  Rcpp::IntegerVector kinds(Rf_xlength(tensors), -1);
+  for (R_xlen_t i = 0; i < kinds.size(); ++i) {
+    if (VECTOR_ELT(tensors, i) == R_NilValue) continue;
+    const lantern_tensor_info info = info_of(tensor_of(VECTOR_ELT(tensors, i), "state"));
+    kinds[i] = (info.device.type * 256 + info.device.index + 1) * 256 + info.dtype;
+  }
+  return kinds;
+}
+
 void grads_zero(SEXP tensors, bool drop) {
   check(lantern().grad_zero(view(tensors_of(tensors, "parameters")), drop));
 }

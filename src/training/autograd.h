@@ -8,6 +8,7 @@ namespace torchr {
 void grad_set(SEXP x, SEXP grad);
 SEXP defined_gradients(SEXP parameters);
 SEXP gradients_by_kind(SEXP parameters);
+SEXP tensor_kinds(SEXP tensors);
 void grads_zero(SEXP tensors, bool drop);
 SEXP backward(SEXP outputs, SEXP gradients, SEXP inputs, bool retain_graph, bool create_graph,
               SEXP allow_unused);

@@ -90,6 +90,34 @@ test_that("schedules resume from files, whichever is loaded first", {
   }
 })
 
+test_that("schedules that PyTorch began go on as they do there", {
+  schedules <- list(
+    "MultiStepLR(opt, [4, 6, 6])" = function(opt) lr_multi_step(opt, 1),
+    "CyclicLR(opt, 0.1, 1, 3)" = function(opt) lr_cyclic(opt, 0.1, 1),
+    "CosineAnnealingWarmRestarts(opt, 2, 2)" = function(x) lr_cosine_annealing_warm_restarts(x, 1),
+    "SequentialLR(opt, [LinearLR(opt), PolynomialLR(opt)], [5])" = function(opt) {
+      lr_sequential(opt, list(lr_linear, lr_polynomial), 1)
+    }
+  )
+  for (python in names(schedules)) {
+    path <- withr::local_tempfile()
+    expected <- pytorch(path = path, sprintf("
+      from torch.optim.lr_scheduler import *
+      opt = torch.optim.SGD([torch.zeros(1)], lr=0.1)
+      scheduler = %s
+      opt.step()
+      for _ in range(3): scheduler.step()
+      torch.save([opt.state_dict(), scheduler.state_dict()], path)
+      [(scheduler.step(), scheduler.get_last_lr()[0])[1] for _ in range(4)]", python))
+    saved <- torch_load(path)
+    opt <- optim_sgd(torch_zeros(1), lr = 1)
+    scheduler <- schedules[[python]](opt)
+    opt$load_state_dict(saved[[1]])
+    scheduler$load_state_dict(saved[[2]])
+    expect_equal(trace_schedule(opt, scheduler, 4)[c(3, 5, 7, 9)], unlist(expected))
+  }
+})
+
 test_that("the one-cycle schedule follows PyTorch", {
   python <- "OneCycleLR(opt, **options)"
   expect_schedule(lr_one_cycle, list(max_lr = 1, total_steps = 12L), python)

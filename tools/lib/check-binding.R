@@ -71,6 +71,7 @@ cases <- alist(
     scaler <- cuda_amp_grad_scaler(init_scale = 2)
     scaler$unscale_(sgd)
     is(layer$weight$grad, 0.25)
+    optim_adamax(layer$parameters)$step()
     sgd$zero_grad()
     is(dataloader_next(dataloader_make_iter(dataloader(dataset(
       .getitem = function(i) torch_tensor(i), .length = function() 2
