@@ -10,75 +10,79 @@ adafactor_shapes <- function(param) {
   list(row_var = replace(shape, rank, 1L), col_var = replace(shape, rank - 1L, 1L))
 }
 
+# In parts, as a step for all at once would take the memory that the small state saves.
 adafactor_update <- function(state, batch, group) {
-  batch$grad <- dense_gradients(batch)
   shapes <- lapply(batch$param, tensor_fact, "shape")
-  is_factored <- lengths(shapes) > 1L
-  for (members in lapply(unique(is_factored), `==`, is_factored)) {
-    tensors <- list(
-      param = batch$param[members], grad = batch$grad[members], shape = shapes[members],
-      scratch = batch$scratch
-    )
-    buffers <- names(adafactor_shapes(tensors$param[[1L]]))
-    entries <- next_entries(state, tensors$param, buffers, function(name, param) {
-      aten("new_zeros", param, adafactor_shapes(param)[[name]])
-    })
-    for (name in buffers) tensors[[name]] <- lapply(entries, .subset2, name)
-    tensors$step <- vapply(entries, .subset2, 0, "step")
-    adafactor_update_alike(tensors, group)
-    set_state_entries(state, tensors$param, entries)
+  parts <- cumsum(vapply(shapes, prod, 0)) %/% 2^24
+  for (part in unique(parts)) {
+    members <- parts == part
+    some <- list(param = batch$param[members], grad = batch$grad[members], scratch = new_scratch())
+    adafactor_update_part(state, some, shapes[members], group)
+    release_scratch(some$scratch, NULL)
   }
 }
 
-# Sizes stay tensors throughout, so that the host never waits for a GPU.
-adafactor_update_alike <- function(tensors, group) {
-  run <- function(...) own(tensors$scratch, aten(...))
-  norms <- function(x) run("to.dtype", run("stack", run("_foreach_norm.Scalar", x, 2L)), wide)
-  dtype <- tensor_fact(tensors$param[[1L]], "dtype")
-  wide <- if (constant_name(dtype) == "float64") "float64" else "float32"
-  sizes <- norms(tensors$param)
-  grads <- descent_gradients(tensors, group, is_decoupled = TRUE)
+adafactor_update_part <- function(state, batch, shapes, group) {
+  batch$grad <- dense_gradients(batch)
+  is_factored <- lengths(shapes) > 1L
+  new_buffer <- function(name, param) aten("new_zeros", param, adafactor_shapes(param)[[name]])
+  entries <- vector("list", length(shapes))
+  entries[is_factored] <-
+    next_entries(state, batch$param[is_factored], c("row_var", "col_var"), new_buffer)
+  entries[!is_factored] <- next_entries(state, batch$param[!is_factored], "variance", new_buffer)
+  steps <- vapply(entries, .subset2, 0, "step")
 
+  dtype <- tensor_fact(batch$param[[1L]], "dtype")
   least <- group$eps[[1L]]
   if (is.null(least) || is.na(least)) least <- torch_finfo(dtype)$eps
-  shares <- tensors$step^group$beta2_decay
-  if (is.null(tensors[["variance"]])) {
-    moves <- factored_squares(tensors, shares, least, run)
-    aten("_foreach_clamp_min_.Scalar", moves, least^2)
-  } else {
-    follow_squares(tensors$variance, grads, shares)
-    moves <- run("_foreach_clamp_min.Scalar", tensors$variance, least^2)
+  run <- function(...) own(batch$scratch, aten(...))
+  # Sizes stay tensors, so that the host never waits for a GPU.
+  wide <- if (constant_name(dtype) == "float64") "float64" else "float32"
+  roots <- torch_tensor(sqrt(pmax.int(vapply(shapes, prod, 0), 1)), wide, "cpu")
+  roots <- run("to.device", roots, batch$param[[1L]]$device, wide, non_blocking = TRUE)
+  root_mean_squares <- function(x, least) {
+    aten("clamp_min_", run("div", run("stack", run("_foreach_norm.Scalar", x, 2L)), roots), least)
   }
+
+  sizes <- root_mean_squares(batch$param, group$eps[[2L]])
+  grads <- descent_gradients(batch, group, is_decoupled = TRUE)
+  moves <- run("_foreach_mul.List", grads, grads)
+  shares <- as.list(steps^group$beta2_decay)
+  if (any(is_factored)) {
+    smooth_by_factors(
+      moves[is_factored], entries[is_factored], shares[is_factored], least, batch$scratch
+    )
+  }
+  if (!all(is_factored)) {
+    variances <- lapply(entries[!is_factored], .subset2, "variance")
+    aten("_foreach_lerp_.ScalarList", variances, moves[!is_factored], shares[!is_factored])
+    aten("_foreach_copy_", moves[!is_factored], variances)
+  }
+  aten("_foreach_clamp_min_.Scalar", moves, least^2)
   aten("_foreach_rsqrt_", moves)
   aten("_foreach_mul_.List", moves, grads)
 
-  roots <- sqrt(pmax.int(vapply(tensors$shape, prod, 0), 1))
-  roots <- run("to.other", torch_tensor(roots, wide, "cpu"), sizes, non_blocking = TRUE)
-  sizes <- aten("clamp_min_", aten("div_.Tensor", sizes, roots), group$eps[[2L]])
-  excess <- aten("clamp_min_", aten("div_.Tensor", norms(moves), roots), group$d)
-  factors <- run("unbind.int", run("to.dtype", aten("div_.Tensor", sizes, excess), dtype))
-  rates <- pmin.int(group$lr, 1 / sqrt(tensors$step)) * group$d
-  aten("_foreach_addcmul_.ScalarList", tensors$param, moves, factors, as.list(-rates))
+  factors <- run("to.dtype", run("div", sizes, root_mean_squares(moves, group$d)), dtype)
+  rates <- as.list(-group$d * pmin.int(group$lr, 1 / sqrt(steps)))
+  aten("_foreach_addcmul_.ScalarList", batch$param, moves, run("unbind.int", factors), rates)
+  set_state_entries(state, batch$param, entries)
 }
 
-# Updates the mean squares of rows and of columns, and estimates each element's from them.
-factored_squares <- function(tensors, shares, least, run) {
-  follow <- function(means, dim) {
-    norms <- lapply(tensors$grad, function(x) aten("linalg_vector_norm", x, 2L, dim, TRUE))
-    counts <- vapply(tensors$shape, function(shape) shape[[length(shape) + dim + 1L]], 0)
-    follow_squares(means, own(tensors$scratch, norms), shares, pmax.int(counts, 1))
+# Takes `squares` into the running means of rows and of columns, and overwrites each element with
+# its estimate from those.
+smooth_by_factors <- function(squares, entries, shares, least, scratch) {
+  means <- function(tensors, dim) {
+    for (i in seq_along(tensors)) tensors[[i]] <- aten("mean.dim", tensors[[i]], dim, TRUE)
+    own(scratch, tensors)
   }
-  follow(tensors$row_var, -1L)
-  follow(tensors$col_var, -2L)
-  overall <- lapply(tensors$row_var, function(x) run("mean.dim", x, -2L, TRUE))
+  rows <- lapply(entries, .subset2, "row_var")
+  columns <- lapply(entries, .subset2, "col_var")
+  aten("_foreach_lerp_.ScalarList", rows, means(squares, -1L), shares)
+  aten("_foreach_lerp_.ScalarList", columns, means(squares, -2L), shares)
+  overall <- means(rows, -2L)
   aten("_foreach_clamp_min_.Scalar", overall, least)
-  run("_foreach_mul.List", run("_foreach_div.List", tensors$row_var, overall), tensors$col_var)
-}
-
-# means <- (1 - shares) * means + shares * values^2 / counts, in place.
-follow_squares <- function(means, values, shares, counts = 1) {
-  aten("_foreach_mul_.ScalarList", means, as.list(1 - shares))
-  aten("_foreach_addcmul_.ScalarList", means, values, values, as.list(shares / counts))
+  rows <- own(scratch, aten("_foreach_div.List", rows, overall))
+  for (i in seq_along(squares)) aten("mul.out", rows[[i]], columns[[i]], out = squares[[i]])
 }
 
 #' Adafactor

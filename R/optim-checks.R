@@ -94,6 +94,9 @@ checked_group <- function(optimizer, group, hyperparameters) {
   group
 }
 
+# Checking takes as long as a small model's update.
+last_checked <- new.env(parent = emptyenv())
+
 # Users assign to the groups between steps, so each step checks them again. Any group may have
 # `maximize`, also where the optimizer has no such argument.
 checked_param_groups <- function(optimizer, hyperparameters) {
@@ -102,7 +105,9 @@ checked_param_groups <- function(optimizer, hyperparameters) {
   for (i in seq_along(groups)) {
     values <- groups[[i]][names]
     names(values) <- names
-    groups[[i]][names] <- check_hyperparameters(values, paste0("param_groups[[", i, "]]$"))
+    if (identical(values, last_checked$values)) next
+    last_checked$values <- check_hyperparameters(values, paste0("param_groups[[", i, "]]$"))
+    groups[[i]][names] <- last_checked$values
   }
   groups
 }

@@ -4,8 +4,8 @@ check_sparse_batch <- function(batch) {
   check_real_batch(batch)
   if (layout_name(batch$grad[[1L]]) != "sparse_coo") {
     type_error(
-      "`optim_sparse_adam()` needs sparse gradients, as `nn_embedding(sparse = TRUE)` gives, but a ",
-      "parameter of shape (", toString(batch$param[[1L]]$shape), ") has another kind. Give that ",
+      "`optim_sparse_adam()` needs sparse gradients, as `nn_embedding(sparse = TRUE)` gives, but ",
+      "a parameter of shape (", toString(batch$param[[1L]]$shape), ") has another kind. Give that ",
       "one to `optim_adam()`."
     )
   }
@@ -27,22 +27,28 @@ update_touched <- function(param, grad, entry, group, scratch) {
   run <- function(...) own(scratch, aten(...))
   slopes <- run("_values", grad)
   if (isTRUE(group[["maximize"]])) slopes <- run("neg", slopes)
-  # Moves those elements of `means` toward `values`, and gives them as a sparse tensor.
+  positions <- run("unbind.int", run("_indices", grad))
+  # Whole rows, as an embedding's, are much quicker to move.
+  are_rows <- length(positions) == 1L
+  take <- function(x) {
+    if (are_rows) run("index_select", x, 0L, positions[[1L]]) else run("index.Tensor", x, positions)
+  }
+  put <- function(x, values) {
+    if (are_rows) {
+      aten("index_copy_", x, 0L, positions[[1L]], values)
+    } else {
+      aten("index_put_", x, positions, values)
+    }
+    values
+  }
   follow <- function(means, values, keep) {
-    touched <- run("sparse_mask", means, grad)
-    held <- run("_values", touched)
-    updated <- run("lerp.Scalar", held, values, 1 - keep)
-    aten("sub_.Tensor", held, updated)
-    aten("sub_.Tensor", means, touched)
-    aten("copy_", held, updated)
-    touched
+    put(means, aten("lerp_.Scalar", take(means), values, 1 - keep))
   }
   direction <- follow(entry$exp_avg, slopes, group$betas[[1L]])
-  scale <- run("_values", follow(entry$exp_avg_sq, run("square", slopes), group$betas[[2L]]))
+  scale <- follow(entry$exp_avg_sq, run("square", slopes), group$betas[[2L]])
   aten("add_.Scalar", aten("sqrt_", scale), group$eps)
-  aten("div_.Tensor", run("_values", direction), scale)
   rate <- group$lr * sqrt(square_bias(entry, group)) / mean_bias(entry, group)
-  aten("add_.Tensor", param, direction, alpha = -rate)
+  put(param, aten("addcdiv_", take(param), direction, scale, value = -rate))
 }
 
 #' Adam for sparse gradients

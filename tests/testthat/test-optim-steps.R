@@ -251,6 +251,13 @@ for used in [[1, 1], [0], [], [3, 1]]:
   expect_identical(as_array(w), before)
 })
 
+test_that("SparseAdam moves single elements, by `lr` in its first step", {
+  w <- torch_zeros(2, 2, requires_grad = TRUE)
+  w$grad <- torch_tensor(matrix(c(0, 3, -2, 0), 2))$to_sparse()
+  optim_sparse_adam(w, lr = 0.5)$step()
+  expect_tensor(w, matrix(c(0, -0.5, 0.5, 0), 2))
+})
+
 test_that("sparse gradients follow PyTorch", {
   for (name in c("SGD", "Adagrad")) {
     w <- toy_parameters()$w
