@@ -105,7 +105,7 @@ torch_subset_random_sampler <- sampler(
 #' @export
 torch_batch_sampler <- sampler(
   "utils_sampler_batch",
-  initialize = function(sampler, batch_size, drop_last = FALSE) {
+  initialize = function(sampler, batch_size, drop_last) {
     if (!inherits(sampler, "utils_sampler")) wrong_type(sampler, "sampler", "a sampler")
     self$sampler <- sampler
     self$batch_size <- check_whole_number(batch_size, min = 1)

@@ -18,7 +18,7 @@ torch_sequential_sampler(data_source)
 
 torch_subset_random_sampler(indices, generator = NULL)
 
-torch_batch_sampler(sampler, batch_size, drop_last = FALSE)
+torch_batch_sampler(sampler, batch_size, drop_last)
 }
 \arguments{
 \item{data_source}{A dataset.}

@@ -7,7 +7,7 @@ training <- local(envir = new.env(parent = globalenv()), {
       adam = list(amsgrad = TRUE), lbfgs = list(max_iter = 2)
     )
     names <- grep("^optim_", getNamespaceExports("torch"), value = TRUE)
-    names <- setdiff(sort(names), "optim_required")
+    names <- setdiff(sort(names), c("optim_required", "optim_sparse_adam"))
     stats::setNames(settings[sub(".*_", "", names)], names)
   }
   start <- function(name, device) {
