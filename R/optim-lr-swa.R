@@ -7,6 +7,7 @@
 #' @param anneal_epochs The number of steps on the way to it.
 #' @param anneal_strategy The shape of the way: `"cos"` or `"linear"`.
 #' @inherit lr_step return
+#' @seealso [nn_averaged_model()]
 #' @family schedulers
 #' @examplesIf torch_is_installed()
 #' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)

@@ -44,6 +44,8 @@ for (epoch in 1:6) {
 \dontshow{\}) # examplesIf}
 }
 \seealso{
+\code{\link[=nn_averaged_model]{nn_averaged_model()}}
+
 Other schedulers: 
 \code{\link{lr_cyclic}()},
 \code{\link{lr_linear}()},

@@ -46,7 +46,8 @@ test_that("a sampler's own generator is used alone, and is saved with it", {
   for (sampler in list(
     torch_weighted_random_sampler(1:9, generator = generator),
     torch_weighted_random_sampler(1:9, 5, FALSE, generator),
-    torch_subset_random_sampler(1:9, generator), torch_random_sampler(numbered(9), TRUE, 9, generator),
+    torch_subset_random_sampler(1:9, generator),
+    torch_random_sampler(numbered(9), TRUE, 9, generator),
     torch_random_sampler(numbered(9), generator = generator)
   )) {
     copy <- torch_load(torch_serialize(sampler))

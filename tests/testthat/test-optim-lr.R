@@ -43,7 +43,7 @@ test_that("the schedules that warm up, decay and repeat follow PyTorch", {
   for (by in c("cycle", "iterations")) {
     expect_schedule(
       function(opt) lr_cyclic(opt, 0, 1, 2, scale_fn = function(x) 1 / (x + 1), scale_mode = by),
-      list(), sprintf("CyclicLR(opt, 0, 1, 2, scale_fn=lambda x: 1 / (x + 1), scale_mode='%s')", by),
+      list(), sprintf("CyclicLR(opt, 0, 1, 2, scale_fn=lambda x: 1/(x + 1), scale_mode='%s')", by),
       kind = "Adam"
     )
   }
@@ -56,7 +56,7 @@ test_that("the schedules that warm up, decay and repeat follow PyTorch", {
 
 test_that("a warm-up may start at zero, or have no steps", {
   opt <- two_groups()
-  expect_equal(trace_schedule(opt, lr_linear(opt, 0, 1, 2), 3)[c(1, 5, 9, 13)], c(0, 0.05, 0.1, 0.1))
+  expect_equal(trace_schedule(opt, lr_linear(opt, 0, 1, 2), 3)[c(1, 5, 9, 13)], c(0, 1, 2, 2) / 20)
   opt <- two_groups()
   expect_equal(trace_schedule(opt, lr_constant(opt, 0, 2), 2)[c(1, 5, 9)], c(0, 0, 0.1))
   expect_equal(lr_linear(two_groups(), total_iters = 0)$get_last_lr(), c(0.1, 0.5))
