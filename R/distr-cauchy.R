@@ -3,10 +3,10 @@
 # log(1 + z^2), which would overflow in the tails.
 log1p_square <- function(z) log(aten("hypot", z, aten("ones_like", z))) * 2
 
-# tan(pi * p / 2), from whichever end keeps its digits.
-half_cauchy_quantile <- function(p) {
+# tan(pi * p / 2), from whichever end keeps its digits. `rest` is 1 - p.
+half_cauchy_quantile <- function(p, rest = one_minus(p)) {
   lower <- tan(aten("clamp_max", p, 0.5) * (pi / 2))
-  upper <- aten("reciprocal", tan(one_minus(aten("clamp_min", p, 0.5)) * (pi / 2)))
+  upper <- aten("reciprocal", tan(aten("clamp_max", rest, 0.5) * (pi / 2)))
   aten("where.self", is_above(p, 0.5), upper, lower)
 }
 
@@ -33,7 +33,8 @@ CauchyDistribution <- define_class(
     icdf = function(value) {
       inner_quantile(self, value, self$loc, low = -Inf, function(p) {
         is_upper <- is_above(p, 0.5)
-        distance <- aten("reciprocal", tan(aten("where.self", is_upper, one_minus(p), p) * pi))
+        tails <- aten("where.self", is_upper, one_minus(p), p) * 2
+        distance <- half_cauchy_quantile(one_minus(tails), tails)
         self$loc + self$scale * aten("where.self", is_upper, distance, -distance)
       })
     },

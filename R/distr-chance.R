@@ -1,11 +1,3 @@
-# `fn(logits, ...)`, by in_double().
-of_logits <- function(distribution, fn, ...) {
-  in_double(
-    function(given, ...) fn(clamp_finite(as_logits(distribution, given)), ...),
-    given_parameter(distribution), ...
-  )
-}
-
 # A base for the families that have only `probs` or `logits` of a success.
 ChanceDistribution <- define_class(
   "torch_Chance",
@@ -28,9 +20,22 @@ ChanceDistribution <- define_class(
   )
 )
 
-log_failure_probs <- function(distribution) {
-  probs <- distribution$.probs
-  if (is.null(probs)) aten("log_sigmoid", -distribution$.logits) else log1p(-probs)
+# The log of the chance of a success or of a failure, with a gradient of 0 where that is -Inf.
+log_outcome <- function(distribution, success) {
+  is_impossible <- !is_possible(distribution, success)
+  given <- replace_where(given_parameter(distribution), is_impossible, 0.5)
+  logs <- if (is.null(distribution$.probs)) {
+    aten("log_sigmoid", if (success) given else -given)
+  } else {
+    if (success) log(given) else log1p(-given)
+  }
+  zero_outside(logs, is_impossible)
+}
+
+# Minus the mean under `p` of the log probability under `q`.
+geometric_cross_entropy <- function(p, q) {
+  is_certain <- !is_possible(p, FALSE)
+  -log_outcome(q, TRUE) - clamp_finite(p$mean) * replace_where(log_outcome(q, FALSE), is_certain, 0)
 }
 
 GeometricDistribution <- define_class(
@@ -44,19 +49,17 @@ GeometricDistribution <- define_class(
     sample = function(sample_shape = NULL) {
       like <- given_parameter(self)
       u <- standard_uniform(draws_shape(self, sample_shape), like, torch_finfo(like$dtype)$tiny)
-      with_no_grad(clamp_finite(floor(abs(log(u) / log_failure_probs(self)))))
+      with_no_grad(clamp_finite(floor(abs(log(u) / log_outcome(self, FALSE)))))
     },
     log_prob = function(value) {
       value <- as_value(self, value, given_parameter(self), min = 0, whole = TRUE)
       is_outside <- is_no_count(value) | !is_possible(self, TRUE) |
         (is_above(value, 0.5) & !is_possible(self, FALSE))
       log_density_within(value, is_outside, 0, function(k) {
-        of_logits(self, function(x, k) aten("log_sigmoid", x) + k * aten("log_sigmoid", -x), k)
+        log_outcome(self, TRUE) + k * clamp_finite(log_outcome(self, FALSE))
       })
     },
-    entropy = function() {
-      of_logits(self, function(x) -aten("log_sigmoid", x) - aten("log_sigmoid", -x) * exp(-x))
-    }
+    entropy = function() geometric_cross_entropy(self, self)
   ),
   active = list(
     support = function() distr_constraint_nonnegative_integer(),

@@ -64,16 +64,14 @@ gaussian_parts <- function(distribution) {
     ))
   }
   parts <- low_rank_parts(distribution)
-  projection <- low_rank_projection(parts)
   list(
     factor = distribution$.factor, diagonal = distribution$.diagonal,
     half_log_determinant = low_rank_half_log_determinant(parts),
-    trace = function(x) {
-      x <- x / with_last_dims(parts$roots, 1L)
-      sum_rightmost(x^2, 2L) - sum_rightmost(aten("matmul", projection, x)^2, 2L)
-    },
-    distances = function(x) low_rank_distances(parts, x),
-    precisions = function() one_minus(sum_last(transposed(projection)^2)) / distribution$.diagonal
+    trace = function(x) low_rank_distances(parts, transposed(x)),
+    distances = function(x) low_rank_distances(parts, aten("unsqueeze", x, -2L)),
+    precisions = function() {
+      one_minus(sum_last(parts$whitened * transposed(parts$scoring))) / distribution$.diagonal
+    }
   )
 }
 
@@ -148,7 +146,7 @@ kl_rules <- list(
   "Cauchy Cauchy" = function(p, q) cauchy_divergence(p, q, p$loc - q$loc),
   "HalfCauchy HalfCauchy" = function(p, q) cauchy_divergence(p, q, 0),
   "HalfNormal HalfNormal" = function(p, q) ratio_divergence((p$scale / q$scale)^2) / 2,
-  "Geometric Geometric" = function(p, q) trial_divergence(p, q) / p$probs,
+  "Geometric Geometric" = function(p, q) geometric_cross_entropy(p, q) - p$entropy(),
   "OneHotCategorical OneHotCategorical" = function(p, q) {
     categorical_divergence(p$.categorical, q$.categorical)
   },

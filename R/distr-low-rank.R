@@ -1,25 +1,28 @@
 # The covariance is W W' + D, with D diagonal. `.factor` is W and `.diagonal` is D, neither of them
 # broadcast. By Woodbury's identity, only matrices as small as the rank are ever factored.
 
-# `whitened` is D^(-1/2) W, and `core` the Cholesky factor of I + W' D^-1 W.
+# `whitened` is V = D^(-1/2) W, `core` the Cholesky factor of I + V' V, and `scoring` that matrix's
+# inverse times V', which estimates the factors behind a whitened point.
 low_rank_parts <- function(distribution) {
   roots <- sqrt(distribution$.diagonal)
   whitened <- distribution$.factor / with_last_dims(roots, 1L)
   gram <- times_transpose(transposed(whitened))
   core <- aten("linalg_cholesky_ex", gram + eye_for(gram))[[1L]]
-  list(roots = roots, whitened = whitened, core = core)
+  scoring <- aten("cholesky_solve", transposed(whitened), core)
+  list(roots = roots, whitened = whitened, core = core, scoring = scoring)
 }
 
 low_rank_half_log_determinant <- function(parts) {
   half_log_determinant(parts$core) + sum_last(log(parts$roots))
 }
 
-# The inverse of the covariance is D^(-1/2) (I - B' B) D^(-1/2), and this is B.
-low_rank_projection <- function(parts) solve_lower(parts$core, transposed(parts$whitened))
-
+# The squared distances of the rows of `offsets`, summed. The usual difference of two squares would
+# lose every digit where D is small.
 low_rank_distances <- function(parts, offsets) {
-  offsets <- offsets / parts$roots
-  sum_last(offsets^2) - sum_last(times_vectors(low_rank_projection(parts), offsets)^2)
+  rows <- offsets / aten("unsqueeze", parts$roots, -2L)
+  scores <- aten("matmul", rows, transposed(parts$scoring))
+  residuals <- rows - aten("matmul", scores, transposed(parts$whitened))
+  sum_rightmost(residuals^2, 2L) + sum_rightmost(scores^2, 2L)
 }
 
 # `given` holds the three parameters.
@@ -61,7 +64,7 @@ LowRankMultivariateNormalDistribution <- define_class(
       check_last_sizes(value$shape, self$event_shape, "value")
       parts <- low_rank_parts(self)
       log_density_within(value, is_infinite(value), 0, event_dims = 1L, function(x) {
-        distances <- low_rank_distances(parts, x - self$loc)
+        distances <- low_rank_distances(parts, aten("unsqueeze", x - self$loc, -2L))
         (distances + self$event_shape * log(2 * pi)) / -2 - low_rank_half_log_determinant(parts)
       })
     },
@@ -87,7 +90,8 @@ LowRankMultivariateNormalDistribution <- define_class(
     },
     precision_matrix = function() {
       parts <- low_rank_parts(self)
-      scaled <- transposed(low_rank_projection(parts)) / with_last_dims(parts$roots, 1L)
+      projection <- solve_lower(parts$core, transposed(parts$whitened))
+      scaled <- transposed(projection) / with_last_dims(parts$roots, 1L)
       for_each_law(self, aten("diag_embed", self$.diagonal^-1) - times_transpose(scaled))
     },
     scale_tril = function() {

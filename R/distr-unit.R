@@ -131,6 +131,14 @@ tilted_quantile <- function(logits, p) {
   away_from_zero(logits, formula, series, radius = 1e-4)
 }
 
+# `fn(logits, ...)`, by in_double().
+of_logits <- function(distribution, fn, ...) {
+  in_double(
+    function(given, ...) fn(clamp_finite(as_logits(distribution, given)), ...),
+    given_parameter(distribution), ...
+  )
+}
+
 ContinuousBernoulliDistribution <- define_class(
   "torch_ContinuousBernoulli",
   inherit = ChanceDistribution,

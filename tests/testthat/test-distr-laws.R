@@ -100,6 +100,23 @@ test_that("von Mises and multinomial laws hold at extreme parameters", {
   )
 })
 
+test_that("float32 keeps its digits in tails, and where a covariance is nearly singular", {
+  p <- c(1e-20, 0.5, 0.75)
+  expect_tensor(distr_cauchy(0, 1e8)$icdf(p), qcauchy(p, 0, 1e8))
+  expect_tensor(log(distr_cauchy(0, 1)$cdf(-1e20)), pcauchy(-1e20, log.p = TRUE))
+  expect_tensor(distr_geometric(p)$log_prob(2), dgeom(2, p, log = TRUE))
+  expect_tensor(distr_geometric(c(0, 0.5, 1))$entropy(), c(Inf, log(4), 0))
+  certain <- distr_geometric(1)
+  expect_tensor(distr_kl_divergence(distr_geometric(c(0.5, 1)), certain), c(Inf, 0))
+
+  loadings <- cbind(1:8 * 8)
+  x <- 1:8 * 16 + c(1, -1) / 32
+  covariance <- tcrossprod(loadings) + diag(2^-10, 8)
+  expected <- -(sum(x * solve(covariance, x)) + log(det(2 * pi * covariance))) / 2
+  d <- distr_low_rank_multivariate_normal(rep(0, 8), loadings, rep(2^-10, 8))
+  expect_tensor(d$log_prob(x), expected, tolerance = 1e-3)
+})
+
 test_that("draws at extreme parameters are finite, and so are their log densities", {
   local_torch_manual_seed(1)
   p <- tt(c(1e-3, 1, 1e3))
