@@ -66,8 +66,7 @@ can_be_averaged <- function(x) {
 
 update_average <- function(average, model) {
   held <- parameters_and_buffers(average$module)
-  current <- parameters_and_buffers(model)
-  check_same_shapes(current, held)
+  current <- counterparts(model, held)
   count <- updates_so_far(average$n_averaged)
   copied <- setdiff(names(module_tensors(average$module, "buffers_")), average$averaged_buffers)
   is_copied <- count == 0 | names(held) %in% copied
@@ -93,13 +92,26 @@ parameters_and_buffers <- function(module) {
   as.list(c(module_tensors(module, "parameters_"), module_tensors(module, "buffers_")))
 }
 
-check_same_shapes <- function(current, held) {
+# The tensors of `model` in the order of `held`. A wrapper may have put a prefix before their names.
+counterparts <- function(model, held) {
+  current <- parameters_and_buffers(model)
   remedy <- " Give the model that the average was made from."
   if (length(current) != length(held)) {
     value_error(
       "`model` has ", length(current), " parameters and buffers, but the average has ",
       length(held), ".", remedy
     )
+  }
+  if (setequal(names(current), names(held))) {
+    current <- current[names(held)]
+  } else {
+    are_alike <- endsWith(names(current), names(held)) | endsWith(names(held), names(current))
+    if (!all(are_alike)) {
+      value_error(
+        "`model` has `", names(current)[!are_alike][[1L]], "` where the average has `",
+        names(held)[!are_alike][[1L]], "`.", remedy
+      )
+    }
   }
   for (i in seq_along(held)) {
     shape <- .Call(ffi_tensor_fact, held[[i]], "shape")
@@ -110,6 +122,7 @@ check_same_shapes <- function(current, held) {
       )
     }
   }
+  current
 }
 
 # The host knows what it has filled a GPU's tensor with, and need not wait to read it.

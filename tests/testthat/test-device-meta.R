@@ -11,6 +11,8 @@ test_that("layers, losses and functions give the CPU's shapes and dtypes, with t
   needs_values <- paste(
     sep = "|", "one_hot", "pad_packed|unpack_sequence", "on\\(c\\(\\dL, 5L",
     "adaptive_log_softmax.*(classes|predict)", "prune_.*structured",
+    # It reads its count of updates.
+    "averaged_model",
     # libtorch has no kernel for it there.
     "householder"
   )
