@@ -26,6 +26,10 @@ test_that("each schedule follows a warm-up as in PyTorch", {
     "OneCycleLR(opt, 1, 12)" = function(opt) lr_one_cycle(opt, 1, 12),
     "SWALR(opt, 0.01, 4)" = function(opt) lr_swa(opt, 0.01, 4)
   )
+  # Later versions take over a step sooner or later with these two.
+  if (!pytorch("torch.__version__.startswith('2.6.')")) {
+    followers <- followers[!grepl("^(Multiplicative|SWA)LR", names(followers))]
+  }
   for (python in names(followers)) {
     expect_schedule(
       function(opt) lr_sequential(opt, list(warm_up(opt), followers[[python]](opt)), 3), list(),
