@@ -19,7 +19,8 @@ r_values <- function(x) {
 
 # Base R's own errors, about arguments that a method has handed on to it.
 with_classed_errors <- function(code) {
-  tryCatch(code, simpleError = function(error) value_error(conditionMessage(error)))
+  classed <- function(error) value_error(conditionMessage(error))
+  tryCatch(code, simpleError = classed, missingArgError = classed)
 }
 
 #' @export
