@@ -7,7 +7,8 @@ tensor_ways <- c(
   "diag<-" = "`x$diagonal()$copy_(value)`", fivenum = "`quantile()`", ifelse = "`torch_where()`",
   intersect = "`torch_isin()`", is.unsorted = "`na.omit()` in place of `na.rm`",
   outer = "`torch_outer()` or broadcasting", pmax = "`torch_maximum()`", pmin = "`torch_minimum()`",
-  rank = "`x$argsort()$argsort()`", rowMeans = "`x$mean(dim = 2)`", rowSums = "`x$sum(dim = 2)`",
+  rank = "`x$argsort()$argsort()` if there are no ties",
+  rowMeans = "`x$mean(dim = 2)`", rowSums = "`x$sum(dim = 2)`",
   sweep = "broadcasting, as in `x - y`", union = "`unique(torch_cat(list(x, y)))`"
 )
 

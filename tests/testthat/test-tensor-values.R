@@ -102,6 +102,20 @@ test_that("those that would go wrong name the tensor's way", {
   expect_false(any(vapply(list(x), is.matrix, NA), is.array(x)))
 })
 
+test_that("the ways that the guide gives agree with the functions that they replace", {
+  ways <- alist(
+    "cov(x)" = torch_cov(t(x)), "cor(x)" = torch_corrcoef(t(x)), "sd(x)" = x$std(),
+    "apply(x, 1, max)" = max(x, dim = 2), "sweep(x, 2, x[1, ])" = x - x[1, ],
+    "rank(x[, 1])" = x[, 1]$argsort()$argsort(), "which.max(x[, 1])" = x[, 1]$argmax(),
+    "complete.cases(log(x + 2))" = !any(is.na(log(x + 2)), dim = 2),
+    "pnorm(x)" = torch_special_ndtr(x), "matrix(x, 3)" = `dim<-`(x, c(3, 4))
+  )
+  for (code in names(ways)) {
+    expected <- call_on(str2lang(code), matrix_for_calls)
+    expect_tensor(call_on(ways[[code]], tt(matrix_for_calls)), expected)
+  }
+})
+
 test_that("every generic of base and stats has a method, or a reason to have none", {
   reasons <- list(
     "A tensor stays one opaque element, which other packages rely on." = "c unlist is.numeric",
