@@ -150,8 +150,8 @@ print.torch_Constraint <- function(x, ...) {
 #' @param base_constraint,constraint A constraint.
 #' @param reinterpreted_batch_ndims How many more dimensions belong to one value.
 #' @param cseq A list of constraints.
-#' @param dim The dimension along which they apply. A negative one counts from the end, and so still
-#'   holds for draws, which have more dimensions in front.
+#' @param dim The dimension along which they apply. A negative one counts from the end. A
+#'   distribution needs that, as its draws have more dimensions in front.
 #' @param lengths The size of each piece, 1 by default.
 #' @return A constraint. It has the fields `event_dim` and `is_discrete`, and its arguments. Its
 #'   method `check(value)` tells for each event whether it is in the set.

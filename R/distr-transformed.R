@@ -70,6 +70,31 @@ transformed_support <- function(distribution) {
   with_event_dim(support, length(distribution$event_shape))
 }
 
+counts_from_front <- function(constraint) {
+  constraint <- without_independence(constraint)
+  isTRUE(constraint$dim > 0L) || any(vapply(constraint$cseq, counts_from_front, NA))
+}
+
+check_steps <- function(distribution, base, steps) {
+  if (any(vapply(steps, function(step) counts_from_front(step$domain), NA))) {
+    value_error(
+      "Draws have more dimensions in front, so each `dim` in `transforms` must count from the ",
+      "end, as in `dim = -1`."
+    )
+  }
+  first <- Find(function(step) step$kind != "affine", steps)
+  domain <- if (!is.null(first)) without_independence(first$domain)
+  if (is.null(domain$lower_bound %||% domain$upper_bound) || isFALSE(distribution$.validate_args)) {
+    return(invisible())
+  }
+  if (without_independence(property_of(base, "support"))$kind == "real") {
+    value_error(
+      "`base_distribution` can draw any number, but the transform ", format(first), " takes only ",
+      format(domain), ". If draws outside that are too rare to matter, set `validate_args = FALSE`."
+    )
+  }
+}
+
 TransformedDistribution <- define_class(
   "torch_TransformedDistribution",
   inherit = Distribution,
@@ -82,6 +107,7 @@ TransformedDistribution <- define_class(
       super$initialize(validate_args)
       base <- check_distribution(base_distribution)
       self$transforms <- as_transform_list(transforms)
+      check_steps(self, base, transform_steps(self$transforms))
       whole <- composed_transform(self$transforms)
       shape <- draws_shape(base, NULL)
       check_event_rank(shape, whole$domain$event_dim, "base_distribution")

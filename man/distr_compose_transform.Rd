@@ -33,8 +33,8 @@ gradient then flows through the input, and not through the result.}
 
 \item{reinterpreted_batch_ndims}{How many more dimensions belong to one value.}
 
-\item{dim}{The dimension along which they apply. A negative one counts from the end, and so still
-holds for draws, which have more dimensions in front.}
+\item{dim}{The dimension along which they apply. A negative one counts from the end. A
+distribution needs that, as its draws have more dimensions in front.}
 
 \item{lengths}{The size of each piece, 1 by default.}
 }

@@ -120,8 +120,8 @@ distr_constraint_is_dependent(constraint)
 
 \item{cseq}{A list of constraints.}
 
-\item{dim}{The dimension along which they apply. A negative one counts from the end, and so still
-holds for draws, which have more dimensions in front.}
+\item{dim}{The dimension along which they apply. A negative one counts from the end. A
+distribution needs that, as its draws have more dimensions in front.}
 
 \item{lengths}{The size of each piece, 1 by default.}
 }

@@ -172,12 +172,18 @@ test_that("a transformed distribution follows the bounds and the masses of its b
   expect_tensor(moved(distr_poisson(3), flip)$log_prob(c(-3, -2)), c(dpois(2, 3, log = TRUE), -Inf))
   grown <- moved(distr_poisson(3), distr_affine_transform(0, 0.1), distr_exp_transform())
   expect_tensor(grown$log_prob(exp(0:9 / 10)), dpois(0:9, 3, log = TRUE))
+  both <- moved(distr_normal(0:1, 1), distr_stack_transform(list(grow, flip), dim = -1))
+  expect_tensor(
+    both$log_prob(rbind(2:3, -1)),
+    rbind(c(dlnorm(2, log = TRUE), dnorm(3, -1, 2, log = TRUE)), c(-Inf, dnorm(-1, -1, 2, TRUE)))
+  )
   mixed <- distr_mixture_same_family(distr_categorical(1:2), distr_uniform(c(0, 2), c(1, 5)))
   expect_identical(bounds_of(mixed), list(0, 5))
 })
 
 test_that("bad parameters and values of the other families are named", {
   normal <- distr_normal(c(0, 0), 1)
+  pair <- list(distr_exp_transform(), distr_identity_transform())
   expect_refusals(
     "torch_error",
     distr_cauchy(0, -1) ~ "`scale`", distr_pareto(1, -1) ~ "`alpha`",
@@ -194,6 +200,8 @@ test_that("bad parameters and values of the other families are named", {
     distr_transformed_distribution(normal, exp) ~ "`transforms`",
     distr_transformed_distribution(normal, distr_abs_transform())$log_prob(1) ~ "no bijection",
     distr_transformed_distribution(normal, distr_exp_transform(), TRUE)$log_prob(-1) ~ "`value`",
+    distr_transformed_distribution(normal, distr_power_transform(2)) ~ "can draw any number",
+    distr_transformed_distribution(normal, distr_stack_transform(pair)) ~ "from the end",
     distr_logistic_normal(0, 1)$cdf(c(0.5, 0.5)) ~ "monotone",
     distr_logistic_normal(0, 1)$log_prob(1) ~ "`value` must have shape",
     distr_logistic_normal(0, 1)$mean ~ "no `mean`"
