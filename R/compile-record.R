@@ -92,6 +92,8 @@ refuse <- function(reason, places = NULL, may_pass = FALSE) {
 # Also called from C, with lantern's reasons.
 refuse_here <- function(reason) refuse(reason, list(running_place(recorder$frame)), may_pass = TRUE)
 
+recorder$refuse <- function(reason) refuse(reason, list(running_place(recorder$frame)))
+
 refuse_printing <- function() {
   refuse("prints", places_in(recorder$survey, "calls", printing_functions))
 }

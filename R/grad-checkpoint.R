@@ -25,7 +25,7 @@
 #' @export
 autograd_checkpoint <- function(fn, ...) {
   check_function(fn)
-  if (!.Call(ffi_setting_get, "grad_mode")) {
+  if (!.Call(ffi_setting_get, "grad_mode") || is_transforming()) {
     return(fn(...))
   }
   arguments <- list(...)
@@ -165,11 +165,7 @@ with_current_variables <- function(fn) {
     return(fn)
   }
   home <- environment(fn)
-  # An argument of the caller that `fn` was the first to use would be computed without a history.
-  # One that fails is left for `fn`, which may not need it.
-  for (name in setdiff(all.names(body(fn)), c(names(formals(fn)), "..."))) {
-    tryCatch(get0(name, home), error = identity)
-  }
+  force_variables(fn)
   used <- setdiff(intersect(all.names(body(fn)), names(home)), "...")
   used <- used[!rlang::env_binding_are_lazy(home, used)]
   environment(fn) <- list2env(mget(used, home), parent = home)

@@ -68,9 +68,9 @@ apply_function <- function(frame) {
     definition$.backward, ctx, needs, gradient_template(result, definition$.backward),
     length(outputs), without_tensors(noted$saved %||% list())
   )
-  with_tensors(result, .Call(
-    ffi_function_record, tensors_within(arguments), outputs, tensors_within(noted$saved),
-    noted$dirty, noted$non_differentiable, callback
+  with_tensors(result, record_function(
+    tensors_within(arguments), outputs, tensors_within(noted$saved), noted$dirty,
+    noted$non_differentiable, callback
   ))
 }
 
@@ -79,7 +79,8 @@ gradient_needs <- function(x) {
   if (typeof(x) == "list") {
     lapply(unclass(x), gradient_needs)
   } else if (inherits(x, "torch_tensor")) {
-    tensor_fact(x, "requires_grad")
+    # A transform's tensor does not show whether a layer below needs its gradient.
+    tensor_fact(x, "requires_grad") || is_transforming() && is_inexact(x)
   }
 }
 

@@ -4,7 +4,8 @@
 #' changed.
 #'
 #' * `autograd_jacobian()`: the derivative of each element of the output by each element of the
-#'   input. It takes one backward pass for each element of the output.
+#'   input. Its backward passes, one for each element of the output, run together under
+#'   [torch_vmap()].
 #' * `autograd_hessian()`: the second derivatives of a function that gives a single number.
 #' * `autograd_vjp()`: `v` times the Jacobian, in one backward pass.
 #' * `autograd_jvp()`: the Jacobian times `v`, which is the derivative in the direction `v`. It
@@ -20,7 +21,7 @@
 #'   does `autograd_jacobian()`, and if `inputs` is a list, each Jacobian is one:
 #'   `result[[i]][[j]]` is the derivative of output `i` by input `j`. A Hessian is the Jacobian of
 #'   the gradient. The other two give `list(output, vjp)` and `list(output, jvp)`.
-#' @seealso [autograd_gradcheck()]
+#' @seealso [torch_jacrev()] and its relatives, which compose, and [autograd_gradcheck()].
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(c(1, 2))
 #' autograd_jacobian(function(x) x * x$sum(), x)
@@ -30,7 +31,7 @@
 autograd_jacobian <- function(func, inputs, create_graph = FALSE, strict = FALSE) {
   run <- traced_call(func, inputs, create_graph, strict)
   local_enable_grad()
-  blocks <- lapply(run$outputs, jacobian_blocks, run$inputs, create_graph, strict)
+  blocks <- lapply(run$outputs, plain_jacobian_blocks, run$inputs, create_graph, strict)
   nested_like(lapply(blocks, nested_like, inputs), run$result)
 }
 
@@ -44,7 +45,7 @@ autograd_hessian <- function(func, inputs, create_graph = FALSE, strict = FALSE)
   }
   seed <- list(aten("ones_like", run$result))
   gradients <- pull_back(run$outputs, run$inputs, seed, create_graph = TRUE, strict)
-  blocks <- lapply(gradients, jacobian_blocks, run$inputs, create_graph, strict)
+  blocks <- lapply(gradients, plain_jacobian_blocks, run$inputs, create_graph, strict)
   nested_like(lapply(blocks, nested_like, inputs), inputs)
 }
 
@@ -86,6 +87,12 @@ traced_call <- function(func, inputs, create_graph, strict) {
   check_function(func)
   check_flag(create_graph)
   check_flag(strict)
+  if (is_transforming()) {
+    not_implemented_error(
+      "Inside a function transform, use `torch_jacrev()`, `torch_hessian()`, `torch_vjp()` or ",
+      "`torch_jvp()` in place of the `autograd_` function."
+    )
+  }
   inputs <- as_tensor_list(inputs, "inputs")
   local_enable_grad()
   inputs <- lapply(inputs, function(x) {
@@ -122,42 +129,14 @@ product_vectors <- function(v, like, what) {
   Map(function(x, y) check_exact_shape(x, y$shape, "v", paste("like", what)), v, like)
 }
 
-# The gradient by each of `inputs`, which is zeros where there is no path to it.
-pull_back <- function(outputs, inputs, seeds, create_graph, strict) {
-  tracked <- function(tensors) vapply(tensors, function(x) x$requires_grad, NA)
-  from <- tracked(outputs)
-  to <- tracked(inputs)
-  gradients <- vector("list", length(inputs))
-  if (any(from) && any(to)) {
-    gradients[to] <- autograd_grad(
-      outputs[from], inputs[to], seeds[from],
-      retain_graph = TRUE, create_graph = create_graph, allow_unused = TRUE
-    )
+# The Jacobian of `output` by each of `inputs`. Its rows are batched where that changes nothing:
+# hooks and functions in R expect plain gradients, and a compiled function can record only those.
+plain_jacobian_blocks <- function(output, inputs, create_graph, strict) {
+  blocks <- function(rows) jacobian_blocks(output, inputs, rows, create_graph, strict)
+  summary <- .Call(ffi_graph_summary, output)
+  if (summary$calls_r || recorder$is_on) {
+    return(blocks(1))
   }
-  Map(function(input, gradient) {
-    is_absent <- is.null(gradient) || is_undefined_tensor(gradient)
-    if (strict && (is_absent || !all(from))) {
-      runtime_error(
-        "An output of `func`, or its gradient, does not depend on one of `inputs`. ",
-        "Use `strict = FALSE` to get zeros there."
-      )
-    }
-    if (is_absent) aten("zeros_like", input) else gradient
-  }, inputs, gradients)
-}
-
-# The Jacobian of `output` by each of `inputs`.
-jacobian_blocks <- function(output, inputs, create_graph, strict) {
-  flat <- aten("reshape", output, -1L)
-  rows <- lapply(seq_len(flat$numel()), function(i) {
-    element <- aten("select.int", flat, 0L, i - 1L)
-    pull_back(list(element), inputs, list(aten("ones_like", element)), create_graph, strict)
-  })
-  Map(function(input, j) {
-    shape <- c(output$shape, input$shape)
-    if (length(rows) == 0L) {
-      return(aten("new_zeros", input, shape))
-    }
-    aten("reshape", aten("stack", lapply(rows, function(row) row[[j]]$to_dense())), shape)
-  }, inputs, seq_along(inputs))
+  # Some derivatives have no batched form, such as the sparse ones.
+  tryCatch(blocks(rows_at_once(output, summary)), torch_error = function(error) blocks(1))
 }

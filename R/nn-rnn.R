@@ -197,7 +197,7 @@ flat_rnn_weights <- function(weights, settings) {
 # Unless `insist`, that needs a weight with memory of its own, as after a move or a replacement:
 # two layers that share one would otherwise take it from each other at every call.
 flatten_rnn_weights <- function(weights, settings, insist = FALSE) {
-  if (!weights[[1L]]$is_cuda || tracer$is_on) {
+  if (!weights[[1L]]$is_cuda || tracer$is_on || is_transforming()) {
     return(invisible())
   }
   storages <- unlist(lapply(weights, tensor_fact, "storage_id"))

@@ -110,9 +110,10 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
 # The kernels follow the offsets through memory and check only the first and the last.
 check_bag_offsets <- function(total, include_last_offset, offsets) {
   only_checks_values()
-  offsets <- as.numeric(offsets)
-  edges <- if (include_last_offset) offsets else c(offsets, total)
-  if (!isFALSE(is.unsorted(edges)) || !identical(edges[c(1L, length(edges))], c(0, total))) {
+  # A column for each sample of torch_vmap().
+  edges <- matrix(as.numeric(aten("reshape", offsets, -1L)), offsets$shape[[offsets$ndim]])
+  if (!include_last_offset) edges <- rbind(edges, rep(total, max(ncol(edges), 1L)))
+  if (nrow(edges) == 0L || any(diff(edges) < 0, edges[1L, ] != 0, edges[nrow(edges), ] != total)) {
     value_error(
       "`offsets` must start at 0, never decrease and ",
       if (include_last_offset) "end at" else "not pass", " the length of `input` (", total, ")."

@@ -50,6 +50,7 @@ first_outside <- function(x, lowest, highest, exempt = NULL) {
     return(NULL)
   }
   only_checks_values()
+  x <- all_samples(x)
   fine <- aten("eq", aten("clamp", x, lowest, highest), x)
   if (!is.null(exempt)) fine <- aten("logical_or", fine, aten("eq", x, exempt))
   if (!aten("all", fine)$item()) {

@@ -3,7 +3,7 @@
 # The least and the greatest value of a floating tensor.
 value_range <- function(x) {
   only_checks_values()
-  as.numeric(aten("stack", aten("aminmax", x)))
+  as.numeric(aten("stack", aten("aminmax", all_samples(x))))
 }
 
 # Whole numbers that no value lies beyond, and whether one may be NaN; NULL if there is no value.

@@ -19,6 +19,7 @@ add_library(lantern SHARED
   src/base/handles.cpp
   src/base/parallel.cpp
   src/base/value.cpp
+  src/base/wrappers.cpp
   src/checks/call.cpp
   src/checks/known_ranges.cpp
   src/checks/preconditions.cpp
@@ -77,7 +78,11 @@ set(cold_sources
   src/script/reads.cpp
   src/script/trace.cpp
   src/script/tracing_table.cpp
-  src/script/value.cpp)
+  src/script/value.cpp
+  src/transform/entries.cpp
+  src/transform/missing_rules.cpp
+  src/transform/plain_forms.cpp
+  src/transform/recurrence.cpp)
 target_sources(lantern PRIVATE ${cold_sources})
 if(NOT MSVC)
   set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS -O0)

@@ -45,6 +45,7 @@
 #include "training/autograd.h"
 #include "training/distributed.h"
 #include "training/optimizer.h"
+#include "training/transform.h"
 #include "worker/lifetime.h"
 
 namespace torchr {
@@ -106,6 +107,14 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       EARLY_ROUTINE(leaf_untie),
       ROUTINE(tensor_grad_fn),
       ROUTINE(node_describe),
+      ROUTINE(layer_push),
+      ROUTINE(layer_pop),
+      ROUTINE(layer_suspend),
+      ROUTINE(layer_resume),
+      ROUTINE(layer_wrap),
+      ROUTINE(layer_unwrap),
+      ROUTINE(tensor_samples),
+      ROUTINE(graph_summary),
       EARLY_ROUTINE(backend_load),
       ROUTINE(library_load),
       ROUTINE(library_paths),

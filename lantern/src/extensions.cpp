@@ -6,6 +6,7 @@
 #include "distributed/entries.h"
 #include "runtime/profiler.h"
 #include "script/entries.h"
+#include "transform/entries.h"
 
 #include <lantern_anomaly.h>
 #include <lantern_compile.h>
@@ -14,6 +15,7 @@
 #include <lantern_memory.h>
 #include <lantern_profiler.h>
 #include <lantern_script.h>
+#include <lantern_transform.h>
 
 #include <array>
 #include <cstring>
@@ -36,6 +38,7 @@ const void* extension(const char* name, uint32_t version) noexcept {
       Extension{"memory", LANTERN_MEMORY_VERSION, memory_table},
       Extension{"profiler", LANTERN_PROFILER_VERSION, profiler_table},
       Extension{"script", LANTERN_SCRIPT_VERSION, script_table},
+      Extension{"transform", LANTERN_TRANSFORM_VERSION, transform::table},
   };
   for (const Extension& known : kExtensions) {
     if (name && std::strcmp(name, known.name) == 0 && version <= known.version) {

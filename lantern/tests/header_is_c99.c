@@ -5,6 +5,7 @@
 #include <lantern_graph.h>
 #include <lantern_profiler.h>
 #include <lantern_script.h>
+#include <lantern_transform.h>
 
 uint32_t version_seen_from_c(void);
 

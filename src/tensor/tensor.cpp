@@ -18,11 +18,14 @@ namespace {
 
 SEXP tensor_tag = nullptr;
 SEXP freed_tag = nullptr;
+SEXP escaped_tag = nullptr;
 SEXP tensor_class = nullptr;
 R_altrep_class_t contents_class;
 uint64_t serial = 0;
+std::vector<lantern_tensor>* new_tensors = nullptr;
 
 Ownership* attach(SEXP object, Tensor tensor) {
+  if (new_tensors) new_tensors->push_back(tensor.get());
   const Protected anchor(new_anchor(object));
   Ownership* ownership = ownership_in(anchor);
   R_SetExternalPtrProtected(object, R_new_altrep(contents_class, anchor, R_NilValue));
@@ -130,6 +133,7 @@ SEXP unserialize_state(SEXP /*cls*/, SEXP state) {
 void start_tensors(DllInfo* dll) {
   tensor_tag = Rf_install("torch_tensor");
   freed_tag = Rf_install("torch_freed_tensor");
+  escaped_tag = Rf_install("torch_escaped_tensor");
   tensor_class = constant(Rf_allocVector(STRSXP, 2));
   SET_STRING_ELT(tensor_class, 0, Rf_mkChar("torch_tensor"));
   SET_STRING_ELT(tensor_class, 1, Rf_mkChar("R7"));
@@ -153,6 +157,7 @@ lantern_tensor tensor_of(SEXP x, const char* argument) {
   if (lantern_tensor handle = live_handle(x)) return handle;
   if (!is_tensor(x)) fail_wrong_type(argument, "a tensor (see `torch_tensor()`)", x);
   const Protected name(Rf_mkString(argument));
+  if (R_ExternalPtrTag(x) == escaped_tag) call_r("escaped_tensor_error", {name});
   if (tensor_is_freed(x)) call_r("freed_tensor_error", {name});
   const Protected revived(call_r("revive_tied_tensor", {record_of(x), tie_of(x), name}));
   tensor_adopt(x, revived);
@@ -202,7 +207,24 @@ void mark_freed(SEXP x, bool at_once) {
   R_SetExternalPtrAddr(x, dormant_address(x));
 }
 
-bool tensor_is_freed(SEXP x) { return TYPEOF(x) == EXTPTRSXP && R_ExternalPtrTag(x) == freed_tag; }
+bool tensor_is_freed(SEXP x) {
+  return TYPEOF(x) == EXTPTRSXP &&
+         (R_ExternalPtrTag(x) == freed_tag || R_ExternalPtrTag(x) == escaped_tag);
+}
+
+void mark_escaped(SEXP x) {
+  mark_freed(x, true);
+  R_SetExternalPtrTag(x, escaped_tag);
+}
+
+void replace_tensor(Ownership* ownership, Tensor tensor) {
+  ownerships().remove(ownership);
+  const Tensor replaced(std::exchange(ownership->tensor, tensor.release()));
+  R_SetExternalPtrAddr(ownership->object, ownership->tensor);
+  ownerships().add(ownership);
+}
+
+void note_new_tensors(std::vector<lantern_tensor>* list) { new_tensors = list; }
 
 bool tensor_is_dead(SEXP x) {
   return is_tensor(x) && !live_handle(x) && record_of(x) == R_NilValue;

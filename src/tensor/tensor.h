@@ -37,4 +37,13 @@ uint64_t last_serial();
 void mark_freed(SEXP x, bool at_once);
 bool tensor_is_freed(SEXP x);
 
+// Frees a tensor that has outlived torch_vmap(). The error for a later use says so.
+void mark_escaped(SEXP x);
+
+// Gives the R object another native tensor, which R does not have yet. It allocates nothing in R.
+void replace_tensor(Ownership* ownership, Tensor tensor);
+
+// From now on, each tensor that gets an R object is added to `list`, unless that is null.
+void note_new_tensors(std::vector<lantern_tensor>* list);
+
 }  // namespace torchr

@@ -1,11 +1,14 @@
 #include "autograd/autograd.h"
 
+#include <ATen/FuncTorchTLS.h>
 #include <c10/core/AutogradState.h>
+#include <c10/util/ScopeExit.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -15,6 +18,7 @@
 #include "base/deep_graphs.h"
 #include "base/handles.h"
 #include "base/value.h"
+#include "base/wrappers.h"
 
 struct lantern_node_s {
   lantern::NodePointer function;
@@ -97,7 +101,9 @@ torch::autograd::Node& function_of(lantern_node node) {
 struct HostFunction : torch::autograd::Function<HostFunction> {
   static variable_list forward(AutogradContext* context, at::TensorList inputs,
                                const lantern_function_record* record,
-                               const c10::intrusive_ptr<HostCallback>* callback) {
+                               const c10::intrusive_ptr<HostCallback>* callback,
+                               const std::function<void()>* begin) {
+    (*begin)();
     context->saved_data["callback"] = c10::IValue::make_capsule(*callback);
     context->saved_data["input_count"] = static_cast<int64_t>(inputs.size());
     context->save_for_backward(list_of(record->saved));
@@ -112,7 +118,7 @@ struct HostFunction : torch::autograd::Function<HostFunction> {
     const auto callback = c10::static_intrusive_pointer_cast<HostCallback>(
         context->saved_data["callback"].toCapsule());
     variable_list results = callback->call(gradients, context->saved_data["input_count"].toInt());
-    results.resize(results.size() + 2);  // for `record` and `callback`
+    results.resize(results.size() + 3);  // for the arguments that are no tensors
     return results;
   }
 };
@@ -133,6 +139,7 @@ void backward(lantern_tensors roots, lantern_tensors gradients, lantern_tensors 
   const bool create = flags & LANTERN_BACKWARD_CREATE_GRAPH;
   if (outputs.empty()) fail(LANTERN_ERROR_VALUE, "there is no tensor to differentiate");
   if (!results) {
+    refuse_in_transform("`$backward()` cannot run", "Use `torch_grad()` there.");
     BackwardEnd::around(
         [&] { torch::autograd::backward(outputs, seeds, retain, create, list_of(inputs)); });
     return;
@@ -167,7 +174,16 @@ void function_record(const lantern_function_record* record, lantern_callback bac
     callback->saved.emplace_back(saved.getIntrusivePtr());
   }
   const variable_list inputs = list_of(record->inputs);
-  hand_over_all(HostFunction::apply(at::TensorList(inputs), record, &callback), results);
+  // libtorch refuses a function under a transform, as it would be recorded in the top layer only.
+  // The host sees to the others.
+  auto& layers = at::functorch::functorchTLSAccessor();
+  auto hidden = std::move(layers);
+  const std::function<void()> show_layers = [&] {
+    if (hidden) layers = std::move(hidden);
+  };
+  const auto showing = c10::make_scope_exit(show_layers);
+  hand_over_all(HostFunction::apply(at::TensorList(inputs), record, &callback, &show_layers),
+                results);
 }
 
 void node_of(lantern_tensor tensor, lantern_node* node) {

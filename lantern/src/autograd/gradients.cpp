@@ -14,6 +14,7 @@
 
 #include "base/handles.h"
 #include "base/weak_table.h"
+#include "base/wrappers.h"
 
 namespace lantern {
 namespace {
@@ -95,6 +96,7 @@ void check_gradient_matches(const at::Tensor& grad, const at::Tensor& like) {
 }
 
 void grad_set(lantern_tensor tensor, lantern_tensor grad) {
+  refuse_in_transform("`$grad` cannot be changed");
   const at::Tensor self = tensor_of(tensor);
   const at::Tensor value = optional_tensor_of(grad);
   if (value.is_same(self)) fail(LANTERN_ERROR_VALUE, "a tensor cannot be its own gradient");
@@ -110,6 +112,7 @@ void drop_frozen_gradients(lantern_tensors tensors) {
 }
 
 void grad_zero(lantern_tensors tensors, int32_t drop) {
+  refuse_in_transform("`$grad` cannot be changed");
   if (drop) {
     for (size_t i = 0; i < tensors.size; ++i) grad_set(tensors.items[i], nullptr);
     return;

@@ -19,6 +19,7 @@
 #include "autograd/backward_end.h"
 #include "autograd/host_callback.h"
 #include "base/guarded.h"
+#include "base/wrappers.h"
 
 namespace lantern {
 namespace {
@@ -42,6 +43,7 @@ class Walk {
  public:
   // Only a tensor that takes part in autograd leads anywhere.
   size_t start_at(const at::Tensor& tensor) {
+    if (is_wrapper(tensor)) return place_of(tensor.unsafeGetTensorImpl(), tensor);
     const autograd::AutogradMeta* meta =
         tensor.defined() ? autograd::impl::get_autograd_meta(tensor) : nullptr;
     return meta ? place_of(meta, tensor) : kNowhere;
@@ -92,10 +94,12 @@ class Walk {
 
   // Not through grad_fn(), which may make a node or fail.
   void explore(const at::Tensor& tensor) {
-    const autograd::AutogradMeta& meta = *autograd::impl::get_autograd_meta(tensor);
-    follow(meta.grad_fn_);
-    follow(meta.grad_);
-    follow(meta.hooks_);
+    if (is_wrapper(tensor)) follow(inside_of(tensor));
+    const autograd::AutogradMeta* meta = autograd::impl::get_autograd_meta(tensor);
+    if (!meta) return;
+    follow(meta->grad_fn_);
+    follow(meta->grad_);
+    follow(meta->hooks_);
     if (tensor.is_view()) follow(at::Tensor(tensor._base()));
   }
 

@@ -20,6 +20,7 @@
 #include "autograd/gradients.h"
 #include "autograd/small_adam.h"
 #include "base/handles.h"
+#include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "runtime/autocast.h"
 
@@ -230,6 +231,7 @@ void optimizer_step_unless(const Options* options, lantern_optimizer_slot* slots
   if (options->algorithm < LANTERN_SGD || options->algorithm > LANTERN_ADAMW) {
     fail(LANTERN_ERROR_VALUE, "there is no optimizer with code ", options->algorithm);
   }
+  refuse_in_transform("An optimizer cannot step");
   const c10::NoGradGuard no_grad;
   forget_autocast_copies();
 

@@ -6,6 +6,8 @@
 #include <new>
 #include <utility>
 
+#include "base/wrappers.h"
+
 namespace lantern {
 namespace {
 
@@ -58,6 +60,7 @@ void free_without_recursion(autograd::Node* node) noexcept {
 }
 
 void free_without_recursion(const at::Tensor& tensor) noexcept {
+  if (is_wrapper(tensor)) free_without_recursion(inside_of(tensor));
   if (!tensor.defined() || !tensor.unsafeGetTensorImpl()->autograd_meta()) return;
   free_without_recursion(autograd::impl::grad_fn_unsafe(tensor));
   if (tensor.is_view()) free_without_recursion(at::Tensor(tensor._base()));

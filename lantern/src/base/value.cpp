@@ -9,6 +9,7 @@
 #include "base/deep_graphs.h"
 #include "base/device_failure.h"
 #include "base/handles.h"
+#include "base/wrappers.h"
 
 namespace lantern {
 namespace {
@@ -35,6 +36,7 @@ c10::Scalar scalar_of(const lantern_value& value, const lantern_parameter& param
 at::Tensor tensor_argument(const lantern_value& value, const lantern_parameter& parameter) {
   if (value.kind != LANTERN_KIND_TENSOR) {
     const c10::Scalar number = scalar_of(value, parameter);
+    const Untransformed untransformed;
     at::Tensor wrapped = at::scalar_tensor(number, at::TensorOptions(number.type()));
     wrapped.unsafeGetTensorImpl()->set_wrapped_number(true);
     return wrapped;

@@ -11,6 +11,7 @@
 #include "base/handles.h"
 #include "base/recording.h"
 #include "base/weak_table.h"
+#include "base/wrappers.h"
 
 namespace lantern {
 namespace {
@@ -141,12 +142,14 @@ Range reduce_reals(const at::Tensor& tensor) {
 }  // namespace
 
 bool has_range(const at::Tensor& tensor) {
+  if (is_wrapper(tensor)) return has_range(underlying(tensor));
   return tensor.defined() && tensor.layout() == at::kStrided && !tensor.is_meta() &&
          !tensor.is_nested() && !tensor._is_zerotensor() && tensor.numel() > 0 &&
          (tensor.is_floating_point() || c10::isIntegralType(tensor.scalar_type(), true));
 }
 
 std::optional<Range> known_range(const at::Tensor& tensor) {
+  if (is_wrapper(tensor)) return known_range(underlying(tensor));
   if (!has_range(tensor)) return std::nullopt;
   const c10::ScalarType dtype = tensor.scalar_type();
   if (dtype == at::kBool) return Range::between(0, 1);
@@ -164,10 +167,12 @@ WithoutMeasuring::WithoutMeasuring() { may_measure = false; }
 WithoutMeasuring::~WithoutMeasuring() { may_measure = true; }
 
 Range measured_range(const at::Tensor& tensor) {
+  if (is_wrapper(tensor)) return measured_range(underlying(tensor));
   if (!may_measure && is_on_gpu(tensor)) fail(LANTERN_ERROR_RUNTIME, "a range is not known");
   const c10::NoGradGuard no_grad;
   const at::tracer::impl::NoTracerDispatchMode no_trace;
   const Unrecorded unrecorded;
+  const Untransformed untransformed;
 #if __has_include(<ATen/core/Dimname.h>)
   const at::NoNamesGuard no_names;
 #endif
@@ -179,6 +184,7 @@ Range measured_range(const at::Tensor& tensor) {
 }
 
 void note_range(const at::Tensor& tensor, const std::optional<Range>& range) {
+  if (is_wrapper(tensor)) return note_range(underlying(tensor), range);
   if (range && is_tracked(tensor) && fills_storage(tensor) &&
       survives_conversion(*range, tensor.scalar_type())) {
     store(tensor, *range);
@@ -186,6 +192,7 @@ void note_range(const at::Tensor& tensor, const std::optional<Range>& range) {
 }
 
 std::optional<Range> forget_range(const at::Tensor& tensor) {
+  if (is_wrapper(tensor)) return forget_range(underlying(tensor));
   if (!is_on_gpu(tensor) || !tensor.has_storage()) return std::nullopt;
   const std::optional<Known> known = table().take(tensor.storage().unsafeGetStorageImpl());
   return known && is_tracked(tensor) ? range_in(known, tensor) : std::nullopt;
@@ -193,6 +200,7 @@ std::optional<Range> forget_range(const at::Tensor& tensor) {
 
 void note_write(const at::Tensor& tensor, const std::optional<Range>& before,
                 const std::optional<Range>& written) {
+  if (is_wrapper(tensor)) return note_write(underlying(tensor), before, written);
   if (!written || !is_tracked(tensor) || !survives_conversion(*written, tensor.scalar_type()))
     return;
   if (fills_storage(tensor)) {

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/recording.h"
+#include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "checks/observer.h"
 #include "checks/value_checks.h"
@@ -38,8 +39,6 @@ bool is_readable(const at::Tensor& tensor) {
   return tensor.layout() == at::kStrided && !tensor.is_meta() && !tensor.is_quantized() &&
          tensor.numel() > 0;
 }
-
-bool any(const at::Tensor& mask) { return mask.any().item<bool>(); }
 
 // Convolution, pooling and shuffling kernels cut these to 32 bits or multiply them, and then divide
 // by zero or never end.
@@ -112,10 +111,10 @@ void quotient_fits(const Call& call) {
   if (top.is_sparse()) top = top._values();
   if (!is_readable(top) || !is_readable(bottom)) return;
   const at::Tensor is_minus_one = bottom.to(dtype).eq(-1);
-  if (!any(is_minus_one)) return;
+  if (!holds_anywhere(is_minus_one)) return;
   const int64_t lowest =
       dtype == at::kInt ? std::numeric_limits<int32_t>::min() : std::numeric_limits<int64_t>::min();
-  require(!any(top.to(dtype).eq(lowest).logical_and(is_minus_one)), "dividing ", lowest,
+  require(!holds_anywhere(top.to(dtype).eq(lowest).logical_and(is_minus_one)), "dividing ", lowest,
           " by -1 overflows. Convert the tensor to a floating dtype first.");
 }
 
@@ -132,14 +131,14 @@ constexpr double kMostSteps = 1e6;
 void degree_is_moderate(const Call& call) {
   const at::Tensor degree = as_tensor(call["n"]);
   if (!is_readable(degree) || degree.is_complex()) return;
-  require(!any(widened(degree).gt(kMostSteps)), "the degree `n` must be at most a million");
+  require(!holds_anywhere(widened(degree).gt(kMostSteps)), "the degree `n` must be at most a million");
 }
 
 // The series for zeta(x, q) steps from q up to 9, unless q is whole.
 void series_is_short(const at::Tensor& start, const char* name) {
   if (!is_readable(start) || !start.is_floating_point()) return;
   const at::Tensor q = widened(start);
-  require(!any(q.lt(-kMostSteps).logical_and(q.ne(q.floor()))), "`", name,
+  require(!holds_anywhere(q.lt(-kMostSteps).logical_and(q.ne(q.floor()))), "`", name,
           "` must hold no fraction below -1e6");
 }
 
@@ -154,7 +153,7 @@ void polygamma_is_quick(const Call& call) {
 // LAPACK's balancing step writes out of bounds otherwise.
 void matrix_is_finite(const Call& call) {
   const at::Tensor& matrix = call.stack[0].toTensor();
-  require(!is_readable(matrix) || !any(matrix.isfinite().logical_not()),
+  require(!is_readable(matrix) || !holds_anywhere(matrix.isfinite().logical_not()),
           "the matrix must not contain infinities or NaNs");
 }
 
@@ -162,7 +161,8 @@ void matrix_is_finite(const Call& call) {
 void ldl_pivots_are_rows(const Call& call) {
   const at::Tensor& given = call["pivots"].toTensor();
   if (!is_readable(given) || given.dim() == 0) return;
-  const at::Tensor pivots = given.to(at::kCPU, at::kLong).contiguous();
+  const Untransformed untransformed;
+  const at::Tensor pivots = all_samples(given).to(at::kCPU, at::kLong).contiguous();
   const int64_t rows = pivots.size(-1);
   const auto* pivot = static_cast<const int64_t*>(pivots.const_data_ptr());
   for (int64_t i = 0; i < pivots.numel(); i += pivot[i] < 0 ? 2 : 1) {
@@ -183,6 +183,7 @@ void offset_is_addressable(const Call& call) {
 void storage_can_grow(const Call& call) {
   const at::Tensor& self = call["self"].toTensor();
   const at::Tensor& owner = call["source"].isTensor() ? call["source"].toTensor() : self;
+  if (is_wrapper(self) || is_wrapper(owner)) refuse_in_transform("A tensor cannot be resized");
   const c10::IValue& model = call["the_template"];
   if (!owner.has_storage() || owner.is_meta() || (!model.isTensor() && !call["size"].isList())) {
     return;
@@ -210,8 +211,8 @@ void storage_can_grow(const Call& call) {
 // Counts that a kernel follows through memory. Gives their sum along the last dimension.
 at::Tensor checked_total(const at::Tensor& counts, const char* name) {
   at::Tensor total = widened(counts).sum(-1);
-  require(!any(counts.lt(0)), "`", name, "` cannot be negative");
-  require(!any(total.gt(0x1p53)), "`", name, "` adds up to more than memory can hold");
+  require(!holds_anywhere(counts.lt(0)), "`", name, "` cannot be negative");
+  require(!holds_anywhere(total.gt(0x1p53)), "`", name, "` adds up to more than memory can hold");
   return total;
 }
 
@@ -226,7 +227,7 @@ void repeats_are_counts(const Call& call) {
     counts = counts.to(at::kDouble).mul(dim ? self.size(*dim) : self.numel());
   }
   const at::Tensor total = checked_total(counts, "repeats");
-  require(!call["output_size"].isInt() || !any(total.ne(call["output_size"].toInt())),
+  require(!call["output_size"].isInt() || !holds_anywhere(total.ne(call["output_size"].toInt())),
           "`output_size` must be the sum of `repeats`");
 }
 
@@ -240,7 +241,7 @@ void segments_are_inside(const Call& call) {
     if (name == std::string_view("offsets")) {
       counts = counts.diff(1, -1, counts.narrow(-1, 0, 1).mul(0));
     }
-    require(!any(checked_total(counts, name).gt(size)), "`", name, "` passes the end of `data`");
+    require(!holds_anywhere(checked_total(counts, name).gt(size)), "`", name, "` passes the end of `data`");
   }
 }
 
@@ -301,7 +302,7 @@ void has_tensors(const Call& call) {
 // The sampler would reject its draws for ever.
 void trials_are_finite(const Call& call) {
   const at::Tensor& count = call["count"].toTensor();
-  require(!is_readable(count) || !any(count.isfinite().logical_not()), "`count` must be finite");
+  require(!is_readable(count) || !holds_anywhere(count.isfinite().logical_not()), "`count` must be finite");
 }
 
 void heads_can_be_shared(const Call& call) {

@@ -4,6 +4,7 @@
 #include <c10/core/GradMode.h>
 
 #include "base/error.h"
+#include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "checks/observer.h"
 
@@ -135,7 +136,7 @@ void weights_make_distributions(const Call& call) {
   if (!needs_check(call["self"]) || !call["self"].toTensor().is_floating_point()) return;
   const at::Tensor weights = call["self"].toTensor().detach();
   const at::Tensor is_weight = weights.ge(0).logical_and(weights.isfinite());
-  if (!is_weight.all().logical_and(weights.any(-1).all()).item<bool>()) {
+  if (holds_anywhere(is_weight.all().logical_and(weights.any(-1).all()).logical_not())) {
     fail(LANTERN_ERROR_VALUE, "`self` must hold finite weights of at least 0, and in each row one ",
          "above 0");
   }
@@ -147,7 +148,7 @@ void source_covers_mask(const Call& call) {
   if (!needs_check(call["mask"]) || self.is_nested()) return;
   const int64_t size = c10::multiply_integers(at::infer_size(self.sizes(), mask.sizes()));
   const int64_t available = call["source"].toTensor().numel();
-  if (available < size && mask.sum().item<int64_t>() * (size / mask.numel()) > available) {
+  if (available < size && holds_anywhere(mask.sum().gt(available / (size / mask.numel())))) {
     fail(LANTERN_ERROR_VALUE, "`source` has fewer elements than `mask` selects");
   }
 }

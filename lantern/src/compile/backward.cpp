@@ -5,6 +5,7 @@
 #include <torch/csrc/autograd/saved_variable.h>
 #include <torch/csrc/autograd/variable.h>
 
+#include "base/wrappers.h"
 #include "compile/passes.h"
 #include "compile/segment_graph.h"
 
@@ -30,6 +31,7 @@ class CompiledBackward final : public autograd::Node {
  private:
   autograd::variable_list apply(autograd::variable_list&& seeds) override {
     TORCH_CHECK(backward_->failure().empty(), backward_->failure());
+    refuse_in_transform("The backward pass of a compiled function cannot run");
     Backward::Roots used = 0;
     for (size_t i = 0; i < seeds.size(); ++i) used |= seeds[i].defined() ? root_bit(i) : 0;
     if (!saved_ || (used & spent_) != 0) TORCH_CHECK(false, autograd::ERR_BACKWARD_TWICE);

@@ -4,6 +4,7 @@
 
 #include "base/guarded.h"
 #include "base/handles.h"
+#include "base/wrappers.h"
 #include "distributed/network.h"
 #include "distributed/reducer.h"
 
@@ -23,6 +24,7 @@ namespace {
 // A copy, as the host may release the handle when it is asked about an interrupt.
 std::shared_ptr<Group> group_of(lantern_group handle) {
   if (!handle) fail(LANTERN_ERROR_VALUE, "the group is null");
+  refuse_in_transform("Processes cannot exchange tensors");
   return handle->group;
 }
 

@@ -6,6 +6,7 @@
 #include <torch/csrc/jit/passes/shape_analysis.h>
 
 #include "base/error.h"
+#include "base/wrappers.h"
 
 namespace lantern::script {
 namespace {
@@ -222,6 +223,7 @@ void record(const std::function<void()>& call) {
 void trace_begin(lantern_script module, const lantern_value* arguments,
                  lantern_trace_notice notice) {
   if (running) fail(LANTERN_ERROR_RUNTIME, "a trace is already running");
+  refuse_in_transform("A trace cannot begin");
   running = new Trace{module_of(module), notice};
   try {
     add_inputs(*arguments);

@@ -10,6 +10,7 @@
 
 #include "base/handles.h"
 #include "base/recording.h"
+#include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "checks/value_checks.h"
 #include "tensor/index_sparse.h"
@@ -35,6 +36,7 @@ struct Selection {
   Selectors selectors;
   at::DimVector picked;    // the result's dimensions that come from selectors
   at::DimVector reversed;  // those of its dimensions that run against the view's
+  at::DimVector spare;     // those that stand for a single position, and must go
   int64_t added_rank = 0;  // how many more dimensions the result has than the view
 };
 
@@ -80,7 +82,7 @@ void check_mask(const at::Tensor& self, int64_t dim, const at::Tensor& mask) {
 class Selecting {
  public:
   Selecting(const at::Tensor& self, Indices indices)
-      : self_(self), ellipsis_size_(dimensions_left(self, indices)), result_{self, {}, {}, {}} {
+      : self_(self), ellipsis_size_(dimensions_left(self, indices)), result_{self, {}, {}, {}, {}} {
     for (const lantern_index& index : indices) apply(index);
   }
 
@@ -159,6 +161,9 @@ class Selecting {
       advance(index.dim());
     } else if (index.scalar_type() != at::kLong) {
       fail(LANTERN_ERROR_TYPE, "an index tensor must be int64 or bool, not ", index.scalar_type());
+    } else if (index.dim() == 0 && differs_by_sample(index)) {
+      result_.spare.push_back(view_dim_ + result_.added_rank);
+      apply(index.unsqueeze(0));
     } else if (index.dim() == 0) {
       drop(index.item<int64_t>());
     } else {
@@ -230,7 +235,7 @@ bool is_position_or_slice(const lantern_index& index) {
 // Autograd and the tracer need a view for each index, and names and scales follow only those.
 bool can_view_at_once(const at::Tensor& self, Indices indices) {
   return !self.requires_grad() && !at::tracer::impl::is_dispatch_enabled() && !self.is_nested() &&
-         !self.is_quantized() && !has_names(lend(self)) &&
+         !self.is_quantized() && !is_wrapper(self) && !has_names(lend(self)) &&
          std::all_of(indices.begin(), indices.end(), is_position_or_slice);
 }
 
@@ -280,6 +285,7 @@ at::Tensor read(const at::Tensor& self, Indices indices) {
   } else if (!selection.reversed.empty()) {
     result = result.flip(selection.reversed);
   }
+  if (!selection.spare.empty()) result = result.squeeze(selection.spare);
   const bool is_copy = !selection.selectors.empty() || !selection.reversed.empty();
   if (is_copy && is_on_gpu(self)) note_range(result, known_range(self));
   return result;
@@ -322,7 +328,8 @@ at::Tensor in_writing_order(at::Tensor source, const Selection& selection, int64
 
 void assign(const at::Tensor& view, c10::ArrayRef<Selector> selectors, const at::Tensor& source) {
   // A kernel can take one number as its argument, whereas a copy to a GPU waits.
-  if (is_on_gpu(view) && source.is_cpu() && source.numel() == 1 && !source.requires_grad()) {
+  if (is_on_gpu(view) && source.is_cpu() && source.numel() == 1 && !source.requires_grad() &&
+      !differs_by_sample(source)) {
     const at::Tensor number = source.squeeze().to(view.scalar_type());
     if (selectors.empty()) {
       view.fill_(number);
@@ -359,7 +366,8 @@ void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
   }
   bool has_zero = false;
   at::Tensor result;
-  if (self.is_cpu() && self.scalar_type() == at::kLong && self.layout() == at::kStrided) {
+  const bool is_plain = self.layout() == at::kStrided && !is_wrapper(self) && !is_transforming();
+  if (self.is_cpu() && self.scalar_type() == at::kLong && is_plain) {
     result = self.clone(at::MemoryFormat::Contiguous);
     auto* data = result.data_ptr<int64_t>();
     for (int64_t i = 0, count = result.numel(); i < count; ++i) {
@@ -371,7 +379,7 @@ void tensor_from_one_based(lantern_tensor positions, lantern_tensor* shifted) {
     result = range.lowest >= 0 ? self.sub(1) : any_from_one_based(self);
     note_range(result, range);
   } else {
-    has_zero = !self.is_meta() && !self.all().item<bool>();
+    has_zero = !self.is_meta() && holds_anywhere(self.all().logical_not());
     result = self.sub(self.gt(0).to(self.scalar_type()));
   }
   if (has_zero) fail(LANTERN_ERROR_INDEX, "a position is 0");
@@ -404,11 +412,18 @@ void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_
   }
   if (source.layout() != at::kStrided) source = source.to_dense();
   // libtorch detects only some overlaps, and the others give wrong values.
-  if (source.has_storage() && self.has_storage() && source.is_alias_of(self)) {
+  const at::Tensor& memory = underlying(self);
+  if (memory.has_storage() && underlying(source).has_storage() &&
+      underlying(source).is_alias_of(memory)) {
     source = source.clone();
   }
   // As in PyTorch, leading dimensions of size 1 do not count against the target's.
-  while (source.dim() > rank && source.size(0) == 1) source = source.squeeze(0);
+  const int64_t seen_rank = rank - static_cast<int64_t>(selection.spare.size());
+  while (source.dim() > seen_rank && source.size(0) == 1) source = source.squeeze(0);
+  for (const int64_t dim : selection.spare) {
+    while (source.dim() < seen_rank) source = source.unsqueeze(0);
+    source = source.unsqueeze(dim);
+  }
 
   // Counting the elements of a mask would make a GPU wait, so libtorch gets a lone one as it is.
   const size_t selector_count = selection.selectors.size();

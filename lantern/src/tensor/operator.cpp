@@ -18,8 +18,10 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/value.h"
+#include "base/wrappers.h"
 #include "checks/preconditions.h"
 #include "checks/range_rules.h"
+#include "transform/plain_forms.h"
 
 namespace lantern {
 namespace {
@@ -110,7 +112,8 @@ struct Operator : lantern_operator {
         text(c10::str(handle.schema())),
         range_rules(handle.schema()),
         is_loss(is_among("*_loss binary_cross_entropy*", handle.schema())),
-        drops_history(handle.schema().name() == "aten::detach_") {
+        drops_history(handle.schema().name() == "aten::detach_"),
+        plain_form(transform::plain_form_of(handle.schema())) {
     const c10::FunctionSchema& source = handle.schema();
     const bool is_builtin = source.name().rfind("aten::", 0) == 0;
     for (const auto& each : source.arguments()) described.push_back(describe(each, is_builtin));
@@ -131,6 +134,7 @@ struct Operator : lantern_operator {
   RangeRules range_rules;
   bool is_loss;
   bool drops_history;
+  transform::PlainForm plain_form;
   std::vector<lantern_parameter> described;  // parameters, then results
   std::vector<Precondition> preconditions;
 };
@@ -236,7 +240,11 @@ void operator_call(const lantern_operator* op, const lantern_value* arguments,
   if (!known.preconditions.empty()) check_preconditions(known.preconditions, call);
   if (known.drops_history) free_without_recursion(stack[0].toTensor());
   const RangeRules::Forecast ranges = known.range_rules.before(call);
-  handle.callBoxed(stack);
+  if (known.plain_form && is_transforming()) {
+    known.plain_form(handle, stack);
+  } else {
+    handle.callBoxed(stack);
+  }
   known.range_rules.after(ranges, stack);
   if (known.is_loss && stack[0].isTensor()) shed_unreduced_values(stack[0].toTensor());
 

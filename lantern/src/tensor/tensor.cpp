@@ -5,6 +5,7 @@
 #include <ATen/ops/empty.h>
 #include <ATen/ops/empty_strided.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/lift_fresh.h>
 #include <c10/core/GradMode.h>
 
 #include <cstring>
@@ -13,6 +14,7 @@
 #include "autograd/gradients.h"
 #include "base/handles.h"
 #include "base/value.h"
+#include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "device/huge_pages.h"
 #include "kernels/transposing_copy.h"
@@ -67,6 +69,25 @@ void write(const lantern_buffer& target, const at::Tensor& values) {
   std::memcpy(target.data, staged.copy_(values).data_ptr(), target.bytes);
 }
 
+at::Tensor copy_of(const lantern_buffer* source, at::IntArrayRef sizes, int32_t dtype,
+                   lantern_device device) {
+  const Untransformed untransformed;
+  const at::Tensor data = read(*source, sizes);
+  if (c10::isQIntType(dtype_of(dtype))) {
+    fail(LANTERN_ERROR_TYPE, "a quantized tensor needs a scale: quantize a float tensor instead");
+  }
+  at::Tensor result = at::empty(data.sizes(), at::dtype(dtype_of(dtype)).device(device_of(device)));
+  // copy_() would wake OpenMP's threads, which then spin and take cores from a loader's workers.
+  const bool is_same = result.is_cpu() && result.dtype() == data.dtype() && data.is_contiguous();
+  if (is_same && source->bytes > 0) {
+    std::memcpy(result.data_ptr(), data.data_ptr(), source->bytes);
+  } else {
+    copy_across_orders(result, data);
+  }
+  if (is_on_gpu(result)) note_range(result, known_range(data));
+  return result;
+}
+
 c10::IValue names_of([[maybe_unused]] const at::Tensor& tensor) {
 #ifdef LANTERN_NAMED_TENSORS
   if (!tensor.has_names()) return {};
@@ -97,10 +118,17 @@ c10::IValue host_address_of(const at::Tensor& tensor) {
   return static_cast<int64_t>(reinterpret_cast<intptr_t>(tensor.data_ptr()));
 }
 
+const at::Tensor& readable(const at::Tensor& tensor) {
+  if (!differs_by_sample(tensor)) return underlying(tensor);
+  fail(LANTERN_ERROR_RUNTIME, "R cannot read this tensor inside `torch_vmap()`, as each sample has ",
+       "values of its own. Compute with tensors, and use `torch_where()` in place of `if`.");
+}
+
 std::string text_of(const at::Tensor& tensor) {
   const c10::NoGradGuard no_grad;
+  const Untransformed untransformed;
   std::ostringstream text;
-  at::print(text, tensor, /*linesize=*/80);
+  at::print(text, readable(tensor), /*linesize=*/80);
   return text.str();
 }
 
@@ -141,7 +169,11 @@ uint64_t tensor_footprint(lantern_tensor tensor, lantern_device* device) noexcep
   if (!impl || impl == c10::UndefinedTensorImpl::singleton()) return 0;
   try {
     *device = to_abi(impl->device());
-    if (impl->is_meta() || !impl->has_storage()) return 0;
+    if (!impl->has_storage()) {
+      const at::Tensor self = optional_tensor_of(tensor);
+      return is_wrapper(self) ? tensor_footprint(lend(inside_of(self)), device) : 0;
+    }
+    if (impl->is_meta()) return 0;
     if (impl->storage().unique()) return impl->storage().nbytes();
     // A graph saves an operator's result as another tensor on the same memory.
     const at::Tensor self = optional_tensor_of(tensor);
@@ -173,20 +205,9 @@ void tensor_property(lantern_tensor tensor, int32_t property, lantern_value* val
 
 void tensor_from_host(const lantern_buffer* source, const int64_t* sizes, size_t rank,
                       int32_t dtype, lantern_device device, lantern_tensor* tensor) {
-  const at::Tensor data = read(*source, {sizes, rank});
-  if (c10::isQIntType(dtype_of(dtype))) {
-    fail(LANTERN_ERROR_TYPE, "a quantized tensor needs a scale: quantize a float tensor instead");
-  }
-  at::Tensor result = at::empty(data.sizes(), at::dtype(dtype_of(dtype)).device(device_of(device)));
-  // copy_() would wake OpenMP's threads, which then spin and take cores from a loader's workers.
-  const bool is_same = result.is_cpu() && result.dtype() == data.dtype() && data.is_contiguous();
-  if (is_same && source->bytes > 0) {
-    std::memcpy(result.data_ptr(), data.data_ptr(), source->bytes);
-  } else {
-    copy_across_orders(result, data);
-  }
-  if (is_on_gpu(result)) note_range(result, known_range(data));
-  *tensor = hand_over(std::move(result));
+  at::Tensor result = copy_of(source, {sizes, rank}, dtype, device);
+  // A transform lets a function change only the tensors that it has made.
+  *tensor = hand_over(is_transforming() ? at::lift_fresh(result) : std::move(result));
 }
 
 void tensor_to_host(lantern_tensor tensor, const lantern_buffer* target) {
@@ -194,7 +215,9 @@ void tensor_to_host(lantern_tensor tensor, const lantern_buffer* target) {
 #ifdef LANTERN_NAMED_TENSORS
   const at::NoNamesGuard no_names;
 #endif
-  const at::Tensor self = tensor_of(tensor);
+  const Untransformed untransformed;
+  const at::Tensor given = tensor_of(tensor);
+  const at::Tensor& self = readable(given);
   if (self.is_meta()) fail(LANTERN_ERROR_VALUE, "a tensor on the meta device has no values");
   if (self.layout() != at::kStrided) {
     fail(LANTERN_ERROR_TYPE, "a tensor with layout ", self.layout(), " must be made dense first");

@@ -1,0 +1,157 @@
+#' Derivatives as functions
+#'
+#' Each of these takes a function and gives its derivative as another function, which can be
+#' differentiated again or given to [torch_vmap()]. The arguments need not require gradients, and no
+#' `$grad` changes. To differentiate by a module's parameters, see [nn_functional_call()].
+#'
+#' * `torch_grad()`: the gradient of a function that gives one number. `torch_grad_and_value()`
+#'   gives that number too.
+#' * `torch_jacrev()`: the Jacobian, by a batch of backward passes, one for each element of the
+#'   result. `torch_jacfwd()` makes a batch of forward passes, one for each element of the argument,
+#'   and is the quicker if those are fewer.
+#' * `torch_hessian()`: the second derivatives, as the Jacobian of the Jacobian.
+#'
+#' Inside `f`, a tensor from outside cannot be changed in place, so batch normalization needs
+#' `$eval()` or its buffers among the arguments. `$backward()`, `$requires_grad_()` and TorchScript
+#' cannot be used there. A value that R reads, as with `$item()`, is a constant.
+#'
+#' A result has a history if a tensor that went into it requires a gradient, as a module's
+#' parameters do. Call the function inside [with_no_grad()] if you need none.
+#'
+#' @param f A function or a module. Its arguments and its result may be nested lists of tensors.
+#' @param argnums The arguments to differentiate by, as positions or names.
+#' @param has_aux Whether `f` gives `list(output, aux)`, where `aux` is passed through.
+#' @param chunk_size The most backward passes in one batch. `NULL` takes as many as keep each
+#'   gradient below about 16 million elements. With 1 nothing is batched, which suits a hook or an
+#'   [autograd_function()] whose backward pass reads values.
+#' @param randomness As for [torch_vmap()]. Use `"same"` if `f` has dropout.
+#' @return A function with the arguments of `f`. Its gradient has the form of the chosen argument,
+#'   and is a list of such if `argnums` has several. A Jacobian has the form of the output, with a
+#'   gradient's form for each tensor in it. Each block has the output's dimensions and then the
+#'   argument's.
+#'
+#'   With `has_aux` the result is `list(grad, aux)`, `list(jacobian, aux)` or `list(hessian, aux)`.
+#'   `torch_grad_and_value()` gives `list(grad, value)`, and `aux` after them.
+#' @seealso [torch_jvp()] and [torch_vjp()] for products with a Jacobian.
+#' @examplesIf torch_is_installed()
+#' x <- torch_tensor(c(1, 2))
+#' torch_grad(function(x) sum(x^3))(x)
+#' torch_jacrev(function(x) x * sum(x))(x)
+#' torch_hessian(function(x) sum(x^3))(x)
+#'
+#' # The gradient for each row of the data.
+#' loss <- function(weights, row) (sum(weights * row) - 1)^2
+#' torch_vmap(torch_grad(loss), in_dims = list(NULL, 1))(x, torch_randn(5, 2))
+#' @export
+torch_grad <- function(f, argnums = 1, has_aux = FALSE) {
+  derivative_function("torch_grad$call", f, argnums, has_aux, has_value = FALSE)
+}
+
+#' @rdname torch_grad
+#' @export
+torch_grad_and_value <- function(f, argnums = 1, has_aux = FALSE) {
+  derivative_function("torch_grad$call", f, argnums, has_aux, has_value = TRUE)
+}
+
+#' @rdname torch_grad
+#' @export
+torch_jacrev <- function(f, argnums = 1, has_aux = FALSE, chunk_size = NULL) {
+  chunk_size <- check_chunk_size(chunk_size)
+  derivative_function("torch_jacrev$call", f, argnums, has_aux, chunk_size = chunk_size)
+}
+
+#' @rdname torch_grad
+#' @export
+torch_jacfwd <- function(f, argnums = 1, has_aux = FALSE, randomness = "error") {
+  randomness <- check_choice(randomness, randomness_modes)
+  derivative_function("torch_jacfwd$call", f, argnums, has_aux, randomness = randomness)
+}
+
+#' @rdname torch_grad
+#' @export
+torch_hessian <- function(f, argnums = 1, has_aux = FALSE) {
+  # More operators have a second derivative backwards than forwards.
+  jacobian <- torch_jacrev(f, argnums, has_aux)
+  derivative_function("torch_jacrev$call", jacobian, argnums, has_aux, label = "hessian")
+}
+
+derivative_function <- function(name, f, argnums, has_aux, ...) {
+  argnums <- check_argnums(argnums)
+  transformed_function(name, f, argnums = argnums, has_aux = check_flag(has_aux), ...)
+}
+
+entry_point("torch_grad$call", function() call_grad(transformed_call(environment())))
+
+entry_point("torch_jacrev$call", function() call_jacrev(transformed_call(environment())))
+
+entry_point("torch_jacfwd$call", function() call_jacfwd(transformed_call(environment())))
+
+call_grad <- function(call) {
+  chosen <- chosen_arguments(call)
+  local_layer("reverse")
+  local_enable_grad()
+  run <- tracked_call(call, chosen)
+  if (!is_torch_tensor(run$output) || run$output$numel() != 1L || run$output$is_complex()) {
+    value_error(
+      "`f` must give a tensor with one real number, not ", describe(run$output), ". ",
+      "Sum or average its result, or use `torch_jacrev()`."
+    )
+  }
+  # The layers below record only while gradients are on.
+  gradients <- pull_back(run$outputs, run$inputs, list(NULL), create_graph = TRUE)
+  gradient <- shaped_like_chosen(unwrapped(gradients), call, chosen)
+  if (!call$has_value) {
+    return(with_aux(gradient, "grad", run, call))
+  }
+  c(list(grad = gradient, value = unwrapped(run$outputs)[[1L]]), if (call$has_aux) run["aux"])
+}
+
+with_aux <- function(result, label, run, call) {
+  if (call$has_aux) stats::setNames(list(result, run$aux), c(label, "aux")) else result
+}
+
+call_jacrev <- function(call) {
+  chosen <- chosen_arguments(call)
+  run <- linearized_call(call, chosen)
+  check_real(c(run$inputs, run$outputs))
+  create_graph <- .Call(ffi_setting_get, "grad_mode")
+  blocks <- lapply(run$outputs, function(output) {
+    rows <- call$chunk_size %||% rows_at_once(output)
+    shaped_like_chosen(jacobian_blocks(output, run$inputs, rows, create_graph), call, chosen)
+  })
+  with_aux(with_tensors(run$output, blocks), call$label %||% "jacobian", run, call)
+}
+
+call_jacfwd <- function(call) {
+  chosen <- chosen_arguments(call)
+  inputs <- check_real(tensors_within(call$arguments[chosen]))
+  sizes <- vapply(inputs, function(x) as.numeric(x$numel()), 0)
+  starts <- cumsum(sizes) - sizes
+  # Direction j changes element j of all the inputs laid end to end.
+  directions <- Map(unit_tensors, inputs, -starts, sum(sizes))
+  run <- NULL
+  along <- function(...) {
+    run <<- pushed_call(call, chosen, list(...))
+    # Unless it is random, `aux` is the same in every direction.
+    aux <- lapply(stacked_samples(tensors_within(run$aux)), function(x) aten("select.int", x, 0L, 0L))
+    run$aux <<- with_tensors(run$aux, aux)
+    check_real(run$tangents)
+  }
+  blocks <- lapply(mapped(along, directions, sum(sizes), -1, call$randomness), function(columns) {
+    shaped_like_chosen(call = call, chosen = chosen, Map(inputs, starts, sizes, f = function(x, start, size) {
+      shape <- c(columns$shape[-columns$ndim], x$shape)
+      aten("reshape", aten("narrow", columns, -1L, start, size), shape)
+    }))
+  })
+  with_aux(with_tensors(run$output, blocks), "jacobian", run, call)
+}
+
+check_real <- function(tensors) {
+  if (any(vapply(tensors, function(x) x$is_complex(), NA))) {
+    type_error(
+      "A Jacobian needs real arguments and results. Pass complex ones through ",
+      "`torch_view_as_real()` and `torch_view_as_complex()`."
+    )
+  }
+  tensors
+}

@@ -1,0 +1,89 @@
+# Joining a function whose backward pass is written in R to the graph of every layer.
+
+# `outputs` with a history that leads to `inputs`. `callback` gets the gradients of the outputs and
+# then `saved` in one list, and gives a gradient or NULL for each input.
+record_function <- function(inputs, outputs, saved, dirty, non_differentiable, callback) {
+  if (!is_transforming()) {
+    return(.Call(ffi_function_record, inputs, outputs, saved, dirty, non_differentiable, callback))
+  }
+  if (length(dirty) > 0L) {
+    not_implemented_error(
+      "A function that changes its argument in place cannot run inside a function transform. ",
+      "Let `forward` change a `$clone()`, and leave out `ctx$mark_dirty()`."
+    )
+  }
+  addresses <- tensor_addresses(outputs)
+  record_in_layers(inputs, outputs, saved, list(
+    callback = callback,
+    # A saved output needs its history for a second derivative.
+    saved_outputs = match(tensor_addresses(saved), addresses),
+    is_constant = addresses %in% tensor_addresses(non_differentiable) |
+      !vapply(outputs, is_inexact, NA)
+  ))
+}
+
+record_in_layers <- function(inputs, outputs, saved, fn) {
+  if (!is_transforming()) {
+    return(record_here(inputs, lapply(outputs, without_history), saved, fn))
+  }
+  record <- switch(top_layer()$kind,
+    batch = record_in_batch, reverse = record_in_reverse, forward = record_in_forward
+  )
+  record(inputs, outputs, saved, fn)
+}
+
+with_saved_outputs <- function(saved, outputs, fn) {
+  is_output <- !is.na(fn$saved_outputs)
+  replace(saved, is_output, outputs[fn$saved_outputs[is_output]])
+}
+
+record_here <- function(inputs, outputs, saved, fn) {
+  saved <- with_saved_outputs(saved, outputs, fn)
+  .Call(ffi_function_record, inputs, outputs, saved, NULL, outputs[fn$is_constant], fn$callback)
+}
+
+record_below <- function(inputs, outputs, saved, fn) {
+  list(inputs, outputs, saved)
+  below_top_layer(record_in_layers(inputs, outputs, saved, fn))
+}
+
+record_in_reverse <- function(inputs, outputs, saved, fn) {
+  outputs <- record_below(unwrapped(inputs), unwrapped(outputs), unwrapped(saved), fn)
+  # libtorch would lead a gradient of this layer into the graph of a tensor from outside it.
+  own <- function(tensors) {
+    is_outer <- vapply(insides(tensors), is.null, NA)
+    replace(tensors, is_outer, wrapped(tensors[is_outer]))
+  }
+  record_here(own(inputs), wrapped(outputs), own(saved), fn)
+}
+
+# Below the layer, the function takes and gives whole batches.
+record_in_batch <- function(inputs, outputs, saved, fn) {
+  fn$callback <- batch_callback(fn$callback, top_layer()$size, top_layer()$randomness)
+  wrapped(record_below(stacked_samples(inputs), stacked_samples(outputs), stacked_samples(saved), fn))
+}
+
+batch_callback <- function(callback, size, randomness) {
+  list(callback, size, randomness)
+  function(tensors) mapped(function(...) callback(list(...)), tensors, size, 1, randomness)
+}
+
+# The backward pass is linear in the gradients, so its own backward pass goes forward.
+record_in_forward <- function(inputs, outputs, saved, fn) {
+  inputs <- split_tangents(inputs)
+  saved <- unwrapped(saved)
+  outputs <- record_below(inputs$primals, unwrapped(outputs), saved, fn)
+  varies <- !fn$is_constant
+  tangents <- below_top_layer({
+    seeds <- lapply(outputs, function(x) aten("zeros_like", x))
+    is_given <- NULL
+    backward <- function(varying) {
+      gradients <- fn$callback(c(replace(seeds, varies, varying), with_saved_outputs(saved, outputs, fn)))
+      is_given <<- !vapply(gradients, is.null, NA)
+      Map(function(x, like) aten("sum_to_size", x, like$shape), gradients[is_given], inputs$primals[is_given])
+    }
+    run <- linearized_call(list(f = backward, arguments = list(seeds[varies]), has_aux = FALSE), 1L)
+    pull_back(run$outputs, run$inputs, inputs$tangents[is_given], .Call(ffi_setting_get, "grad_mode"))
+  })
+  replace(outputs, varies, with_tangents(outputs[varies], tangents))
+}

@@ -1,0 +1,124 @@
+#' Products with a Jacobian
+#'
+#' Both give a function's result and a product with its Jacobian at one point, without forming the
+#' Jacobian. They compose with [torch_vmap()] and [torch_grad()], and have the limits listed there.
+#'
+#' * `torch_jvp()`: the Jacobian times `tangents`, which is the derivative in that direction. It
+#'   takes one forward pass and keeps no graph.
+#' * `torch_vjp()`: a function that multiplies a vector by the Jacobian, in one backward pass. It
+#'   can be called many times.
+#'
+#' @inheritParams torch_grad
+#' @param primals The point: a tensor, or a list with an item for each argument of `f`.
+#' @param tangents The direction, in the form of `primals`.
+#' @param ... The point, as the arguments of `f`. All are differentiated by.
+#' @return A list of the `output`, then `jvp` or `vjp`, and with `has_aux` the `aux`. `jvp` has the
+#'   form of the output. The function `vjp` takes tensors in the form of the output, and gives a
+#'   list with a product for each argument.
+#' @examplesIf torch_is_installed()
+#' x <- torch_tensor(c(1, 2))
+#' torch_jvp(function(x) x * sum(x), x, torch_tensor(c(1, 0)))$jvp
+#'
+#' at_x <- torch_vjp(function(x) x * sum(x), x)
+#' at_x$vjp(torch_tensor(c(1, 0)))[[1]]
+#' @export
+torch_jvp <- function(f, primals, tangents, has_aux = FALSE) {
+  check_variables(primals, "primals")
+  tangents <- matching_tensors(tangents, primals, "tangents", "primals")
+  call <- call_at(f, if (is_torch_tensor(primals)) list(primals) else primals, has_aux)
+  run <- pushed_call(call, seq_along(call$arguments), tangents)
+  c(list(output = run$output, jvp = with_tensors(run$output, run$tangents)), if (has_aux) run["aux"])
+}
+
+#' @rdname torch_jvp
+#' @export
+torch_vjp <- function(f, ..., has_aux = FALSE) {
+  call <- call_at(f, list(...), has_aux)
+  check_variables(call$arguments, "list(...)")
+  run <- linearized_call(call, seq_along(call$arguments))
+  home <- list2env(list(.run = run, .form = without_tensors(call$arguments)), parent = package_env)
+  home$.is_alive <- rlang::new_weakref(home)
+  vjp <- entry_stub("torch_vjp$call", formals(function(cotangents) NULL), home)
+  c(list(output = run$output, vjp = vjp), if (has_aux) run["aux"])
+}
+
+entry_point("torch_vjp$call", function(cotangents) call_vjp(parent.env(environment()), cotangents))
+
+call_vjp <- function(home, cotangents) {
+  run <- home$.run
+  seeds <- matching_tensors(cotangents, run$output, "cotangents", "output")
+  if (is.null(rlang::wref_key(home$.is_alive))) {
+    runtime_error("This `vjp` was saved, and a graph cannot be. Call `torch_vjp()` again.")
+  }
+  create_graph <- .Call(ffi_setting_get, "grad_mode")
+  with_tensors(home$.form, pull_back(run$outputs, run$inputs, seeds, create_graph))
+}
+
+call_at <- function(f, arguments, has_aux) {
+  force_variables(check_function(f))
+  list(f = f, arguments = arguments, has_aux = check_flag(has_aux))
+}
+
+# The tensors of `x`, which must have the form, shapes and devices of `like`, in the dtypes of that.
+matching_tensors <- function(x, like, arg, like_arg) {
+  reason <- paste0("like `", like_arg, "`")
+  if (is_torch_tensor(like)) {
+    check_exact_shape(x, like$shape, arg, reason)
+    if (!identical(format(x$device), format(like$device))) wrong_value(x, arg, paste("on a device", reason))
+    if (x$is_complex() && !like$is_complex()) wrong_type(x, arg, paste("real,", reason))
+    return(list(aten("to.dtype", x, like$dtype)))
+  }
+  is_misnamed <- !is.null(names(x)) && !is.null(names(like)) && !identical(names(x), names(like))
+  if (!identical(typeof(x), typeof(like)) || length(x) != length(like) || is_misnamed) {
+    value_error(
+      "`", arg, "` must be a list of ", length(like), " ", reason,
+      if (is_misnamed) paste0(", with the names ", toString(names(like)), " in order"), "."
+    )
+  }
+  do.call(c, lapply(seq_along(like), function(i) {
+    paths <- vapply(c(arg, like_arg), item_path, "", names(like)[i], i)
+    matching_tensors(unclass(x)[[i]], unclass(like)[[i]], paths[[1L]], paths[[2L]])
+  }))
+}
+
+# Calls `f` with `inputs` for the tensors of the `chosen` arguments. The others are wrapped too, so
+# that `f` may change them in place.
+call_on_inputs <- function(call, chosen, inputs) {
+  arguments <- call$arguments
+  arguments[chosen] <- with_tensors(arguments[chosen], inputs)
+  others <- tensors_within(arguments[-chosen])
+  is_dense <- vapply(others, function(x) !is_undefined_tensor(x) && layout_name(x) == "strided", NA)
+  others[is_dense] <- wrapped(others[is_dense])
+  arguments[-chosen] <- with_tensors(arguments[-chosen], others)
+  split_result(call_with(call$f, arguments), call$has_aux)
+}
+
+# In a reverse layer: what split_result() gives, and the `inputs` that are tracked.
+tracked_call <- function(call, chosen) {
+  inputs <- wrapped(tensors_within(call$arguments[chosen]), are_variables = TRUE)
+  c(call_on_inputs(call, chosen, inputs), list(inputs = inputs))
+}
+
+# The same in a layer of its own. `outputs` and `inputs` are then only for pull_back().
+linearized_call <- function(call, chosen) {
+  layer <- local_layer("reverse")
+  local_enable_grad()
+  run <- tracked_call(call, chosen)
+  run$output <- with_tensors(run$output, unwrapped(run$outputs))
+  # Views, as `f` may have left the tensors themselves where the user can reach them.
+  run$outputs <- lapply(run$outputs, function(x) aten("alias", x))
+  run$aux <- with_tensors(run$aux, unwrapped(tensors_within(run$aux)))
+  layer$kept <- c(run$outputs, run$inputs)
+  run
+}
+
+# What split_result() gives, and the `tangents` of the outputs.
+pushed_call <- function(call, chosen, tangents) {
+  force(tangents)
+  local_layer("forward")
+  duals <- with_tangents(tensors_within(call$arguments[chosen]), tangents)
+  run <- call_on_inputs(call, chosen, duals)
+  parts <- split_tangents(run$outputs)
+  run$output <- with_tensors(run$output, parts$primals)
+  c(run, parts["tangents"])
+}

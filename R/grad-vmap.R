@@ -1,0 +1,172 @@
+#' Running a function on each sample of a batch
+#'
+#' `torch_vmap(f)` turns a function of one sample into a function of a batch. The result is that of
+#' calling `f` on each slice and stacking, but `f` runs once and each operator in it acts on all
+#' the samples. It composes with itself and with [torch_grad()] and its relatives.
+#'
+#' Inside `f`, a tensor has the shape of one sample, and dimensions and positions count from 1 as
+#' everywhere. These need care:
+#'
+#' * R cannot read a tensor whose values differ by sample, so `if` cannot depend on one. Use
+#'   [torch_where()]. `print()` shows all the samples.
+#' * A result cannot have a shape that depends on values, as `x[x > 0]` does.
+#' * A tensor that is filled with a sample's values must come from a sample. Make it with
+#'   `x$new_zeros()` or `torch_zeros_like(x)`, not `torch_zeros()`.
+#' * Results leave `f` as its value. A sample's tensor that is stored elsewhere cannot be used
+#'   afterwards.
+#'
+#' The few operators that libtorch cannot batch run for each sample in turn.
+#'
+#' @param f A function or a module. Its arguments and its result may be nested lists of tensors.
+#' @param in_dims The dimension that holds the samples. One number stands for every tensor. A list
+#'   or vector has an item for each argument, in order or by name, and `NULL` or `NA` gives that
+#'   argument whole to every sample. The item for a list may be such a list again.
+#' @param out_dims Where the samples go in the result, in the same form. `NULL` or `NA` is for a
+#'   part that is the same for all, or is no tensor.
+#' @param randomness What a random operator such as dropout does: `"error"`, draw the `"same"`
+#'   numbers for all samples, or `"different"` ones.
+#' @param chunk_size The most samples to compute at once, to save memory. `NULL` for all.
+#' @return A function with the arguments of `f`.
+#' @examplesIf torch_is_installed()
+#' points <- torch_randn(5, 3)
+#' torch_vmap(torch_dot)(points, points)
+#'
+#' distance <- function(x, centre) sqrt(sum((x - centre)^2))
+#' torch_vmap(distance, in_dims = list(1, NULL))(points, torch_zeros(3))
+#' @export
+torch_vmap <- function(f, in_dims = 1, out_dims = 1, randomness = "error", chunk_size = NULL) {
+  transformed_function(
+    "torch_vmap$call", f,
+    in_dims = check_sample_dims(in_dims, "in_dims"),
+    out_dims = check_sample_dims(out_dims, "out_dims"),
+    randomness = check_choice(randomness, randomness_modes),
+    chunk_size = check_chunk_size(chunk_size)
+  )
+}
+
+entry_point("torch_vmap$call", function() call_vmap(transformed_call(environment())))
+
+check_chunk_size <- function(chunk_size) {
+  if (!is.null(chunk_size)) check_whole_number(chunk_size, min = 1)
+}
+
+check_sample_dims <- function(dims, arg) {
+  numbers <- unlist(dims)
+  if (!is.null(numbers) && !is.atomic(numbers)) wrong_type(dims, arg, "dimensions, or a list of them")
+  for (dim in numbers[!is.na(numbers)]) from_1_based(check_whole_number(dim, arg = arg), arg)
+  dims
+}
+
+call_vmap <- function(call) {
+  tensors <- tensors_within(call$arguments)
+  dims <- sample_dims(call$arguments, call$in_dims, "in_dims", NULL)
+  is_mapped <- !is.na(dims)
+  batches <- Map(samples_first, tensors[is_mapped], dims[is_mapped])
+  run <- function(...) {
+    tensors[is_mapped] <- list(...)
+    call_with(call$f, with_tensors(call$arguments, tensors))
+  }
+  mapped_in_chunks(run, batches, call$out_dims, call$randomness, call$chunk_size)
+}
+
+# For each tensor in `x`, its dimension in `dims`, or NA. `path` leads to `x`.
+sample_dims <- function(x, dims, arg, path) {
+  is_single <- is.null(dims) || is.atomic(dims) && length(dims) == 1L && is.null(names(dims))
+  if (is_single && (is.null(dims) || is.na(dims))) {
+    return(rep(NA_real_, length(tensors_within(x))))
+  }
+  if (typeof(x) != "list") {
+    if (!is_single) wrong_value(dims, arg, paste0("one dimension for `", path, "`"))
+    return(if (is_torch_tensor(x)) dims else check_unmapped(x, arg, path))
+  }
+  items <- unclass(x)
+  if (!is_single) dims <- matched_dims(as.list(dims), items, arg, path)
+  unlist(lapply(seq_along(items), function(i) {
+    own <- if (is_single) dims else dims[[i]]
+    sample_dims(items[[i]], own, arg, item_path(path, names(items)[i], i))
+  }))
+}
+
+# An argument may be a setting. A vector of R's was more likely meant to be split.
+check_unmapped <- function(x, arg, path) {
+  is_data <- (is.numeric(x) || is.logical(x)) && length(x) > 1L
+  if (is_data || arg == "out_dims" && !is.null(x)) {
+    type_error(
+      "`", path, "` is ", describe(x), ", and only a tensor has samples. ",
+      "Make it a tensor, or give NULL for it in `", arg, "`."
+    )
+  }
+}
+
+matched_dims <- function(dims, items, arg, path) {
+  by_name <- any(nzchar(rlang::names2(dims)))
+  if (length(dims) != length(items) || by_name && !setequal(names(dims), rlang::names2(items))) {
+    value_error(
+      "`", arg, "` must have an item for each of the ", length(items),
+      if (is.null(path)) " arguments" else paste0(" items of `", path, "`"),
+      if (by_name) paste0(": ", toString(names(items))), ". Give NULL for one that has no samples."
+    )
+  }
+  if (by_name && !identical(names(dims), names(items))) dims[names(items)] else dims
+}
+
+# `dim` as libtorch counts it, among `rank` dimensions.
+sample_dim <- function(dim, rank, arg) {
+  if (abs(dim) > rank) {
+    index_error("`", arg, "` is ", dim, " for a tensor with ", rank, " dimensions, batch included.")
+  }
+  (dim - (dim > 0)) %% rank
+}
+
+samples_first <- function(x, dim) {
+  dim <- sample_dim(dim, x$ndim, "in_dims")
+  if (dim == 0) x else aten("movedim.int", x, dim, 0L)
+}
+
+batch_size_of <- function(batches) {
+  sizes <- unique(vapply(batches, function(x) as.numeric(x$shape[[1L]]), 0))
+  if (length(sizes) == 0L) value_error("No argument has samples. Give a tensor, and its `in_dims`.")
+  if (length(sizes) > 1L) {
+    value_error(
+      "The arguments have different numbers of samples: ", toString(sizes), ". ",
+      "Give NULL in `in_dims` for one that all samples share."
+    )
+  }
+  sizes
+}
+
+mapped_in_chunks <- function(fn, batches, out_dims = 1, randomness = "error", chunk_size = NULL) {
+  size <- batch_size_of(batches)
+  if (is.null(chunk_size) || chunk_size >= size) {
+    return(mapped(fn, batches, size, out_dims, randomness))
+  }
+  start <- if (randomness == "same") random_state()
+  results <- lapply(seq(0, size - 1, by = chunk_size), function(first) {
+    if (!is.null(start)) restore_random_state(start)
+    count <- min(chunk_size, size - first)
+    chunks <- lapply(batches, function(x) aten("narrow", x, 0L, first, count))
+    mapped(fn, chunks, count, out_dims, randomness)
+  })
+  dims <- sample_dims(results[[1L]], out_dims, "out_dims", "f(...)")
+  parts <- .mapply(list, lapply(results, tensors_within), NULL)
+  with_tensors(results[[1L]], Map(parts, dims, f = function(part, dim) {
+    if (is.na(dim)) part[[1L]] else aten("cat", part, dim - (dim > 0))
+  }))
+}
+
+# `fn` gets a sample of each of `batches`.
+mapped <- function(fn, batches, size, out_dims = 1, randomness = "error") {
+  force(batches)
+  local_layer("batch", size, randomness)
+  result <- call_with(fn, wrapped(batches))
+  outputs <- tensors_within(result)
+  dims <- sample_dims(result, out_dims, "out_dims", "f(...)")
+  is_shared <- is.na(dims)
+  if (!is.null(unlist(insides(outputs[is_shared])))) {
+    value_error("A result of `f` differs by sample, but its `out_dims` is NULL. Give a dimension.")
+  }
+  outputs[!is_shared] <- Map(stacked_samples(outputs[!is_shared]), dims[!is_shared], f = function(x, dim) {
+    if (dim == 1) x else aten("movedim.int", x, 0L, sample_dim(dim, x$ndim, "out_dims"))
+  })
+  with_tensors(result, outputs)
+}

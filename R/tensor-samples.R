@@ -1,0 +1,19 @@
+# What code must do inside a function transform, if it reads tensors.
+
+# R/grad-layers.R keeps the `layers` that are on, the innermost last.
+transforms <- list2env(list(layers = NULL), parent = emptyenv())
+
+is_transforming <- function() !is.null(transforms$layers)
+
+# For a check or a printout. Inside torch_vmap(), it has a first dimension for the batch, and R can
+# read it.
+all_samples <- function(x) if (is_transforming()) .Call(ffi_tensor_samples, x) else x
+
+# Called from C.
+escaped_tensor_error <- function(arg) {
+  value_error(
+    "`", arg, "` was computed inside `torch_vmap()`, where it stood for one sample, and that call ",
+    "has ended. Return it from the function, in a list if there are others.",
+    class = "torch_escaped_tensor_error"
+  )
+}

@@ -1,0 +1,161 @@
+#include "transform/missing_rules.h"
+
+#include <ATen/core/Reduction.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/csrc/autograd/jit_decomp_interface.h>
+
+#include <algorithm>
+#include <array>
+
+#include "checks/call.h"
+
+namespace lantern::transform {
+namespace {
+
+using Tensors = std::vector<at::Tensor>;
+
+bool is_mean(const Call& call) { return call["reduction"].toInt() == at::Reduction::Mean; }
+
+// The terms of a negative log likelihood, each with a dimension of 1 in place of the classes.
+struct Labels {
+  explicit Labels(const Call& call) : dim(call["self"].toTensor().dim() > 1 ? 1 : 0) {
+    const at::Tensor& scores = call["self"].toTensor();
+    at::DimVector shape(scores.sizes());
+    shape.at(dim) = 1;
+    const at::Tensor target = call["target"].toTensor().reshape(shape).to(at::kLong);
+    is_ignored = target.eq(call["ignore_index"].toInt());
+    classes = target.masked_fill(is_ignored, 0);
+    const c10::IValue& weight = call["weight"];
+    if (weight.isTensor() && weight.toTensor().defined()) {
+      TORCH_CHECK(weight.toTensor().numel() == scores.size(dim),
+                  "`weight` must have an element for each class");
+      weights = weight.toTensor().index_select(0, classes.flatten()).reshape(shape);
+      weights = weights.masked_fill(is_ignored, 0);
+    } else {
+      weights = is_ignored.logical_not().to(scores.scalar_type());
+    }
+  }
+
+  int64_t dim;
+  at::Tensor is_ignored;
+  at::Tensor classes;
+  at::Tensor weights;
+};
+
+Tensors nll_loss(const Call& call) {
+  const Labels labels(call);
+  const at::Tensor scores = call["self"].toTensor().gather(labels.dim, labels.classes);
+  const at::Tensor terms = scores.masked_fill(labels.is_ignored, 0).mul(labels.weights).neg();
+  const at::Tensor total = labels.weights.sum();
+  if (call["reduction"].toInt() == at::Reduction::None) return {terms.squeeze(labels.dim), total};
+  return {is_mean(call) ? terms.sum().div(total) : terms.sum(), total};
+}
+
+Tensors nll_loss_backward(const Call& call) {
+  const Labels labels(call);
+  at::Tensor gradient = call["grad_output"].toTensor();
+  if (gradient.dim() > 0) gradient = gradient.reshape(labels.classes.sizes());
+  if (is_mean(call)) gradient = gradient.div(call["total_weight"].toTensor());
+  const at::Tensor terms = gradient.mul(labels.weights).neg().masked_fill(labels.is_ignored, 0);
+  const at::Tensor zeros = terms.new_zeros(call["self"].toTensor().sizes());
+  return {zeros.scatter(labels.dim, labels.classes, terms)};
+}
+
+// For a loss whose terms have this `slope` by the input.
+Tensors loss_backward(const Call& call, const at::Tensor& slope) {
+  const at::Tensor gradient = slope.mul(call["grad_output"].toTensor());
+  return {is_mean(call) ? gradient.div(slope.numel()) : gradient};
+}
+
+at::Tensor residual(const Call& call) {
+  return call["self"].toTensor().sub(call["target"].toTensor());
+}
+
+Tensors mse_loss_backward(const Call& call) { return loss_backward(call, residual(call).mul(2)); }
+
+Tensors huber_loss_backward(const Call& call) {
+  const double delta = call["delta"].toDouble();
+  return loss_backward(call, residual(call).clamp(-delta, delta));
+}
+
+Tensors smooth_l1_loss_backward(const Call& call) {
+  const double beta = call["beta"].toDouble();
+  const at::Tensor error = residual(call);
+  return loss_backward(call, beta > 0 ? error.div(beta).clamp(-1, 1) : error.sign());
+}
+
+Tensors softmax_backward(const Call& call) {
+  const at::Tensor& output = call["output"].toTensor();
+  const at::Tensor product = call["grad_output"].toTensor().mul(output);
+  const at::Tensor gradient = product.sub(output.mul(product.sum(call["dim"].toInt(), true)));
+  return {gradient.to(call["input_dtype"].toScalarType())};
+}
+
+Tensors log_softmax_backward(const Call& call) {
+  const at::Tensor& given = call["grad_output"].toTensor();
+  const at::Tensor shares = call["output"].toTensor().exp();
+  const at::Tensor gradient = given.sub(shares.mul(given.sum(call["dim"].toInt(), true)));
+  return {gradient.to(call["input_dtype"].toScalarType())};
+}
+
+struct Rule {
+  const char* name;
+  Tensors (*compute)(const Call&);
+  bool is_for_batches;
+};
+
+constexpr std::array kRules{
+    Rule{"aten::nll_loss_forward", nll_loss, true},
+    Rule{"aten::nll_loss2d_forward", nll_loss, true},
+    Rule{"aten::nll_loss_backward", nll_loss_backward, true},
+    Rule{"aten::nll_loss2d_backward", nll_loss_backward, true},
+    Rule{"aten::mse_loss_backward", mse_loss_backward, true},
+    Rule{"aten::huber_loss_backward", huber_loss_backward, true},
+    Rule{"aten::smooth_l1_loss_backward", smooth_l1_loss_backward, true},
+    Rule{"aten::_softmax_backward_data", softmax_backward, false},
+    Rule{"aten::_log_softmax_backward_data", log_softmax_backward, false},
+};
+
+const Rule* rule_for(const c10::FunctionSchema& schema) {
+  const auto is_it = [&](const Rule& rule) { return schema.name() == rule.name; };
+  const auto found = std::find_if(kRules.begin(), kRules.end(), is_it);
+  return found == kRules.end() || !schema.overload_name().empty() ? nullptr : &*found;
+}
+
+void apply_rule(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const torch::jit::Stack arguments = torch::jit::pop(*stack, op.schema().arguments().size());
+  for (at::Tensor& result : rule_for(op.schema())->compute({op.schema(), arguments})) {
+    stack->emplace_back(std::move(result));
+  }
+}
+
+// Autograd asks this for an operator that has no forward derivative of its own.
+struct ForwardRules final : torch::autograd::impl::JitDecompInterface {
+  bool has_jit_decomposition(const c10::FunctionSchema& schema) const override {
+    return rule_for(schema) != nullptr;
+  }
+
+  void run_jit_decomposition(const c10::OperatorHandle& op,
+                             torch::jit::Stack* stack) const override {
+    apply_rule(op, stack);
+  }
+};
+
+}  // namespace
+
+// Nothing here is destroyed: that would take the rules away while the process exits.
+void add_missing_rules() {
+  constexpr auto kBatched = c10::DispatchKey::FuncTorchBatched;
+  auto& dispatcher = c10::Dispatcher::singleton();
+  static auto* const registered = new std::vector<c10::RegistrationHandleRAII>;
+  for (const Rule& rule : kRules) {
+    const c10::OperatorHandle op = dispatcher.findSchemaOrThrow(rule.name, "");
+    if (!rule.is_for_batches || op.hasKernelForDispatchKey(kBatched)) continue;
+    registered->push_back(dispatcher.registerImpl(
+        op.operator_name(), kBatched, c10::KernelFunction::makeFromBoxedFunction<apply_rule>(),
+        std::nullopt, nullptr, "lantern"));
+  }
+  torch::autograd::impl::setJitDecompImpl(new ForwardRules);
+}
+
+}  // namespace lantern::transform
