@@ -67,8 +67,7 @@ stacked_samples <- function(tensors, size = top_layer()$size) {
 # In a forward layer.
 with_tangents <- function(primals, tangents) {
   # libtorch cannot give a tangent to a tensor whose elements share memory.
-  primals <- wrapped(lapply(primals, function(x) aten("contiguous", x)))
-  Map(function(x, tangent) aten("_make_dual", x, tangent, 0L), primals, tangents)
+  Map(function(x, tangent) aten("_make_dual", aten("contiguous", x), tangent, 0L), primals, tangents)
 }
 
 # The `primals` and `tangents` of a forward layer's tensors, as tensors of the layers below.

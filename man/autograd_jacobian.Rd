@@ -40,7 +40,8 @@ changed.
 \details{
 \itemize{
 \item \code{autograd_jacobian()}: the derivative of each element of the output by each element of the
-input. It takes one backward pass for each element of the output.
+input. Its backward passes, one for each element of the output, run together under
+\code{\link[=torch_vmap]{torch_vmap()}}.
 \item \code{autograd_hessian()}: the second derivatives of a function that gives a single number.
 \item \code{autograd_vjp()}: \code{v} times the Jacobian, in one backward pass.
 \item \code{autograd_jvp()}: the Jacobian times \code{v}, which is the derivative in the direction \code{v}. It
@@ -56,5 +57,5 @@ autograd_jvp(torch_exp, x, v = torch_tensor(c(1, 0)))$jvp
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=autograd_gradcheck]{autograd_gradcheck()}}
+\code{\link[=torch_jacrev]{torch_jacrev()}} and its relatives, which compose, and \code{\link[=autograd_gradcheck]{autograd_gradcheck()}}.
 }

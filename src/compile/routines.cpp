@@ -8,6 +8,7 @@
 #include "lifetime/guarded.h"
 #include "tensor/random.h"
 #include "tensor/tensor.h"
+#include "training/transform.h"
 
 namespace torchr {
 namespace {
@@ -30,7 +31,7 @@ bool may_replay() {
   if (unrecorded_api || untraced_api || Rf_asLogical(Rf_GetOption1(option)) == FALSE) return false;
   int64_t detects_anomalies = 0;
   check(lantern().setting_get(LANTERN_SETTING_DETECT_ANOMALY, &detects_anomalies));
-  return !detects_anomalies && !implicit_generator();
+  return !detects_anomalies && !implicit_generator() && !is_transforming();
 }
 
 // See new_replays() in R. Null if there is none for this function.

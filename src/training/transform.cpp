@@ -46,6 +46,8 @@ lantern_tensor outlive_layer(Ownership* ownership, bool is_batch) {
 
 }  // namespace
 
+bool is_transforming() { return !layers.empty(); }
+
 void layer_push(int kind, double batch_size, int randomness) {
   const lantern_layer layer{kind, randomness, static_cast<int64_t>(batch_size)};
   check(api().layer_push(&layer));

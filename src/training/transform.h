@@ -5,6 +5,8 @@
 
 namespace torchr {
 
+bool is_transforming();
+
 void layer_push(int kind, double batch_size, int randomness);
 
 // The layer's tensors that R still has become what they stand for, but for those in `kept`. A

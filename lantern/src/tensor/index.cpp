@@ -216,6 +216,11 @@ at::Tensor gather(const at::Tensor& source, const Selector& selector) {
     if (index.dim() > 1) return gather(source.to_dense(), selector);
     return sparse_take(source, selector.dim, index.nonzero().flatten());
   }
+  // The derivative of index() is wrong for some batches of positions.
+  if (!is_mask(index) && index.dim() > 1 && is_transforming()) {
+    const Selector flat{selector.dim, index.flatten(), selector.has_negatives};
+    return gather(source, flat).unflatten(selector.dim, index.sizes());
+  }
   // A trace may meet negative positions later.
   if (is_mask(index) || index.dim() != 1 || at::tracer::impl::is_dispatch_enabled()) {
     return source.index(index_list(selector));
@@ -317,13 +322,31 @@ at::DimVector cross_selectors(Selection& selection) {
 at::Tensor in_writing_order(at::Tensor source, const Selection& selection, int64_t rank) {
   const at::DimVector& picked = selection.picked;
   const auto count = static_cast<int64_t>(picked.size());
-  const bool are_apart = count > 0 && picked.back() - picked.front() >= count;
+  const bool are_apart =
+      count > 0 && (picked.back() - picked.front() >= count || is_transforming());
   if (source.dim() == 0 || (selection.reversed.empty() && !are_apart)) return source;
   while (source.dim() < rank) source = source.unsqueeze(0);
   if (!selection.reversed.empty()) source = source.flip(selection.reversed);
   // libtorch puts the dimensions of tensor indices first unless they are neighbours.
   for (int64_t i = 0; are_apart && i < count; ++i) source = source.movedim(picked[i], i);
   return source;
+}
+
+// In a batch, libtorch writes values to the right places only if the indexed dimensions lead.
+void put_selectors_first(Selection& selection) {
+  int64_t next = 0;
+  for (Selector& selector : selection.selectors) {
+    const int64_t count = is_mask(selector.index) ? selector.index.dim() : 1;
+    const int64_t first = std::exchange(selector.dim, next);
+    for (int64_t i = 0; i < count; ++i) selection.view = selection.view.movedim(first + i, next++);
+  }
+}
+
+// Samples may select different numbers of elements, so a batch of masks takes only one value.
+void fill_where(const at::Tensor& view, const Selector& selector, const at::Tensor& value) {
+  at::Tensor mask = selector.index.to(view.device());
+  while (selector.dim + mask.dim() < view.dim()) mask = mask.unsqueeze(-1);
+  view.copy_(value.squeeze().to(view.device(), view.scalar_type()).where(mask, view));
 }
 
 void assign(const at::Tensor& view, c10::ArrayRef<Selector> selectors, const at::Tensor& source) {
@@ -427,7 +450,8 @@ void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_
 
   // Counting the elements of a mask would make a GPU wait, so libtorch gets a lone one as it is.
   const size_t selector_count = selection.selectors.size();
-  if (selector_count != 1 || !is_mask(selection.selectors[0].index)) {
+  const bool has_lone_mask = selector_count == 1 && is_mask(selection.selectors[0].index);
+  if (!has_lone_mask) {
     const at::DimVector shape = cross_selectors(selection);
     if (!at::is_expandable_to(source.sizes(), shape)) {
       fail(LANTERN_ERROR_VALUE, "a value of shape ", tensor_of(value).sizes(),
@@ -440,7 +464,12 @@ void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_
 
   const std::optional<Range> before = forget_range(self);
   const std::optional<Range> written = before ? joined(before, known_range(source)) : std::nullopt;
-  assign(selection.view, selection.selectors, in_writing_order(source, selection, rank));
+  if (has_lone_mask && source.numel() == 1 && is_transforming()) {
+    fill_where(selection.view, selection.selectors[0], source);
+  } else {
+    if (is_transforming()) put_selectors_first(selection);
+    assign(selection.view, selection.selectors, in_writing_order(source, selection, rank));
+  }
   note_write(self, before, written);
 }
 

@@ -113,7 +113,7 @@ struct Operator : lantern_operator {
         range_rules(handle.schema()),
         is_loss(is_among("*_loss binary_cross_entropy*", handle.schema())),
         drops_history(handle.schema().name() == "aten::detach_"),
-        plain_form(transform::plain_form_of(handle.schema())) {
+        plain_form(transform::plain_form_of(handle)) {
     const c10::FunctionSchema& source = handle.schema();
     const bool is_builtin = source.name().rfind("aten::", 0) == 0;
     for (const auto& each : source.arguments()) described.push_back(describe(each, is_builtin));

@@ -36,6 +36,21 @@ void requires_grad(const c10::OperatorHandle& /*op*/, Stack& stack) {
   stack.resize(1);
 }
 
+// A batch has no rule for an operator that only describes a tensor, as Python never dispatches one.
+void query(const c10::OperatorHandle& op, Stack& stack) {
+  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack);
+}
+
+bool is_query(const c10::OperatorHandle& op) {
+  const auto is_plain = [](const c10::Argument& result) {
+    const c10::TypeKind kind = result.type()->kind();
+    return kind == c10::TypeKind::BoolType || kind == c10::TypeKind::IntType;
+  };
+  const c10::FunctionSchema& schema = op.schema();
+  return schema.returns().size() == 1 && is_plain(schema.returns()[0]) &&
+         op.hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd);
+}
+
 void attention(const c10::OperatorHandle& op, Stack& stack) {
   at::Context& context = at::globalContext();
   const auto allow_fused = [&](bool flash, bool efficient, bool cudnn) {
@@ -123,17 +138,19 @@ constexpr std::array kRows{
     Row{"group_norm", normalization<group_norm>},
     Row{"instance_norm", normalization<instance_norm>},
     Row{"batch_norm", normalization<batch_norm>},
+    Row{"_pack_padded_sequence", packing},
+    Row{"_pad_packed_sequence", padding},
     Row{"lstm gru rnn_relu rnn_tanh", recurrent_layers},
     Row{"lstm_cell gru_cell rnn_relu_cell rnn_tanh_cell", recurrent_cell},
 };
 
 }  // namespace
 
-PlainForm plain_form_of(const c10::FunctionSchema& schema) {
+PlainForm plain_form_of(const c10::OperatorHandle& op) {
   for (const Row& row : kRows) {
-    if (is_among(row.operators, schema)) return row.form;
+    if (is_among(row.operators, op.schema())) return row.form;
   }
-  return nullptr;
+  return is_query(op) ? query : nullptr;
 }
 
 }  // namespace lantern::transform

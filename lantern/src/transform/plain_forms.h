@@ -10,6 +10,6 @@ namespace lantern::transform {
 using PlainForm = void (*)(const c10::OperatorHandle& op, torch::jit::Stack& stack);
 
 // Null for an operator that needs none.
-PlainForm plain_form_of(const c10::FunctionSchema& schema);
+PlainForm plain_form_of(const c10::OperatorHandle& op);
 
 }  // namespace lantern::transform

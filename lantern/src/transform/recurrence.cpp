@@ -1,10 +1,12 @@
 #include "transform/recurrence.h"
 
+#include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/dropout.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/stack.h>
 
+#include "base/wrappers.h"
 #include "checks/call.h"
 
 namespace lantern::transform {
@@ -88,7 +90,38 @@ at::Tensor run_layers(const Call& call, at::Tensor input, at::IntArrayRef counts
   return input;
 }
 
+// Runs the operator on the numbers of its first argument's rows, which cover `rank` dimensions. Its
+// first result then says which rows to take.
+at::Tensor rows_taken(const c10::OperatorHandle& op, torch::jit::Stack& stack, int64_t rank) {
+  const at::Tensor input = stack[0].toTensor();
+  TORCH_CHECK(input.dim() >= rank, "the input has too few dimensions");
+  TORCH_CHECK(!differs_by_sample(stack[1].toTensor()),
+              "Inside `torch_vmap()`, all samples must have the same lengths. Use a mask.");
+  const Untransformed untransformed;
+  const at::IntArrayRef rows = input.sizes().slice(0, rank);
+  stack[0] = at::arange(c10::multiply_integers(rows)).view(rows);
+  stack[1] = at::Tensor(underlying(stack[1].toTensor()));
+  op.callBoxed(stack);
+  return stack[0].toTensor().to(input.device());
+}
+
 }  // namespace
+
+void packing(const c10::OperatorHandle& op, torch::jit::Stack& stack) {
+  const at::Tensor padded = stack[0].toTensor();
+  const at::Tensor rows = rows_taken(op, stack, 2);
+  stack[0] = padded.flatten(0, 1).index_select(0, rows);
+}
+
+void padding(const c10::OperatorHandle& op, torch::jit::Stack& stack) {
+  const at::Tensor packed = stack[0].toTensor();
+  const at::Scalar filler = std::exchange(stack[3], -1).toScalar();
+  const at::Tensor rows = rows_taken(op, stack, 1);
+  at::Tensor is_filler = rows.lt(0);
+  while (is_filler.dim() <= packed.dim()) is_filler = is_filler.unsqueeze(-1);
+  const at::Tensor taken = packed.index_select(0, rows.flatten().clamp_min(0));
+  stack[0] = taken.unflatten(0, rows.sizes()).masked_fill(is_filler, filler);
+}
 
 void recurrent_cell(const c10::OperatorHandle& op, torch::jit::Stack& stack) {
   const Call call{op.schema(), stack};

@@ -6,6 +6,8 @@
 
 namespace lantern::transform {
 
+void packing(const c10::OperatorHandle& op, torch::jit::Stack& stack);
+void padding(const c10::OperatorHandle& op, torch::jit::Stack& stack);
 void recurrent_cell(const c10::OperatorHandle& op, torch::jit::Stack& stack);
 void recurrent_layers(const c10::OperatorHandle& op, torch::jit::Stack& stack);
 
