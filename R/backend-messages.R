@@ -64,7 +64,7 @@ rewordings <- c(
     "Random numbers inside `torch_vmap()` or `torch_jacfwd()` need `randomness = \"different\"`,",
     "or `\"same\"` for all samples. For a model with dropout, `$eval()` turns it off."
   ),
-  "(?s)^vmap: We do not support batching operators that can (support|output) dynamic shape.*" = paste(
+  "(?s)^vmap: (We do not support batching operators that can|Attempted to vmap over `mask`).*" = paste(
     "Inside `torch_vmap()`, a result cannot have a shape that depends on values.",
     "Use `torch_where()` or multiply by the mask."
   ),
@@ -72,18 +72,20 @@ rewordings <- c(
     "Inside `torch_vmap()`, a sample's values cannot be written into a tensor that all share.",
     "Make that tensor from a sample, as with `x$new_zeros()`."
   ),
-  "(?s)^vmap: It looks like you're (calling .item|attempting to use a Tensor in some).*" = paste(
+  "(?s)^vmap: It looks like you're .*" = paste(
     "Inside `torch_vmap()`, this needs one number, but the tensor has one for each sample.",
     "Compute with tensors, or loop over the samples."
   ),
-  "(?s)^Batching rule not implemented for aten::(\\w+).*" =
-    "`\\1` cannot run inside `torch_vmap()`. Loop over the samples for that part.",
+  "(?s)^(Batching rule not implemented for|vmap: we do not yet support) aten::(\\w+).*" =
+    "`\\2` cannot run inside `torch_vmap()`. Loop over the samples for that part.",
   "(?s)^During a grad \\(vjp, jvp, grad, etc\\) transform.*?\\(aten::(\\w+).*" = paste(
     "Inside a function that is being differentiated, `\\1` cannot change a tensor from outside.",
     "Change a `$clone()`, or make the tensor an argument."
   ),
-  "(?s)^Trying to use forward AD with (\\w+) that does not support it.*" =
+  "(?s)^Trying to use forward AD with (?:aten::)?(\\w+) that does not support it.*" =
     "`\\1` has no forward derivative. Use `torch_jacrev()`, `torch_vjp()` or `torch_grad()`.",
+  "^Cannot access (data pointer of Tensor that doesn't have storage|storage of \\w+)$" =
+    "This needs a dense tensor with memory of its own, which one inside a function transform lacks.",
   "^ZeroDivisionError$" =
     "An integer cannot be divided by zero. Convert it to a floating dtype to get Inf or NaN.",
   "^Function '(?:.*::)?(\\w+)>?' returned nan values in its (\\d+)th output" =

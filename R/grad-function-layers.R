@@ -14,12 +14,22 @@ record_function <- function(inputs, outputs, saved, dirty, non_differentiable, c
   }
   addresses <- tensor_addresses(outputs)
   record_in_layers(inputs, outputs, saved, list(
-    callback = callback,
+    callback = summing_callback(callback, lapply(inputs, tensor_fact, "shape")),
     # A saved output needs its history for a second derivative.
     saved_outputs = match(tensor_addresses(saved), addresses),
     is_constant = addresses %in% tensor_addresses(non_differentiable) |
       !vapply(outputs, is_inexact, NA)
   ))
+}
+
+# As autograd does, it takes a gradient of any shape that its input broadcasts to.
+summing_callback <- function(callback, shapes) {
+  list(callback, shapes)
+  function(tensors) {
+    Map(callback(tensors), shapes, f = function(x, shape) {
+      if (!is.null(x) && !is_undefined_tensor(x)) aten("sum_to_size", x, shape)
+    })
+  }
 }
 
 record_in_layers <- function(inputs, outputs, saved, fn) {
@@ -80,7 +90,7 @@ record_in_forward <- function(inputs, outputs, saved, fn) {
     backward <- function(varying) {
       gradients <- fn$callback(c(replace(seeds, varies, varying), with_saved_outputs(saved, outputs, fn)))
       is_given <<- !vapply(gradients, is.null, NA)
-      Map(function(x, like) aten("sum_to_size", x, like$shape), gradients[is_given], inputs$primals[is_given])
+      gradients[is_given]
     }
     run <- linearized_call(list(f = backward, arguments = list(seeds[varies]), has_aux = FALSE), 1L)
     pull_back(run$outputs, run$inputs, inputs$tangents[is_given], .Call(ffi_setting_get, "grad_mode"))

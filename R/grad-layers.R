@@ -66,8 +66,12 @@ stacked_samples <- function(tensors, size = top_layer()$size) {
 
 # In a forward layer.
 with_tangents <- function(primals, tangents) {
-  # libtorch cannot give a tangent to a tensor whose elements share memory.
-  Map(function(x, tangent) aten("_make_dual", aten("contiguous", x), tangent, 0L), primals, tangents)
+  Map(primals, tangents, f = function(x, tangent) {
+    # The sum is in every batch that `x` is in, so it can be written to as `x` is.
+    tangent <- aten("add", tangent, aten("zeros_like", x))
+    # libtorch cannot give a tangent to a tensor whose elements share memory.
+    aten("_make_dual", aten("contiguous", x), tangent, 0L)
+  })
 }
 
 # The `primals` and `tangents` of a forward layer's tensors, as tensors of the layers below.

@@ -115,7 +115,10 @@ linearized_call <- function(call, chosen) {
 # What split_result() gives, and the `tangents` of the outputs.
 pushed_call <- function(call, chosen, tangents) {
   force(tangents)
+  # Inside, with_no_grad() must mean something. A reverse layer keeps gradients off below it.
+  if (!.Call(ffi_setting_get, "grad_mode")) local_layer("reverse")
   local_layer("forward")
+  local_enable_grad()
   duals <- with_tangents(tensors_within(call$arguments[chosen]), tangents)
   run <- call_on_inputs(call, chosen, duals)
   parts <- split_tangents(run$outputs)

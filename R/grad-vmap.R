@@ -12,6 +12,8 @@
 #' * A result cannot have a shape that depends on values, as `x[x > 0]` does.
 #' * A tensor that is filled with a sample's values must come from a sample. Make it with
 #'   `x$new_zeros()` or `torch_zeros_like(x)`, not `torch_zeros()`.
+#' * Arithmetic with an R number gives at least one dimension. So `function(x) 2 * x` turns a vector
+#'   into a matrix of one column, unless it ends with `$squeeze()`.
 #' * Results leave `f` as its value. A sample's tensor that is stored elsewhere cannot be used
 #'   afterwards.
 #'

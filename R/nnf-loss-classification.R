@@ -126,7 +126,7 @@ nnf_area_under_min_fpr_fnr <- function(input, target) {
 }
 
 check_two_classes <- function(has_two) {
-  if (!has_two$item()) {
+  if (!aten("all", has_two)$item()) {
     value_error("`target` has more than two distinct values. Code it as 1 and 2, or as 0 and 1.")
   }
 }

@@ -80,6 +80,7 @@ set(cold_sources
   src/script/tracing_table.cpp
   src/script/value.cpp
   src/transform/entries.cpp
+  src/transform/forward_forms.cpp
   src/transform/missing_rules.cpp
   src/transform/plain_forms.cpp
   src/transform/recurrence.cpp)

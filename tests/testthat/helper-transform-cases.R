@@ -1,5 +1,12 @@
 # The sweep's plausible calls under the function transforms, beside a loop and plain autograd.
 
+# Sixteen bits round too much to compare, a buffer drops its history only if it shows one, and
+# libtorch's backward pass of cholesky_inverse() is right only for a triangular matrix.
+transform_cases <- function() {
+  left_out <- "half|float16|autocast|nn_buffer|cholesky_inverse"
+  Filter(function(case) !grepl(left_out, deparse1(case$call)), replay_cases())
+}
+
 # A case as a function of a list of tensors, and two samples of those.
 transform_case <- function(case) {
   env <- list2env(list(on = torch_tensor, dims = match(case$scope, 1:3)), parent = globalenv())
@@ -30,7 +37,7 @@ case_score <- function(fn) {
   }
 }
 
-dot_of <- function(xs, ys) Reduce(`+`, Map(function(x, y) (x * y)$sum(), xs, ys))
+dot_of <- function(xs, ys) Reduce(`+`, Map(function(x, y) (x * y)$sum()$double(), xs, ys))
 
 plain_slope <- function(score, floats, others, order) {
   floats <- lapply(floats, function(x) x$detach()$requires_grad_())
@@ -50,15 +57,15 @@ slope_modes <- list(
   forward = function(score) {
     force(score)
     function(floats, others) {
-      torch_jvp(function(x) score(x, others), list(floats), list(lapply(floats, uneven_like)))$jvp
+      torch_jvp(function(x) score(x, others), list(floats), list(lapply(floats, uneven_like)))$jvp$double()
     }
   }
 )
 
-# The transforms of each way, from the inside out.
+# The transforms of each way, from the inside out. "first" and "last" batch only that input.
 transform_ways <- c(
-  "batch", "partial", "reverse", "forward", "reverse batch", "forward batch", "reverse reverse",
-  "reverse forward", "forward reverse", "forward forward", "rows"
+  "batch", "first", "last", "reverse", "forward", "reverse batch", "reverse first", "reverse last",
+  "forward batch", "reverse reverse", "reverse forward", "forward reverse", "forward forward", "rows"
 )
 
 # Two functions that must give the same tensors.
@@ -81,7 +88,10 @@ case_in_way <- function(case, way) {
   if (length(modes) == length(steps)) {
     return(list(function() expected(samples[[1L]]), function() actual(samples[[1L]])))
   }
-  is_mapped <- way != "partial" | seq_along(samples[[1L]]) == length(samples[[1L]])
+  inputs <- seq_along(samples[[1L]])
+  mapped <- switch(steps[[length(steps)]], batch = inputs, first = 1L, last = length(inputs))
+  is_mapped <- inputs %in% mapped
+  stopifnot(any(is_mapped), endsWith(way, "batch") || !all(is_mapped))
   samples[[2L]][!is_mapped] <- samples[[1L]][!is_mapped]
   stacked <- function(a, b) Map(function(x, y) torch_stack(list(x, y)), a, b)
   batch <- replace(samples[[1L]], is_mapped, stacked(samples[[1L]], samples[[2L]])[is_mapped])

@@ -49,7 +49,7 @@ test_that("transforms compose in any order, and keep their variables apart", {
   x <- torch_scalar_tensor(0.5)
   for (modes in list(c(1, 1, 1), c(2, 2, 2), c(1, 2, 3), c(3, 1, 2))) {
     derive <- list(torch_grad, torch_jacfwd, torch_jacrev)[modes]
-    third <- Reduce(function(f, d) d(f), derive, function(x) sin(2 * x))
+    third <- Reduce(function(f, d) d(f), derive, function(x) sin(x + x))
     expect_tensor(third(x), -8 * cos(1), "float32")
     expect_tensor(torch_vmap(third)(tt(c(0, 0.5))), -8 * cos(0:1))
   }
@@ -62,7 +62,7 @@ test_that("transforms compose in any order, and keep their variables apart", {
 })
 
 test_that("an R number keeps the dtype of a single number's tangent", {
-  f <- function(x) torch_stack(list(x * 2, x / 3, 2^x))$dot(torch_ones(3))
+  f <- function(x) torch_hstack(list(x$mul(2), torch_div(x, 3), 2^x))$dot(torch_ones(3))
   x <- torch_scalar_tensor(1)
   expect_tensor(torch_jvp(f, x, x)$jvp, 2 + 1 / 3 + 2 * log(2), "float32")
 })
@@ -84,6 +84,8 @@ test_that("results have a history for autograd, unless gradients are off", {
   }
   partly <- function(x) sum(x * with_no_grad(x^2))
   expect_tensor(torch_grad(partly)(x), as_array(x)^2)
+  expect_tensor(torch_jacfwd(partly)(x), as_array(x)^2)
+  expect_tensor(with_no_grad(torch_jacfwd(partly)(x)), as_array(x)^2)
 })
 
 test_that("a function may fill tensors of its own, and read values", {

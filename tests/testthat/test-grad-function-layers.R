@@ -39,7 +39,7 @@ test_that("an argument that the samples share gets the sum of their gradients", 
   product <- autograd_function(
     forward = function(ctx, a, b) {
       ctx$save_for_backward(a, b)
-      list(a * b, (a > 0)$long())
+      list(a * b, a > 0)
     },
     backward = function(ctx, grad, unused) {
       list(a = grad * ctx$saved_variables[[2]], b = grad * ctx$saved_variables[[1]])

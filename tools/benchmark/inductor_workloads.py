@@ -74,6 +74,10 @@ def log_density():
     return lambda: gradient_and_value(beta)[::-1]
 
 
+def per_sample():
+    return workloads.per_sample(compile_whole)
+
+
 def chain():
     x = tasks.chain()["x"]
     function = compile_whole(lambda x: (x + x).relu() + x)

@@ -129,6 +129,21 @@ def log_density():
     return work
 
 
+def per_sample():
+    x, y, weights = load("per_sample")
+
+    def loss(weights, x, y):
+        return models.cross_entropy(models.mlp(weights, x[None], None), y[None])
+
+    gradients = jit(jax.vmap(jax.grad(loss), (None, 0, 0)))
+
+    def work():
+        found = jax.block_until_ready(gradients(weights, x, y))
+        return tuple(found[name] for name in weights)
+
+    return work
+
+
 def chain():
     x, _, _ = load("chain")
     function = jit(lambda x: jax.nn.relu(x + x) + x)

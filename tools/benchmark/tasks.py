@@ -89,12 +89,16 @@ def log_density():
     return {"x": torch.randn(200, 10), "y": torch.rand(200).round(), "beta": torch.randn(10)}
 
 
+def per_sample():
+    return classification(mlp(16, 32, 4), (256, 16), 4)
+
+
 def chain():
     return {"x": torch.randn(1000, 1000)}
 
 
 if __name__ == "__main__":
-    for make in (mlp_small, mlp_large, cnn, lstm, transformer, loop, log_density, chain):
+    for make in (mlp_small, mlp_large, cnn, lstm, transformer, loop, log_density, per_sample, chain):
         torch.manual_seed(1)
         tensors = make()
         if isinstance(tensors, Task):

@@ -142,6 +142,14 @@ list(
     })
     function() value_and_gradient(coefficients)
   },
+  per_sample = function() {
+    task <- classification(mlp(16, 32, 4), c(256, 16), 4)
+    model <- task$model
+    parameters <- lapply(model$parameters, function(x) x$detach())
+    loss <- function(parameters, x, y) nnf_cross_entropy(nn_functional_call(model, parameters, x), y)
+    gradients <- torch_vmap(torch_grad(loss), in_dims = list(NULL, 1, 1))
+    function() unname(gradients(parameters, task$x, task$y))
+  },
   chain = function(compile = identity) {
     x <- torch_randn(1000, 1000)
     chain <- compile(function(x) (x + x)$relu() + x)

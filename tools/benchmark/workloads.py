@@ -82,6 +82,17 @@ def log_density():
     return value_and_gradient
 
 
+def per_sample(compile_function=lambda function: function):
+    task = tasks.per_sample()
+    parameters = {name: x.detach() for name, x in task.model.named_parameters()}
+
+    def loss(parameters, x, y):
+        return task.loss(torch.func.functional_call(task.model, parameters, x), y)
+
+    gradients = compile_function(torch.vmap(torch.func.grad(loss), (None, 0, 0)))
+    return lambda: tuple(gradients(parameters, task.x, task.y).values())
+
+
 def chain():
     x = tasks.chain()["x"]
     return lambda: (x + x).relu() + x

@@ -3,6 +3,7 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <c10/core/AutogradState.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <torch/csrc/autograd/anomaly_mode.h>
@@ -102,6 +103,8 @@ void setting_set(int32_t setting, int64_t value) {
   switch (setting) {
     case LANTERN_SETTING_GRAD_MODE:
       forget_autocast_copies();
+      // So that forward and reverse derivatives stop at the same places.
+      c10::AutogradState::get_tls_state().set_fw_grad_mode(value != 0);
       return c10::GradMode::set_enabled(value != 0);
     case LANTERN_SETTING_DETECT_ANOMALY:
       return torch::autograd::AnomalyMode::set_enabled(value != 0);

@@ -113,7 +113,7 @@ struct Operator : lantern_operator {
         range_rules(handle.schema()),
         is_loss(is_among("*_loss binary_cross_entropy*", handle.schema())),
         drops_history(handle.schema().name() == "aten::detach_"),
-        plain_form(transform::plain_form_of(handle)) {
+        plain_form(handle) {
     const c10::FunctionSchema& source = handle.schema();
     const bool is_builtin = source.name().rfind("aten::", 0) == 0;
     for (const auto& each : source.arguments()) described.push_back(describe(each, is_builtin));
@@ -240,8 +240,8 @@ void operator_call(const lantern_operator* op, const lantern_value* arguments,
   if (!known.preconditions.empty()) check_preconditions(known.preconditions, call);
   if (known.drops_history) free_without_recursion(stack[0].toTensor());
   const RangeRules::Forecast ranges = known.range_rules.before(call);
-  if (known.plain_form && is_transforming()) {
-    known.plain_form(handle, stack);
+  if (is_transforming()) {
+    known.plain_form.call(handle, stack);
   } else {
     handle.callBoxed(stack);
   }

@@ -4,6 +4,7 @@
 #include <ATen/functorch/BatchedTensorImpl.h>
 #include <ATen/functorch/DynamicLayer.h>
 #include <ATen/functorch/TensorWrapper.h>
+#include <c10/core/AutogradState.h>
 #include <c10/util/ScopeExit.h>
 #include <lantern_transform.h>
 #include <torch/csrc/autograd/functions/accumulate_grad.h>
@@ -60,7 +61,8 @@ void layer_push(const lantern_layer* layer) {
   } else if (layer->kind == LANTERN_LAYER_FORWARD) {
     if (forward_layers == 0) autograd::ForwardADLevel::get_next_idx();
     ++forward_layers;
-    functorch::initAndPushDynamicLayer(TransformType::Jvp, {}, {}, {}, true);
+    const bool is_on_below = c10::AutogradState::get_tls_state().get_fw_grad_mode();
+    functorch::initAndPushDynamicLayer(TransformType::Jvp, {}, {}, {}, is_on_below);
   } else {
     fail(LANTERN_ERROR_VALUE, "there is no kind of layer with code ", layer->kind);
   }

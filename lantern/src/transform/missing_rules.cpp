@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "checks/call.h"
+#include "kernels/replace.h"
 
 namespace lantern::transform {
 namespace {
@@ -98,6 +100,16 @@ Tensors log_softmax_backward(const Call& call) {
   return {gradient.to(call["input_dtype"].toScalarType())};
 }
 
+// libtorch's own rule gives wrong values if only the gradient differs by sample.
+Tensors cdist_backward(const Call& call) {
+  const double p = call["p"].toDouble();
+  const at::Tensor gaps = call["x1"].toTensor().unsqueeze(-2).sub(call["x2"].toTensor().unsqueeze(-3));
+  const at::Tensor shares = gaps.abs().div(call["cdist"].toTensor().unsqueeze(-1));
+  const at::Tensor weights = std::isinf(p) ? shares.eq(1) : shares.pow(p - 1).mul(p != 0);
+  const at::Tensor slopes = gaps.sign().mul(weights).masked_fill(gaps.eq(0), 0);
+  return {slopes.mul(call["grad"].toTensor().unsqueeze(-1)).sum(-2)};
+}
+
 struct Rule {
   const char* name;
   Tensors (*compute)(const Call&);
@@ -112,6 +124,7 @@ constexpr std::array kRules{
     Rule{"aten::mse_loss_backward", mse_loss_backward, true},
     Rule{"aten::huber_loss_backward", huber_loss_backward, true},
     Rule{"aten::smooth_l1_loss_backward", smooth_l1_loss_backward, true},
+    Rule{"aten::_cdist_backward", cdist_backward, true},
     Rule{"aten::_softmax_backward_data", softmax_backward, false},
     Rule{"aten::_log_softmax_backward_data", log_softmax_backward, false},
 };
@@ -143,18 +156,14 @@ struct ForwardRules final : torch::autograd::impl::JitDecompInterface {
 
 }  // namespace
 
-// Nothing here is destroyed: that would take the rules away while the process exits.
 void add_missing_rules() {
-  constexpr auto kBatched = c10::DispatchKey::FuncTorchBatched;
-  auto& dispatcher = c10::Dispatcher::singleton();
-  static auto* const registered = new std::vector<c10::RegistrationHandleRAII>;
   for (const Rule& rule : kRules) {
-    const c10::OperatorHandle op = dispatcher.findSchemaOrThrow(rule.name, "");
-    if (!rule.is_for_batches || op.hasKernelForDispatchKey(kBatched)) continue;
-    registered->push_back(dispatcher.registerImpl(
-        op.operator_name(), kBatched, c10::KernelFunction::makeFromBoxedFunction<apply_rule>(),
-        std::nullopt, nullptr, "lantern"));
+    if (!rule.is_for_batches) continue;
+    replace_kernel(rule.name,
+                   torch::dispatch(c10::DispatchKey::FuncTorchBatched,
+                                   torch::CppFunction::makeFromBoxedFunction<apply_rule>()));
   }
+  // Never destroyed: a derivative may be taken while the process exits.
   torch::autograd::impl::setJitDecompImpl(new ForwardRules);
 }
 
