@@ -64,7 +64,7 @@ rewordings <- c(
     "Random numbers inside `torch_vmap()` or `torch_jacfwd()` need `randomness = \"different\"`,",
     "or `\"same\"` for all samples. For a model with dropout, `$eval()` turns it off."
   ),
-  "(?s)^vmap: (We do not support batching operators that can|Attempted to vmap over `mask`).*" = paste(
+  "(?s)^vmap: (We do not support batching operators|Attempted to vmap over `mask`).*" = paste(
     "Inside `torch_vmap()`, a result cannot have a shape that depends on values.",
     "Use `torch_where()` or multiply by the mask."
   ),
@@ -85,7 +85,7 @@ rewordings <- c(
   "(?s)^Trying to use forward AD with (?:aten::)?(\\w+) that does not support it.*" =
     "`\\1` has no forward derivative. Use `torch_jacrev()`, `torch_vjp()` or `torch_grad()`.",
   "^Cannot access (data pointer of Tensor that doesn't have storage|storage of \\w+)$" =
-    "This needs a dense tensor with memory of its own, which one inside a function transform lacks.",
+    "This needs a tensor's memory, which a sparse one lacks, as does any in a function transform.",
   "^ZeroDivisionError$" =
     "An integer cannot be divided by zero. Convert it to a floating dtype to get Inf or NaN.",
   "^Function '(?:.*::)?(\\w+)>?' returned nan values in its (\\d+)th output" =

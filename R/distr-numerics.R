@@ -47,7 +47,7 @@ expand_to <- function(x, shape) {
   if (!tracer$is_on && identical(x$shape, shape)) x else aten("expand", x, shape)
 }
 
-holds_anywhere <- function(mask) has_values(mask) && aten("any", mask)$item()
+holds_anywhere <- function(mask) has_values(mask) && aten("any", all_samples(mask))$item()
 
 standard_uniform <- function(shape, like, from = 0) {
   aten("uniform_", aten("new_empty", like, shape), from, 1)

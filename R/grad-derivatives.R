@@ -126,23 +126,20 @@ call_jacfwd <- function(call) {
   chosen <- chosen_arguments(call)
   inputs <- check_real(tensors_within(call$arguments[chosen]))
   sizes <- vapply(inputs, function(x) as.numeric(x$numel()), 0)
-  starts <- cumsum(sizes) - sizes
   # Direction j changes element j of all the inputs laid end to end.
-  directions <- Map(unit_tensors, inputs, -starts, sum(sizes))
-  run <- NULL
-  along <- function(...) {
-    run <<- pushed_call(call, chosen, list(...))
-    # Unless it is random, `aux` is the same in every direction.
-    aux <- lapply(stacked_samples(tensors_within(run$aux)), function(x) aten("select.int", x, 0L, 0L))
-    run$aux <<- with_tensors(run$aux, aux)
-    check_real(run$tangents)
-  }
-  blocks <- lapply(mapped(along, directions, sum(sizes), -1, call$randomness), function(columns) {
-    shaped_like_chosen(call = call, chosen = chosen, Map(inputs, starts, sizes, f = function(x, start, size) {
-      shape <- c(columns$shape[-columns$ndim], x$shape)
-      aten("reshape", aten("narrow", columns, -1L, start, size), shape)
-    }))
+  directions <- Map(unit_tensors, inputs, sizes - cumsum(sizes), sum(sizes))
+  local_layer("batch", sum(sizes), call$randomness)
+  run <- pushed_call(call, chosen, wrapped(directions))
+  blocks <- lapply(stacked_samples(check_real(run$tangents)), function(columns) {
+    columns <- aten("movedim.int", columns, 0L, -1L)
+    parts <- Map(inputs, aten("split_with_sizes", columns, sizes, -1L), f = function(x, part) {
+      aten("reshape", part, c(utils::head(part$shape, -1L), x$shape))
+    })
+    shaped_like_chosen(parts, call, chosen)
   })
+  # Unless it is random, it is the same in every direction.
+  aux <- stacked_samples(tensors_within(run$aux))
+  run$aux <- with_tensors(run$aux, lapply(aux, function(x) aten("select.int", x, 0L, 0L)))
   with_aux(with_tensors(run$output, blocks), "jacobian", run, call)
 }
 

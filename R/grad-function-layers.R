@@ -70,7 +70,8 @@ record_in_reverse <- function(inputs, outputs, saved, fn) {
 # Below the layer, the function takes and gives whole batches.
 record_in_batch <- function(inputs, outputs, saved, fn) {
   fn$callback <- batch_callback(fn$callback, top_layer()$size, top_layer()$randomness)
-  wrapped(record_below(stacked_samples(inputs), stacked_samples(outputs), stacked_samples(saved), fn))
+  inputs <- stacked_samples(inputs)
+  wrapped(record_below(inputs, stacked_samples(outputs), stacked_samples(saved), fn))
 }
 
 batch_callback <- function(callback, size, randomness) {
@@ -78,22 +79,28 @@ batch_callback <- function(callback, size, randomness) {
   function(tensors) mapped(function(...) callback(list(...)), tensors, size, 1, randomness)
 }
 
-# The backward pass is linear in the gradients, so its own backward pass goes forward.
 record_in_forward <- function(inputs, outputs, saved, fn) {
   inputs <- split_tangents(inputs)
   saved <- unwrapped(saved)
   outputs <- record_below(inputs$primals, unwrapped(outputs), saved, fn)
-  varies <- !fn$is_constant
-  tangents <- below_top_layer({
-    seeds <- lapply(outputs, function(x) aten("zeros_like", x))
-    is_given <- NULL
-    backward <- function(varying) {
-      gradients <- fn$callback(c(replace(seeds, varies, varying), with_saved_outputs(saved, outputs, fn)))
-      is_given <<- !vapply(gradients, is.null, NA)
-      gradients[is_given]
+  if (all(fn$is_constant) || length(inputs$primals) == 0L) {
+    return(outputs)
+  }
+  saved <- with_saved_outputs(saved, outputs, fn)
+  tangents <- below_top_layer(tangents_by_callback(inputs$tangents, outputs, saved, fn))
+  replace(outputs, !fn$is_constant, with_tangents(outputs[!fn$is_constant], tangents))
+}
+
+# The backward pass is linear in the gradients that it gets, so its own backward pass goes forward.
+tangents_by_callback <- function(tangents, outputs, saved, fn) {
+  seeds <- lapply(outputs, function(x) aten("zeros_like", x))
+  product <- function(varying) {
+    gradients <- fn$callback(c(replace(seeds, !fn$is_constant, varying), saved))
+    total <- aten("real", aten("sum", aten("zeros_like", varying[[1L]])))
+    for (i in which(!vapply(gradients, is.null, NA))) {
+      total <- total + aten("real", aten("sum", aten("conj", gradients[[i]]) * tangents[[i]]))
     }
-    run <- linearized_call(list(f = backward, arguments = list(seeds[varies]), has_aux = FALSE), 1L)
-    pull_back(run$outputs, run$inputs, inputs$tangents[is_given], .Call(ffi_setting_get, "grad_mode"))
-  })
-  replace(outputs, varies, with_tangents(outputs[varies], tangents))
+    total
+  }
+  torch_grad(product)(seeds[!fn$is_constant])
 }

@@ -27,7 +27,8 @@ torch_jvp <- function(f, primals, tangents, has_aux = FALSE) {
   tangents <- matching_tensors(tangents, primals, "tangents", "primals")
   call <- call_at(f, if (is_torch_tensor(primals)) list(primals) else primals, has_aux)
   run <- pushed_call(call, seq_along(call$arguments), tangents)
-  c(list(output = run$output, jvp = with_tensors(run$output, run$tangents)), if (has_aux) run["aux"])
+  jvp <- with_tensors(run$output, run$tangents)
+  c(list(output = run$output, jvp = jvp), if (has_aux) run["aux"])
 }
 
 #' @rdname torch_jvp
@@ -59,14 +60,15 @@ call_at <- function(f, arguments, has_aux) {
   list(f = f, arguments = arguments, has_aux = check_flag(has_aux))
 }
 
-# The tensors of `x`, which must have the form, shapes and devices of `like`, in the dtypes of that.
+# The tensors of `x`, which must have the form and shapes of `like`, converted to match those.
 matching_tensors <- function(x, like, arg, like_arg) {
   reason <- paste0("like `", like_arg, "`")
   if (is_torch_tensor(like)) {
     check_exact_shape(x, like$shape, arg, reason)
-    if (!identical(format(x$device), format(like$device))) wrong_value(x, arg, paste("on a device", reason))
-    if (x$is_complex() && !like$is_complex()) wrong_type(x, arg, paste("real,", reason))
-    return(list(aten("to.dtype", x, like$dtype)))
+    if (x$is_complex() && !like$is_complex()) {
+      type_error("`", arg, "` is complex, but must be real ", reason, ". Give its `$real`.")
+    }
+    return(list(converted_tensor(x, other = like)))
   }
   is_misnamed <- !is.null(names(x)) && !is.null(names(like)) && !identical(names(x), names(like))
   if (!identical(typeof(x), typeof(like)) || length(x) != length(like) || is_misnamed) {

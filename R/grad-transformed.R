@@ -55,9 +55,8 @@ chosen_arguments <- function(call) {
   argnums <- call$argnums
   chosen <- match(argnums, if (is.character(argnums)) names(call$arguments) else call$positions)
   if (anyNA(chosen)) {
-    value_error(
-      "`argnums` chooses argument ", argnums[is.na(chosen)][[1L]], ", which this call does not give."
-    )
+    absent <- argnums[is.na(chosen)][[1L]]
+    value_error("`argnums` chooses argument ", absent, ", which this call lacks. Give it.")
   }
   for (i in chosen) check_variables(call$arguments[[i]], argument_label(call$arguments, i))
   chosen
@@ -82,7 +81,8 @@ check_variables <- function(x, arg) {
 
 # `tensors`, one for each in the `chosen` arguments, in the form of that argument or of those.
 shaped_like_chosen <- function(tensors, call, chosen) {
-  with_tensors(if (length(chosen) == 1L) call$arguments[[chosen]] else call$arguments[chosen], tensors)
+  arguments <- call$arguments[chosen]
+  with_tensors(if (length(chosen) == 1L) arguments[[1L]] else arguments, tensors)
 }
 
 # The `output` of a function to differentiate, its `outputs` as a flat list, and its `aux`.

@@ -54,7 +54,7 @@ check_chunk_size <- function(chunk_size) {
 
 check_sample_dims <- function(dims, arg) {
   numbers <- unlist(dims)
-  if (!is.null(numbers) && !is.atomic(numbers)) wrong_type(dims, arg, "dimensions, or a list of them")
+  if (!is.null(numbers) && !is.atomic(numbers)) wrong_type(dims, arg, "one or more dimensions")
   for (dim in numbers[!is.na(numbers)]) from_1_based(check_whole_number(dim, arg = arg), arg)
   dims
 }
@@ -167,8 +167,10 @@ mapped <- function(fn, batches, size, out_dims = 1, randomness = "error") {
   if (!is.null(unlist(insides(outputs[is_shared])))) {
     value_error("A result of `f` differs by sample, but its `out_dims` is NULL. Give a dimension.")
   }
-  outputs[!is_shared] <- Map(stacked_samples(outputs[!is_shared]), dims[!is_shared], f = function(x, dim) {
-    if (dim == 1) x else aten("movedim.int", x, 0L, sample_dim(dim, x$ndim, "out_dims"))
-  })
+  outputs[!is_shared] <- stacked_samples(outputs[!is_shared])
+  for (i in which(dims != 1)) {
+    dim <- sample_dim(dims[[i]], outputs[[i]]$ndim, "out_dims")
+    outputs[[i]] <- aten("movedim.int", outputs[[i]], 0L, dim)
+  }
   with_tensors(result, outputs)
 }

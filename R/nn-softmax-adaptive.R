@@ -59,7 +59,7 @@ nn_adaptive_log_softmax_with_loss <- nn_module(
   predict = function(input) {
     best <- aten("argmax", self$head(input), -1L)
     # No class is likelier than its cluster, so a winner from the head is final.
-    if (tracer$is_on || aten("any", aten("ge", best, self$cutoffs[[1L]]))$item()) {
+    if (tracer$is_on || aten("any", aten("ge", all_samples(best), self$cutoffs[[1L]]))$item()) {
       best <- aten("argmax", self$log_prob(input), -1L)
     }
     to_1_based(best)

@@ -76,7 +76,8 @@ variance_for <- function(var, input) {
     ))
   }
   # A NaN is outside the bounds too, and is left to spread.
-  if (!is.null(bounds_outside(var, 0, Inf)) && unfrozen(aten("any", aten("lt", var, 0))$item())) {
+  may_be_negative <- !is.null(bounds_outside(var, 0, Inf))
+  if (may_be_negative && unfrozen(aten("any", aten("lt", all_samples(var), 0))$item())) {
     value_error("`var` holds a negative number. Pass a model's output through `nnf_softplus()`.")
   }
   var

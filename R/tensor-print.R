@@ -5,7 +5,13 @@ print.torch_tensor <- function(x, n = 30, ..., digits = NULL) {
   # At R's default, tensors keep libtorch's four decimals.
   if (is.null(digits) && getOption("digits") != 7L) digits <- max(getOption("digits"), 1L)
   only_checks_values()
-  cat("torch_tensor", tensor_lines(x, n, digits), sep = "\n")
+  samples <- if (!is_undefined_tensor(x)) all_samples(x)
+  if (is.null(samples) || samples$ndim == x$ndim) {
+    cat("torch_tensor", tensor_lines(x, n, digits), sep = "\n")
+  } else {
+    note <- paste0("[ in torch_vmap(), where each sample has shape {", shape_text(x, ","), "} ]")
+    cat("torch_tensor", tensor_lines(samples, n, digits), note, sep = "\n")
+  }
   invisible(x)
 }
 

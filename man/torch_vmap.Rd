@@ -44,6 +44,8 @@ everywhere. These need care:
 \item A result cannot have a shape that depends on values, as \code{x[x > 0]} does.
 \item A tensor that is filled with a sample's values must come from a sample. Make it with
 \code{x$new_zeros()} or \code{torch_zeros_like(x)}, not \code{torch_zeros()}.
+\item Arithmetic with an R number gives at least one dimension. So \code{function(x) 2 * x} turns a vector
+into a matrix of one column, unless it ends with \verb{$squeeze()}.
 \item Results leave \code{f} as its value. A sample's tensor that is stored elsewhere cannot be used
 afterwards.
 }

@@ -18,7 +18,8 @@ add_executable(lantern_tests
   tests/test_optimizer.cpp
   tests/test_runtime.cpp
   tests/test_script.cpp
-  tests/test_tensor.cpp)
+  tests/test_tensor.cpp
+  tests/test_transform.cpp)
 target_link_libraries(lantern_tests PRIVATE lantern Catch2::Catch2)
 set_target_properties(lantern_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 

@@ -57,7 +57,8 @@ slope_modes <- list(
   forward = function(score) {
     force(score)
     function(floats, others) {
-      torch_jvp(function(x) score(x, others), list(floats), list(lapply(floats, uneven_like)))$jvp$double()
+      direction <- list(lapply(floats, uneven_like))
+      torch_jvp(function(x) score(x, others), list(floats), direction)$jvp$double()
     }
   }
 )
@@ -65,7 +66,8 @@ slope_modes <- list(
 # The transforms of each way, from the inside out. "first" and "last" batch only that input.
 transform_ways <- c(
   "batch", "first", "last", "reverse", "forward", "reverse batch", "reverse first", "reverse last",
-  "forward batch", "reverse reverse", "reverse forward", "forward reverse", "forward forward", "rows"
+  "forward batch", "reverse reverse", "reverse forward", "forward reverse", "forward forward",
+  "rows"
 )
 
 # Two functions that must give the same tensors.
@@ -105,7 +107,8 @@ case_in_way <- function(case, way) {
 # A Jacobian of plain autograd's, row by row and in one batch.
 case_by_rows <- function(case) {
   inputs <- case$samples[[1L]]
-  floats <- lapply(Filter(function(x) x$is_floating_point(), inputs), function(x) x$requires_grad_())
+  floats <- Filter(function(x) x$is_floating_point(), inputs)
+  for (x in floats) x$requires_grad_()
   score <- case_score(case$fn)(inputs, NULL)
   output <- torch_stack(list(score, score * -2))
   lapply(1:2, function(rows) function() jacobian_blocks(output, floats, rows, FALSE))
@@ -128,6 +131,7 @@ are_close_tensors <- function(expected, actual) {
 # A row for each case and way. Its `outcome` is "same", "refused", "different", "error", or "unfit"
 # for a call that has no such result without a transform either.
 run_transform_cases <- function(cases, ways) {
+  verdict <- function(x, y) if (are_close_tensors(x, y)) "same" else "different"
   rows <- Map(cases, ways, f = function(case, way) {
     expected <- or_null({
       pair <- case_in_way(transform_case(case), way)
@@ -136,7 +140,7 @@ run_transform_cases <- function(cases, ways) {
     found <- c(outcome = "unfit", detail = "")
     if (length(expected) > 0L) {
       found[] <- tryCatch(
-        c(if (are_close_tensors(expected, suppressWarnings(pair[[2L]]()))) "same" else "different", ""),
+        c(verdict(expected, suppressWarnings(pair[[2L]]())), ""),
         torch_error = function(error) c("refused", conditionMessage(error)),
         error = function(error) c("error", conditionMessage(error))
       )

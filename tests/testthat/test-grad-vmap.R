@@ -72,7 +72,8 @@ test_that("reading and writing at positions is as in a loop, with derivatives", 
     }
     at_first <- function(x) f(x, positions[1])
     by_rows <- torch_jacrev(at_first, chunk_size = 1)(values[1])
-    expect(are_close_tensors(list(by_rows), list(autograd_jacobian(at_first, values[1]))), deparse(code))
+    batched <- autograd_jacobian(at_first, values[1])
+    expect(are_close_tensors(list(by_rows), list(batched)), deparse(code))
   }
 })
 
@@ -121,7 +122,8 @@ test_that("a sample's tensor cannot be used after its call, nor in a later one",
   kept <- NULL
   torch_vmap(function(x) kept <<- x * 2)(torch_ones(2))
   expect_error(kept + 1, "Return it", class = "torch_escaped_tensor_error")
-  expect_error(torch_vmap(function(x) x + kept)(torch_ones(2)), class = "torch_escaped_tensor_error")
+  later <- torch_vmap(function(x) x + kept)
+  expect_error(later(torch_ones(2)), class = "torch_escaped_tensor_error")
 })
 
 test_that("bad input to torch_vmap() is named", {

@@ -9,8 +9,8 @@ guide_blocks <- function(path) {
 }
 
 guides <- c(
-  "tensors", "autograd", "modules", "fine-tuning", "data", "saving", "from-pytorch", "compiling",
-  "distributions", "optimizers"
+  "tensors", "autograd", "transforms", "modules", "fine-tuning", "data", "saving", "from-pytorch",
+  "compiling", "distributions", "optimizers"
 )
 
 for (guide in guides) {

@@ -76,3 +76,15 @@ test_that("running statistics change only if they are arguments", {
   expect_tensor(torch_grad(loss)(norm$parameters, norm$buffers)$bias, 2)
   expect_tensor(norm$running_mean, 0.2)
 })
+
+test_that("parametrized layers and backward hooks take part", {
+  model <- nn_sequential(nn_linear(3, 3), nn_tanh(), nn_linear(3, 3))
+  nn_utils_orthogonal(model[[1]])
+  nn_utils_spectral_norm(model[[3]])
+  model[[2]]$register_full_backward_hook(function(module, inputs, outputs) list(inputs[[1]] * 2))
+  model$eval()
+  x <- layer_input(2, 3)$detach()
+  gradients <- per_sample_gradients(model, nnf_mse_loss, x, x)
+  expected <- autograd_grad(nnf_mse_loss(model(x[2:2]), x[2:2]), model$parameters)
+  expect_true(are_close_tensors(expected, lapply(gradients, function(x) x[2])))
+})

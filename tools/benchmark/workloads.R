@@ -146,7 +146,7 @@ list(
     task <- classification(mlp(16, 32, 4), c(256, 16), 4)
     model <- task$model
     parameters <- lapply(model$parameters, function(x) x$detach())
-    loss <- function(parameters, x, y) nnf_cross_entropy(nn_functional_call(model, parameters, x), y)
+    loss <- function(weights, x, y) nnf_cross_entropy(nn_functional_call(model, weights, x), y)
     gradients <- torch_vmap(torch_grad(loss), in_dims = list(NULL, 1, 1))
     function() unname(gradients(parameters, task$x, task$y))
   },

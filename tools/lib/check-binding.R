@@ -59,6 +59,16 @@ cases <- alist(
     gc()
     refused(x$sum()$backward())
   },
+  transforms = {
+    thrice <- autograd_function(function(ctx, x) x * 3, function(ctx, g) list(x = g * 3))
+    kept <- NULL
+    slope <- torch_jacrev(function(x) kept <<- thrice(x))
+    is(torch_vmap(slope)(torch_ones(1, 2))$sum(), 6)
+    refused(kept + 1)
+    slope(torch_ones(1))
+    is(kept, 3)
+    utils::capture.output(torch_vmap(print)(torch_ones(1)))
+  },
   training = {
     layer <- nn_linear(1, 1)
     layer$weight$grad <- torch_ones(1, 1)

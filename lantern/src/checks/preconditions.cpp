@@ -131,7 +131,8 @@ constexpr double kMostSteps = 1e6;
 void degree_is_moderate(const Call& call) {
   const at::Tensor degree = as_tensor(call["n"]);
   if (!is_readable(degree) || degree.is_complex()) return;
-  require(!holds_anywhere(widened(degree).gt(kMostSteps)), "the degree `n` must be at most a million");
+  require(!holds_anywhere(widened(degree).gt(kMostSteps)),
+          "the degree `n` must be at most a million");
 }
 
 // The series for zeta(x, q) steps from q up to 9, unless q is whole.
@@ -241,7 +242,8 @@ void segments_are_inside(const Call& call) {
     if (name == std::string_view("offsets")) {
       counts = counts.diff(1, -1, counts.narrow(-1, 0, 1).mul(0));
     }
-    require(!holds_anywhere(checked_total(counts, name).gt(size)), "`", name, "` passes the end of `data`");
+    require(!holds_anywhere(checked_total(counts, name).gt(size)), "`", name,
+            "` passes the end of `data`");
   }
 }
 
@@ -302,7 +304,8 @@ void has_tensors(const Call& call) {
 // The sampler would reject its draws for ever.
 void trials_are_finite(const Call& call) {
   const at::Tensor& count = call["count"].toTensor();
-  require(!is_readable(count) || !holds_anywhere(count.isfinite().logical_not()), "`count` must be finite");
+  require(!is_readable(count) || !holds_anywhere(count.isfinite().logical_not()),
+          "`count` must be finite");
 }
 
 void heads_can_be_shared(const Call& call) {

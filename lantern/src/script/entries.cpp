@@ -204,7 +204,8 @@ void attribute_set(lantern_script module, const char* name, const lantern_value*
 void call(lantern_script handle, const char* name, const lantern_value* arguments,
           lantern_value* result, int32_t* reassigned) {
   // Its optimized graphs differentiate themselves, in the top layer only.
-  refuse_in_transform("TorchScript cannot run", "Use the function or module that it was made from.");
+  refuse_in_transform("TorchScript cannot run",
+                      "Use the function or module that it was made from.");
   Module& module = module_of(handle);
   const std::optional<jit::Method> method = module.find_method(name);
   if (!method) {

@@ -216,11 +216,6 @@ at::Tensor gather(const at::Tensor& source, const Selector& selector) {
     if (index.dim() > 1) return gather(source.to_dense(), selector);
     return sparse_take(source, selector.dim, index.nonzero().flatten());
   }
-  // The derivative of index() is wrong for some batches of positions.
-  if (!is_mask(index) && index.dim() > 1 && is_transforming()) {
-    const Selector flat{selector.dim, index.flatten(), selector.has_negatives};
-    return gather(source, flat).unflatten(selector.dim, index.sizes());
-  }
   // A trace may meet negative positions later.
   if (is_mask(index) || index.dim() != 1 || at::tracer::impl::is_dispatch_enabled()) {
     return source.index(index_list(selector));
@@ -322,24 +317,13 @@ at::DimVector cross_selectors(Selection& selection) {
 at::Tensor in_writing_order(at::Tensor source, const Selection& selection, int64_t rank) {
   const at::DimVector& picked = selection.picked;
   const auto count = static_cast<int64_t>(picked.size());
-  const bool are_apart =
-      count > 0 && (picked.back() - picked.front() >= count || is_transforming());
+  const bool are_apart = count > 0 && picked.back() - picked.front() >= count;
   if (source.dim() == 0 || (selection.reversed.empty() && !are_apart)) return source;
   while (source.dim() < rank) source = source.unsqueeze(0);
   if (!selection.reversed.empty()) source = source.flip(selection.reversed);
   // libtorch puts the dimensions of tensor indices first unless they are neighbours.
   for (int64_t i = 0; are_apart && i < count; ++i) source = source.movedim(picked[i], i);
   return source;
-}
-
-// In a batch, libtorch writes values to the right places only if the indexed dimensions lead.
-void put_selectors_first(Selection& selection) {
-  int64_t next = 0;
-  for (Selector& selector : selection.selectors) {
-    const int64_t count = is_mask(selector.index) ? selector.index.dim() : 1;
-    const int64_t first = std::exchange(selector.dim, next);
-    for (int64_t i = 0; i < count; ++i) selection.view = selection.view.movedim(first + i, next++);
-  }
 }
 
 // Samples may select different numbers of elements, so a batch of masks takes only one value.
@@ -467,7 +451,6 @@ void tensor_index_put(lantern_tensor tensor, const lantern_index* indices, size_
   if (has_lone_mask && source.numel() == 1 && is_transforming()) {
     fill_where(selection.view, selection.selectors[0], source);
   } else {
-    if (is_transforming()) put_selectors_first(selection);
     assign(selection.view, selection.selectors, in_writing_order(source, selection, rank));
   }
   note_write(self, before, written);

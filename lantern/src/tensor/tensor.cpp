@@ -120,7 +120,8 @@ c10::IValue host_address_of(const at::Tensor& tensor) {
 
 const at::Tensor& readable(const at::Tensor& tensor) {
   if (!differs_by_sample(tensor)) return underlying(tensor);
-  fail(LANTERN_ERROR_RUNTIME, "R cannot read this tensor inside `torch_vmap()`, as each sample has ",
+  fail(LANTERN_ERROR_RUNTIME,
+       "R cannot read this tensor inside `torch_vmap()`, as each sample has ",
        "values of its own. Compute with tensors, and use `torch_where()` in place of `if`.");
 }
 

@@ -136,8 +136,8 @@ void samples(lantern_tensor tensor, lantern_tensor* all) {
 
 bool calls_host(autograd::Node& node) {
   const auto* leaf = dynamic_cast<autograd::AccumulateGrad*>(&node);
-  const HostHooks* hooks = HostHooks::among(leaf ? autograd::impl::hooks(leaf->variable)
-                                                 : node.tensor_pre_hooks());
+  const HostHooks* hooks =
+      HostHooks::among(leaf ? autograd::impl::hooks(leaf->variable) : node.tensor_pre_hooks());
   return (hooks && !hooks->by_id.empty()) || backward_of(node);
 }
 
@@ -164,15 +164,10 @@ void summarize_graph(lantern_tensor root, lantern_graph_summary* summary) {
 }  // namespace
 
 const void* table() noexcept {
-  static constexpr lantern_transform_api kTable{Guarded<layer_push>::call,
-                                                Guarded<layer_pop>::call,
-                                                Guarded<layer_suspend>::call,
-                                                Guarded<layer_resume>::call,
-                                                Guarded<wrap>::call,
-                                                is_wrapped,
-                                                Guarded<unwrap>::call,
-                                                Guarded<samples>::call,
-                                                Guarded<summarize_graph>::call};
+  static constexpr lantern_transform_api kTable{
+      Guarded<layer_push>::call,   Guarded<layer_pop>::call, Guarded<layer_suspend>::call,
+      Guarded<layer_resume>::call, Guarded<wrap>::call,      is_wrapped,
+      Guarded<unwrap>::call,       Guarded<samples>::call,   Guarded<summarize_graph>::call};
   return &kTable;
 }
 

@@ -101,7 +101,8 @@ void log_determinant(const Call& call, Stack& results) {
 
 at::Tensor solved(const at::Tensor& matrix, const at::Tensor& sides, bool is_left) {
   const auto [factors, pivots, status] = at::linalg_lu_factor_ex(matrix);
-  const bool is_vector = sides.dim() == 1 || sides.sizes() == matrix.sizes().slice(0, matrix.dim() - 1);
+  const bool is_vector =
+      sides.dim() == 1 || sides.sizes() == matrix.sizes().slice(0, matrix.dim() - 1);
   return is_vector ? at::linalg_lu_solve(factors, pivots, sides.unsqueeze(-1), is_left).squeeze(-1)
                    : at::linalg_lu_solve(factors, pivots, sides, is_left);
 }

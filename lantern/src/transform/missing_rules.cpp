@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "checks/call.h"
 #include "kernels/replace.h"
@@ -103,11 +104,67 @@ Tensors log_softmax_backward(const Call& call) {
 // libtorch's own rule gives wrong values if only the gradient differs by sample.
 Tensors cdist_backward(const Call& call) {
   const double p = call["p"].toDouble();
-  const at::Tensor gaps = call["x1"].toTensor().unsqueeze(-2).sub(call["x2"].toTensor().unsqueeze(-3));
+  const at::Tensor gaps =
+      call["x1"].toTensor().unsqueeze(-2).sub(call["x2"].toTensor().unsqueeze(-3));
   const at::Tensor shares = gaps.abs().div(call["cdist"].toTensor().unsqueeze(-1));
   const at::Tensor weights = std::isinf(p) ? shares.eq(1) : shares.pow(p - 1).mul(p != 0);
   const at::Tensor slopes = gaps.sign().mul(weights).masked_fill(gaps.eq(0), 0);
   return {slopes.mul(call["grad"].toTensor().unsqueeze(-1)).sum(-2)};
+}
+
+// The dimensions that tensors index, and each element's position in those laid end to end.
+std::pair<std::vector<int64_t>, at::Tensor> indexed_positions(const Call& call) {
+  const at::Tensor& self = call["self"].toTensor();
+  std::vector<int64_t> dims;
+  at::Tensor positions = self.new_zeros({}, at::kLong);
+  int64_t dim = 0;
+  for (const c10::IValue& item : call["indices"].toListRef()) {
+    const at::Tensor index = item.isTensor() ? item.toTensor() : at::Tensor();
+    if (!index.defined()) {
+      ++dim;
+      continue;
+    }
+    const bool is_mask = index.scalar_type() == at::kBool || index.scalar_type() == at::kByte;
+    const int64_t covered = is_mask ? index.dim() : 1;
+    TORCH_CHECK_INDEX(dim + covered <= self.dim(), "too many indices for this tensor");
+    TORCH_CHECK_INDEX(is_mask ? index.sizes() == self.sizes().slice(dim, covered)
+                              : c10::isIntegralType(index.scalar_type(), false),
+                      "an index must hold integers, or be a mask of the tensor's shape");
+    for (const at::Tensor& part : is_mask ? index.nonzero().unbind(1) : Tensors{index}) {
+      const int64_t size = self.size(dim);
+      positions = positions.mul(size).add(part.to(self.device(), at::kLong).remainder(size));
+      dims.push_back(dim++);
+    }
+  }
+  return {dims, positions};
+}
+
+// libtorch's own rule puts values in the wrong places unless the indexed dimensions lead.
+Tensors index_put(const Call& call) {
+  const at::Tensor& self = call["self"].toTensor();
+  const auto [dims, positions] = indexed_positions(call);
+  TORCH_CHECK_INDEX(!dims.empty(), "at least one index must be given");
+  const auto count = static_cast<int64_t>(dims.size());
+  // What tensors select comes first, unless their dimensions are neighbours.
+  const int64_t first = dims.back() - dims.front() < count ? dims.front() : 0;
+  std::vector<int64_t> together(count);
+  std::iota(together.begin(), together.end(), first);
+  const at::Tensor moved = self.movedim(dims, together);
+  const at::Tensor target = moved.flatten(first, first + count - 1);
+
+  at::DimVector shape(target.sizes());
+  const at::IntArrayRef selected = positions.sizes();
+  shape.insert(shape.erase(shape.begin() + first), selected.begin(), selected.end());
+  at::DimVector flat(target.sizes());
+  flat[first] = positions.numel();
+  at::DimVector along(flat.size(), 1);
+  along[first] = positions.numel();
+  const at::Tensor values = call["values"].toTensor().to(self.device()).expand(shape).reshape(flat);
+  const at::Tensor places = positions.reshape(along).expand(flat);
+  const at::Tensor written = call["accumulate"].toBool() ? target.scatter_add(first, places, values)
+                                                         : target.scatter(first, places, values);
+  const at::Tensor result = written.reshape(moved.sizes()).movedim(together, dims);
+  return {call.schema.is_mutable() ? self.copy_(result) : result};
 }
 
 struct Rule {
@@ -124,6 +181,9 @@ constexpr std::array kRules{
     Rule{"aten::mse_loss_backward", mse_loss_backward, true},
     Rule{"aten::huber_loss_backward", huber_loss_backward, true},
     Rule{"aten::smooth_l1_loss_backward", smooth_l1_loss_backward, true},
+    Rule{"aten::index_put", index_put, true},
+    Rule{"aten::index_put_", index_put, true},
+    Rule{"aten::_index_put_impl_", index_put, true},
     Rule{"aten::_cdist_backward", cdist_backward, true},
     Rule{"aten::_softmax_backward_data", softmax_backward, false},
     Rule{"aten::_log_softmax_backward_data", log_softmax_backward, false},

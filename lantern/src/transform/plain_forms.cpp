@@ -67,7 +67,9 @@ void attention(const c10::OperatorHandle& op, Stack& stack) {
 void with_running_statistics(const c10::OperatorHandle& op, Stack& stack) {
   const Call call{op.schema(), stack};
   const c10::IValue& estimate = call["running_mean"];
-  const bool updates = estimate.isTensor() && (call["training"].isBool() ? call["training"] : call["use_input_stats"]).toBool();
+  const bool updates =
+      estimate.isTensor() &&
+      (call["training"].isBool() ? call["training"] : call["use_input_stats"]).toBool();
   const bool is_differentiating = has_layer(TransformType::Grad) || has_layer(TransformType::Jvp);
   if (updates && !is_wrapper(estimate.toTensor()) &&
       (is_differentiating || differs_by_sample(stack[0].toTensor()))) {

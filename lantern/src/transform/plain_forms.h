@@ -1,5 +1,5 @@
-// Calling an operator while a layer is on. Some cannot be taken as they are: a fused kernel may have
-// no rule for a layer, and a few of libtorch's rules are wrong.
+// Calling an operator while a layer is on. Some cannot be taken as they are: a fused kernel may
+// have no rule for a layer, and a few of libtorch's rules are wrong.
 #pragma once
 
 #include <ATen/core/dispatch/Dispatcher.h>

@@ -46,8 +46,8 @@ struct Cell {
   at::Tensor w_ih, w_hh, b_ih, b_hh, projection;
 };
 
-// `input` has the rows of each step in turn, `counts` of them. A step with fewer rows than the batch
-// leaves the state of the others alone.
+// `input` has the rows of each step in turn, `counts` of them. A step with fewer rows than the
+// batch leaves the state of the others alone.
 at::Tensor run_direction(const Cell& cell, const at::Tensor& input, at::IntArrayRef counts,
                          bool is_reverse, Tensors& state) {
   Tensors steps = cell.from_input(input).split_with_sizes(counts);
@@ -84,7 +84,8 @@ at::Tensor run_layers(const Call& call, at::Tensor input, at::IntArrayRef counts
     for (size_t part = 0; part < state.size(); ++part) finals[part].push_back(current[part]);
     if ((i + 1) % directions != 0) continue;
     input = at::cat(std::exchange(outputs, {}), -1);
-    if (i + 1 < cells) input = at::dropout(input, call["dropout"].toDouble(), call["train"].toBool());
+    if (i + 1 < cells)
+      input = at::dropout(input, call["dropout"].toDouble(), call["train"].toBool());
   }
   for (size_t part = 0; part < state.size(); ++part) state[part] = at::stack(finals[part]);
   return input;
@@ -128,7 +129,8 @@ void recurrent_cell(const c10::OperatorHandle& op, torch::jit::Stack& stack) {
   const auto weight = [&](const char* name) {
     return call[name].isTensor() ? call[name].toTensor() : at::Tensor();
   };
-  const Cell cell{op.schema().name(), weight("w_ih"), weight("w_hh"), weight("b_ih"), weight("b_hh"), {}};
+  const Cell cell{op.schema().name(), weight("w_ih"), weight("w_hh"),
+                  weight("b_ih"),     weight("b_hh"), {}};
   const Tensors state = cell.next(cell.from_input(call["input"].toTensor()), state_of(call));
   stack.assign(state.begin(), state.end());
 }
