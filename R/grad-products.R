@@ -26,6 +26,7 @@ torch_jvp <- function(f, primals, tangents, has_aux = FALSE) {
   check_variables(primals, "primals")
   tangents <- matching_tensors(tangents, primals, "tangents", "primals")
   call <- call_at(f, if (is_torch_tensor(primals)) list(primals) else primals, has_aux)
+  check_primals_fit(f, call$arguments)
   run <- pushed_call(call, seq_along(call$arguments), tangents)
   jvp <- with_tensors(run$output, run$tangents)
   c(list(output = run$output, jvp = jvp), if (has_aux) run["aux"])
@@ -53,6 +54,17 @@ call_vjp <- function(home, cotangents) {
   }
   create_graph <- .Call(ffi_setting_get, "grad_mode")
   with_tensors(home$.form, pull_back(run$outputs, run$inputs, seeds, create_graph))
+}
+
+# A model's parameters are a list, and so are easily given as several arguments.
+check_primals_fit <- function(f, primals) {
+  call <- as.call(c(quote(f), lapply(primals, function(x) NA)))
+  tryCatch(match.call(args(f) %||% function(...) NULL, call), error = function(error) {
+    value_error(
+      "`primals` has items that are no arguments of `f`. ",
+      "If together they are one argument, give `list(primals)` and `list(tangents)`."
+    )
+  })
 }
 
 call_at <- function(f, arguments, has_aux) {

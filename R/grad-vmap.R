@@ -26,7 +26,7 @@
 #' @param out_dims Where the samples go in the result, in the same form. `NULL` or `NA` is for a
 #'   part that is the same for all, or is no tensor.
 #' @param randomness What a random operator such as dropout does: `"error"`, draw the `"same"`
-#'   numbers for all samples, or `"different"` ones.
+#'   numbers for all samples, or `"different"` ones. R's own random numbers need `"same"`.
 #' @param chunk_size The most samples to compute at once, to save memory. `NULL` for all.
 #' @return A function with the arguments of `f`.
 #' @examplesIf torch_is_installed()
@@ -68,7 +68,15 @@ call_vmap <- function(call) {
     tensors[is_mapped] <- list(...)
     call_with(call$f, with_tensors(call$arguments, tensors))
   }
-  mapped_in_chunks(run, batches, call$out_dims, call$randomness, call$chunk_size)
+  seed <- r_random_state()
+  result <- mapped_in_chunks(run, batches, call$out_dims, call$randomness, call$chunk_size)
+  if (call$randomness != "same" && !identical(seed, r_random_state())) {
+    runtime_error(
+      "`f` drew R's random numbers, which are the same for all samples. Use `torch_rand()` and ",
+      "its relatives with `randomness = \"different\"`, or give `randomness = \"same\"`."
+    )
+  }
+  result
 }
 
 # For each tensor in `x`, its dimension in `dims`, or NA. `path` leads to `x`.

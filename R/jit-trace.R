@@ -225,12 +225,9 @@ note_gradient <- function() {
 }
 
 refusing_r_random <- function(code) {
-  state <- function() globalenv()$.Random.seed
-  # Else code that only readies the generator would seem to have drawn from it.
-  if (is.null(state())) set.seed(NULL)
-  before <- state()
+  before <- r_random_state()
   force(code)
-  if (!identical(state(), before)) {
+  if (!identical(r_random_state(), before)) {
     value_error(
       "The traced code draws R's random numbers, as `runif()` and `sample()` do, and a trace ",
       "would repeat that one draw. Use `torch_rand()`, `torch_randperm()` or their relatives, or ",

@@ -2,14 +2,18 @@
 # none of them, so the methods that they call on the way speak up.
 
 tensor_ways <- c(
+  apply = "a method that takes `dim`, or `torch_vmap()`", backsolve = "`linalg_solve_triangular()`",
   colMeans = "`x$mean(dim = 1)`", colSums = "`x$sum(dim = 1)`", cor = "`torch_corrcoef(x$t())`",
   cov = "`torch_cov(x$t())`", det = "`linalg_det()`", diag = "`torch_diag()`",
-  "diag<-" = "`x$diagonal()$copy_(value)`", fivenum = "`quantile()`", ifelse = "`torch_where()`",
-  intersect = "`torch_isin()`", is.unsorted = "`na.omit()` in place of `na.rm`",
+  "diag<-" = "`x$diagonal()$copy_(value)`", dist = "`torch_cdist()`", eigen = "`linalg_eig()`",
+  fivenum = "`quantile()`", ifelse = "`torch_where()`", intersect = "`torch_isin()`",
+  IQR = "`quantile()`", is.unsorted = "`na.omit()` in place of `na.rm`",
+  kronecker = "`torch_kron()`", lapply = "`x$unbind()`", mahalanobis = "`solve()`",
   outer = "`torch_outer()` or broadcasting", pmax = "`torch_maximum()`", pmin = "`torch_minimum()`",
-  rank = "`x$argsort()$argsort()` if there are no ties",
-  rowMeans = "`x$mean(dim = 2)`", rowSums = "`x$sum(dim = 2)`",
-  sweep = "broadcasting, as in `x - y`", union = "`unique(torch_cat(list(x, y)))`"
+  rank = "`x$argsort()$argsort()` if there are no ties", Reduce = "`x$unbind()`",
+  rowMeans = "`x$mean(dim = 2)`", rowSums = "`x$sum(dim = 2)`", sapply = "`torch_vmap()`",
+  sd = "`x$std()`", svd = "`linalg_svd()`", sweep = "broadcasting, as in `x - y`",
+  union = "`unique(torch_cat(list(x, y)))`", vapply = "`torch_vmap()`"
 )
 
 is_r_itself <- function(frame) {
@@ -29,9 +33,9 @@ base_frames <- function() {
   frames
 }
 
-# The one of `names` that is among them, or NULL. Its code tells, as a trace runs copies of some.
+# The outermost of `names` among them, or NULL. Its code tells, as a trace runs copies of some.
 base_caller <- function(names) {
-  for (frame in base_frames()) {
+  for (frame in rev(base_frames())) {
     code <- body(sys.function(frame))
     name <- Find(function(name) identical(code, body(r_function(name))), names)
     if (!is.null(name)) {
@@ -57,11 +61,23 @@ refuse_to_lose_gradient <- function(x, names) {
   if (needs_gradient(x)) refuse_base_callers(names, "would lose this tensor's gradient")
 }
 
-# R's code takes `[<-` to change a copy, and an index matrix to hold pairs.
-target_for_base_r <- function(x) {
-  refuse_base_callers("diag<-")
-  if (is.null(base_caller(c("replace", "ave")))) x else aten("clone", x)
+# What replace() and ave() mean by `x[index] <- value`: a copy, of a dtype that holds the value,
+# with positions by R's rules.
+replaced_elements <- function(x, index = seq_along(x), value) {
+  both <- lapply(common_tensors(list(x = x, values = value)), by_columns)
+  if (is_torch_tensor(index) && dtype_kind(index$dtype) == 1L && length(index) == length(x)) {
+    positions <- by_columns(index)
+  } else {
+    all_positions <- structure(seq_along(x), dim = if (x$ndim > 1L) x$shape)
+    positions <- c(with_classed_errors(all_positions[r_values(index)]))
+    if (anyNA(positions)) index_error("`list` must select among ", length(x), " positions.")
+  }
+  result <- put_elements(aten("clone", both$x), positions, value = both$values)
+  if (x$ndim == 1L) result else from_columns(result, x$shape)
 }
+
+# `[<-`, whoever calls.
+put_elements <- function(x, ..., value) .External2(ffi_index_put, x, TRUE, value)
 
 # Packages ask these in order to know whether to convert, so a tensor must say no.
 #' @rawNamespace S3method(is.matrix, torch_tensor, is_no_array)

@@ -21,7 +21,7 @@ comparable_values <- function(x) {
   if (is_undefined_tensor(x)) {
     return(NULL)
   }
-  if (x$device$type == "meta") x$shape else as_array(x$detach()$to_dense())
+  if (x$device$type == "meta") x$shape else exact_values(x$detach()$to_dense())
 }
 
 # testthat's expect_equal() compares this in place of the pointer.

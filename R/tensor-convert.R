@@ -103,15 +103,22 @@ warn_of_rounded_uint64 <- function() {
 }
 
 #' @export
-as.array.torch_tensor <- function(x, ...) as_array(x)
+as.array.torch_tensor <- function(x, ...) {
+  if (is_r_itself(parent.frame())) refuse_to_lose_gradient(x, c("apply", "kronecker"))
+  as_array(x)
+}
 
 #' @export
 as.matrix.torch_tensor <- function(x, ...) {
+  if (is_r_itself(parent.frame())) {
+    refuse_to_lose_gradient(x, c("apply", "backsolve", "dist", "eigen", "mahalanobis", "svd"))
+  }
   if (recorder$is_on) recorder$read(x, as.matrix) else as.matrix(as_array(x))
 }
 
 #' @export
 as.double.torch_tensor <- function(x, ...) {
+  if (is_r_itself(parent.frame())) refuse_to_lose_gradient(x, c("sd", "IQR"))
   if (recorder$is_on) recorder$read(x, as.double) else as.double(as_array(x))
 }
 
@@ -122,6 +129,10 @@ as.integer.torch_tensor <- function(x, ...) {
 
 #' @export
 as.logical.torch_tensor <- function(x, ...) {
+  # Its result takes the shape of this one.
+  if (is_r_itself(parent.frame()) && x$ndim > 1L && !is.null(base_caller("ifelse"))) {
+    return(as_array(x$bool()))
+  }
   if (recorder$is_on) recorder$read(x, as.logical) else as.logical(as_array(x))
 }
 

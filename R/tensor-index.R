@@ -56,7 +56,13 @@
 #' @rdname tensor_indexing
 #' @export
 `[<-.torch_tensor` <- function(x, ..., drop = TRUE, value) {
-  if (is_r_itself(parent.frame())) x <- target_for_base_r(x)
+  # In a trace, a stand-in for `[<-` is the caller.
+  if (tracer$is_on || is_r_itself(parent.frame())) {
+    refuse_base_callers("diag<-")
+    if (!is.null(base_caller(c("replace", "ave")))) {
+      return(replaced_elements(x, ..., value = value))
+    }
+  }
   .External2(ffi_index_put, x, drop, value)
 }
 

@@ -50,7 +50,7 @@ in_doubles <- function(x, fn) {
   if (aten("is_complex", x)) {
     type_error("`x` must be real, not complex. Take `Re()` and `Im()` first.")
   }
-  aten("to.dtype", fn(if (x$is_mps) x$float() else x$double()), x$dtype)
+  aten("to.dtype", fn(if (x$is_mps) x$float() else x$double()), as_summable(x)$dtype)
 }
 
 round_digits <- function(x, digits = 0) {

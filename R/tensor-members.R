@@ -263,7 +263,7 @@ map_elements <- function(x, others, callable) {
   check_function(callable)
   others <- Map(function(y, arg) aten("expand_as", check_tensor(y, arg), x), others, names(others))
   if (any(vapply(c(x, others), needs_gradient, NA))) {
-    runtime_error("`callable` runs in R, where gradients are lost. Use tensors from `$detach()`.")
+    runtime_error("`callable` runs in R, where gradients are lost. Call this in `with_no_grad()`.")
   }
   results <- .mapply(callable, lapply(unname(c(x, others)), as.vector), NULL)
   if (any(lengths(results) != 1L)) value_error("`callable` must give one number for each element.")

@@ -69,11 +69,19 @@ common_tensors <- function(parts, args = names(parts)) {
   promoted <- function(a, b) aten("promote_types", a, b)
   dtype <- Reduce(promoted, lapply(parts[is_tensor], function(x) x$dtype))
   kind <- max(1L, unlist(Map(number_kind, parts[!is_tensor], args[!is_tensor])))
-  if (kind > dtype_kind(dtype)) dtype <- promoted(dtype, dtype_of_kind(kind))
+  if (kind > dtype_kind(dtype)) {
+    # A floating dtype would round large integers.
+    if (all(vapply(parts[!is_tensor], holds_whole_numbers, NA))) kind <- 2L
+    dtype <- promoted(dtype, dtype_of_kind(kind))
+  }
   device <- parts[is_tensor][[1L]]$device
   lapply(parts, function(x) {
     if (is_torch_tensor(x)) aten("to.dtype", x, dtype) else torch_tensor(x, dtype, device)
   })
+}
+
+holds_whole_numbers <- function(x) {
+  (is.numeric(x) || is.logical(x)) && !is.object(x) && isTRUE(all(abs(x) < 2^53 & x == trunc(x)))
 }
 
 common_dots <- function(...) {
@@ -82,7 +90,10 @@ common_dots <- function(...) {
   common_tensors(parts[given], paste0("..", given))
 }
 
-needs_gradient <- function(x) x$requires_grad && .Call(ffi_setting_get, "grad_mode")
+# `$requires_grad` tells neither of a tangent nor of a transform further out.
+needs_gradient <- function(x) {
+  (x$requires_grad || is_differentiating() && is_inexact(x)) && .Call(ffi_setting_get, "grad_mode")
+}
 
 # For a check that must raise an error, in a way that a trace and a replay can follow.
 is_any_set <- function(flags) !is.null(bounds_outside(aten("any", flags)$long(), 0, 0))

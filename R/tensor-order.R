@@ -26,7 +26,8 @@ sorting_positions <- function(x, decreasing, na_last) {
   } else {
     order_of(x, decreasing)
   }
-  if (!is_inexact(x)) {
+  # Under torch_vmap(), a result's length cannot depend on a mask.
+  if (!is_inexact(x) || is_transforming() && !is_any_set(is.na(x))) {
     positions
   } else if (is.na(na_last)) {
     aten("masked_select", positions, !aten("take", is.na(x), positions))

@@ -87,11 +87,15 @@ generators_in_use <- function() {
 
 # The state of R's generator and of torch's.
 random_state <- function() {
-  # R has no seed until its first draw.
-  if (is.null(r_generators$state())) set.seed(NULL)
   generators <- generators_in_use()
   states <- lapply(generators, generator_state)
-  list(r = r_generators$state(), generators = generators, states = states)
+  list(r = r_random_state(), generators = generators, states = states)
+}
+
+r_random_state <- function() {
+  # R has no seed at first, and code that only readies it would seem to have drawn.
+  if (is.null(r_generators$state())) set.seed(NULL)
+  r_generators$state()
 }
 
 restore_random_state <- function(state) {

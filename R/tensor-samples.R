@@ -5,6 +5,8 @@ transforms <- list2env(list(layers = NULL), parent = emptyenv())
 
 is_transforming <- function() !is.null(transforms$layers)
 
+is_differentiating <- function() any(vapply(transforms$layers, `[[`, "", "kind") != "batch")
+
 # For a check or a printout. Inside torch_vmap(), it has a first dimension for the batch, and R can
 # read it.
 all_samples <- function(x) if (is_transforming()) .Call(ffi_tensor_samples, x) else x

@@ -9,6 +9,10 @@ Summary.torch_tensor <- function(..., na.rm = FALSE) {
 reduce <- function(..., .generic, .na_rm, dim = NULL, keepdim = FALSE, finite = FALSE) {
   x <- ..1
   if (...length() > 1L) {
+    # R would take it for one more value.
+    for (name in intersect(...names(), c("axis", "dims", "MARGIN", "keepdims"))) {
+      type_error("`", .generic, "()` has no argument `", name, "`. Use `dim` and `keepdim`.")
+    }
     if (!is.null(dim)) value_error("`dim` needs a single tensor. Join them first, or leave it out.")
     x <- aten("cat", lapply(common_dots(...), function(x) aten("ravel", x)))
   }

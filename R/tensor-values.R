@@ -33,7 +33,13 @@ as.vector.torch_tensor <- function(x, mode = "any") {
 }
 
 #' @export
-as.list.torch_tensor <- function(x, ...) as.list(r_values(x))
+as.list.torch_tensor <- function(x, ...) {
+  # In lapply(tensors, as.list), it is the user who asks.
+  if (is_r_itself(parent.frame()) && is.name(substitute(x))) {
+    refuse_to_lose_gradient(x, c("lapply", "sapply", "vapply", "Reduce"))
+  }
+  as.list(r_values(x))
+}
 
 #' @export
 as.character.torch_tensor <- function(x, ...) {

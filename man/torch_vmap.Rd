@@ -23,7 +23,7 @@ argument whole to every sample. The item for a list may be such a list again.}
 part that is the same for all, or is no tensor.}
 
 \item{randomness}{What a random operator such as dropout does: \code{"error"}, draw the \code{"same"}
-numbers for all samples, or \code{"different"} ones.}
+numbers for all samples, or \code{"different"} ones. R's own random numbers need \code{"same"}.}
 
 \item{chunk_size}{The most samples to compute at once, to save memory. \code{NULL} for all.}
 }

@@ -171,3 +171,10 @@ test_that("bad input to the derivatives is named", {
     torch_jacfwd(function(x) torch_cdist(x, x))(torch_eye(2)) ~ "torch_jacrev"
   )
 })
+
+test_that("torch_jvp() says how to give a list as one argument", {
+  f <- function(parameters) parameters$a * parameters$b
+  point <- list(a = tt(2), b = tt(3))
+  expect_error(torch_jvp(f, point, point), "list(primals)", fixed = TRUE, class = "value_error")
+  expect_tensor(torch_jvp(f, list(point), list(point))$jvp, 12)
+})

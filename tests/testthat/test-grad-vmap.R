@@ -145,3 +145,13 @@ test_that("bad input to torch_vmap() is named", {
     torch_vmap(torch_sin)(x$to_sparse()) ~ "dense"
   )
 })
+
+test_that("R's random numbers, which all samples would share, must be asked for", {
+  noisy <- function(x) x + stats::runif(1)
+  x <- torch_zeros(2, 1)
+  for (randomness in c("error", "different")) {
+    expect_error(torch_vmap(noisy, randomness = randomness)(x), "R's random", class = "torch_error")
+  }
+  same <- withr::with_seed(1, torch_vmap(noisy, randomness = "same", chunk_size = 1)(x))
+  expect_tensor(same, matrix(withr::with_seed(1, stats::runif(1)), 2))
+})

@@ -76,6 +76,30 @@ test_that("the gradient of each generic is that of base R's function, by finite 
   }
 })
 
+test_that("under transforms, generics give what a loop and a backward pass give", {
+  # These read values in R, or select by them.
+  unbatched <- c("unique", "duplicated", "na.omit", "na.exclude", "subset", "chol")
+  values <- matrix_for_calls + 0.013
+  samples <- lapply(list(values, values[c(2, 4, 1, 3), ] * 1.1), tt, dtype = "float64")
+  for (call in c(generic_calls, matrix_calls)) {
+    if (inherits(try(call_on(call, values), silent = TRUE), "try-error")) next
+    f <- function(x) torch_cat(lapply(unlist(list(call_on(call, x))), function(x) rev(x)$double()))
+    label <- deparse1(call)
+    if (!any(unbatched %in% all.names(call))) {
+      loop <- torch_stack(lapply(samples, f))
+      expect_equal(as_array(torch_vmap(f)(torch_stack(samples))), as_array(loop), label = label)
+    }
+    x <- samples[[1]]$clone()$requires_grad_()
+    weights <- sin(seq_along(f(x)))
+    total <- function(x) sum(f(x) * weights, na.rm = TRUE) + sum(x)
+    expected <- as_array(autograd_grad(total(x), x)[[1]])
+    expect_equal(as_array(torch_grad(total)(samples[[1]])), expected, label = label)
+    along <- torch_jvp(total, samples[[1]], samples[[2]])$jvp
+    expect_equal(along$item(), sum(expected * as_array(samples[[2]])), label = label)
+  }
+  expect_error(torch_vmap(sort)(tt(rbind(c(1, NaN), 1:2))), "shape", class = "torch_error")
+})
+
 test_that("a NaN that is left out spoils no gradient", {
   for (call in alist(sum(x, na.rm = TRUE), mean(x, na.rm = TRUE), median(x, TRUE), scale(x)[1])) {
     gradient <- function(values) {
@@ -134,6 +158,11 @@ test_that("an R value neither widens what it is bound to nor is cut to fit", {
   expect_tensor(cbind(tt(1, dtype = "half"), 2, TRUE), cbind(1, 2, 1), "float16")
   expect_tensor(rbind(0.1, tt(1, dtype = "double")), rbind(0.1, 1), "float64", tolerance = 0)
   expect_tensor(cbind(tt(1L), 0.5), cbind(1, 0.5), "float32")
+  expect_tensor(cbind(tt(16777217L), 1), cbind(16777217, 1), "int64", tolerance = 0)
+  expect_identical(max(tt(16777217L), 0)$item(), 16777217L)
+  expect_tensor(range(tt(200L, dtype = "uint8"), -1, 300), c(-1, 300), "int64")
+  expect_tensor(round(tt(127L, dtype = "int8"), -1), 130)
+  expect_true(all.equal(tt(1L, dtype = "uint8"), tt(1L)))
   expect_tensor(cbind(tt(1:2), data.frame(a = 3:4)), cbind(1:2, 3:4), "int64")
   expect_warning(cbind(tt(1:3), 1:2), "multiple", class = "torch_warning")
   expect_error(cbind(tt(1), "a"), "`..2` must hold numbers", class = "type_error")
@@ -145,6 +174,8 @@ test_that("an argument that a generic would ignore is an error", {
     expect_error(f(x, axis = 1), "`axis`", class = "type_error")
   }
   for (f in list(sort, median, quantile)) expect_error(f(x, dim = 1), "`dim`", class = "type_error")
+  expect_error(sum(x, axis = 1), "`axis`", class = "type_error")
+  expect_tensor(do.call(sum, list(first = x, second = 0.5)), 2.5)
   expect_error(rep(x, -1), "`times`", class = "value_error")
   expect_error(`length<-`(tt(1:2), 3), "int64 has no NA", class = "type_error")
   expect_error(solve(torch_ones(2, 2, 2)), "linalg_solve", class = "value_error")

@@ -71,7 +71,7 @@ test_that("functions that are not generic give the right values, and leave the t
   calls <- alist(
     order(x, decreasing = TRUE), sd(x), IQR(x), c(as_array(mad(x))), NROW(x), NCOL(x),
     matrix(x, 2), array(x, c(2, 3, 2)), sapply(x, sqrt), Reduce(`+`, x),
-    paste("a", x), table(x), factor(x), c(ifelse(x > 4, 1, 0)), setdiff(x, 1.5),
+    paste("a", x), table(x), factor(x), ifelse(x > 4, 1, 0), setdiff(x, 1.5),
     seq_along(x), c(as_array(replace(x, x > 4, 0))), c(as_array(ave(x))),
     c(as_array(ave(x, rep(1:2, 6)))), setequal(x, rev(x)), c(dist(x)), svd(x)$d, norm(as.matrix(x))
   )
@@ -87,7 +87,10 @@ test_that("those that would go wrong name the tensor's way", {
   calls <- alist(
     rowSums(x), colSums(x), rowMeans(x), colMeans(x), cor(x), cov(x), diag(x), `diag<-`(x, 1),
     fivenum(x), ifelse(x > 0, x, 0), intersect(x, x), union(x, 1), is.unsorted(x, na.rm = TRUE),
-    outer(x[1, ], 1:2), pmax(x, 0), pmin(0, x), rank(x), det(x), sweep(x, 2, x[1, ])
+    outer(x[1, ], 1:2), pmax(x, 0), pmin(0, x), rank(x), det(x), sweep(x, 2, x[1, ]),
+    apply(x, 1, sum), dist(x), eigen(x), svd(x), sd(x), IQR(x), lapply(x, sqrt), sapply(x, sqrt),
+    vapply(x, sqrt, 0), Reduce(`+`, x), backsolve(x, 1:2), kronecker(x, x),
+    mahalanobis(x, 1:2, diag(2))
   )
   x <- torch_eye(2, requires_grad = TRUE)
   names <- vapply(calls, function(call) as.character(call[[1]]), "")
@@ -98,8 +101,43 @@ test_that("those that would go wrong name the tensor's way", {
   for (call in alist(outer(x, 1:2), approx(x), lowess(x), marginSums(x, 1))) {
     expect_error(eval(call), "for a vector", class = "type_error")
   }
+  expect_error(apply(x$unsqueeze(1), 1, sum), "gradient", class = "type_error")
   expect_equal(with_no_grad(det(x)), 1)
+  for (convert in list(as.list, as.double, as.matrix, as.array)) {
+    expect_equal(lapply(list(x), convert), list(convert(diag(2))))
+  }
   expect_false(any(vapply(list(x), is.matrix, NA), is.array(x)))
+})
+
+test_that("replace() and ave() take R's positions, and a dtype that holds the result", {
+  calls <- alist(
+    ave(x), ave(x, seq_along(x) %% 2), replace(x, 2, 0.5), replace(x, -1, 0), replace(x, 0, 7),
+    replace(x, x > 2, c(-1, -2, -3)), replace(x, c(TRUE, FALSE), 9), replace(x, cbind(2, 1), 300)
+  )
+  values <- c(1L, 4L, 7L, 2L, 0L, 5L)
+  for (dtype in c("float64", "uint8")) {
+    expect_like_base_r(calls, values, dtype)
+    expect_like_base_r(calls, matrix(values, 2), dtype)
+  }
+  expect_error(replace(tt(1:2), 3, 0), "`list`", class = "index_error")
+  expect_tensor(torch_vmap(function(x) replace(x, x > 1, 0))(tt(rbind(1:2, 2:1))), diag(2))
+  both <- function(x) replace(x, x > 2, 0) + replace(x, -1, 9) + x
+  expect_tensor(jit_trace(both, tt(c(3, 1, 2)))(tt(c(1, 5, 1))), both(c(1, 5, 1)))
+})
+
+test_that("no derivative is lost in R, whichever transform takes it", {
+  x <- tt(rbind(c(4, 1), c(2, 3)))
+  functions <- list(
+    function(x) x * det(x), function(x) x / sd(x), function(x) sweep(x, 2, x[1, ]),
+    function(x) x$clone()$apply_(sqrt)
+  )
+  for (f in functions) {
+    expect_error(torch_jacfwd(f)(x), "gradient", class = "torch_error")
+    expect_error(torch_jacrev(f)(x), "gradient", class = "torch_error")
+    inner <- function(x) torch_grad(function(y) sum(y * f(2 * x)))(x)
+    expect_error(torch_jacrev(inner)(x), "gradient", class = "torch_error")
+  }
+  expect_tensor(torch_grad(function(x) sum(x) * det(as_array(x)))(x), matrix(10, 2, 2))
 })
 
 test_that("the ways that the guide gives agree with the functions that they replace", {
