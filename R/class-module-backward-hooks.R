@@ -43,6 +43,13 @@ nn_register_full_backward_pre_hook <- function(module, hook, prepend = FALSE) {
 # Calls `forward` between two nodes of the graph that run the hooks. They share `pass`, which must
 # hold none of the call's tensors, as the graph holds it.
 call_with_backward_hooks <- function(module, forward, input) {
+  # Those layers hide which tensors need a gradient.
+  if (is_transforming() && top_layer()$kind != "reverse") {
+    not_implemented_error(
+      "The backward hooks of <", class(module)[[1L]], "> would not run for a call inside ",
+      "`torch_vmap()` or a forward derivative. Remove them, or call it in `with_no_grad()`."
+    )
+  }
   hooks <- module_private(module)$other_hooks_
   pass <- list2env(parent = emptyenv(), list(
     module = module, before = hooks$before_backward, after = hooks$after_backward,
@@ -51,10 +58,10 @@ call_with_backward_hooks <- function(module, forward, input) {
   copied <- through_node(input, pass, pass_input_gradients)
   originals <- differentiable_within(input)
   copies <- differentiable_within(copied)
-  versions <- vapply(copies, tensor_version, 0)
+  versions <- tensor_versions(copies)
   output <- call_with(forward, copied)
   # The caller of a layer that works in place expects its own tensor to change.
-  for (i in which(vapply(copies, tensor_version, 0) != versions)) originals[[i]]$copy_(copies[[i]])
+  for (i in which(tensor_versions(copies) != versions)) originals[[i]]$copy_(copies[[i]])
   if (length(tensors_within(output)) == 0L) {
     raise_warning(
       "This module's backward hooks will not run, as it returns ", describe(output), ". ",
@@ -64,8 +71,6 @@ call_with_backward_hooks <- function(module, forward, input) {
   pass$outputs <- gradient_slots(if (is.list(output)) output else list(output))
   through_node(output, pass, pass_output_gradients)
 }
-
-tensor_version <- function(x) as.double(aten("_version", x))
 
 differentiable_within <- function(x) Filter(function(item) item$requires_grad, tensors_within(x))
 

@@ -13,7 +13,11 @@ chain_of <- function(module, name) {
 
 parametrized_member <- entry_point("nn_module$parametrized", function(value, name) {
   chain <- chain_of(self, name)
-  if (missing(value)) chain_value(chain) else set_chain_value(chain, value, name)
+  if (missing(value)) {
+    as_read_only(chain_value(chain), name)
+  } else {
+    set_chain_value(chain, value, name)
+  }
 })
 
 # R6 lists an object's active bindings beside `self`, and restore_active_bindings() reads that.
@@ -63,8 +67,11 @@ chain_value <- function(chain) {
     return(chain())
   }
   parameters <- registered_tensors(chain, "parameters_")
-  versions <- if (!is_being_captured()) vapply(parameters, tensor_version, 0)
-  sources <- list(chain, .Call(ffi_setting_get, "grad_mode"), parameters, versions)
+  versions <- if (!is_being_captured()) tensor_versions(parameters)
+  sources <- list(
+    chain, parameters, versions, registered_tensors(chain, "buffers_"),
+    .Call(ffi_setting_get, "grad_mode"), transforms$layers
+  )
   address <- module_address(chain)
   if (!is_same_object(cache[[address]]$sources, sources)) {
     cache[[address]] <- list(sources = sources, value = chain())

@@ -40,9 +40,9 @@ inner_quantile <- function(distribution, value, like, formula, low = 0, high = I
   })
 }
 
-standard_exponential <- function(shape, like) aten("exponential_", aten("new_empty", like, shape))
+standard_exponential <- function(shape, like) aten("exponential_", room_for_draws(shape, like))
 
-standard_cauchy <- function(shape, like) aten("cauchy_", aten("new_empty", like, shape))
+standard_cauchy <- function(shape, like) aten("cauchy_", room_for_draws(shape, like))
 
 # log(x^power), with a gradient of 0 where `x` is 0.
 log_power <- function(x, power) {

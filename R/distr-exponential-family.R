@@ -5,16 +5,23 @@
 exponential_parts <- function(distribution) {
   parameters <- natural_parameters(distribution)
   normalizer <- log_normalizer_at(distribution, parameters)
-  keeps_graph <- normalizer$requires_grad
-  with_enable_grad({
-    # A node of its own for each, as one parameter may be computed from another.
-    inputs <- lapply(parameters, function(x) {
-      if (keeps_graph && x$requires_grad) aten("alias", x) else x$detach()$requires_grad_()
-    })
-    total <- log_normalizer_at(distribution, inputs)$sum()
-    means <- autograd_grad(total, inputs, create_graph = keeps_graph)
-  })
+  total <- function(inputs) log_normalizer_at(distribution, inputs)$sum()
+  means <- if (is_transforming()) {
+    torch_grad(total)(parameters)
+  } else {
+    plain_gradients(total, parameters, keeps_graph = normalizer$requires_grad)
+  }
   list(parameters = parameters, normalizer = normalizer, means = means)
+}
+
+# As torch_grad(), which neither a trace nor a replay can hold.
+plain_gradients <- function(f, parameters, keeps_graph) {
+  local_enable_grad()
+  # A node of its own for each, as one parameter may be computed from another.
+  inputs <- lapply(parameters, function(x) {
+    if (keeps_graph && x$requires_grad) aten("alias", x) else x$detach()$requires_grad_()
+  })
+  autograd_grad(f(inputs), inputs, create_graph = keeps_graph)
 }
 
 natural_parameters <- function(distribution) {

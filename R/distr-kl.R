@@ -117,7 +117,7 @@ is_same_setting <- function(a, b) {
     settings <- function(x) replace(transform_fields(x), "cache_size", NULL)
     is_same_setting(settings(a), settings(b))
   } else if (is_torch_tensor(a) && is_torch_tensor(b)) {
-    !a$requires_grad && !b$requires_grad && a$dtype == b$dtype && aten("equal", a, b)
+    !may_need_gradient(a) && !may_need_gradient(b) && a$dtype == b$dtype && aten("equal", a, b)
   } else {
     is.list(a) && is.list(b) && length(a) == length(b) &&
       all(vapply(seq_along(a), function(i) is_same_setting(a[[i]], b[[i]]), NA))

@@ -41,7 +41,18 @@ is_negative <- function(x) aten("lt.Scalar", x, 0)
 
 is_zero <- function(x) aten("eq.Scalar", x, 0)
 
-standard_normal <- function(shape, like) aten("normal_", aten("new_empty", like, shape))
+# A tensor to fill with draws. Where the samples of torch_vmap() draw apart, each needs its own even
+# if they share `like`, and only a random one is made so.
+room_for_draws <- function(shape, like) {
+  for (layer in transforms$layers) {
+    if (layer$randomness == "different") {
+      return(aten("rand", shape, dtype = like$dtype, device = like$device))
+    }
+  }
+  aten("new_empty", like, shape)
+}
+
+standard_normal <- function(shape, like) aten("normal_", room_for_draws(shape, like))
 
 expand_to <- function(x, shape) {
   if (!tracer$is_on && identical(x$shape, shape)) x else aten("expand", x, shape)
@@ -50,7 +61,7 @@ expand_to <- function(x, shape) {
 holds_anywhere <- function(mask) has_values(mask) && aten("any", all_samples(mask))$item()
 
 standard_uniform <- function(shape, like, from = 0) {
-  aten("uniform_", aten("new_empty", like, shape), from, 1)
+  aten("uniform_", room_for_draws(shape, like), from, 1)
 }
 
 # Logs of standard gamma draws. At a shape of 0.001, most draws are too small for their dtype. Near
@@ -82,7 +93,7 @@ dirichlet_draws <- function(concentration) {
   shapes <- aten("where.self", is_negative(fixed), concentration, fixed)
   draws <- aten("softmax", log_gamma_draws(shapes), -1L)
   draws <- aten("clamp", draws, limits$tiny, 1 - limits$eps / 2)
-  if (!draws$requires_grad && !tracer$is_on) {
+  if (!may_need_gradient(draws) && !tracer$is_on) {
     return(draws)
   }
   point <- without_history(draws)
@@ -114,6 +125,8 @@ poisson_draws <- function(rate) {
 # libtorch's sampler never returns for a count that is NaN or infinite.
 binomial_draws <- function(count, probs) {
   is_endless <- !aten("isfinite", count)
+  # In torch_vmap(), it also needs a count for each sample's chance.
+  if (is_transforming()) count <- count + aten("zeros_like", probs)
   draws <- aten("binomial", aten("masked_fill.Scalar", count, is_endless, 0), probs)
   aten("masked_fill.Scalar", draws, is_endless, NaN)
 }

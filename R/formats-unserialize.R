@@ -139,6 +139,7 @@ map_leaves <- function(reader, x, fn, depth = 0L) {
 
 # With another of our classes, a tensor's methods would call the functions in its attributes.
 is_tensor_class <- function(class) {
-  others <- setdiff(getNamespaceInfo(package_env, "S3methods")[, 2L], "torch_tensor")
+  harmless <- c("torch_tensor", "torch_computed_tensor")
+  others <- setdiff(getNamespaceInfo(package_env, "S3methods")[, 2L], harmless)
   "torch_tensor" %in% bare(class) && !any(bare(class) %in% others)
 }

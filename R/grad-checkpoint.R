@@ -156,7 +156,7 @@ recomputed_outputs <- function(segment, inputs) {
   outputs
 }
 
-tensor_versions <- function(tensors) lapply(tensors, function(x) aten("_version", x))
+tensor_versions <- function(tensors) vapply(tensors, function(x) as.double(aten("_version", x)), 0)
 
 # In `for (layer in layers) x <- autograd_checkpoint(function(x) layer(x), x)`, `layer` has moved on
 # by the second run.

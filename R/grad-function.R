@@ -79,8 +79,7 @@ gradient_needs <- function(x) {
   if (typeof(x) == "list") {
     lapply(unclass(x), gradient_needs)
   } else if (inherits(x, "torch_tensor")) {
-    # A transform's tensor does not show whether a layer below needs its gradient.
-    tensor_fact(x, "requires_grad") || is_transforming() && is_inexact(x)
+    may_need_gradient(x)
   }
 }
 

@@ -58,7 +58,7 @@ nn_init_calculate_gain <- function(nonlinearity, param = NULL) {
 #' @rdname nn_init
 #' @export
 nn_init_constant_ <- function(tensor, val) {
-  check_tensor(tensor)
+  check_writable(check_tensor(tensor))
   # `fill_` takes only 0-d tensors, and one R number converts to shape {1}.
   if (is_torch_tensor(val) && val$numel() == 1) {
     val <- aten("squeeze", val)
@@ -80,7 +80,7 @@ nn_init_ones_ <- function(tensor) nn_init_constant_(tensor, 1L)
 #' @rdname nn_init
 #' @export
 nn_init_eye_ <- function(tensor) {
-  weight_shape(tensor, 2L, 2L)
+  weight_shape(check_writable(check_tensor(tensor)), 2L, 2L)
   with_no_grad(aten("fill_", aten("diagonal", aten("zero_", tensor)), 1L))
   invisible(tensor)
 }
@@ -88,7 +88,7 @@ nn_init_eye_ <- function(tensor) {
 #' @rdname nn_init
 #' @export
 nn_init_dirac_ <- function(tensor, groups = 1) {
-  shape <- weight_shape(tensor, 3L, 5L)
+  shape <- weight_shape(check_writable(check_tensor(tensor)), 3L, 5L)
   check_whole_number(groups, min = 1)
   if (shape[[1L]] %% groups != 0) {
     wrong_value(groups, "groups", paste("a divisor of the", shape[[1L]], "output channels"))
@@ -105,7 +105,7 @@ nn_init_dirac_ <- function(tensor, groups = 1) {
 #' @rdname nn_init
 #' @export
 nn_init_uniform_ <- function(tensor, a = 0, b = 1, generator = NULL) {
-  check_tensor(tensor)
+  check_writable(check_tensor(tensor))
   check_number(a)
   check_number(b, min = a)
   with_no_grad(aten("uniform_", tensor, a, b, generator = generator))
@@ -115,7 +115,7 @@ nn_init_uniform_ <- function(tensor, a = 0, b = 1, generator = NULL) {
 #' @rdname nn_init
 #' @export
 nn_init_normal_ <- function(tensor, mean = 0, std = 1, generator = NULL) {
-  check_tensor(tensor)
+  check_writable(check_tensor(tensor))
   check_number(mean)
   check_number(std, min = 0)
   with_no_grad(aten("normal_", tensor, mean, std, generator = generator))
@@ -175,7 +175,7 @@ nn_init_kaiming_normal_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity
 #' @rdname nn_init
 #' @export
 nn_init_orthogonal_ <- function(tensor, gain = 1, generator = NULL) {
-  shape <- weight_shape(tensor, 2L)
+  shape <- weight_shape(check_writable(check_tensor(tensor)), 2L)
   check_number(gain)
   size <- c(shape[[1L]], prod(shape[-1L]))
   upright <- if (size[[1L]] < size[[2L]]) function(x) aten("t", x) else identity

@@ -24,7 +24,7 @@ nn_utils_parameters_to_vector <- function(parameters) {
 #' @rdname nn_utils_parameters_to_vector
 #' @export
 nn_utils_vector_to_parameters <- function(vec, parameters) {
-  targets <- tensor_items(parameters, "parameters")
+  targets <- lapply(tensor_items(parameters, "parameters"), check_writable)
   if (is.numeric(vec)) vec <- torch_tensor(as.vector(vec), dtype = torch_float64())
   sizes <- vapply(targets, function(x) x$numel(), 0)
   check_exact_shape(vec, sum(sizes), "vec", "with a value for each element of `parameters`")

@@ -40,6 +40,8 @@ nn_utils_spectral_norm <- function(module, name = "weight", n_power_iterations =
   weight <- weight_to_parametrize(module, name, rank = 1L)
   dim <- dim %||% if (inherits(module, "nn_conv_transpose_nd") && weight$ndim > 1L) 2 else 1
   scaling <- spectral_norm_map(weight, n_power_iterations, eps, dim)
+  # Only a name's first parametrization is inverted when it is added.
+  if (is_parametrized(module, name)) scaling$right_inverse(weight)
   accept_former_keys(add_parametrization(module, name, scaling, unsafe = FALSE))
 }
 
@@ -73,12 +75,12 @@ spectral_norm_map <- nn_module(
     self$n_power_iterations <- check_whole_number(n_power_iterations, min = 1, max = 1e4)
     self$eps <- check_number(eps, min = 0)
     self$dim <- along(seq_len(weight$ndim), dim)
+    self$shape <- weight$shape
     if (weight$ndim > 1L) {
       matrix <- outputs_by_inputs(without_history(weight), self$dim)
       draw <- function(size) nn_buffer(unit_vector(aten("new_empty", matrix, size)$normal_(), eps))
       self$`_u` <- draw(matrix$shape[[1L]])
       self$`_v` <- draw(matrix$shape[[2L]])
-      improve_singular_vectors(self, matrix, 15L)
     }
   },
   forward = function(weight) {
@@ -91,7 +93,12 @@ spectral_norm_map <- nn_module(
     image <- aten("mv", matrix, aten("clone", self$`_v`))
     aten("div", weight, aten("sum", aten("mul", aten("conj", aten("clone", self$`_u`)), image)))
   },
-  right_inverse = function(value) value
+  right_inverse = function(value) {
+    if (check_exact_shape(value, self$shape, "value")$ndim > 1L) {
+      improve_singular_vectors(self, outputs_by_inputs(value, self$dim), 15L)
+    }
+    value
+  }
 )
 
 outputs_by_inputs <- function(weight, dim) {
@@ -100,15 +107,37 @@ outputs_by_inputs <- function(weight, dim) {
 
 unit_vector <- function(x, eps) x / aten("clamp_min", aten("linalg_vector_norm", x), eps)
 
-# The power method.
 improve_singular_vectors <- function(self, matrix, steps) {
-  matrix <- without_history(matrix)
-  u <- self$`_u`
-  v <- self$`_v`
-  for (step in seq_len(steps)) {
-    aten("copy_", u, unit_vector(aten("mv", matrix, v), self$eps))
-    aten("copy_", v, unit_vector(aten("mv", aten("mH", matrix), u), self$eps))
+  power_method(lapply(list(matrix, self$`_u`, self$`_v`), without_history), steps, self$eps)
+}
+
+# `tensors` are the matrix and the two vectors, which are changed in place. A function transform
+# allows that only below its layer, or where each sample has its own.
+power_method <- function(tensors, steps, eps) {
+  if (is_transforming()) {
+    is_batch <- top_layer()$kind == "batch"
+    is_shared <- if (is_batch) vapply(insides(tensors), is.null, NA) else TRUE
+    if (all(is_shared)) {
+      tensors <- unwrapped(tensors)
+      return(below_top_layer(power_method(tensors, steps, eps)))
+    }
+    if (any(is_shared[-1L])) {
+      runtime_error(
+        "A spectral norm in training mode has one estimate, but its weight differs by sample. ",
+        "Call `$eval()`, or give each sample its own buffers `_u` and `_v`."
+      )
+    }
   }
+  matrix <- tensors[[1L]]
+  for (step in seq_len(steps)) {
+    move_to_direction(tensors[[2L]], aten("mv", matrix, tensors[[3L]]), eps)
+    move_to_direction(tensors[[3L]], aten("mv", aten("mH", matrix), tensors[[2L]]), eps)
+  }
+}
+
+# An estimate of zero could never recover, so a weight of zeros leaves it alone.
+move_to_direction <- function(estimate, x, eps) {
+  aten("copy_", estimate, aten("where.self", aten("any", x), unit_vector(x, eps), estimate))
 }
 
 weight_norm_map <- nn_module(
@@ -120,6 +149,8 @@ weight_norm_map <- nn_module(
     aten("mul", weight_v, aten("div", weight_g, lengths))
   },
   right_inverse = function(weight) {
-    list(aten("norm_except_dim", weight, 2L, (self$dim %||% 0L) - 1L), weight)
+    lengths <- aten("norm_except_dim", weight, 2L, (self$dim %||% 0L) - 1L)
+    # A slice of zeros has no direction, and any will do.
+    list(lengths, aten("masked_fill.Scalar", weight, aten("eq.Scalar", lengths, 0L), 1L))
   }
 )

@@ -10,7 +10,7 @@
 #'
 #' The original is the same R object as before, so an optimizer that has it goes on working. Make
 #' the optimizer afterwards if there are new parameters. Initialize the tensor beforehand: changing
-#' the computed one in place, as `$reset_parameters()` does, has no lasting effect.
+#' the computed one in place, as `nn_init_*()` and `$reset_parameters()` do, is an error.
 #'
 #' @section Setting the value:
 #' A parametrization may have a method `right_inverse(value)`, which gives an original for that

@@ -10,10 +10,16 @@ nnf_ctc_loss <- function(log_probs, targets, input_lengths, target_lengths, blan
   check_ctc_targets(check_tensor(targets), lengths[[2L]], example_value(shape[[length(shape)]]))
   # A trace would hold numbers as constants.
   if (tracer$is_on) lengths <- lapply(given, function(x) torch_tensor(unlist(x), dtype = "int64"))
-  aten(
-    "ctc_loss", log_probs, targets, lengths[[1L]], lengths[[2L]], blank, reduction_code(reduction),
-    zero_infinity
-  )
+  loss <- function(code) {
+    aten("ctc_loss", log_probs, targets, lengths[[1L]], lengths[[2L]], blank, code, zero_infinity)
+  }
+  code <- reduction_code(reduction)
+  if (!is_transforming() || code != reduction_code("mean")) {
+    return(loss(code))
+  }
+  # libtorch's mean writes the lengths into a tensor's memory, which a transform hides.
+  losses <- loss(reduction_code("none"))
+  aten("mean", losses / torch_tensor(pmax(lengths[[2L]], 1), losses$dtype, losses$device))
 }
 
 ctc_lengths <- function(lengths, arg) {
@@ -41,8 +47,9 @@ check_ctc_targets <- function(targets, lengths, classes) {
   if (are_bounds_within(value_bounds(targets), 0, classes - 1)) {
     return()
   }
-  labels <- as.numeric(targets)
-  if (is_padded) labels <- labels[.col(shape) <= lengths]
+  labels <- as.numeric(all_samples(targets))
+  samples <- length(labels) / max(prod(shape), 1)
+  if (is_padded) labels <- labels[rep(.col(shape) <= lengths, each = samples)]
   outside <- labels[is.na(labels) | labels < 0 | labels >= classes]
   if (length(outside) > 0L) {
     index_error(

@@ -15,6 +15,18 @@ asgd_update <- function(tensors, group) {
   )
 }
 
+# PyTorch calls it `lambd`.
+with_lambda <- function(state_dict) {
+  rename <- function(group) {
+    if (is.list(group)) names(group)[names(group) == "lambd"] <- "lambda"
+    group
+  }
+  if (is.list(state_dict) && is.list(state_dict[["param_groups"]])) {
+    state_dict$param_groups <- lapply(state_dict$param_groups, rename)
+  }
+  state_dict
+}
+
 #' Averaged stochastic gradient descent
 #'
 #' A step shrinks the parameter by the factor `1 - lambda * eta` and subtracts `eta` times the
@@ -57,7 +69,7 @@ optim_asgd <- optimizer(
   },
   load_state_dict = function(state_dict) {
     load_builtin_state(
-      self, state_dict, asgd_hyperparameters,
+      self, with_lambda(state_dict), asgd_hyperparameters,
       required = "ax", numbers = c("eta", "mu")
     )
   }

@@ -108,8 +108,10 @@ next_entries <- function(state, params, buffers, new_buffer) {
 # Equal for tensors that can share a `_foreach_` kernel.
 kernel_kinds <- function(tensors) .Call(ffi_tensor_kinds, as.list(tensors))
 
-# A module may be moved after its optimizer has state.
-beside <- function(state, param) aten("to.dtype_layout", state, device = param$device)
+# A module may be moved or cast after its optimizer has state.
+beside <- function(state, param) {
+  aten("to.dtype_layout", state, dtype = param$dtype, device = param$device)
+}
 
 dense_gradients <- function(batch) {
   if (layout_name(batch$grad[[1L]]) == "strided") {

@@ -24,6 +24,16 @@ move_parameters <- function(params, t, direction) {
   }
 }
 
+# The history would go on moving a parameter that has been frozen since.
+hold_frozen <- function(params, direction) {
+  is_frozen <- vapply(params, function(x) !x$requires_grad && is_undefined_tensor(x$grad), NA)
+  if (any(is_frozen)) {
+    sizes <- vapply(lapply(params, real_view), length, 0)
+    aten("_foreach_zero_", aten("split_with_sizes", direction, sizes)[is_frozen])
+  }
+  direction
+}
+
 dot_product <- function(x, y) aten("dot", x, y)$item()
 
 largest_size <- function(x) aten("max", aten("abs", x))$item()
@@ -76,7 +86,7 @@ plan_move <- function(state, grad, group) {
   is_first <- state$n_iter == 0
   if (!is_first) state <- remember_last_move(state, grad, group$history_size)
   state$n_iter <- state$n_iter + 1
-  state$d <- lbfgs_direction(state, grad)
+  state$d <- hold_frozen(group$params, lbfgs_direction(state, grad))
   state$t <- group$lr * if (is_first) min(1, 1 / grad$abs()$sum()$item(), na.rm = TRUE) else 1
   state$prev_flat_grad <- grad
   state

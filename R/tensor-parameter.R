@@ -41,7 +41,8 @@ nn_buffer <- function(x, persistent = TRUE) {
 # With a history, a tensor would pass its gradient on and never learn, and a second backward pass
 # would find that history freed. One of the `other_kind` must stay what it is.
 as_module_state <- function(x, other_kind) {
-  if (.Call(ffi_leaf_untie, x) && !inherits(x, other_kind)) x else without_history(x)
+  is_other <- inherits(x, c(other_kind, "torch_computed_tensor"))
+  if (.Call(ffi_leaf_untie, x) && !is_other) x else without_history(x)
 }
 
 # A plain field can stand in for a buffer unless it holds tensors, which would not move with it.

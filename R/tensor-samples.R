@@ -7,6 +7,11 @@ is_transforming <- function() !is.null(transforms$layers)
 
 is_differentiating <- function() any(vapply(transforms$layers, `[[`, "", "kind") != "batch")
 
+# A transform's tensor does not show whether a layer below needs its gradient.
+may_need_gradient <- function(x) {
+  tensor_fact(x, "requires_grad") || is_transforming() && is_inexact(x)
+}
+
 # For a check or a printout. Inside torch_vmap(), it has a first dimension for the batch, and R can
 # read it.
 all_samples <- function(x) if (is_transforming()) .Call(ffi_tensor_samples, x) else x

@@ -60,7 +60,7 @@ State dicts have the originals, under PyTorch's keys.
 
 The original is the same R object as before, so an optimizer that has it goes on working. Make
 the optimizer afterwards if there are new parameters. Initialize the tensor beforehand: changing
-the computed one in place, as \verb{$reset_parameters()} does, has no lasting effect.
+the computed one in place, as \verb{nn_init_*()} and \verb{$reset_parameters()} do, is an error.
 }
 \section{Setting the value}{
 

@@ -90,3 +90,12 @@ test_that("a backward hook's wrong arguments or result are errors", {
   layer$forward <- function(x) distr_normal(x, 1)
   expect_warning(layer(tt(1)), "will not run", class = "torch_warning")
 })
+
+test_that("backward hooks run in per-sample gradients, and are never skipped by a transform", {
+  layer <- scaler()
+  layer$register_full_backward_hook(function(module, grad_input, grad_output) grad_input[[1]] * 3)
+  x <- torch_ones(2, 2, requires_grad = TRUE)
+  expect_tensor(torch_vmap(torch_grad(function(x) layer(x)$sum()))(x), rbind(c(3, 6), c(3, 6)))
+  expect_error(torch_vmap(layer)(x), "backward hooks", class = "not_implemented_error")
+  expect_tensor(with_no_grad(torch_vmap(layer)(x)), rbind(1:2, 1:2))
+})

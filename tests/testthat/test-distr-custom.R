@@ -96,3 +96,11 @@ test_that("a family extends a built-in one, and the nearest divergence is used",
   expect_tensor(distr_kl_divergence(named(0, 1), distr_normal(2, 1)), 2)
   expect_error(distr_register_kl(distr_normal(0, 1), named, NULL), "`type_p`", class = "type_error")
 })
+
+test_that("an exponential family's entropy works inside transforms", {
+  entropy <- function(rate) waiting_time(rate)$entropy()
+  rate <- tt(c(2, 4))
+  expect_tensor(torch_vmap(entropy)(rate), 1 - log(c(2, 4)))
+  expect_tensor(torch_vmap(torch_grad(entropy))(rate), -1 / c(2, 4))
+  expect_tensor(torch_jacfwd(entropy)(rate), diag(-1 / c(2, 4)))
+})

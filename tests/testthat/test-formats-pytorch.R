@@ -126,7 +126,8 @@ test_that("tensors that were on a GPU open on the CPU", {
 test_that("training that PyTorch began goes on here as it does there", {
   options <- c(
     SGD = "momentum=0.9", Adam = "amsgrad=True", AdamW = "", RMSprop = "momentum=0.5",
-    Adagrad = "", Adadelta = "maximize=True", Adamax = "", NAdam = "", RAdam = "", Adafactor = ""
+    Adagrad = "", Adadelta = "maximize=True", Adamax = "", NAdam = "", RAdam = "", Adafactor = "",
+    ASGD = "lambd=0.5", Rprop = ""
   )
   for (name in names(options)) {
     path <- withr::local_tempfile()

@@ -28,3 +28,15 @@ test_that("labels outside the classes never reach libtorch", {
   expect_error(nnf_ctc_loss(x, torch_tensor(1L), 7, 1), class = "torch_error")
   expect_error(nnf_ctc_loss(torch_zeros(3), x, 6, 2), "`log_probs`", class = "value_error")
 })
+
+test_that("the CTC loss has the same gradients inside a transform", {
+  local_torch_manual_seed(1)
+  x <- nnf_log_softmax(torch_randn(6, 2, 5), 3)$requires_grad_()
+  padded <- torch_tensor(rbind(c(1L, 4L, 3L), c(3L, 3L, -1L)))
+  loss <- function(x, targets = padded) nnf_ctc_loss(x, targets, c(6, 5), c(3, 2))
+  loss(x)$backward()
+  expect_tensor(torch_grad(loss)(x), as_array(x$grad))
+  each <- torch_vmap(torch_grad(loss), list(NULL, 1))
+  expect_tensor(each(x, torch_stack(list(padded$abs(), padded)))[2], as_array(x$grad))
+  expect_error(each(x, torch_stack(list(padded, padded$flip(1)))), "-1", class = "index_error")
+})

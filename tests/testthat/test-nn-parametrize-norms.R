@@ -110,3 +110,40 @@ test_that("wrong arguments of the built-in parametrizations are named", {
   expect_error(nn_utils_orthogonal(nn_sequential(layer)), "layers", class = "type_error")
   expect_error(nn_utils_orthogonal(nn_utils_spectral_norm(layer)), "first", class = "value_error")
 })
+
+test_that("a spectral norm trains inside a transform as it does outside", {
+  local_torch_manual_seed(1)
+  layer <- nn_utils_spectral_norm(nn_linear(3, 4, bias = FALSE))
+  estimate <- function(layer) layer$parametrizations$weight[[1]]$`_u`
+  nn_init_normal_(layer$parameters[[1]])
+  x <- torch_randn(2, 3)
+  plain <- layer$clone(deep = TRUE)
+  plain(x)$sin()$sum()$backward()
+  ways <- alist(
+    torch_grad(loss)(copy$parameters, x)[[1]], torch_jacfwd(loss)(copy$parameters, x)[[1]],
+    torch_vmap(torch_grad(loss), list(NULL, 1))(copy$parameters, x)[[1]]$sum(1)
+  )
+  loss <- function(parameters, x) nn_functional_call(copy, parameters, x)$sin()$sum()
+  for (way in ways) {
+    copy <- layer$clone(deep = TRUE)
+    expect_tensor(eval(way), as_array(plain$parameters[[1]]$grad), tolerance = 1e-5)
+    expect_tensor(estimate(copy), as_array(estimate(plain)))
+  }
+  twice <- function(tensors) lapply(tensors, function(x) torch_stack(list(x, x))$detach())
+  ensemble <- torch_vmap(loss, list(1, NULL))
+  expect_error(ensemble(twice(layer$parameters), x), "`_u` and `_v`", class = "runtime_error")
+  losses <- ensemble(twice(layer$state_dict()), x)
+  expect_tensor(losses, rep(layer(x)$sin()$sum()$item(), 2), tolerance = 1e-5)
+})
+
+test_that("the norms take a new value at once, and survive zeros", {
+  local_torch_manual_seed(1)
+  layer <- nn_utils_spectral_norm(nn_linear(2, 2))$eval()
+  layer$weight <- torch_zeros(2, 2)
+  layer$weight <- tt(diag(c(1, -4)))
+  expect_tensor(layer$weight, diag(c(0.25, -1)))
+  expect_error(layer$weight <- torch_ones(3, 2), "`value`", class = "value_error")
+  layer <- nn_utils_parametrized_weight_norm(nn_linear(2, 2))
+  layer$weight <- tt(diag(c(0, 3)))
+  expect_tensor(layer$weight, diag(c(0, 3)))
+})

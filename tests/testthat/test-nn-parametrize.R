@@ -211,3 +211,49 @@ test_that("a module that was saved before there were parametrizations takes one"
   layer$load_state_dict(layer$state_dict())
   expect_tensor(layer$clone(deep = TRUE)$weight, expected)
 })
+
+test_that("a write that a parametrized tensor would lose is refused", {
+  layer <- nn_utils_register_parametrization(nn_linear(3, 3), "weight", symmetric_map())
+  before <- as_array(layer$weight)
+  writes <- alist(
+    layer$reset_parameters(), nn_init_zeros_(layer$weight), nn_init_eye_(layer$weight),
+    nn_init_orthogonal_(layer$weight), nn_init_xavier_normal_(layer$weight),
+    nn_init_uniform_(layer$weight[1:2, ]), layer$weight$zero_(), layer[["weight"]][["mul_"]](2),
+    layer$weight$data()$normal_(), layer$weight$detach()$t()$fill_(1), layer$weight$T$zero_(),
+    layer$weight[1, ..]$zero_(), layer$weight$requires_grad_(),
+    layer$weight$set_data(torch_ones(3, 3)),
+    nn_utils_vector_to_parameters(1:9, layer$weight)
+  )
+  for (write in writes) {
+    expect_error(with_no_grad(eval(write)), "`weight` is parametrized", class = "value_error")
+  }
+  expect_tensor(layer$weight, before)
+  with_no_grad(layer$weight[1, 2] <- 5)
+  expect_tensor(layer$weight[2, 1], 5)
+
+  layer$requires_grad_(FALSE)
+  copies <- list(
+    layer$weight$clone(), layer$weight * 1, layer$weight[c(3, 1, 2), ], nn_buffer(layer$weight),
+    nn_parameter(layer$weight, FALSE), torch_load(torch_serialize(layer$weight)),
+    unserialize(serialize(layer$weight, NULL)), torch_clone(layer$weight),
+    layer$weight$detach()$clone()
+  )
+  for (copy in copies) expect_tensor(copy$t()$zero_(), matrix(0, 3, 3))
+})
+
+test_that("a parametrization that gives its original leaves that writable", {
+  layer <- nn_utils_register_parametrization(scaler(), "weight", nn_identity())
+  layer$weight$sum()$backward()
+  nn_init_zeros_(layer$parametrizations$weight$original)
+  expect_tensor(layer$weight, c(0, 0))
+  expect_tensor(layer$parameters[[1]]$grad, c(1, 1))
+})
+
+test_that("the cache gives no value of other buffers, or of a transform that has ended", {
+  layer <- nn_utils_prune_identity(scaler(), "weight")
+  local_cached_parametrizations()
+  with_no_grad(torch_grad(function(x) layer(x)$sum())(tt(c(1, 1))))
+  expect_true(layer$weight$requires_grad)
+  mask <- list(parametrizations.weight.0.mask = tt(c(0, 1)))
+  expect_tensor(nn_functional_call(layer, mask, tt(1)), c(0, 2))
+})

@@ -122,3 +122,20 @@ test_that("`max_iter` may be beyond any count", {
   })
   expect_tensor(x, 3, tolerance = 1e-4)
 })
+
+test_that("a parameter that is frozen midway stays, and the others find their best", {
+  a <- tt(3)$requires_grad_()
+  b <- tt(-2)$requires_grad_()
+  opt <- optim_lbfgs(list(a, b), max_iter = 2)
+  closure <- function() {
+    opt$zero_grad()
+    loss <- (a - b)^2 + 10 * (a - 1)^2
+    loss$backward()
+    loss
+  }
+  opt$step(closure)
+  held <- a$requires_grad_(FALSE)$item()
+  for (step in 1:5) opt$step(closure)
+  expect_identical(a$item(), held)
+  expect_tensor(b, held, tolerance = 1e-4)
+})

@@ -355,3 +355,20 @@ test_that("Adam follows PyTorch on both sides of the size at which its kernel ch
     )
   }
 })
+
+test_that("the state of an optimizer written in R follows a cast of its module", {
+  for (make in list(optim_nadam, optim_radam, optim_adamax, optim_adafactor, optim_asgd)) {
+    weights <- lapply(c("float32", "float64"), function(first) {
+      layer <- scaler()$to(dtype = first)
+      opt <- make(layer$parameters, lr = 0.1)
+      for (step in 1:2) {
+        opt$zero_grad()
+        layer$weight$square()$sum()$backward()
+        opt$step()
+        layer$double()
+      }
+      as_array(layer$weight)
+    })
+    expect_equal(weights[[1]], weights[[2]], tolerance = 1e-6)
+  }
+})
