@@ -15,7 +15,8 @@
 #' the gradients in place.
 #'
 #' A module with such a hook copies its inputs and outputs while gradients are recorded. So layers
-#' that work in place can have hooks too.
+#' that work in place can have hooks too. Inside [torch_vmap()] or a forward derivative, such a call
+#' is an error, unless it is inside a [torch_grad()] there.
 #'
 #' @inheritParams nn_register_forward_hook
 #' @return A handle, invisibly, whose `$remove()` takes the hook away.

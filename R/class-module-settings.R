@@ -9,11 +9,22 @@ layer_settings_text <- function(module, all = FALSE) {
   }
   defaults <- constructor_formals(object)
   values <- lapply(stats::setNames(nm = names(defaults)), setting_value, object)
+  values[are_switched_off(object, defaults)] <- list(as.name("NULL"))
   is_shown <- vapply(seq_along(values), function(i) {
     value <- values[[i]]
     !is.null(value) && (all || i == 1L && is.numeric(value) || !is_default(value, defaults[i]))
   }, NA)
   named_values_text(values[is_shown])
+}
+
+# As by `momentum = NULL`. In a user's module, such a field may rather be a layer that was left out.
+are_switched_off <- function(object, defaults) {
+  is_off <- function(name) exists(name, object, inherits = FALSE) && is.null(object[[name]])
+  initialize <- .subset2(object, "initialize")
+  is_built_in <- is.function(initialize) && is_entry_stub(initialize)
+  vapply(names(defaults), function(name) {
+    is_built_in && is.numeric(defaults[[name]]) && is_off(name)
+  }, NA)
 }
 
 declared_settings_text <- function(settings) {

@@ -34,8 +34,6 @@ covariance_factor <- function(distribution) {
   )
 }
 
-diagonal_of <- function(x) aten("diagonal", x, 0L, -2L, -1L)
-
 half_log_determinant <- function(factor) aten("sum.dim_IntList", log(diagonal_of(factor)), -1L)
 
 # Points that share a factor become the columns of one system, so the factor is not repeated.

@@ -41,17 +41,6 @@ is_negative <- function(x) aten("lt.Scalar", x, 0)
 
 is_zero <- function(x) aten("eq.Scalar", x, 0)
 
-# A tensor to fill with draws. Where the samples of torch_vmap() draw apart, each needs its own even
-# if they share `like`, and only a random one is made so.
-room_for_draws <- function(shape, like) {
-  for (layer in transforms$layers) {
-    if (layer$randomness == "different") {
-      return(aten("rand", shape, dtype = like$dtype, device = like$device))
-    }
-  }
-  aten("new_empty", like, shape)
-}
-
 standard_normal <- function(shape, like) aten("normal_", room_for_draws(shape, like))
 
 expand_to <- function(x, shape) {

@@ -83,9 +83,11 @@ joint_norm <- function(tensors, norm_type, error_if_nonfinite) {
 }
 
 check_finite_norm <- function(total) {
-  if (!is.finite(total$item())) {
+  # Inside torch_vmap() there is one for each sample.
+  worst <- max(as.numeric(total))
+  if (!is.finite(worst)) {
     runtime_error(
-      "The total norm is ", total$item(), ", and `error_if_nonfinite` is TRUE. ",
+      "The total norm is ", worst, ", and `error_if_nonfinite` is TRUE. ",
       "`with_detect_anomaly()` finds the operator that made a gradient NaN."
     )
   }

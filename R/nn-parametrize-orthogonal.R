@@ -53,7 +53,7 @@ turning_tall <- function(shape) {
   if (diff(utils::tail(shape, 2L)) > 0L) function(x) aten("mT", x) else identity
 }
 
-main_diagonals <- function(x) aten("diagonal", x, 0L, -2L, -1L)
+diagonal_of <- function(x) aten("diagonal", x, 0L, -2L, -1L)
 
 unit_diagonals_like <- function(x) aten("triu", aten("tril", aten("ones_like", x)))
 
@@ -76,15 +76,15 @@ rotation_from <- function(x, map) {
 product_of_reflections <- function(x) {
   vectors <- aten("tril", x, -1L)
   scales <- 2 / (aten("sum", vectors * vectors, -2L) + 1)
-  signs <- aten("sign", without_history(main_diagonals(x)))
+  signs <- aten("sign", without_history(diagonal_of(x)))
   aten("linalg_householder_product", vectors, scales) * aten("unsqueeze", signs, -2L)
 }
 
 reflections_for <- function(q) {
   factors <- aten("geqrf", q)
-  signs <- nonzero_signs(main_diagonals(factors[[1L]]))
+  signs <- nonzero_signs(diagonal_of(factors[[1L]]))
   # A scale of 0 stands for no reflection, where product_of_reflections() would make one.
-  main_diagonals(factors[[1L]])$copy_(aten("where", factors[[2L]] == 0, -signs, signs))
+  diagonal_of(factors[[1L]])$copy_(aten("where", factors[[2L]] == 0, -signs, signs))
   factors[[1L]]
 }
 
@@ -95,6 +95,6 @@ orthogonal_completion <- function(q) {
   sizes <- matrix_sizes(q)
   others <- aten("new_empty", q, replace(q$shape, q$ndim, sizes[[1L]] - sizes[[2L]]))$normal_()
   factors <- aten("linalg_qr", aten("cat", list(q, others), -1L))
-  signs <- nonzero_signs(main_diagonals(factors[[2L]]))
+  signs <- nonzero_signs(diagonal_of(factors[[2L]]))
   aten("contiguous", factors[[1L]] * aten("unsqueeze", signs, -2L))
 }

@@ -23,8 +23,7 @@ nnf_gumbel_softmax <- function(logits, tau = 1, hard = FALSE, dim = -1) {
   if (!is_torch_tensor(tau)) check_positive_number(tau)
   dim <- from_1_based(dim, "dim")
   # Minus the logarithm of an exponential variable is a Gumbel variable.
-  noise <- aten("empty_like", logits, memory_format = torch_contiguous_format())
-  noise <- aten("log", aten("exponential_", noise))
+  noise <- aten("log", aten("exponential_", room_for_draws(logits$shape, logits)))
   soft <- aten("softmax.int", aten("div", aten("sub", logits, noise), tau), dim)
   if (!check_flag(hard)) {
     return(soft)

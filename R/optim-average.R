@@ -10,6 +10,9 @@
 #' The copy may have another device or dtype than the model. Keep it in float32 if the model has 16
 #' bits, as the small changes of an average would be rounded away.
 #'
+#' A [parametrized][nn_utils_register_parametrization] tensor is computed from the averages of its
+#' originals. A spectral norm has the model's estimate until the copy has run in training mode.
+#'
 #' @param model A module.
 #' @param device Where to keep the copy. With `NULL`, it is where `model` is.
 #' @param avg_fn A `function(averaged, current, n)` that returns the new average of one tensor.

@@ -16,6 +16,17 @@ may_need_gradient <- function(x) {
 # read it.
 all_samples <- function(x) if (is_transforming()) .Call(ffi_tensor_samples, x) else x
 
+# A tensor to fill with draws. Where the samples of torch_vmap() draw apart, each needs its own even
+# if they share `like`, and only a random one is made so.
+room_for_draws <- function(shape, like) {
+  for (layer in transforms$layers) {
+    if (layer$randomness == "different") {
+      return(aten("rand", shape, dtype = like$dtype, device = like$device))
+    }
+  }
+  aten("new_empty", like, shape)
+}
+
 # Called from C.
 escaped_tensor_error <- function(arg) {
   value_error(

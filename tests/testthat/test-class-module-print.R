@@ -79,3 +79,7 @@ test_that("a tree of shared modules takes a line for each place", {
   for (level in 1:12) net <- nn_sequential(net, net)
   expect_length(tree_lines(net), 24L)
 })
+
+test_that("a number that is switched off with NULL does not pass for the default", {
+  expect_output(print(nn_batch_norm1d(3, momentum = NULL)), "num_features = 3, momentum = NULL")
+})

@@ -7,6 +7,9 @@ test_that("each sample draws by itself, also from a distribution that all share"
     expect_false(torch_equal(draws[1], draws[2]), label = case[[2]])
     expect_true(all(is.finite(as.numeric(law$log_prob(draws[2])))), label = case[[2]])
   }
+  draw <- function(x) nnf_gumbel_softmax(torch_zeros(3))
+  draws <- torch_vmap(draw, randomness = "different")(torch_zeros(2))
+  expect_false(torch_equal(draws[1], draws[2]))
 })
 
 test_that("binomial draws follow each sample's chance", {

@@ -69,3 +69,9 @@ test_that("bad input to clipping is named", {
   expect_error(nn_utils_clip_grad_norm_(x, -1), "`max_norm`", class = "value_error")
   expect_error(nn_utils_clip_grad_value_(x, NA_real_), "`clip_value`", class = "value_error")
 })
+
+test_that("the total norm is checked for each sample of a batch", {
+  total <- torch_vmap(function(x) nn_utils_get_total_norm(x, error_if_nonfinite = TRUE))
+  expect_tensor(total(tt(rbind(c(3, 4), c(0, 1)))), c(5, 1))
+  expect_error(total(tt(rbind(c(3, 4), c(NaN, 1)))), "is NaN", class = "runtime_error")
+})
