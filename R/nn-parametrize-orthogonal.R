@@ -53,8 +53,6 @@ turning_tall <- function(shape) {
   if (diff(utils::tail(shape, 2L)) > 0L) function(x) aten("mT", x) else identity
 }
 
-diagonal_of <- function(x) aten("diagonal", x, 0L, -2L, -1L)
-
 unit_diagonals_like <- function(x) aten("triu", aten("tril", aten("ones_like", x)))
 
 # The lower triangle of `x` fills a skew-symmetric matrix, whose image under `map` is orthogonal.

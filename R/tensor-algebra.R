@@ -105,3 +105,6 @@ determinant.torch_tensor <- function(x, logarithm = TRUE, ...) {
   # det() ends with c(), which would put a tensor in a list.
   structure(if (is.null(base_caller("det"))) result else lapply(result, r_values), class = "det")
 }
+
+# Of each matrix of a stack.
+diagonal_of <- function(x) aten("diagonal", x, 0L, -2L, -1L)

@@ -55,6 +55,9 @@ exponential moving average (EMA), give \code{multi_avg_fn = nn_utils_ema_multi_a
 
 The copy may have another device or dtype than the model. Keep it in float32 if the model has 16
 bits, as the small changes of an average would be rounded away.
+
+A \link[=nn_utils_register_parametrization]{parametrized} tensor is computed from the averages of its
+originals. A spectral norm has the model's estimate until the copy has run in training mode.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

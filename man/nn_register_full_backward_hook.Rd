@@ -37,7 +37,8 @@ first gradient. \code{NULL} or an invisible value changes nothing, as for forwar
 the gradients in place.
 
 A module with such a hook copies its inputs and outputs while gradients are recorded. So layers
-that work in place can have hooks too.
+that work in place can have hooks too. Inside \code{\link[=torch_vmap]{torch_vmap()}} or a forward derivative, such a call
+is an error, unless it is inside a \code{\link[=torch_grad]{torch_grad()}} there.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
