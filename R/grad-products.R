@@ -101,7 +101,9 @@ call_on_inputs <- function(call, chosen, inputs) {
   arguments <- call$arguments
   arguments[chosen] <- with_tensors(arguments[chosen], inputs)
   others <- tensors_within(arguments[-chosen])
-  is_dense <- vapply(others, function(x) !is_undefined_tensor(x) && layout_name(x) == "strided", NA)
+  is_dense <- vapply(others, function(x) {
+    !is_undefined_tensor(x) && layout_name(x) == "strided" && !x$is_quantized()
+  }, NA)
   others[is_dense] <- wrapped(others[is_dense])
   arguments[-chosen] <- with_tensors(arguments[-chosen], others)
   split_result(call_with(call$f, arguments), call$has_aux)

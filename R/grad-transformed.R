@@ -3,43 +3,56 @@
 # A function with the arguments of `f`, whose calls go to the entry point `name`.
 transformed_function <- function(name, f, ...) {
   formals <- formals(args(check_function(f, "f")) %||% function(...) NULL)
-  entry_stub(name, formals, list2env(list(.f = f, .options = list(...)), parent = package_env))
+  home <- list(.f = f, .names = names(formals), .options = list(...))
+  entry_stub(name, formals, list2env(home, parent = package_env))
 }
 
-# Such a call, from its frame: `f`, its `arguments`, their `positions` among those that it takes,
-# and the options of the transform.
+# Such a call, from its frame: `f`, the `names` that it takes, its `arguments`, and the options of
+# the transform.
 transformed_call <- function(frame) {
   home <- parent.env(frame)
-  names <- names(formals(args(home$.f) %||% function(...) NULL))
-  arguments <- eval(as.call(c(list, given_arguments(names, frame))), frame)
-  in_dots <- !rlang::names2(arguments) %in% setdiff(names, "...")
-  positions <- match(rlang::names2(arguments), names)
-  positions[in_dots] <- match("...", names) - 1L + seq_len(sum(in_dots))
-  # What follows `...` can be given only by name.
-  positions[!in_dots & positions > match("...", names, length(names))] <- NA
+  arguments <- eval(as.call(c(list, given_arguments(home$.names, frame))), frame)
   force_variables(home$.f)
-  c(list(f = home$.f, arguments = arguments, positions = positions), home$.options)
+  c(list(f = home$.f, names = home$.names, arguments = arguments), home$.options)
+}
+
+# Where each argument stands among those that `f` takes. What follows `...` has only its name.
+argument_positions <- function(call) {
+  positions <- match(rlang::names2(call$arguments), call$names)
+  dots <- match("...", call$names)
+  if (is.na(dots)) {
+    return(positions)
+  }
+  in_dots <- is.na(positions)
+  positions[which(positions > dots)] <- NA
+  replace(positions, in_dots, dots - 1L + seq_len(sum(in_dots)))
 }
 
 # R computes an argument where it is first used. One of an enclosing function that `fn` is the first
 # to use would be computed inside the mode or the layer that `fn` runs in. One that fails is left
 # for `fn`, which may not need it.
 force_variables <- function(fn, seen = list()) {
-  if (is.object(fn) || is.primitive(fn) || any(vapply(seen, identical, NA, fn))) {
+  home <- environment(fn)
+  if (is.object(fn) || is.null(home) || any(vapply(seen, identical, NA, fn))) {
     return(invisible())
   }
-  names <- setdiff(all.names(body(fn), unique = TRUE), c(names(formals(fn)), "..."))
-  home <- environment(fn)
+  # A transform's function leads to the one that it was made from.
+  names <- if (is_entry_stub(fn)) ".f" else all.names(body(fn), unique = TRUE)
+  names <- names[!names %in% c(names(formals(fn)), "...")]
   top <- topenv(home)
   while (!identical(home, top) && !identical(home, emptyenv())) {
     is_here <- names %in% names(home)
-    for (name in names[is_here]) {
-      value <- tryCatch(get(name, home), error = function(error) NULL)
-      if (is.function(value)) force_variables(value, c(seen, fn))
-    }
+    values <- if (any(is_here)) values_if_any(names[is_here], home)
+    for (inner in values[vapply(values, is.function, NA)]) force_variables(inner, c(seen, fn))
     names <- names[!is_here]
     home <- parent.env(home)
   }
+}
+
+values_if_any <- function(names, env) {
+  is_lazy <- rlang::env_binding_are_lazy(env, names)
+  forced <- lapply(names[is_lazy], function(name) tryCatch(get(name, env), error = identity))
+  c(forced, mget(names[!is_lazy], env))
 }
 
 check_argnums <- function(argnums) {
@@ -53,7 +66,8 @@ check_argnums <- function(argnums) {
 # The places in `call$arguments` of those that `call$argnums` chooses.
 chosen_arguments <- function(call) {
   argnums <- call$argnums
-  chosen <- match(argnums, if (is.character(argnums)) names(call$arguments) else call$positions)
+  known <- if (is.character(argnums)) names(call$arguments) else argument_positions(call)
+  chosen <- match(argnums, known)
   if (anyNA(chosen)) {
     absent <- argnums[is.na(chosen)][[1L]]
     value_error("`argnums` chooses argument ", absent, ", which this call lacks. Give it.")

@@ -22,9 +22,9 @@ nn_functional_call <- function(module, parameters, ...) {
   check_replacements(parameters)
   # They may use the module as it is.
   list(...)
-  swaps <- planned_swaps(module, parameters)
-  restore_on_exit(for (swap in swaps) put_in_registry(swap, swap$before))
-  for (swap in swaps) put_in_registry(swap, swap$after)
+  swaps <- planned_swaps(filled_registries(module, ""), parameters)
+  restore_on_exit(for (swap in swaps) put_in_registry(swap, swap$tensors))
+  for (swap in swaps) put_in_registry(swap, swap$replacements)
   as_callable(module)(...)
 }
 
@@ -32,44 +32,50 @@ check_replacements <- function(parameters) {
   if (!is.list(parameters) || length(parameters) > 0L && !rlang::is_named(parameters)) {
     wrong_type(parameters, "parameters", "a named list of tensors")
   }
-  for (name in names(parameters)) check_tensor(parameters[[name]], paste0("parameters$", name))
-  if (anyDuplicated(names(parameters))) {
-    twice <- names(parameters)[[anyDuplicated(names(parameters))]]
-    value_error("`parameters` has two tensors named `", twice, "`. Give one.")
+  for (i in seq_along(parameters)) {
+    check_tensor(parameters[[i]], paste0("parameters$", names(parameters)[[i]]))
   }
 }
 
-put_in_registry <- function(swap, tensors) swap$private[[swap$registry]][names(tensors)] <- tensors
-
-# For each registry that changes: its module's `private`, and its tensors `before` and `after`.
-planned_swaps <- function(module, parameters) {
-  modules <- module_paths(module)
-  prefixes <- paste0(names(modules), c("", ".")[nzchar(names(modules)) + 1L])
-  swaps <- list()
-  for (i in seq_along(modules)) {
-    private <- module_private(modules[[i]])
-    for (registry in c("parameters_", "buffers_")) {
-      before <- private[[registry]]
-      if (length(before) == 0L) next
-      swaps[[length(swaps) + 1L]] <- list(
-        private = private, registry = registry, before = before,
-        paths = paste0(prefixes[[i]], names(before))
-      )
-    }
+# Each list of parameters or buffers in the tree: its `private`, `registry`, `tensors` and `paths`.
+filled_registries <- function(module, prefix) {
+  private <- module_private(module)
+  found <- list()
+  for (registry in c("parameters_", "buffers_")) {
+    tensors <- private[[registry]]
+    if (length(tensors) == 0L) next
+    paths <- paste0(prefix, names(tensors))
+    found[[length(found) + 1L]] <-
+      list(private = private, registry = registry, tensors = tensors, paths = paths)
   }
-  sources <- replacement_positions(swaps, parameters)
-  counts <- vapply(swaps, function(swap) length(swap$paths), 0L)
-  Map(swaps, split(sources, rep(seq_along(swaps), counts)), f = function(swap, sources) {
-    swap$before <- swap$before[!is.na(sources)]
-    swap$after <- stats::setNames(parameters[sources[!is.na(sources)]], names(swap$before))
+  children <- private$modules_
+  for (i in seq_along(children)) {
+    inner <- filled_registries(children[[i]], paste0(prefix, names(children)[[i]], "."))
+    found[length(found) + seq_along(inner)] <- inner
+  }
+  found
+}
+
+# `registries` with only the tensors that change, and their `replacements`.
+planned_swaps <- function(registries, parameters) {
+  gather <- function(field) unlist(lapply(registries, `[[`, field), use.names = FALSE)
+  sources <- replacement_positions(gather("paths"), tensor_addresses(gather("tensors")), parameters)
+  done <- 0L
+  lapply(registries, function(swap) {
+    own <- sources[done + seq_along(swap$paths)]
+    done <<- done + length(own)
+    swap$tensors <- swap$tensors[!is.na(own)]
+    swap$replacements <- parameters[own[!is.na(own)]]
     swap
   })
 }
 
-# For each tensor in `swaps`, which of `parameters` takes its place, or NA.
-replacement_positions <- function(swaps, parameters) {
-  paths <- unlist(lapply(swaps, `[[`, "paths"))
-  addresses <- tensor_addresses(unlist(lapply(swaps, `[[`, "before")))
+put_in_registry <- function(swap, tensors) {
+  swap$private[[swap$registry]][names(swap$tensors)] <- tensors
+}
+
+# For each of the module's tensors, which of `parameters` takes its place, or NA.
+replacement_positions <- function(paths, addresses, parameters) {
   replaced <- addresses[match(names(parameters), paths)]
   if (anyNA(replaced)) {
     value_error(
@@ -77,14 +83,14 @@ replacement_positions <- function(swaps, parameters) {
       "Name `parameters` as in `module$parameters`."
     )
   }
-  given <- tensor_addresses(parameters)
-  first <- match(replaced, replaced)
-  if (any(given != given[first])) {
-    clash <- which(given != given[first])[[1L]]
-    value_error(
-      "`", names(parameters)[[first[[clash]]]], "` and `", names(parameters)[[clash]],
-      "` are one tensor in the module, but two in `parameters`. Give only one of them."
-    )
+  for (i in which(duplicated(replaced))) {
+    first <- match(replaced[[i]], replaced)
+    if (tensor_address(parameters[[i]]) != tensor_address(parameters[[first]])) {
+      value_error(
+        "`", names(parameters)[[first]], "` and `", names(parameters)[[i]], "` are one tensor in ",
+        "the module, but two in `parameters`. Give only one of them."
+      )
+    }
   }
   match(addresses, replaced)
 }

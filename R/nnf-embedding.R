@@ -111,8 +111,11 @@ bag_offsets <- function(offsets, rows, shape, include_last_offset) {
 check_bag_offsets <- function(total, include_last_offset, offsets) {
   only_checks_values()
   # A column for each sample of torch_vmap().
-  edges <- matrix(as.numeric(aten("reshape", offsets, -1L)), offsets$shape[[offsets$ndim]])
-  if (!include_last_offset) edges <- rbind(edges, rep(total, max(ncol(edges), 1L)))
+  edges <- matrix(
+    as.numeric(aten("reshape", offsets, -1L)), utils::tail(offsets$shape, 1L),
+    prod(utils::head(offsets$shape, -1L))
+  )
+  if (!include_last_offset) edges <- rbind(edges, total)
   if (nrow(edges) == 0L || any(diff(edges) < 0, edges[1L, ] != 0, edges[nrow(edges), ] != total)) {
     value_error(
       "`offsets` must start at 0, never decrease and ",

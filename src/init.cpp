@@ -39,6 +39,7 @@
 #include "tensor/convert.h"
 #include "tensor/lists.h"
 #include "tensor/members.h"
+#include "tensor/nested.h"
 #include "tensor/random.h"
 #include "tensor/release.h"
 #include "tensor/tensor.h"
@@ -219,6 +220,8 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(tensor_adopt),
       ROUTINE(tensor_addresses),
       ROUTINE(tensor_position),
+      ROUTINE(tensors_within),
+      ROUTINE(with_tensors),
       EARLY_ROUTINE(position_of_name),
       EARLY_ROUTINE(name_last_item),
       ROUTINE(tensor_free),

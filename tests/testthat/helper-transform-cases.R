@@ -1,9 +1,10 @@
 # The sweep's plausible calls under the function transforms, beside a loop and plain autograd.
 
-# Sixteen bits round too much to compare, a buffer drops its history only if it shows one, and
-# libtorch's backward pass of cholesky_inverse() is right only for a triangular matrix.
+# Sixteen bits round too much to compare. A buffer drops its history only if it shows one, and a
+# backward hook has no say in a forward derivative. libtorch's backward pass of cholesky_inverse()
+# is right only for a triangular matrix, and that of the tangents of eigh() is NaN.
 transform_cases <- function() {
-  left_out <- "half|float16|autocast|nn_buffer|cholesky_inverse"
+  left_out <- "half|float16|autocast|nn_buffer|full_backward|cholesky_inverse|linalg_eigh"
   Filter(function(case) !grepl(left_out, deparse1(case$call)), replay_cases())
 }
 
@@ -42,6 +43,7 @@ dot_of <- function(xs, ys) Reduce(`+`, Map(function(x, y) (x * y)$sum()$double()
 plain_slope <- function(score, floats, others, order) {
   floats <- lapply(floats, function(x) x$detach()$requires_grad_())
   value <- score(floats, others)
+  stopifnot(is.finite(value$item()))
   for (i in seq_len(order)) {
     value <- dot_of(pull_back(list(value), floats, list(NULL), TRUE), lapply(floats, uneven_like))
   }

@@ -7,7 +7,7 @@ test_that("a sample of the operators and layers give what a loop and autograd gi
 
 test_that("so do those that are computed in another way inside a layer, in every way", {
   own <- paste0(
-    "^(linalg_(det|slogdet|solve|tensorsolve|cholesky|eigh)|torch_(logdet|cdist|index_fill)|",
+    "^(linalg_(det|slogdet|solve|tensorsolve|cholesky|eigvalsh)|torch_(logdet|cdist|index_fill)|",
     "torch_triangular_solve|nnf_(mse|huber|smooth_l1|nll)_loss|nnf_\\w+_norm|nn_lstm_cell|",
     "with_no_grad)$"
   )

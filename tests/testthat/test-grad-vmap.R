@@ -107,6 +107,11 @@ test_that("an enclosing function's argument is computed outside the layer", {
   }
   result <- as_array(shifted(torch_zeros(2, 3), torch_rand(3)))
   expect_identical(result[1, ], result[2, ])
+  slopes <- function(scale, unused) {
+    torch_vmap(torch_grad(function(x) if (TRUE) x * scale else unused))(torch_zeros(2))
+  }
+  result <- as_array(slopes(torch_rand(1)))
+  expect_identical(result[[1]], result[[2]])
 })
 
 test_that("checks of values see every sample, and printing shows them", {

@@ -93,6 +93,13 @@ void index_fill(const c10::OperatorHandle& op, Stack& stack) {
   stack = {op.schema().is_mutable() ? self.copy_(filled) : filled};
 }
 
+// The rule for a batch takes only int64.
+void index_select(const c10::OperatorHandle& op, Stack& stack) {
+  const at::Tensor index = stack[2].toTensor();
+  if (index.scalar_type() == at::kInt) stack[2] = index.to(at::kLong);
+  op.callBoxed(stack);
+}
+
 void as_strided(const c10::OperatorHandle& op, Stack& stack) {
   if (op.schema().is_mutable()) refuse_in_transform("Strides cannot be changed in place");
   op.callBoxed(stack);
@@ -107,10 +114,11 @@ struct Row {
 
 constexpr std::array kRows{
     Row{"requires_grad", requires_grad},
-    Row{"moveaxis conj column_stack chain_matmul pad_sequence", by_its_parts},
+    Row{"moveaxis conj column_stack chain_matmul", by_its_parts},
     Row{"scaled_dot_product_attention", attention},
     Row{"batch_norm instance_norm", with_running_statistics},
     Row{"index_fill", index_fill},
+    Row{"index_select", index_select},
     Row{"as_strided", as_strided},
     Row{"_pack_padded_sequence", packing},
     Row{"_pad_packed_sequence", padding},
