@@ -2,6 +2,7 @@
 
 #include <ATen/core/Reduction.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/functorch/PlumbingHelper.h>
 #include <torch/csrc/autograd/jit_decomp_interface.h>
 
 #include <algorithm>
@@ -167,6 +168,25 @@ Tensors index_put(const Call& call) {
   return {call.schema.is_mutable() ? self.copy_(result) : result};
 }
 
+// As libtorch's rule, but for outer products: a sample's gradient of a weight is one, and a batch
+// of matrix products takes several times as long for it.
+Tensors matrix_product(const Call& call) {
+  const at::Tensor& left = call["self"].toTensor();
+  const at::Tensor& right = call["mat2"].toTensor();
+  TORCH_CHECK(left.dim() == 2 && right.dim() == 2, "mm() needs two matrices. Use `matmul()`.");
+  if (left.size(1) == 1 && right.size(0) == 1 && left.dtype() == right.dtype()) {
+    return {left.mul(right)};
+  }
+  const c10::impl::ExcludeDispatchKeyGuard below(c10::DispatchKey::FuncTorchBatched);
+  const int64_t level = at::functorch::getDynamicLayerStack().back().layerId();
+  const auto samples_first = [&](const at::Tensor& matrix) {
+    const auto [inside, dim] = at::functorch::unwrapTensorAtLevel(matrix, level);
+    return dim ? inside.movedim(*dim, 0) : inside;
+  };
+  const at::Tensor product = samples_first(left).matmul(samples_first(right));
+  return {product.dim() == 2 ? product : at::functorch::makeBatched(product, int64_t{0}, level)};
+}
+
 struct Rule {
   const char* name;
   Tensors (*compute)(const Call&);
@@ -184,6 +204,7 @@ constexpr std::array kRules{
     Rule{"aten::index_put", index_put, true},
     Rule{"aten::index_put_", index_put, true},
     Rule{"aten::_index_put_impl_", index_put, true},
+    Rule{"aten::mm", matrix_product, true},
     Rule{"aten::_cdist_backward", cdist_backward, true},
     Rule{"aten::_softmax_backward_data", softmax_backward, false},
     Rule{"aten::_log_softmax_backward_data", log_softmax_backward, false},
