@@ -12,7 +12,8 @@ transformed_function <- function(name, f, ...) {
 transformed_call <- function(frame) {
   home <- parent.env(frame)
   arguments <- eval(as.call(c(list, given_arguments(home$.names, frame))), frame)
-  force_variables(home$.f)
+  if (is.null(home$.has_run)) force_variables(home$.f)
+  home$.has_run <- TRUE
   c(list(f = home$.f, names = home$.names, arguments = arguments), home$.options)
 }
 
@@ -42,17 +43,13 @@ force_variables <- function(fn, seen = list()) {
   top <- topenv(home)
   while (!identical(home, top) && !identical(home, emptyenv())) {
     is_here <- names %in% names(home)
-    values <- if (any(is_here)) values_if_any(names[is_here], home)
-    for (inner in values[vapply(values, is.function, NA)]) force_variables(inner, c(seen, fn))
+    for (name in names[is_here]) {
+      value <- tryCatch(get(name, home), error = identity)
+      if (is.function(value)) force_variables(value, c(seen, fn))
+    }
     names <- names[!is_here]
     home <- parent.env(home)
   }
-}
-
-values_if_any <- function(names, env) {
-  is_lazy <- rlang::env_binding_are_lazy(env, names)
-  forced <- lapply(names[is_lazy], function(name) tryCatch(get(name, env), error = identity))
-  c(forced, mget(names[!is_lazy], env))
 }
 
 check_argnums <- function(argnums) {

@@ -58,8 +58,8 @@ filled_registries <- function(module, prefix) {
 
 # `registries` with only the tensors that change, and their `replacements`.
 planned_swaps <- function(registries, parameters) {
-  gather <- function(field) unlist(lapply(registries, `[[`, field), use.names = FALSE)
-  sources <- replacement_positions(gather("paths"), tensor_addresses(gather("tensors")), parameters)
+  paths <- unlist(lapply(registries, `[[`, "paths"))
+  sources <- replacement_positions(paths, tensor_addresses(tensors_within(registries)), parameters)
   done <- 0L
   lapply(registries, function(swap) {
     own <- sources[done + seq_along(swap$paths)]

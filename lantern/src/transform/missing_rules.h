@@ -1,5 +1,5 @@
-// libtorch leaves some rules for batches and forward derivatives to PyTorch's Python, and gets a
-// few wrong. Each of ours computes the operator from others that have both.
+// libtorch leaves some rules for batches and forward derivatives to PyTorch's Python, and a few of
+// its own are wrong or slow. Each of ours computes the operator from others that have both.
 #pragma once
 
 namespace lantern::transform {
