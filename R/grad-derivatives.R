@@ -103,7 +103,8 @@ call_grad <- function(call) {
   if (!call$has_value) {
     return(with_aux(gradient, "grad", run, call))
   }
-  c(list(grad = gradient, value = unwrapped(run$outputs)[[1L]]), if (call$has_aux) run["aux"])
+  value <- unwrapped(run$outputs)[[1L]]
+  c(list(grad = gradient, value = value), if (call$has_aux) list(aux = run$aux))
 }
 
 with_aux <- function(result, label, run, call) {

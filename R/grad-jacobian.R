@@ -134,7 +134,7 @@ product_vectors <- function(v, like, what) {
 plain_jacobian_blocks <- function(output, inputs, create_graph, strict) {
   blocks <- function(rows) jacobian_blocks(output, inputs, rows, create_graph, strict)
   summary <- .Call(ffi_graph_summary, output)
-  if (summary$calls_r || recorder$is_on) {
+  if (summary$is_watched || recorder$is_on) {
     return(blocks(1))
   }
   # Some derivatives have no batched form, such as the sparse ones.

@@ -29,7 +29,7 @@ torch_jvp <- function(f, primals, tangents, has_aux = FALSE) {
   check_primals_fit(f, call$arguments)
   run <- pushed_call(call, seq_along(call$arguments), tangents)
   jvp <- with_tensors(run$output, run$tangents)
-  c(list(output = run$output, jvp = jvp), if (has_aux) run["aux"])
+  c(list(output = run$output, jvp = jvp), if (has_aux) list(aux = run$aux))
 }
 
 #' @rdname torch_jvp
@@ -41,7 +41,7 @@ torch_vjp <- function(f, ..., has_aux = FALSE) {
   home <- list2env(list(.run = run, .form = without_tensors(call$arguments)), parent = package_env)
   home$.is_alive <- rlang::new_weakref(home)
   vjp <- entry_stub("torch_vjp$call", formals(function(cotangents) NULL), home)
-  c(list(output = run$output, vjp = vjp), if (has_aux) run["aux"])
+  c(list(output = run$output, vjp = vjp), if (has_aux) list(aux = run$aux))
 }
 
 entry_point("torch_vjp$call", function(cotangents) call_vjp(parent.env(environment()), cotangents))

@@ -28,7 +28,7 @@ typedef struct lantern_layer {
 
 typedef struct lantern_graph_summary {
   int64_t largest_gradient; /* in elements */
-  int32_t calls_host;       /* whether it has a hook or a function of the host's */
+  int32_t is_watched;       /* by a hook, a function of the host's or retain_grad() */
 } lantern_graph_summary;
 
 typedef struct lantern_transform_api {

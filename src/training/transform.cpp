@@ -57,7 +57,12 @@ void layer_push(int kind, double batch_size, int randomness) {
 
 void layer_pop(SEXP kept) {
   const Layer layer = layers.at(layers.size() - 1);
-  std::vector<lantern_tensor> spared = tensors_of(kept, "kept");
+  // Nothing may fail before the layer is gone, not even a tensor that the function has freed.
+  std::vector<lantern_tensor> spared;
+  for (R_xlen_t i = 0; i < Rf_xlength(kept); ++i) {
+    const Ownership* ownership = ownership_of(VECTOR_ELT(kept, i));
+    if (ownership) spared.push_back(ownership->tensor);
+  }
   std::sort(spared.begin(), spared.end());
   size_t count = layer.first_noted;
   for (size_t i = layer.first_noted; i < noted.size(); ++i) {
@@ -111,7 +116,7 @@ SEXP graph_summary(SEXP x) {
   check(api().summarize_graph(tensor_of(x, "x"), &summary));
   return Rcpp::List::create(
       Rcpp::Named("largest_gradient") = static_cast<double>(summary.largest_gradient),
-      Rcpp::Named("calls_r") = summary.calls_host != 0);
+      Rcpp::Named("is_watched") = summary.is_watched != 0);
 }
 
 }  // namespace torchr

@@ -22,7 +22,7 @@ SEXP layer_unwrap(SEXP tensors);
 
 SEXP tensor_samples(SEXP x);
 
-// The size of the largest gradient in its graph, and whether that calls R.
+// The size of the largest gradient in its graph, and whether R would see one.
 SEXP graph_summary(SEXP x);
 
 }  // namespace torchr

@@ -117,6 +117,11 @@ test_that("an error, an interrupt or a jump leaves no layer behind", {
   expect_error(stack(function(x) x$mm(x)), class = "torch_error")
   tryCatch(stack(function(x) signalCondition(interrupt)), interrupt = identity)
   callCC(function(leave) stack(leave))
+  freeing <- function(x) {
+    on.exit(torch_free(x))
+    x * 2
+  }
+  expect_error(stack(freeing), class = "torch_freed_tensor_error")
   skip_on_os("windows")
   outcome <- tryCatch(interrupt = function(condition) "interrupted", stack(function(x) {
     tools::pskill(Sys.getpid(), tools::SIGINT)

@@ -52,6 +52,16 @@ test_that("names, modules, integer outputs and empty tensors work", {
   expect_identical(autograd_jacobian(function(x) x[integer()], tt(c(1, 2)))$shape, c(0L, 2L))
 })
 
+test_that("a gradient that a tensor retains is a plain one, the sum of the rows", {
+  kept <- NULL
+  autograd_jacobian(inputs = tt(c(1, 2)), function(x) {
+    kept <<- x * 2
+    kept$retain_grad()
+    kept * 3
+  })
+  expect_tensor(kept$grad, c(3, 3))
+})
+
 test_that("bad input to the derivative functions is named", {
   x <- tt(c(1, 2))
   expect_refusals(

@@ -134,11 +134,12 @@ void samples(lantern_tensor tensor, lantern_tensor* all) {
   *all = hand_over(all_samples(tensor_of(tensor)).detach());
 }
 
-bool calls_host(autograd::Node& node) {
+bool is_watched(autograd::Node& node) {
   const auto* leaf = dynamic_cast<autograd::AccumulateGrad*>(&node);
   const HostHooks* hooks =
       HostHooks::among(leaf ? autograd::impl::hooks(leaf->variable) : node.tensor_pre_hooks());
-  return (hooks && !hooks->by_id.empty()) || backward_of(node);
+  return (hooks && !hooks->by_id.empty()) || backward_of(node) ||
+         !node.retains_grad_hooks().empty();
 }
 
 void summarize_graph(lantern_tensor root, lantern_graph_summary* summary) {
@@ -156,7 +157,7 @@ void summarize_graph(lantern_tensor root, lantern_graph_summary* summary) {
       summary->largest_gradient = std::max(summary->largest_gradient, size);
     }
     if (!seen.insert(edge.function.get()).second) continue;
-    summary->calls_host = summary->calls_host || calls_host(*edge.function);
+    summary->is_watched = summary->is_watched || is_watched(*edge.function);
     for (const autograd::Edge& next : edge.function->next_edges()) waiting.push_back(&next);
   }
 }
