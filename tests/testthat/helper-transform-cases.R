@@ -3,7 +3,7 @@
 # Sixteen bits round too much to compare. A buffer drops its history only if it shows one, and a
 # backward hook has no say in a forward derivative. libtorch's backward pass of cholesky_inverse()
 # is right only for a triangular matrix, and that of the tangents of eigh() is NaN.
-transform_cases <- function() {
+transformable_cases <- function() {
   left_out <- "half|float16|autocast|nn_buffer|full_backward|cholesky_inverse|linalg_eigh"
   Filter(function(case) !grepl(left_out, deparse1(case$call)), replay_cases())
 }

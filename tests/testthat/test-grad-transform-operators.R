@@ -1,5 +1,5 @@
 test_that("a sample of the operators and layers give what a loop and autograd give", {
-  cases <- withr::with_seed(1, sample(transform_cases(), 200L))
+  cases <- withr::with_seed(1, sample(transformable_cases(), 200L))
   rows <- run_transform_cases(cases, rep_len(transform_ways, length(cases)))
   expect_identical(transform_case_failures(rows), character())
   expect_gt(sum(rows$outcome == "same"), 3 * sum(rows$outcome == "refused"))
@@ -11,7 +11,7 @@ test_that("so do those that are computed in another way inside a layer, in every
     "torch_triangular_solve|nnf_(mse|huber|smooth_l1|nll)_loss|nnf_\\w+_norm|nn_lstm_cell|",
     "with_no_grad)$"
   )
-  cases <- Filter(function(case) grepl(own, case$name), transform_cases())
+  cases <- Filter(function(case) grepl(own, case$name), transformable_cases())
   ways <- c("last", "reverse batch", "reverse forward", "forward forward", "rows")
   rows <- run_transform_cases(rep(cases, each = length(ways)), rep(ways, length(cases)))
   expect_identical(transform_case_failures(rows), character())

@@ -57,3 +57,10 @@ test_that("expect_tensor() notices a wrong value, shape or dtype", {
   expect_failure(expect_tensor(x, matrix(1:6, 2), "int32"))
   expect_failure(expect_tensor(1:6, 1:6))
 })
+
+test_that("no two helpers have one name", {
+  code <- do.call(c, lapply(dir(test_path(), "^helper-.*\\.R$", full.names = TRUE), parse))
+  targets <- lapply(Filter(function(x) rlang::is_call(x, "<-"), code), `[[`, 2L)
+  names <- as.character(Filter(is.name, targets))
+  expect_identical(names[duplicated(names)], character())
+})

@@ -7,7 +7,7 @@ Sys.setenv(TESTTHAT = "true")
 helpers <- new.env(parent = asNamespace("torch"))
 invisible(source_test_helpers(".", helpers))
 
-cases <- Filter(function(case) grepl(arguments[[1L]], case$name), helpers$transform_cases())
+cases <- Filter(function(case) grepl(arguments[[1L]], case$name), helpers$transformable_cases())
 ways <- helpers$transform_ways
 rows <- helpers$run_transform_cases(rep(cases, each = length(ways)), rep(ways, length(cases)))
 unlike <- rows[!rows$outcome %in% c("same", "unfit"), ]
