@@ -15,7 +15,9 @@ const at::Tensor& inside_of(const at::Tensor& wrapper) {
 }
 
 const at::Tensor& underlying(const at::Tensor& tensor) {
-  return is_wrapper(tensor) ? underlying(inside_of(tensor)) : tensor;
+  const at::Tensor* inner = &tensor;
+  while (is_wrapper(*inner)) inner = &inside_of(*inner);
+  return *inner;
 }
 
 at::Tensor all_samples(const at::Tensor& tensor) {
