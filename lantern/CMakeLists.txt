@@ -91,6 +91,9 @@ if(NOT MSVC)
   set_property(SOURCE src/autograd/small_adam.cpp PROPERTY COMPILE_OPTIONS -fno-math-errno)
 endif()
 target_include_directories(lantern PUBLIC include PRIVATE src)
+set_property(SOURCE src/base/wrappers.cpp src/transform/entries.cpp src/transform/missing_rules.cpp
+  src/transform/plain_forms.cpp PROPERTY INCLUDE_DIRECTORIES
+  "${CMAKE_CURRENT_SOURCE_DIR}/src/base/no-json")
 target_link_libraries(lantern PRIVATE libtorch ${CMAKE_DL_LIBS})
 target_compile_definitions(lantern PRIVATE LANTERN_BUILDING AT_PER_OPERATOR_HEADERS)
 set_property(SOURCE src/device/cuda_memory.cpp PROPERTY INCLUDE_DIRECTORIES
