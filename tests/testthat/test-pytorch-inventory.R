@@ -25,7 +25,7 @@ pytorch_names <- function(module) {
 without_case <- function(names) tolower(gsub("_(?=.)", "", names, perl = TRUE))
 
 test_that("we have all of nn, optim and distributions, or a reason why not", {
-  skip_if_not(startsWith(pytorch("str(torch.__version__)"), "2.6."), "The list is PyTorch 2.6's")
+  skip_if(libtorch_release() != "2.6", "The reasons are for PyTorch 2.6")
   listed <- read.delim(test_path("files", "pytorch-inventory.tsv"), quote = "")
   exports <- getNamespaceExports("torch")
   unmatched <- unlist(lapply(names(inventory_prefixes), function(module) {

@@ -1,6 +1,7 @@
 # The members that people carry over from PyTorch.
 
 test_that("every public member of PyTorch's tensor is here, or has a reason not to be", {
+  skip_if(libtorch_release() != "2.6", "The reasons are for PyTorch 2.6")
   reasons <- c(
     "PyTorch has deprecated or removed it." =
       "eig lstsq new reinforce resize resize_as solve storage_type symeig volatile",
