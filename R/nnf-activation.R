@@ -100,10 +100,6 @@ nnf_logsigmoid <- function(input) aten("log_sigmoid", input)
 
 #' @rdname nn_activation
 #' @export
-nnf_tanh <- function(input) aten("tanh", input)
-
-#' @rdname nn_activation
-#' @export
 nnf_hardsigmoid <- function(input, inplace = FALSE) {
   aten(if (check_flag(inplace)) "hardsigmoid_" else "hardsigmoid", input)
 }

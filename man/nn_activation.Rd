@@ -46,7 +46,6 @@
 \alias{nnf_glu}
 \alias{nnf_sigmoid}
 \alias{nnf_logsigmoid}
-\alias{nnf_tanh}
 \alias{nnf_hardsigmoid}
 \alias{nnf_hardswish}
 \alias{nnf_hardtanh}
@@ -147,8 +146,6 @@ nnf_glu(input, dim = -1)
 nnf_sigmoid(input)
 
 nnf_logsigmoid(input)
-
-nnf_tanh(input)
 
 nnf_hardsigmoid(input, inplace = FALSE)
 

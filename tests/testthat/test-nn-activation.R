@@ -18,7 +18,6 @@ test_that("activation modules match PyTorch", {
     "nn.SiLU()(x)" = nn_silu()(x),
     "nn.Mish()(x)" = nn_mish()(x),
     "F.mish(x.clone(), True)" = nnf_mish(x$clone(), TRUE),
-    "F.tanh(x)" = nnf_tanh(x),
     "F.leaky_relu_(x.clone(), 0.3)" = nnf_leaky_relu_(x$clone(), 0.3),
     "nn.Hardswish(True)(y := x.clone()) + y" = nn_hardswish(TRUE)(y <- x$clone()) + y,
     "nn.GLU()(x)" = nn_glu()(x),
