@@ -3,7 +3,7 @@
 # Gives the `value` of `run()`, whether it is `visible`, and a `refusal` or NULL. It also tells
 # whether the call `has_assigned` what no replay can, and whether all that it used `is_surveyed`.
 record_call <- function(recording, survey, fn, arguments, run) {
-  seed <- r_seed()
+  seed <- r_generators$state()
   output <- rawConnection(raw(), "w")
   depth <- sink.number()
   restore_on_exit(end_recording(output, depth))
@@ -17,7 +17,7 @@ record_call <- function(recording, survey, fn, arguments, run) {
   })
   outcome <- noting_conditions(withVisible(run()))
 
-  if (!identical(r_seed(), seed)) refuse_drawing()
+  if (!identical(r_generators$state(), seed)) refuse_drawing()
   if (length(rawConnectionValue(output)) > 0L) refuse_printing()
   change <- .Call(ffi_recording_compare, recording, arguments, TRUE)
   outcome$has_assigned <- !change %in% c(no_change, only_flags)
@@ -40,8 +40,6 @@ record_call <- function(recording, survey, fn, arguments, run) {
 # What ffi_recording_compare gives, other than the number of a watch.
 no_change <- 0L
 only_flags <- -3L
-
-r_seed <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
 
 finish_recording <- function(recording, outcome, survey, fn) {
   has_program <- leaving_no_trace(survey, or_null(suppressMessages(noting_conditions(.Call(

@@ -60,7 +60,8 @@ unwrapped <- function(tensors) {
 }
 
 # In a batch layer, each tensor with the samples along its first dimension.
-stacked_samples <- function(tensors, size = top_layer()$size) {
+stacked_samples <- function(tensors) {
+  size <- top_layer()$size
   Map(function(x, all) all %||% aten("expand", x, c(size, x$shape)), tensors, insides(tensors))
 }
 

@@ -69,11 +69,10 @@ chosen_arguments <- function(call) {
     absent <- argnums[is.na(chosen)][[1L]]
     value_error("`argnums` chooses argument ", absent, ", which this call lacks. Give it.")
   }
-  for (i in chosen) check_variables(call$arguments[[i]], argument_label(call$arguments, i))
+  arguments <- call$arguments
+  for (i in chosen) check_variables(arguments[[i]], item_path(NULL, names(arguments)[i], i))
   chosen
 }
-
-argument_label <- function(arguments, i) item_path(NULL, names(arguments)[i], i)
 
 # Tensors that can be differentiated by, alone or in lists.
 check_variables <- function(x, arg) {
