@@ -76,8 +76,7 @@ trace_module <- function(module, examples, strict, respect_mode) {
   check_flag(strict)
   check_flag(respect_mode)
   check_no_keywords(c(names(examples), unlist(lapply(module_tree(module), member_names))))
-  # Inside the trace they could not.
-  for (each in module_tree(module)) if (inherits(each, "nn_rnn_base")) each$flatten_parameters()
+  flatten_recurrent_weights(module)
   program <- .Call(ffi_script_create, script_state(module))
   with_tracer(for (name in names(examples)) {
     # Calling the module itself also runs its hooks.
@@ -104,6 +103,11 @@ trace_module <- function(module, examples, strict, respect_mode) {
     to$non_persistent_buffers_ <- from$non_persistent_buffers_
   }, privates(traced), privates(module))
   traced
+}
+
+# Inside a trace they could not do so themselves.
+flatten_recurrent_weights <- function(module) {
+  for (each in module_tree(module)) if (inherits(each, "nn_rnn_base")) each$flatten_parameters()
 }
 
 member_names <- function(module) {

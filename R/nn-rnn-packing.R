@@ -51,7 +51,7 @@ nn_utils_rnn_pack_padded_sequence <- function(input, lengths, batch_first = FALS
     lengths <- aten("index_select", lengths, 0L, longest_first)
     sorted <- to_1_based(longest_first)$to(device = input$device)
     unsorted <- to_1_based(aten("argsort", longest_first))$to(device = input$device)
-  } else if (aten("any", aten("gt", aten("diff", lengths), 0L))$item()) {
+  } else if (unfrozen(aten("any", aten("gt", aten("diff", lengths), 0L))$item())) {
     value_error(
       "The sequences must run from longest to shortest. Sort them, or pass ",
       "`enforce_sorted = FALSE`."
@@ -78,7 +78,9 @@ nn_utils_rnn_pack_sequence <- function(sequences, enforce_sorted = TRUE) {
 nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padding_value = 0,
                                              total_length = NULL) {
   longest <- check_packed_sequence(sequence, "sequence")$batch_sizes$numel()
-  if (!is.null(total_length)) check_whole_number(total_length, min = longest)
+  if (!is.null(total_length)) {
+    check_whole_number(example_value(total_length), example_value(longest), arg = "total_length")
+  }
   padded <- aten(
     "_pad_packed_sequence", sequence$data, sequence$batch_sizes, batch_first, padding_value,
     total_length %||% longest
@@ -195,11 +197,12 @@ check_sequence_lengths <- function(lengths, padded, batch_dim, arg, shortest) {
       "`, not ", length(lengths), ". Check `batch_first`."
     )
   }
-  longest <- aten("max", lengths)$item()
-  if (longest > steps) {
+  longest <- unfrozen(aten("max", lengths)$item())
+  if (longest > example_value(steps)) {
     value_error("`lengths` holds ", longest, ", but `", arg, "` has only ", steps, " time steps.")
   }
-  lengths
+  # Looking each length up fails in a trace too if it is too long.
+  if (tracer$is_on) aten("index_select", aten("arange", steps + 1L, device = "cpu"), 0L, lengths) else lengths
 }
 
 # libtorch would broadcast a sequence of the wrong shape into the batch without a word.

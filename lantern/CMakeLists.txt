@@ -74,6 +74,7 @@ set(cold_sources
   src/runtime/profiler.cpp
   src/script/entries.cpp
   src/script/module.cpp
+  src/script/nodes.cpp
   src/script/numbers.cpp
   src/script/reads.cpp
   src/script/trace.cpp

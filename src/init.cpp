@@ -203,6 +203,7 @@ extern "C" attribute_visible void R_init_torchr(DllInfo* dll) {
       ROUTINE(trace_begin),
       ROUTINE(trace_end),
       ROUTINE(trace_abandon),
+      ROUTINE(trace_scope_set),
       ROUTINE(trace_by_mode),
       ROUTINE(trace_number),
       ROUTINE(traced_new),

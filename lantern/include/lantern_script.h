@@ -27,8 +27,17 @@ enum {
   LANTERN_SCRIPT_ATTRIBUTE = 3,  /* the value of `name` */
   LANTERN_SCRIPT_SCHEMA = 4,     /* this and the next two: a string, for the method `name` */
   LANTERN_SCRIPT_GRAPH = 5,
-  LANTERN_SCRIPT_CODE = 6
+  LANTERN_SCRIPT_CODE = 6,
+  LANTERN_SCRIPT_NODES = 7 /* the graph of the method `name`, as a block */
 };
+
+/* A block is a dict of its "nodes", and of its "inputs" and "outputs": strings that identify values.
+ * A node is a dict of those two, and of:
+ *   "kind", "overload"        its operator; the overload is none if it has no schema
+ *   "parameters", "written"   the name of each input, and whether the operator changes it
+ *   "types"                   of its outputs, as in Python
+ *   "value"                   a constant, or the name of an attribute
+ *   "is_random", "scope", "blocks" */
 
 /* An operand of trace_number(): the number whose id is in `integer`. */
 enum { LANTERN_KIND_TRACED = 67 };
@@ -73,7 +82,8 @@ typedef struct lantern_script_api {
   /* A dict from the name of each of the interpreter's operators to a list of its schemas; only for
    * `name` unless that is NULL. */
   lantern_status (*operator_schemas)(const char* name, lantern_value* schemas);
-  /* Runs the overload that fits best. Several results come as a tuple. */
+  /* Runs the overload that fits best, or the one that follows a dot in `name`. Several results come
+   * as a tuple. */
   lantern_status (*operator_call)(const char* name, const lantern_value* arguments,
                                   lantern_value* result);
 
@@ -110,6 +120,8 @@ typedef struct lantern_script_api {
    * an index, items 0 and 1 are `start` and `stop`. A position keeps its sign, and may have lost 1.
    */
   lantern_status (*trace_follow)(size_t slot, size_t item, int64_t number, int32_t is_position);
+  /* Labels the nodes that are recorded from now on. */
+  lantern_status (*trace_scope_set)(const char* scope);
   /* End of version 2. */
 } lantern_script_api;
 /* NOLINTEND(modernize-*,performance-enum-size) */

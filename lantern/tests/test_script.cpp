@@ -62,13 +62,15 @@ TEST_CASE("the slots and constants of the script extension have not moved") {
                                     SLOT(trace_place_set),
                                     SLOT(trace_number),
                                     SLOT(trace_freeze),
-                                    SLOT(trace_follow)};
+                                    SLOT(trace_follow),
+                                    SLOT(trace_scope_set)};
   for (size_t slot = 0; slot < offsets.size(); ++slot) CHECK(offsets[slot] == slot * sizeof(void*));
   CHECK(LANTERN_KIND_TUPLE == 64);
   CHECK(LANTERN_KIND_NAMED_TUPLE == 66);
   CHECK(LANTERN_KIND_TRACED == 67);
   CHECK(LANTERN_NUMBER_UNKNOWN == -1);
   CHECK(LANTERN_SCRIPT_CODE == 6);
+  CHECK(LANTERN_SCRIPT_NODES == 7);
   CHECK(LANTERN_TRACE_GRADIENT == 2);
 }
 

@@ -148,7 +148,8 @@ SEXP script_property(SEXP program, SEXP path, const std::string& property, SEXP 
                                                     {"attribute", LANTERN_SCRIPT_ATTRIBUTE},
                                                     {"schema", LANTERN_SCRIPT_SCHEMA},
                                                     {"graph", LANTERN_SCRIPT_GRAPH},
-                                                    {"code", LANTERN_SCRIPT_CODE}};
+                                                    {"code", LANTERN_SCRIPT_CODE},
+                                                    {"nodes", LANTERN_SCRIPT_NODES}};
   ScriptResult value;
   check(script_api().property(ModuleAt(program, path), codes.at(property), utf8(name), &value));
   return value.to_r();
@@ -204,6 +205,8 @@ void trace_abandon() {
   script_api().trace_abandon();
   loaded_api = std::exchange(untraced_api, nullptr);
 }
+
+void trace_scope_set(SEXP scope) { check(script_api().trace_scope_set(utf8(scope))); }
 
 void trace_by_mode(SEXP program, SEXP method, SEXP in_training, SEXP in_evaluation) {
   check(script_api().define_by_mode(root_of(program), utf8(method), utf8(in_training),

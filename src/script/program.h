@@ -27,6 +27,7 @@ SEXP script_operator(SEXP name, SEXP arguments);
 void trace_begin(SEXP program, SEXP arguments);
 void trace_end(SEXP method, SEXP result, SEXP state);
 void trace_abandon();
+void trace_scope_set(SEXP scope);
 void trace_by_mode(SEXP program, SEXP method, SEXP in_training, SEXP in_evaluation);
 
 }  // namespace torchr

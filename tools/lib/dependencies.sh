@@ -16,13 +16,13 @@ lint_r_packages=(lintr roxygen2)
 if [[ $(uname -m) == x86_64 ]]; then
   conda_platform=linux-64
   libtorch_specs=('libtorch=2.6.0=cpu_mkl_hf6ddc5a_104')
-  pytorch_specs=('pytorch=2.6.0=cpu_mkl_py311_he84fd7d_104')
+  pytorch_specs=('pytorch=2.6.0=cpu_mkl_py311_he84fd7d_104' 'onnxruntime=1.26.0=*cpu')
 else
   conda_platform=linux-$(uname -m)
   libtorch_specs=('libtorch=2.6.0=cpu_generic*')
-  pytorch_specs=('pytorch=2.6.0=cpu_generic_py311*')
+  pytorch_specs=('pytorch=2.6.0=cpu_generic_py311*' 'onnxruntime=*=*cpu')
 fi
-pytorch_specs+=("${libtorch_specs[@]}" numpy safetensors)
+pytorch_specs+=("${libtorch_specs[@]}" numpy onnx safetensors)
 default_libtorch=$dev_home/libtorch-$(hash_text "${libtorch_specs[@]}")
 pytorch_prefix=$dev_home/pytorch-$(hash_text "${pytorch_specs[@]}")
 

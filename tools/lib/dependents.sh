@@ -96,6 +96,10 @@ compare_compiled() {
   OMP_NUM_THREADS=1 without_network Rscript "$root/tools/lib/dependents-compiled.R" "$1" </dev/null
 }
 
+compare_exported() (
+  cd "$root" && OMP_NUM_THREADS=1 without_network Rscript tools/lib/dependents-onnx.R "$1" </dev/null
+)
+
 # luz's snapshots hold losses to four decimals, so the kernels are those that every CPU runs alike.
 check_luz() {
   need_debian_packages iproute2 r-cran-ggplot2 r-cran-metrics

@@ -3,7 +3,7 @@
 layers <- list(
   "base", "backend", "cuda", "tensor", "operator", "grad", "class", "nnf", "nn",
   c("optim", "distr", "data"),
-  "formats", "jit", "compile", "distributed", "install", "package"
+  "formats", "jit", "compile", "onnx", "distributed", "install", "package"
 )
 
 layer_of <- function(files) sub("[-.].*", "", basename(files))

@@ -17,6 +17,7 @@
 #include "base/wrappers.h"
 #include "checks/known_ranges.h"
 #include "script/module.h"
+#include "script/nodes.h"
 #include "script/reads.h"
 #include "script/trace.h"
 #include "script/tracing_table.h"
@@ -73,6 +74,8 @@ IValue property_of(const Module& module, int32_t property, const char* name) {
       return module.get_method(name).graph()->toString(/*print_source_locations=*/false);
     case LANTERN_SCRIPT_CODE:
       return code_of(module.get_method(name));
+    case LANTERN_SCRIPT_NODES:
+      return described(*module.get_method(name).graph()->block());
     default:
       fail(LANTERN_ERROR_VALUE, "there is no property with code ", property);
   }
@@ -248,7 +251,9 @@ void call_operator(const char* name, const lantern_value* arguments, lantern_val
   std::shared_ptr<jit::Operator> chosen;
   Match best;
   std::string problems;
-  for (const auto& op : operators_named(name)) {
+  const char* dot = std::strchr(name, '.');
+  for (const auto& op : operators_named(dot ? std::string(name, dot).c_str() : name)) {
+    if (dot && op->schema().overload_name() != dot + 1) continue;
     Match fit = match(op->schema().arguments(), *arguments);
     if (!fit.problem.empty()) {
       problems += c10::str("\n  ", op->schema(), "\n    ", fit.problem);
@@ -339,6 +344,7 @@ const void* script_table() noexcept {
       Guarded<trace_number>::call,
       Guarded<trace_freeze>::call,
       Guarded<trace_follow>::call,
+      Guarded<trace_scope_set>::call,
   };
   return &table;
 }

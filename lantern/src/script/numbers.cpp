@@ -169,6 +169,7 @@ void TracedNumbers::insert_guards() {
 // Straight after the number, so that no operator can fail before it with a less helpful error.
 void TracedNumbers::insert_guard(const Number& number) {
   const jit::WithInsertPoint after(number.value->node()->next());
+  const jit::WithCurrentScope scope(graph_, number.value->node()->scope());
   Value* value = number.value;
   const bool is_nan = number.example.isDouble() && std::isnan(number.example.toDouble());
   Value* holds = is_nan ? call(graph_, "aten::isnan", {value})

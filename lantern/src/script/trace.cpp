@@ -259,6 +259,10 @@ void trace_abandon() noexcept {
   delete std::exchange(running, nullptr);
 }
 
+void trace_scope_set(const char* scope) {
+  graph().set_current_scope(c10::make_intrusive<jit::Scope>()->push(c10::Symbol::scope(scope)));
+}
+
 IValue call_in_trace(const jit::Method& method, const std::vector<IValue>& stack,
                      const std::function<IValue()>& call) {
   const jit::Module module = method.owner();

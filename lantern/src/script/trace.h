@@ -43,6 +43,7 @@ void trace_begin(lantern_script module, const lantern_value* arguments,
                  lantern_trace_notice notice);
 void trace_end(const char* method, const lantern_value* result, const lantern_value* state);
 void trace_abandon() noexcept;
+void trace_scope_set(const char* scope);
 
 // Puts the method's own graph into the running trace, so that its branches and sizes stay free.
 c10::IValue call_in_trace(const torch::jit::Method& method, const std::vector<c10::IValue>& stack,
