@@ -1,6 +1,58 @@
 #' Export a model as ONNX
 #'
-#' Help.
+#' Writes a file that ONNX Runtime runs, without R or libtorch. The model is traced on `example` in
+#' evaluation mode, on whichever device it is, and is left as it was.
+#'
+#' The file counts from 1, as the R model does: an embedding takes token 1 first, and `argmax` gives
+#' 1 for the first class. It uses opset 18. An earlier file at `path` is replaced only once the new
+#' one is complete.
+#'
+#' @section Free sizes:
+#' A free size may differ from the example's. Code may read it and compute with it, as in
+#' `x$view(c(x$size(1), -1))`. A loop or a branch on it is an error, unless R itself fails at the
+#' other sizes, or `min_sizes` and `max_sizes` rule them out. The file checks such conditions as it
+#' runs, and fails rather than give a wrong value.
+#'
+#' @section What cannot be exported:
+#' One error of class `torch_onnx_error` lists all that stands in the way, each with its layer. That
+#' may be an operator, a random draw, a branch on a tensor's values, or state that a call changes.
+#'
+#' Any operator may work on weights alone. These may work on the input, also in place. They have
+#' libtorch's names, and the layers and `[` are made of them:
+#'
+#' `r toString(sprintf("\x60%s\x60", sort(names(onnx_rules), method = "radix")))`.
+#'
+#' @param model A module, a function or a luz fit. A fit is exported as `predict()` runs it.
+#' @param example An input of the model: a tensor, or an array that [torch_tensor()] converts. For
+#'   several arguments, a list. Its tensors and arrays become the file's inputs, and any other value
+#'   is fixed. A luz fit takes a list as one argument.
+#' @param path The name of the file to write.
+#' @param ... Must be empty.
+#' @param batch_dim The dimension of the first input that is free under the name `batch`, or `NULL`
+#'   for none. Other inputs share it if they have the same size there in `example`.
+#' @param free Other free dimensions, as a named vector such as `c(length = 2)`. For inputs that
+#'   differ, a list of such vectors under the inputs' names. Dimensions with one name must have one
+#'   size.
+#' @param min_sizes,max_sizes Limits for free sizes, such as `c(batch = 128)`. The file refuses a
+#'   size beyond them.
+#' @param input_names,output_names A name for each tensor that goes in or comes out. By default,
+#'   inputs are named after the model's arguments, and outputs after the items of its result.
+#' @param external_data Whether to write the weights to a second file beside `path`. By default that
+#'   is done if one file would pass ONNX's limit of 2 GiB.
+#' @return The names of the one or two files, invisibly.
+#' @seealso [jit_trace()], for a file that libtorch runs.
+#' @examplesIf torch_is_installed()
+#' path <- tempfile(fileext = ".onnx")
+#' model <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 3))
+#' onnx_export(model, torch_randn(2, 4), path)
+#'
+#' # With named outputs, for sequences of any length.
+#' classify <- function(steps) {
+#'   scores <- model(steps)$mean(2)
+#'   list(class = scores$argmax(2), chances = scores$softmax(2))
+#' }
+#' onnx_export(classify, torch_randn(2, 10, 4), path, free = c(length = 2))
+#' unlink(path)
 #' @export
 onnx_export <- function(model, example, path, ..., batch_dim = 1, free = NULL, min_sizes = NULL,
                         max_sizes = NULL, input_names = NULL, output_names = NULL, external_data = NULL) {

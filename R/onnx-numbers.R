@@ -180,6 +180,12 @@ number_result <- function(operation, ...) {
   if (!any(vapply(operands, is_free_number, NA))) {
     return(number_operations[[operation]](...))
   }
+  # Each layer asks the same of the same sizes.
+  once_in_graph(list(operation, operands), free_result(operation, ...))
+}
+
+free_result <- function(operation, ...) {
+  operands <- list(...)
   are_whole <- !"float" %in% vapply(operands, number_type, "")
   known <- if (operation %in% c("and", "or", "not")) {
     logical_result(operation, ...)

@@ -1,11 +1,11 @@
 # The messages of onnx.proto, as bytes. The numbers are those of its fields.
-#
-# libtorch's own serializer cannot write metadata, holds two more copies of the weights, and writes
-# external data in place without checking for errors. So a message is built here, as a list of raw
-# vectors and tensors, which are read only as they are written.
+# A long message is a list of raw vectors and tensors, which are read only as they are written.
 
 # Each of `numbers`, seven bits at a time. A negative one takes all 64 bits.
 varint_bytes <- function(numbers) {
+  if (all(numbers >= 0 & numbers < 128)) {
+    return(as.raw(numbers))
+  }
   as.raw(unlist(lapply(numbers, function(n) {
     digits <- n %/% 128^(0:9) %% c(rep(128, 9L), 2)
     count <- max(which(digits != 0), 1L)
@@ -14,7 +14,7 @@ varint_bytes <- function(numbers) {
 }
 
 number_field <- function(field, numbers) {
-  if (length(numbers) == 0L) raw() else varint_bytes(rbind(field * 8, numbers))
+  if (length(numbers) == 0L) raw() else varint_bytes(c(rbind(field * 8, numbers)))
 }
 
 field_head <- function(field, size) varint_bytes(c(field * 8 + 2, size))

@@ -4,7 +4,7 @@ local({
   ops <- c(
     abs = "Abs", acos = "Acos", acosh = "Acosh", asin = "Asin", asinh = "Asinh", atan = "Atan",
     atanh = "Atanh", cos = "Cos", cosh = "Cosh", erf = "Erf", exp = "Exp", log = "Log", neg = "Neg",
-    reciprocal = "Reciprocal", relu = "Relu", sign = "Sign", sgn = "Sign",
+    reciprocal = "Reciprocal", relu = "Relu",
     sin = "Sin", sinh = "Sinh", sqrt = "Sqrt", tan = "Tan", tanh = "Tanh"
   )
   Map(names(ops), ops, f = function(name, op) {
@@ -35,6 +35,7 @@ truncated <- function(x) if (is_float_name(x$dtype)) chosen(x < 0, ceiling(x), f
 
 unary_rule("ceil", function(x) if (is_float_name(x$dtype)) ceiling(x) else x)
 unary_rule("floor", function(x) if (is_float_name(x$dtype)) floor(x) else x)
+unary_rule(c("sign", "sgn"), function(x) pointwise("Sign", list(without_nan(x))))
 unary_rule("trunc", truncated)
 unary_rule("frac", function(x) x - truncated(x))
 unary_rule("square", function(x) x * x)

@@ -83,11 +83,17 @@ max_pooled <- function(x, pool, with_positions) {
   # ONNX Runtime takes no padding as wide as the kernel, which dilation can call for.
   beyond <- pmax(pool$after - pool$kernel + 1, 0)
   if (with_positions && any(beyond > 0)) cannot_export("with `ceil_mode` and this dilation")
-  results <- emit_several(
-    "MaxPool", list(padded_with(x, 0 * beyond, beyond, -Inf)), rep(list(shape), 1L + with_positions),
-    kernel_shape = pool$kernel, strides = pool$stride, pads = c(pool$before, pool$after - beyond),
-    dilations = pool$dilation, gives = c(NA, if (with_positions) "int64")
-  )
+  maxima <- function(x, with_positions) {
+    emit_several(
+      "MaxPool", list(padded_with(x, 0 * beyond, beyond, -Inf)), rep(list(shape), 1L + with_positions),
+      kernel_shape = pool$kernel, strides = pool$stride, pads = c(pool$before, pool$after - beyond),
+      dilations = pool$dilation, gives = c(NA, if (with_positions) "int64")
+    )
+  }
+  is_nan <- is_nan_in(x)
+  results <- maxima(if (with_positions) chosen(is_nan, Inf, x) else x, with_positions)
+  # ONNX Runtime passes over a NaN, and would make a prediction from a missing value.
+  results[[1L]] <- chosen(maxima(cast_to(is_nan, "float32"), FALSE)[[1L]] > 0, NaN, results[[1L]])
   # ONNX counts through all the planes, and libtorch through each.
   if (with_positions) list(results[[1L]], results[[2L]] %% number_product(x$shape[-(1:2)])) else results[[1L]]
 }

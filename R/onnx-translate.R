@@ -127,13 +127,11 @@ translate_operator <- function(node, inputs) {
   if (any(is_written)) {
     return(list(write_to_item(node, inputs)))
   }
-  results <- operator_items(node, inputs)
-  link_views(results, node, inputs)
-  results
+  link_views(operator_items(node, inputs), node, inputs)
 }
 
 run_node <- function(node, examples) {
-  result <- .Call(ffi_script_operator, paste0(node$kind, ".", node$overload), examples)
+  result <- .Call(ffi_script_operator, paste(c(node$kind, node$overload), collapse = "."), examples)
   if (length(node$outputs) == 1L) list(result) else result
 }
 

@@ -41,6 +41,7 @@ link_views <- function(results, node, inputs) {
       source = list(node = node, inputs = inputs, position = position)
     ))
   }
+  results
 }
 
 # What the view `item` is of another `parent`.
@@ -124,6 +125,6 @@ geometry_writes <- paste0("aten::", c("squeeze_", "unsqueeze_", "transpose_", "t
 # The trace refers to the result from here on, so that may be a new view.
 with_new_geometry <- function(node, inputs) {
   node$kind <- sub("_$", "", node$kind)
-  node$written <- list()
-  translate_operator(node, inputs)[[1L]]
+  node$overload <- NULL
+  link_views(operator_items(node, inputs), node, inputs)[[1L]]
 }

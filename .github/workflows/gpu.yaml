@@ -37,7 +37,7 @@ jobs:
       - name: Install PyTorch, the benchmark's peer
         run: |
           python3 -m venv /opt/pytorch
-          /opt/pytorch/bin/pip install torch==2.6.0 numpy safetensors
+          /opt/pytorch/bin/pip install torch==2.6.0 numpy onnx onnxruntime safetensors
       - run: tools/setup --libtorch /opt/libtorch
       - run: tools/check-gpu --libtorch /opt/libtorch --limit 1200
         env:

@@ -26,7 +26,7 @@ jobs:
         run: |
           R CMD INSTALL --library="$R_LIBS_USER" .
           Rscript tools/lib/cran.R "$R_LIBS_USER" build/cran reinstall luz
-          python -m pip install torch==2.6.0 numpy safetensors
+          python -m pip install torch==2.6.0 numpy onnx onnxruntime safetensors
       # The installer tries a backend in one folder, and then moves it to another.
       - name: Install the official libtorch, and compile lantern
         run: |

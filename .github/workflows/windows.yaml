@@ -53,7 +53,7 @@ jobs:
           cmake -S build/catch2-source -B build/catch2-build -A x64 -DBUILD_TESTING=OFF
           cmake --install build/catch2-build --prefix build/catch2
           tools/prepare-runner
-          python -m pip install torch==2.6.0 numpy safetensors
+          python -m pip install torch==2.6.0 numpy onnx onnxruntime safetensors
 
       - name: Build lantern with MSVC and run its tests
         run: |

@@ -120,7 +120,7 @@ local_rule_spy <- function(name, frame = parent.frame()) {
 
 # The operator in TorchScript code, as a trace would record it under another name.
 scripted <- function(name, arguments) {
-  jit_compile(sprintf("def f(x, w):\n  return torch.%s(x, w, %s)", name, arguments))$f
+  jit_compile(sprintf("def f(x, w):\n  return torch.%s(%s)", name, arguments))$f
 }
 
 # In a case, `fixed(code)` is computed once, as a layer or a weight would be.

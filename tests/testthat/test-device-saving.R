@@ -73,3 +73,29 @@ test_on_gpu("a run with dropout resumes exactly from a checkpoint", {
     expect_identical(train(second), expected)
   }
 })
+
+test_on_gpu("a model on the device gives the same ONNX file as on the CPU", {
+  model <- nn_module(
+    initialize = function() {
+      self$embedding <- nn_embedding(5, 4)
+      self$conv <- nn_sequential(nn_conv1d(3, 3, 1), nn_batch_norm1d(3), nn_relu(inplace = TRUE))
+      self$lstm <- nn_lstm(4, 4, 2, batch_first = TRUE, dropout = 0.5)
+      self$encoder <- nn_transformer_encoder_layer(4, 2, 8, batch_first = TRUE)
+    },
+    forward = function(tokens) {
+      x <- self$lstm(self$conv(self$embedding(tokens)))[[1]]
+      x[, 1] <- torch_ones(4, device = x$device)
+      self$encoder(x)$argmax(3)
+    }
+  )()
+  tokens <- torch_tensor(matrix(c(1:5, 1L), 2))
+  exported <- function() {
+    path <- withr::local_tempfile()
+    onnx_export(model, tokens, path)
+    readBin(path, raw(), file.size(path))
+  }
+  expected <- exported()
+  model$to(device = last_gpu())
+  expect_identical(exported(), expected)
+  expect_on(model$parameters, last_gpu())
+})

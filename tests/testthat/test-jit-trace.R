@@ -242,3 +242,14 @@ test_that("a failure leaves the tracer off, and one that is caught leaves it on"
   }
   expect_general_trace(forgiving, list(x), list(x))
 })
+
+test_that("a write reaches its base through an operator that returned its input", {
+  for (same in list(function(x) nnf_dropout(x, training = FALSE), function(x) x$type_as(x))) {
+    fn <- function(x) {
+      y <- x * 1
+      same(y[1])$add_(1)
+      y
+    }
+    expect_right_trace(fn, torch_ones(2, 3), rep(list(torch_zeros(4, 2)), 3))
+  }
+})

@@ -105,6 +105,7 @@ cases <- alist(
     is(jit_unserialize(jit_serialize(traced))(torch_ones(1)), 1)
     is(unserialize(serialize(traced, NULL))(torch_ones(1)), 1)
     refused(.Call(ffi_script_attribute_set, module_private(traced)$program_, NULL, "absent", 1))
+    unlink(onnx_export(nn_relu(), torch_ones(1), tempfile(), batch_dim = NULL))
     stopifnot(nrow(with_torch_profiler(torch_ones(1), gpu = FALSE)) > 0L)
   },
   compiling = {

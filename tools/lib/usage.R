@@ -1,10 +1,11 @@
 # Looks for undefined names and impossible calls. An export is a stub, so the functions behind the
-# stubs are checked as well as the namespace.
+# stubs are checked as well as the namespace, and so are the rules of ONNX.
 
 local({
   namespace <- asNamespace("torch")
   findings <- character()
-  for (functions in list(namespace, namespace$entry_points, namespace$tensor_methods)) {
+  tables <- mget(c("entry_points", "tensor_methods", "onnx_rules"), namespace)
+  for (functions in c(namespace, tables)) {
     codetools::checkUsageEnv(
       functions,
       report = function(finding) findings <<- c(findings, finding),

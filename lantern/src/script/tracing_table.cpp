@@ -113,6 +113,18 @@ void replace_bool_scalars(const lantern_operator& op, Node* node, const lantern_
   }
 }
 
+// These may return their input, which their schemas do not say. A write to the result would then
+// seem to reach nothing else, and be dropped.
+void show_unchanged_input(std::string_view name, Node* node, const at::Tensor& input,
+                          const lantern_value* results) {
+  const bool is_dropout = name.find("dropout") != std::string_view::npos && name.back() != '_';
+  if ((!is_dropout && name != "aten::type_as") || !c10::GradMode::is_enabled()) return;
+  if (!input.is_same(tensor_of(results[0].as.tensor)) || input.numel() == 0) return;
+  Value* same = node->input(0);
+  trace().state->setValue(input,
+                          is_dropout ? same : graph().insert(c10::aten::to, {same, node->input(1)}));
+}
+
 // Null for the few operators that libtorch records as the ones that they call.
 Node* node_of_operator(const lantern_operator& op, const Node* last) {
   for (Node* node = graph().return_node()->prev(); node != last; node = node->prev()) {
@@ -193,6 +205,7 @@ void traced_operator_call(const lantern_operator* op, const lantern_value* given
       if (items == 0) followed.replace_input(node, i, i, 0);
     }
     replace_bool_scalars(*op, node, results);
+    show_unchanged_input(name, node, peer, results);
   }
   if (op->result_count == 1 && is_number(results[0].kind)) {
     freeze_plain_result(*op, arguments, results[0]);
