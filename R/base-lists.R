@@ -14,6 +14,11 @@ set_item <- function(object, field, position, value, name = NULL) {
   })
 }
 
+append_to <- function(object, field, item) {
+  force(item)
+  set_item(object, field, length(object[[field]]) + 1L, item)
+}
+
 # From 1, or 0 if no item has that name.
 name_position <- function(items, name) .Call(ffi_position_of_name, items, name)
 

@@ -178,7 +178,7 @@ run_hooks <- entry_point("nn_module$run_hooks", function(module, frame) {
   hooks <- module_private(module)$forward_hooks_
   input <- eval(as.call(c(list, given_arguments(names(formals(module)), frame))), frame)
   for (hook in hooks$before) {
-    changed <- value_from_hook(hook, hook(module, input), "input")
+    changed <- value_from_hook(hook, traceable(hook)(module, input), "input")
     if (is.list(changed) && !is.object(changed)) {
       if (is.null(names(changed)) && length(changed) == length(input)) {
         names(changed) <- names(input)
@@ -195,7 +195,7 @@ run_hooks <- entry_point("nn_module$run_hooks", function(module, frame) {
     call_with(forward, input)
   }
   for (hook in hooks$after) {
-    output <- value_from_hook(hook, hook(module, input, output), "output") %||% output
+    output <- value_from_hook(hook, traceable(hook)(module, input, output), "output") %||% output
   }
   output
 })

@@ -142,7 +142,7 @@ call_compiled_function <- function(frame) {
   }
   call <- as.call(c(quote(.function), given_arguments(names(formals(home$.function)), frame)))
   # So that parent.frame() leads the function to its caller's variables.
-  frame$.function <- home$.function
+  frame$.function <- traceable(home$.function)
   parent.env(frame) <- parent.frame(2L)
   run_unreplayed(replayed, home, home$.function, frame, function() eval(call, frame))
 }

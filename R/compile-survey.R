@@ -43,11 +43,6 @@ finish_survey <- function(survey) {
   }
 }
 
-append_to <- function(survey, field, item) {
-  force(item)
-  set_item(survey, field, length(survey[[field]]) + 1L, item)
-}
-
 # Keys are compared by identical().
 has_key <- function(survey, key) !is.null(utils::gethash(survey$known, key))
 

@@ -136,14 +136,15 @@ check_field_names <- function(x) {
 local_unchanged_module <- function(module, frame = parent.frame()) {
   privates <- lapply(module_tree(module), module_private)
   fields <- lapply(privates, function(private) mget(c("training_", "buffers_"), private))
-  buffers <- Filter(is_dense_tensor, module_tensors(module, "buffers_"))
-  values <- lapply(buffers, function(buffer) buffer$detach()$clone())
-  restore_on_exit(frame = frame, {
-    Map(list2env, fields, privates)
-    Map(function(buffer, value) {
-      if (!aten("equal", buffer, value)) aten("copy_", aten("detach", buffer), value)
-    }, buffers, values)
-  })
+  local_unchanged_values(Filter(is_dense_tensor, module_tensors(module, "buffers_")), frame)
+  restore_on_exit(Map(list2env, fields, privates), frame)
+}
+
+local_unchanged_values <- function(tensors, frame) {
+  values <- lapply(tensors, function(x) x$detach()$clone())
+  restore_on_exit(frame = frame, Map(tensors, values, f = function(x, value) {
+    if (!aten("equal", x, value)) aten("copy_", aten("detach", x), value)
+  }))
 }
 
 record_method <- function(program, name, fn, examples, state, strict) {

@@ -5,7 +5,7 @@
 #'
 #' The file counts from 1, as the R model does: an embedding takes token 1 first, and `argmax` gives
 #' 1 for the first class. It uses opset 18. An earlier file at `path` is replaced only once the new
-#' one is complete.
+#' one is complete, and its file of external data is then removed.
 #'
 #' @section Free sizes:
 #' A free size may differ from the example's. Code may read it and compute with it, as in
@@ -55,60 +55,63 @@
 #' unlink(path)
 #' @export
 onnx_export <- function(model, example, path, ..., batch_dim = 1, free = NULL, min_sizes = NULL,
-                        max_sizes = NULL, input_names = NULL, output_names = NULL, external_data = NULL) {
+                        max_sizes = NULL, input_names = NULL, output_names = NULL,
+                        external_data = NULL) {
   check_no_dots(...)
-  if (missing(example)) type_error("`example` is missing. Give an input of the model, such as one batch.")
-  if (missing(path)) type_error("`path` is missing. Name the file to write, such as \"model.onnx\".")
+  if (missing(example)) type_error("`example` is missing. Give one batch of the model's input.")
+  if (missing(path)) type_error("`path` is missing. Name a file, such as \"model.onnx\".")
   if (!is_file_name(path)) wrong_type(path, "path", "a file name")
-  if (!is.null(external_data)) check_flag(external_data)
-  # The caller's own code must not run in the modes below.
-  list(model, example, batch_dim, free, min_sizes, max_sizes, input_names, output_names)
-  if (tracer$is_on || onnx_graph$count %||% 0L > 0L) runtime_error("A trace is already running. Finish it before the export.")
   writable_file(path)
+  if (!is.null(external_data)) check_flag(external_data)
+  if (tracer$is_on || length(onnx_graph) > 0L) {
+    runtime_error("A trace is already running. Finish it before the export.")
+  }
   model <- onnx_model(model)
-  state <- onnx_state(model)
-  if (any(vapply(state, is_meta_tensor, NA))) value_error("`model` is on the meta device, and has no weights to export. Load them first.")
-  arguments <- onnx_arguments(example, model, if (length(model$modules) > 0L) state[1L][[1L]]$device)
+  arguments <- onnx_arguments(example, model)
   inputs <- with_given_names(onnx_inputs(model$fn, arguments), input_names, "input")
   free <- free_sizes(inputs, batch_dim, free, min_sizes, max_sizes)
+  force(output_names)
 
   local_onnx_graph()
+  graph <- translate_model(model, arguments, inputs, free)
+  outputs <- with_given_names(graph$outputs, output_names, "output", names(inputs))
+  for (name in names(free$most)[graph$most < free$most]) {
+    message(sprintf(
+      "The file takes `%s` up to %.0f. The model's code goes another way beyond that.",
+      name, graph$most[[name]]
+    ))
+  }
+  limits <- c(min = free$least[free$least > 1], max = graph$most[is.finite(graph$most)])
+  metadata <- c(index_base = "1", vapply(limits, sprintf, "", fmt = "%.0f"))
+  invisible(write_onnx(path, graph$inputs, outputs, metadata, external_data))
+}
+
+# Gives the graph's `inputs` and `outputs`, and the `most` that each free size may be.
+translate_model <- function(model, arguments, inputs, free) {
   for (type in c("cpu", "cuda")) local_autocast(type, enabled = FALSE)
-  onnx_graph$describe_scope <- local_exported_modules(model$modules)
-  run <- function(inputs) onnx_outputs(call_as_forward(traceable(model$fn), with_inputs(arguments, inputs)))
-  program <- trace_for_onnx(run, inputs, model)
+  onnx_graph$describe_scope <- local_exported_model(model)
+  # As the model would be at the start of any call.
+  run <- function(inputs, calls = 1L) {
+    local_unchanged_model(model)
+    for (i in seq_len(calls)) result <- run_on_inputs(model, arguments, lapply(inputs, torch_clone))
+    result
+  }
+  state <- onnx_state(model)
+  program <- trace_for_onnx(model, state, arguments, inputs)
+
   local_no_grad()
   values <- input_values(inputs, free)
   results <- translate_trace(program, unname(Map(tensor_item, inputs, values)), state)
-  expected <- quietly(run(lapply(inputs, torch_clone)))
-  check_repeatable(lapply(results, part_of_item, "example"), expected)
-  most <- try_conditions(free, function(sizes) fails_at_sizes(run, resized_inputs(inputs, free, sizes)))
+  most <- try_conditions(free, function(sizes) {
+    resized <- resized_inputs(inputs, free, sizes)
+    if (is.null(resized)) NA else succeeds(quietly(run(resized)))
+  })
   stop_for_obstacles()
-  for (name in names(most)[most < free$most]) {
-    message(sprintf("The file takes `%s` up to %.0f, as the model's code changes beyond that.", name, most[[name]]))
-  }
+  expected <- quietly(run(inputs, calls = 2L))
+  check_repeatable(lapply(results, part_of_item, "example"), expected)
 
-  onnx_graph$scope <- ""
-  outputs <- stats::setNames(with_checks(lapply(results, part_of_item, "form")), names(expected))
-  outputs <- with_given_names(outputs, output_names, "output", names(inputs))
-  limits <- c(min = free$least[free$least > 1], max = most[is.finite(most)])
-  metadata <- c(index_base = "1", vapply(limits, sprintf, "", fmt = "%.0f"))
-  invisible(write_onnx(path.expand(path), values, outputs, metadata, external_data))
-}
-
-with_given_names <- function(values, given, what, taken = NULL) {
-  arg <- paste0(what, "_names")
-  if (is.null(given)) {
-    return(stats::setNames(values, utils::tail(make.unique(c(taken, names(values)), "_"), length(values))))
-  }
-  if (!is.character(given) || anyNA(given) || !all(nzchar(given))) wrong_type(given, arg, "names that are not empty")
-  if (length(given) != length(values)) {
-    value_error("`", arg, "` must have one name for each ", what, " (", toString(names(values)), "), not ", length(given), ".")
-  }
-  for (name in c(taken, given)[duplicated(c(taken, given))]) {
-    value_error("`", arg, "` repeats ", quoted(name), ". Give each input and output a name of its own.")
-  }
-  stats::setNames(values, given)
+  outputs <- with_checks(lapply(results, part_of_item, "form"))
+  list(inputs = values, outputs = stats::setNames(outputs, names(expected)), most = most)
 }
 
 # The trace has already shown whatever the model says.
@@ -117,11 +120,9 @@ quietly <- function(code) {
   result
 }
 
-fails_at_sizes <- function(run, inputs) {
-  !is.null(inputs) && tryCatch(
-    is.null(quietly(run(inputs))),
-    error = function(error) !inherits(error, "torch_memory_error")
-  )
+# NA if there was no room to try.
+succeeds <- function(code) {
+  tryCatch(!is.null(code), torch_memory_error = function(error) NA, error = function(error) FALSE)
 }
 
 # A trace is blind to what R keeps between calls, and to compiled code that reads a tensor's memory.
@@ -131,7 +132,8 @@ check_repeatable <- function(traced, expected) {
     identical(a$shape, b$shape) && a$dtype == b$dtype &&
       aten("allclose", a, b, tolerance, tolerance, TRUE)
   }
-  if (length(onnx_graph$obstacles) == 0L && (length(traced) != length(expected) || !all(unlist(Map(is_alike, traced, expected))))) {
-    note_obstacle("A result that changes from one call to the next, as a file has no state", "")
+  if (length(traced) != length(expected) || !all(unlist(Map(is_alike, traced, expected)))) {
+    note_obstacle("A result that changes from one call to the next", "state", model_scope)
+    stop_for_obstacles()
   }
 }

@@ -1,4 +1,4 @@
-# What stands in the way of a file that is right for every size that it declares free.
+# Keeping a file right for every size that it declares free.
 #
 # A *condition* is a test that held for the example, and that could not be proved for all sizes. The
 # file checks each as it runs, and fails rather than give a wrong value. That is enough where R fails
@@ -13,7 +13,7 @@ assume <- function(holds, subject) add_condition(holds, subject, is_error_in_r =
 add_condition <- function(holds, subject, is_error_in_r) {
   if (is_free_number(holds)) {
     once_in_graph(list("condition", holds), {
-      set_item(onnx_graph, "conditions", length(onnx_graph$conditions) + 1L, list(
+      append_to(onnx_graph, "conditions", list(
         holds = holds, subject = subject, is_error_in_r = is_error_in_r, scope = onnx_graph$scope
       ))
       TRUE
@@ -23,69 +23,108 @@ add_condition <- function(holds, subject, is_error_in_r) {
 
 # The example's value of a number that a rule needs as a constant.
 fixed_number <- function(x, subject) {
-  example <- if (is_free_number(x)) number_at(x, onnx_graph$example_sizes) else return(x)
+  if (!is_free_number(x)) {
+    return(x)
+  }
+  example <- number_at(x, onnx_graph$example_sizes)
   if (is.na(example)) cannot_export("with a size or setting that depends on a tensor's values")
   assume(x == example, subject)
   example
 }
 
-note_obstacle <- function(text, scope = onnx_graph$scope, remedy = "rewrite") {
-  obstacle <- list(text = text, scope = scope, remedy = remedy)
-  set_item(onnx_graph, "obstacles", length(onnx_graph$obstacles) + 1L, obstacle)
+# Proofs take each free size to be at least 1. Where the code's own test would come out otherwise
+# for 0, the file refuses that.
+tested_numbers <- function(test, a, b) {
+  result <- test(a, b)
+  for (atom in if (!is_free_number(result)) c(number_sources(a), number_sources(b))) {
+    if (atom$operation != "free") next
+    emptied <- replace(onnx_graph$example_sizes, atom$name, 0)
+    if (isTRUE(test(number_at(a, emptied), number_at(b, emptied)) != result)) {
+      insist(number_in(atom$value, "int") >= 1, paste0("`", atom$name, "` must be at least 1"))
+    }
+  }
+  result
 }
 
 # ---- Trying the conditions ----
 
-# Every size up to this is tried. A condition that fails only beyond it becomes a limit of the file.
+# The model is run at no larger size.
 largest_tried_size <- 10000
 
-# `fails_in_r(sizes)` runs the model at other sizes. Gives the most that each free size may be.
-try_conditions <- function(free, fails_in_r) {
-  is_error <- vapply(onnx_graph$conditions, `[[`, NA, "is_error_in_r")
-  doubtful <- onnx_graph$conditions[!is_error]
-  sources <- lapply(doubtful, function(condition) {
+# `runs_in_r(sizes)` says whether the model takes other sizes, or NA if they are too large to try. A
+# condition that fails only at those becomes a limit. Gives the most that each free size may be.
+try_conditions <- function(free, runs_in_r) {
+  doubts <- Filter(function(condition) !condition$is_error_in_r, onnx_graph$conditions)
+  sources <- lapply(doubts, function(condition) {
     vapply(number_sources(condition$holds), function(atom) atom$name %||% NA_character_, "")
   })
   reads_values <- vapply(sources, anyNA, NA)
-  for (condition in doubtful[reads_values]) {
+  for (condition in doubts[reads_values]) {
     text <- paste0(condition$subject, ", as the code depends on a tensor's values there")
-    note_obstacle(text, condition$scope, "values")
+    note_obstacle(text, "values", condition$scope)
   }
-  vapply(names(free$sizes), function(name) {
-    concerned <- doubtful[!reads_values & vapply(sources, is.element, NA, el = name)]
-    try_size(name, free, concerned, onnx_graph$conditions[is_error], fails_in_r)
+  runs <- function(sizes) once_in_graph(list("trial", sizes), runs_in_r(sizes))
+  most <- vapply(names(free$sizes), function(name) {
+    try_size(name, free, doubts[!reads_values & vapply(sources, is.element, NA, el = name)], runs)
   }, 0)
+  if (length(onnx_graph$obstacles) == 0L) {
+    try_together(free$sizes, most, doubts[lengths(sources) > 1L], runs)
+  }
+  most
 }
 
-try_size <- function(name, free, doubtful, errors, fails_in_r) {
+# `sizes` is a list with a vector for each free size.
+any_fails_at <- function(conditions, sizes) {
+  fails <- function(condition) number_at(condition$holds, sizes) %in% 0
+  Reduce(`|`, lapply(conditions, fails), logical(max(lengths(sizes))))
+}
+
+note_other_way <- function(condition, sizes) {
+  text <- paste0(
+    condition$subject, ", which the code needs as it is for `example`. It differs when ",
+    paste(sprintf("`%s` is %.0f", names(sizes), sizes), collapse = " and ")
+  )
+  note_obstacle(text, "sizes", condition$scope)
+}
+
+# Changes one size alone.
+try_size <- function(name, free, doubts, runs) {
+  example <- free$sizes[[name]]
   most <- free$most[[name]]
-  if (length(doubtful) == 0L) {
-    return(most)
-  }
-  fails_at <- function(condition, sizes) {
-    given <- replace(as.list(free$sizes), name, list(as.double(sizes)))
-    rep_len(number_at(condition$holds, given) %in% 0, length(sizes))
-  }
-  any_fails_at <- function(conditions, sizes) Reduce(`|`, lapply(conditions, fails_at, sizes), FALSE)
-  largest <- min(max(largest_tried_size, 4 * free$sizes[[name]]), most)
-  sizes <- seq(free$least[[name]], largest)
-  sizes <- sizes[!any_fails_at(errors, sizes)]
-  runs <- function(size) {
-    !once_in_graph(list("trial", name, size), fails_in_r(replace(free$sizes, name, size)))
-  }
-  is_faultless <- vapply(doubtful, function(condition) {
-    failing <- sizes[fails_at(condition, sizes)]
-    wrong <- Find(runs, telling_sizes(failing, free$sizes[[name]]))
-    if (!is.null(wrong)) {
-      text <- paste0(
-        condition$subject, ", which the code needs as it is for `example`. It differs when `",
-        name, "` is ", wrong
-      )
-      note_obstacle(text, condition$scope, "sizes")
+  largest <- min(max(largest_tried_size, 4 * example), most)
+  sizes <- as.double(seq(free$least[[name]], largest))
+  at <- function(sizes) replace(as.list(free$sizes), name, list(sizes))
+  noted <- length(onnx_graph$obstacles)
+  for (condition in doubts) {
+    failing <- sizes[any_fails_at(list(condition), at(sizes))]
+    if (length(failing) == 0L) {
+      most <- last_good_size(function(sizes) any_fails_at(list(condition), at(sizes)), largest, most)
     }
-    length(failing) == 0L
-  }, NA)
-  last_good_size(function(sizes) any_fails_at(doubtful[is_faultless], sizes), largest, most)
+    for (size in telling_sizes(failing, example)) {
+      outcome <- runs(unlist(at(size)))
+      if (is.na(outcome) && size > example) {
+        most <- min(most, size - 1)
+      } else if (!isFALSE(outcome)) {
+        note_other_way(condition, stats::setNames(size, name))
+        break
+      }
+    }
+  }
+  others <- setdiff(sizes, example)
+  is_stuck <- length(others) > 0L && all(any_fails_at(onnx_graph$conditions, at(others)))
+  if (is_stuck && length(onnx_graph$obstacles) == noted) {
+    text <- sprintf("The free size `%s`, as the model runs only while it is %.0f", name, example)
+    note_obstacle(text, "ties", model_scope)
+  }
+  most
+}
+
+# Near the example, and multiples of it, as a model may take only those.
+telling_sizes <- function(failing, example) {
+  above <- failing[failing > example]
+  multiples <- above[above %% example == 0]
+  below <- failing[failing < example]
+  unique(c(utils::head(above, 2L), utils::tail(below, 1L), utils::head(multiples, 2L)))
 }
 
 # By doubling from `good`, and then halving. Far larger sizes fit in no memory.
@@ -102,11 +141,15 @@ last_good_size <- function(fails_at, good, most) {
   good
 }
 
-# Near the example, and multiples of it, as a model may take only those.
-telling_sizes <- function(failing, example) {
-  above <- failing[failing > example]
-  multiples <- above[above %% example == 0]
-  unique(c(utils::head(above, 2L), utils::tail(failing[failing < example], 1L), utils::head(multiples, 2L)))
+# Lets all sizes grow at once, for the conditions on several.
+try_together <- function(example, most, doubts, runs) {
+  sizes <- Map(function(size, most) pmin(size * 2:64, most), example, most)
+  for (condition in doubts) {
+    for (step in utils::head(which(any_fails_at(list(condition), sizes)), 1L)) {
+      failing <- vapply(sizes, `[[`, 0, step)
+      if (isTRUE(runs(failing))) note_other_way(condition, failing)
+    }
+  }
 }
 
 # ---- The file's own checks ----
@@ -114,11 +157,12 @@ telling_sizes <- function(failing, example) {
 # ONNX has no assertion. A position out of range stops it, and the error names the node.
 with_checks <- function(outputs) {
   zeros <- lapply(onnx_graph$conditions, function(condition) {
+    onnx_graph$scope <- condition$scope
     fails <- onnx_operand(!condition$holds, "int64")
     onnx_graph$scope <- paste("This file does not take these sizes or values.", condition$subject)
-    on.exit(onnx_graph$scope <- "")
     gathered(numbers_value(0), 0, fails)
   })
+  onnx_graph$scope <- model_scope
   if (length(zeros) == 0L) {
     return(outputs)
   }
@@ -126,36 +170,4 @@ with_checks <- function(outputs) {
   lapply(outputs, function(x) {
     emit("Reshape", list(x, shape_value(x) + zero), x$shape, allowzero = 1, typed = 1L)
   })
-}
-
-# ---- The error ----
-
-obstacle_remedies <- c(
-  rewrite = "Write these parts with the operators that `?onnx_export` lists.",
-  values = "To choose by a tensor's values, compute both results and use `torch_where()`.",
-  sizes = paste(
-    "Limit such a size with `min_sizes` or `max_sizes`, or fix it by leaving it out of `free` or `batch_dim`.",
-    "Or write the code without a loop or branch on it."
-  )
-)
-
-most_layers_listed <- 5L
-
-stop_for_obstacles <- function() {
-  obstacles <- onnx_graph$obstacles
-  if (length(obstacles) == 0L) {
-    return(invisible())
-  }
-  field <- function(name) vapply(obstacles, `[[`, "", name)
-  lines <- vapply(unique(field("text")), function(text) {
-    scopes <- unique(field("scope")[field("text") == text])
-    layers <- vapply(utils::head(scopes, most_layers_listed), onnx_graph$describe_scope, "")
-    others <- length(scopes) - length(layers)
-    paste0("* ", text, ".\n  In ", paste(c(layers, if (others > 0L) paste(others, "more")), collapse = "; "), ".")
-  }, "")
-  raise_error(
-    "not_implemented_error",
-    paste(c("ONNX cannot express all of `model`, so no file was written:", lines, obstacle_remedies[unique(field("remedy"))]), collapse = "\n"),
-    class = "torch_onnx_error"
-  )
 }

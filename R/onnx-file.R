@@ -19,7 +19,7 @@ write_onnx <- function(path, inputs, outputs, metadata, external_data) {
   # Each output needs a node of its own to name it.
   ends <- vapply(names(outputs), function(name) new_onnx_id(), "")
   for (i in seq_along(ends)) {
-    set_item(onnx_graph, "nodes", length(onnx_graph$nodes) + 1L, list(
+    append_to(onnx_graph, "nodes", list(
       op = "Identity", inputs = input_id(outputs[[i]]), outputs = ends[[i]], scope = ""
     ))
   }
@@ -40,11 +40,13 @@ write_onnx <- function(path, inputs, outputs, metadata, external_data) {
     model_chunks(c(list(frame), unlist(initializers, recursive = FALSE)), onnx_description, metadata)
   }
   chunks <- model()
+  # Through a symbolic link, the data belongs beside the real file.
+  target <- writable_file(path)
   if (external_data %||% (chunks_size(chunks) > largest_onnx_file)) {
-    return(write_with_external_data(path, parts$constants, model))
+    return(c(path, write_with_external_data(target, parts$constants, model)))
   }
   write_onnx_chunks(path, chunks)
-  remove_external_data(path)
+  remove_external_data(target)
   path
 }
 
@@ -52,7 +54,7 @@ write_onnx <- function(path, inputs, outputs, metadata, external_data) {
 value_labels <- function(named, parts) {
   weights <- vapply(parts$constants, function(x) x$label %||% "constant", "")
   results <- unlist(lapply(parts$nodes, function(node) {
-    label <- paste0(sub("^<model>", "", node$scope), "/", node$op)
+    label <- paste0(sub(model_scope, "", node$scope, fixed = TRUE), "/", node$op)
     stats::setNames(rep(label, length(node$outputs)), node$outputs)
   }))
   labels <- c(stats::setNames(names(named), named), weights, results[!names(results) %in% named])
@@ -105,7 +107,7 @@ write_with_external_data <- function(path, constants, model) {
     is_needed <- TRUE
   })
   remove_external_data(path, basename(data))
-  c(path, data)
+  data
 }
 
 # That of an earlier export to `path`.

@@ -34,6 +34,11 @@ onnx_dtypes <- c(
 
 is_float_name <- function(dtype) grepl("float", dtype, fixed = TRUE)
 
+# libtorch computes 16-bit floats in float32, and rounds only the result.
+working_dtype <- function(dtype) if (dtype %in% c("float16", "bfloat16")) "float32" else dtype
+
+widened <- function(x) cast_to(x, working_dtype(x$dtype))
+
 # Why no ONNX value can stand for the tensor, or NULL.
 onnx_misfit <- function(tensor) {
   if (!is_dense_tensor(tensor)) {
@@ -88,7 +93,7 @@ add_onnx_node <- function(op, inputs, attributes = list(), count = 1L) {
   inputs <- unname(vapply(inputs, input_id, ""))
   once_in_graph(list(op, inputs, attributes, count), {
     outputs <- vapply(seq_len(count), function(i) new_onnx_id(), "")
-    set_item(onnx_graph, "nodes", length(onnx_graph$nodes) + 1L, list(
+    append_to(onnx_graph, "nodes", list(
       op = op, inputs = inputs, outputs = outputs, attributes = attributes, scope = onnx_graph$scope
     ))
     outputs
@@ -104,19 +109,18 @@ onnx_kernel_dtypes <- local({
   c(
     having(
       singles, "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "AveragePool", "Col2Im", "Conv",
-      "ConvTranspose", "Cos", "Cosh", "Elu", "Erf", "GlobalAveragePool", "GridSample", "GRU",
-      "HardSigmoid", "InstanceNormalization", "LeakyRelu", "LSTM", "PRelu", "Resize", "RNN", "Sinh",
-      "Softplus", "Softsign", "Tan"
+      "ConvTranspose", "Cos", "Cosh", "Elu", "Erf", "GridSample", "GRU",
+      "HardSigmoid", "LeakyRelu", "LSTM", "Resize", "RNN", "Sinh", "Tan"
     ),
     having(
       floats, "BatchNormalization", "Ceil", "Exp", "Floor", "Gemm", "IsNaN", "LayerNormalization",
       "Log", "LogSoftmax", "MaxPool", "Reciprocal", "ReduceMean", "Relu", "Round", "Sigmoid", "Sin",
-      "Softmax", "Sqrt", "Tanh"
+      "Softmax", "Sqrt", "Tanh", "Sign"
     ),
     having(
       c(floats, "int32", "int64"), "Abs", "Add", "ArgMax", "ArgMin", "Clip", "Div", "Einsum",
       "Equal", "Less", "LessOrEqual", "MatMul", "Max", "Min", "Mod", "Mul", "Neg", "Pad", "Pow",
-      "ReduceMax", "ReduceMin", "Sign", "Sub", "Tile", "Expand", "TopK", "Where"
+      "ReduceMax", "ReduceMin", "Sub", "Tile", "Expand", "TopK", "Where"
     ),
     having(
       c("float32", "float64", "int32", "int64"), "CumSum", "Range", "ReduceProd", "ReduceSum",
@@ -127,7 +131,7 @@ onnx_kernel_dtypes <- local({
 
 kernel_dtype <- function(op, dtype) {
   allowed <- onnx_kernel_dtypes[[op]] %||% dtype
-  wider <- if (is_float_name(dtype)) "float32" else c("int32", "float64", "float32")
+  wider <- c(if (!is_float_name(dtype)) c(if (dtype != "int64") "int32", "float64"), "float32")
   intersect(c(dtype, wider), allowed)[[1L]]
 }
 

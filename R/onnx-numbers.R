@@ -121,6 +121,19 @@ whole_extreme <- function(operation, a, b) {
   new_atom(operation, list(a, b), "int", low = limits[[1L]], high = limits[[2L]])
 }
 
+# The size to which `a` and `b` broadcast.
+common_size <- function(a, b) {
+  if (!is_free_number(b)) {
+    if (b == 1) a else b
+  } else if (!is_free_number(a) || is_same_number(a, b)) {
+    if (isTRUE(a == 1)) b else a
+  } else if (is_at_most(1, a) && is_at_most(1, b)) {
+    greater(a, b)
+  } else {
+    new_atom("common", list(a, b), "int", low = 0)
+  }
+}
+
 # What is known of an operation on whole numbers, or NULL.
 whole_result <- function(operation, a, b) {
   switch(operation,
@@ -133,6 +146,7 @@ whole_result <- function(operation, a, b) {
     },
     div = if (is_same_number(exact_quotient(a, b) * b, a)) exact_quotient(a, b),
     floordiv = whole_quotient(a, b),
+    common = common_size(a, b),
     min = ,
     max = whole_extreme(operation, a, b),
     lt = if (is_at_most(a + 1, b)) TRUE else if (is_at_most(b, a)) FALSE,
@@ -172,7 +186,8 @@ rounded_quotient <- function(operation, a) {
 number_operations <- list(
   add = `+`, sub = `-`, mul = `*`, div = `/`, floordiv = `%/%`, pow = `^`, min = pmin, max = pmax,
   floor = floor, ceil = ceiling, round = round, abs = abs, sqrt = sqrt, exp = exp, log = log,
-  lt = `<`, le = `<=`, eq = `==`, isnan = is.nan, and = `&`, or = `|`, not = `!`
+  lt = `<`, le = `<=`, eq = `==`, isnan = is.nan, and = `&`, or = `|`, not = `!`,
+  common = function(a, b) a + (a == 1) * (b - a)
 )
 
 number_result <- function(operation, ...) {

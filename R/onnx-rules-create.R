@@ -5,11 +5,13 @@ onnx_rule(
   function(self) self
 )
 
-onnx_rule(c("to", "_to_copy", "type_as"), function(self, dtype, other = NULL) cast_to(self, dtype))
+onnx_rule(c("to", "_to_copy", "type_as"), function(self, result, other = NULL) cast_to(self, result$dtype))
 
 onnx_rule("copy", function(self, src) expanded(cast_to(src, self$dtype), self$shape))
 
 onnx_rule("result_type", free = c("other", "scalar"), function(result, tensor, other = NULL, scalar = NULL) result)
+
+onnx_rule(c("is_floating_point", "is_complex"), function(self, result) result)
 
 onnx_rule("scalar_tensor", free = "s", function(s, dtype) onnx_operand(s, dtype))
 
@@ -48,6 +50,20 @@ onnx_rule("triu", free = "diagonal", function(self, diagonal) {
 
 onnx_rule("tril", free = "diagonal", function(self, diagonal) {
   chosen(diagonal_offsets(size_along(self, -2), size_along(self, -1)) <= diagonal, self, 0)
+})
+
+diagonal_matrices <- function(x, offset) {
+  size <- size_along(x, -1) + abs(offset)
+  rows <- with_axis(padded_with(x, max(-offset, 0), max(offset, 0)), -1)
+  chosen(diagonal_offsets(size, size) == offset, rows, 0)
+}
+
+onnx_rule("diag_embed", function(self, offset, dim1, dim2) {
+  moved_axes(diagonal_matrices(self, offset), c(-2, -1), c(dim1, dim2))
+})
+
+onnx_rule("diag", function(self, diagonal) {
+  if (rank_of(self) == 1L) diagonal_matrices(self, diagonal) else diagonal_elements(self, diagonal, 0, 1)
 })
 
 onnx_rule("one_hot", free = "num_classes", function(self, num_classes) {

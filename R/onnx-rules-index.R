@@ -8,6 +8,7 @@ onnx_rule("slice", free = c("start", "end"), function(self, dim, start, end, ste
 
 onnx_rule("narrow", free = c("start", "length"), function(self, dim, start, length) {
   size <- size_along(self, dim)
+  if (is_onnx_value(start)) start <- number_in(start, "int")
   start <- start + (start < 0) * size
   insist(start >= 0 & length >= 0 & start + length <= size, "A range of positions is out of bounds")
   narrowed(self, dim, start, length)
@@ -37,7 +38,32 @@ onnx_rule("take_along_dim", function(self, indices, dim) {
   gathered_elements(expanded(self, with_size(indices$shape, dim, 1)), dim, positions)
 })
 
-onnx_rule("nonzero", function(self) swapped_axes(nonzero_columns(self)))
+onnx_rule(c("nonzero", "argwhere"), function(self) swapped_axes(nonzero_columns(self)))
+
+nonzero_vectors <- function(x) {
+  columns <- if (is.null(x$tensor)) nonzero_columns(x) else constant_value(aten("t", aten("nonzero", x$tensor)))
+  lapply(axes_of(x), function(row) gathered(columns, 0, row))
+}
+
+onnx_rule("masked_scatter", function(self, mask, source) {
+  shape <- broadcast_sizes(list(self, mask))
+  positions <- nonzero_vectors(flattened(expanded(mask, shape)))[[1L]]
+  with_elements(expanded(self, shape), positions, gathered(flattened(source), 0, counting(size_along(positions, 0))))
+})
+
+# As a count of the boundaries that lie below each value.
+onnx_rule(c("searchsorted", "bucketize"), function(self, right, out_int32, sorted_sequence = boundaries, boundaries = NULL, side = NULL) {
+  dtype <- promoted_dtype(self, sorted_sequence)
+  x <- with_axis(onnx_operand(self, dtype), -1)
+  limits <- if (rank_of(sorted_sequence) > 1L) with_axis(sorted_sequence, -2) else sorted_sequence
+  count_of(!(if (right || identical(side, "right")) x < limits else x <= limits), -1, FALSE)
+})
+
+onnx_rule("isin", function(elements, assume_unique, invert, test_elements = test_element, test_element = NULL) {
+  dtype <- promoted_dtype(elements, test_elements)
+  is_found <- any_of(with_axis(cast_to(elements, dtype), -1) == flattened(onnx_operand(test_elements, dtype)), -1, FALSE)
+  if (invert) !is_found else is_found
+})
 
 onnx_rule("masked_select", function(self, mask) {
   shape <- broadcast_sizes(list(self, mask))
@@ -56,13 +82,8 @@ unmasked_indices <- function(x, indices) {
     }
     if (rank_of(index) == 0L) cannot_export("with a mask that has no dimensions")
     sizes <- x$shape[length(result) + seq_along(index$shape)]
-    insist(are_equal_numbers(index$shape, sizes), "A mask must have the shape of what it selects from")
-    columns <- if (is.null(index$tensor)) {
-      nonzero_columns(index)
-    } else {
-      constant_value(aten("t", aten("nonzero", index$tensor)))
-    }
-    result <- c(result, lapply(axes_of(index), function(row) gathered(columns, 0, row)))
+    insist(are_equal_sizes(index$shape, sizes), "A mask must have the shape of what it selects from")
+    result <- c(result, nonzero_vectors(index))
   }
   result
 }

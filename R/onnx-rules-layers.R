@@ -22,11 +22,11 @@ onnx_rule(c("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropou
 
 # ---- Normalization ----
 
+centered <- function(x, axes) widened(x) - averaged(widened(x), axes, TRUE)
+
 standardized <- function(x, axes, eps) {
-  # The squares of 16-bit values overflow.
-  wide <- cast_to(x, if (x$dtype == "float64") "float64" else "float32")
-  deviations <- wide - averaged(wide, axes, TRUE)
-  cast_to(deviations / sqrt(averaged(deviations * deviations, axes, TRUE) + eps), x$dtype)
+  deviations <- centered(x, axes)
+  deviations / sqrt(averaged(deviations * deviations, axes, TRUE) + eps)
 }
 
 by_channel <- function(x, weight, bias) {
@@ -37,7 +37,7 @@ by_channel <- function(x, weight, bias) {
 by_statistics <- function(x, weight, bias, mean, variance, eps) {
   weight <- weight %||% filled(mean$shape, 1, x$dtype)
   bias <- bias %||% filled(mean$shape, 0, x$dtype)
-  emit("BatchNormalization", list(x, weight, bias, mean, variance), x$shape, epsilon = eps)
+  emit("BatchNormalization", list(widened(x), weight, bias, mean, variance), x$shape, epsilon = eps)
 }
 
 onnx_rule("batch_norm", function(input, weight, bias, running_mean, running_var, training, momentum, eps) {
@@ -61,13 +61,14 @@ onnx_rule("group_norm", function(input, num_groups, weight, bias, eps) {
 
 onnx_rule("layer_norm", free = "normalized_shape", function(input, normalized_shape, weight, bias, eps) {
   count <- length(normalized_shape)
-  insist(are_equal_numbers(utils::tail(input$shape, count), normalized_shape), "`layer_norm` needs its `normalized_shape`")
-  inputs <- c(list(input, weight %||% filled(normalized_shape, 1, input$dtype)), if (!is.null(bias)) list(bias))
+  insist(are_equal_sizes(utils::tail(input$shape, count), normalized_shape), "`layer_norm` needs its `normalized_shape`")
+  # ONNX Runtime's variance loses its digits unless the mean is small.
+  inputs <- c(list(centered(input, -seq_len(count)), weight %||% filled(normalized_shape, 1, input$dtype)), if (!is.null(bias)) list(bias))
   emit("LayerNormalization", inputs, input$shape, axis = -count, epsilon = eps)
 })
 
 onnx_rule("rms_norm", free = "normalized_shape", function(input, normalized_shape, weight, eps) {
-  wide <- cast_to(input, if (input$dtype == "float64") "float64" else "float32")
+  wide <- widened(input)
   squares <- averaged(wide * wide, -seq_along(normalized_shape), TRUE)
   x <- cast_to(wide / sqrt(squares + (eps %||% torch_finfo(input$dtype)$eps)), input$dtype)
   if (is.null(weight)) x else x * weight

@@ -11,23 +11,21 @@ onnx_rule("Int", function(a) a$number %||% number_in(a, "int"))
 onnx_rule("Float", function(a) number_in(a, "float"))
 onnx_rule("Bool", function(a) number_in(a, "bool"))
 
-are_equal_numbers <- function(a, b) {
-  if (!is_plain_list(a)) {
-    a == b
-  } else if (length(a) == length(b)) {
-    Reduce(`&`, Map(`==`, a, b), TRUE)
-  } else {
-    FALSE
-  }
+are_equal_sizes <- function(a, b) {
+  if (length(a) == length(b)) Reduce(`&`, Map(`==`, a, b), TRUE) else FALSE
 }
 
 # For nodes without a tensor. They take their arguments by position.
 number_rules <- list(
   add = function(a, b) if (is_plain_list(a)) c(a, b) else a + b,
   sub = `-`, mul = `*`, div = `/`, floordiv = `%/%`, remainder = `%%`, pow = `^`, neg = `-`,
-  lt = `<`, le = `<=`, gt = `>`, ge = `>=`, `__and__` = `&`, `__or__` = `|`, `__not__` = `!`,
-  eq = are_equal_numbers,
-  ne = function(a, b) !are_equal_numbers(a, b),
+  `__and__` = `&`, `__or__` = `|`, `__not__` = `!`,
+  lt = function(a, b) tested_numbers(`<`, a, b),
+  le = function(a, b) tested_numbers(`<=`, a, b),
+  gt = function(a, b) tested_numbers(`>`, a, b),
+  ge = function(a, b) tested_numbers(`>=`, a, b),
+  eq = function(a, b) if (is_plain_list(a)) are_equal_sizes(a, b) else tested_numbers(`==`, a, b),
+  ne = function(a, b) !number_rules$eq(a, b),
   min = function(a, b) lesser(a, b),
   max = function(a, b) greater(a, b),
   floor = floor, ceil = ceiling, round = function(a) round(a), abs = abs, sqrt = sqrt, exp = exp,

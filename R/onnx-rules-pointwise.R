@@ -3,9 +3,9 @@
 local({
   ops <- c(
     abs = "Abs", acos = "Acos", acosh = "Acosh", asin = "Asin", asinh = "Asinh", atan = "Atan",
-    atanh = "Atanh", cos = "Cos", cosh = "Cosh", erf = "Erf", exp = "Exp", log = "Log", neg = "Neg",
-    reciprocal = "Reciprocal", relu = "Relu",
-    sin = "Sin", sinh = "Sinh", sqrt = "Sqrt", tan = "Tan", tanh = "Tanh"
+    atanh = "Atanh", cosh = "Cosh", erf = "Erf", exp = "Exp", log = "Log", neg = "Neg",
+    reciprocal = "Reciprocal",
+    sin = "Sin", sinh = "Sinh", sqrt = "Sqrt", tanh = "Tanh"
   )
   Map(names(ops), ops, f = function(name, op) {
     onnx_rule(name, function(self, dtype) pointwise(op, list(cast_to(self, dtype))))
@@ -46,7 +46,13 @@ unary_rule("log2", function(x) log(x) / log(2))
 unary_rule("log10", function(x) log(x) / log(10))
 unary_rule("log1p", log_of_one_plus)
 unary_rule("erfc", function(x) 1 - pointwise("Erf", list(x)))
-unary_rule("sigmoid", sigmoid_of)
+# Sigmoid is 0 where the result is merely small, which a logarithm or a quotient would show.
+unary_rule("sigmoid", function(x) 1 / (exp(-x) + 1))
+unary_rule("relu", function(x) if (is_float_name(x$dtype)) pointwise("Relu", list(x)) else greater(x, 0))
+unary_rule("cos", function(x) if (x$dtype == "float64") sin(x + pi / 2) else cos(x))
+unary_rule("tan", function(x) if (x$dtype == "float64") sin(x) / sin(x + pi / 2) else tan(x))
+unary_rule("deg2rad", function(x) x * (pi / 180))
+unary_rule("rad2deg", function(x) x * (180 / pi))
 unary_rule("silu", function(x) x * sigmoid_of(x))
 unary_rule("mish", function(x) x * tanh(soft_plus(x)))
 unary_rule("log_sigmoid", function(x) -soft_plus(-x))
@@ -66,7 +72,7 @@ onnx_rule("round", function(self, decimals = 0) {
 
 onnx_rule("logit", function(self, eps, dtype) {
   x <- cast_to(self, dtype)
-  if (!is.null(eps)) x <- clamped(x, eps, 1 - eps)
+  if (!is.null(eps)) x <- chosen(x < eps, eps, lesser(x, 1 - eps))
   log(x / (1 - x))
 })
 
@@ -86,7 +92,8 @@ leaky_unit <- function(x, slope) {
 }
 
 clamped <- function(x, min, max) {
-  if (is.numeric(min) && is.numeric(max) && min <= max && is_float_name(x$dtype)) {
+  # For other dtypes, ONNX Runtime fails to merge a Relu with it.
+  if (is.numeric(min) && is.numeric(max) && min <= max && x$dtype == "float32") {
     return(pointwise("Clip", list(x, min, max)))
   }
   if (!is.null(min)) x <- greater(x, min)
@@ -149,13 +156,15 @@ binary_rule("remainder", `%%`)
 binary_rule("fmod", function(a, b) truncated_remainder(a, b))
 binary_rule("maximum", function(a, b) greater(a, b))
 binary_rule("minimum", function(a, b) lesser(a, b))
-binary_rule("hypot", function(a, b) sqrt(a * a + b * b))
+binary_rule("fmax", function(a, b) chosen(is_nan_in(a) | a < b, b, a))
+binary_rule("fmin", function(a, b) chosen(is_nan_in(a) | b < a, b, a))
+binary_rule("hypot", function(a, b) sqrt(cast_to(a, "float64")^2 + cast_to(b, "float64")^2))
 binary_rule("xlogy", function(a, b) chosen(a == 0 & b == b, 0, a * log(b)))
 binary_rule("logaddexp", function(a, b) greater(a, b) + soft_plus(chosen(a == b, 0, -abs(a - b))))
 
 binary_rule("atan2", function(a, b) {
   is_below <- function(x) x < 0 | 1 / x < 0
-  angle <- pointwise("Atan", list(chosen(a == 0, a, a / b)))
+  angle <- pointwise("Atan", list(chosen(a == 0 & b == 0, a, a / b)))
   chosen(is_below(b), angle + chosen(is_below(a), -pi, pi, a$dtype), angle)
 })
 
@@ -181,7 +190,10 @@ onnx_rule("div", free = "other", function(self, other, dtype, rounding_mode = NU
 })
 
 onnx_rule("pow", free = c("self", "exponent"), function(self, exponent, dtype) {
-  onnx_operand(self, dtype)^exponent
+  x <- onnx_operand(self, dtype)
+  # Pow rounds large integers, and lets ONNX Runtime put in a less exact layer normalization.
+  is_product <- is.numeric(exponent) && exponent %in% 2:(if (is_float_name(dtype)) 3 else 63)
+  if (is_product) Reduce(`*`, rep(list(x), exponent)) else x^exponent
 })
 
 onnx_rule(c("clamp", "clamp_min", "clamp_max"), free = c("min", "max"), function(self, dtype, min = NULL, max = NULL) {
@@ -239,7 +251,16 @@ is_nan_in <- function(x) term_result("isnan", as_floats(x))
 
 onnx_rule("isnan", function(self) is_nan_in(self))
 onnx_rule("isinf", function(self) abs(as_floats(self)) == Inf)
+onnx_rule("isposinf", function(self) as_floats(self) == Inf)
+onnx_rule("isneginf", function(self) as_floats(self) == -Inf)
 onnx_rule("isfinite", function(self) abs(as_floats(self)) < Inf)
+
+onnx_rule("isclose", function(self, other, rtol, atol, equal_nan) {
+  x <- as_floats(widened(self))
+  gap <- abs(x - other)
+  is_close <- x == other | gap < Inf & gap <= abs(cast_to(other, x$dtype)) * rtol + atol
+  if (equal_nan) is_close | is_nan_in(x) & is_nan_in(other) else is_close
+})
 
 onnx_rule("nan_to_num", function(self, nan, posinf, neginf) {
   if (!is_float_name(self$dtype)) {
@@ -250,8 +271,8 @@ onnx_rule("nan_to_num", function(self, nan, posinf, neginf) {
   chosen(is_nan_in(self), nan %||% 0, x)
 })
 
-onnx_rule("where", free = c("self", "other"), function(condition, self, other, dtype) {
-  chosen(condition, self, other, dtype)
+onnx_rule("where", free = c("self", "other"), function(condition, dtype, self = NULL, other = NULL) {
+  if (is.null(self)) nonzero_vectors(condition) else chosen(condition, self, other, dtype)
 })
 
 onnx_rule("masked_fill", free = "value", function(self, mask, value) {

@@ -18,7 +18,10 @@ recurrent_weights <- function(params, gates) {
   }
   groups <- list(1L, 2L, if (length(params[[1L]]) == 4L) 3:4)
   lapply(groups, function(which) {
-    if (!is.null(which)) constant_value(aten("stack", unname(lapply(params, tensors, which))))
+    if (is.null(which)) return(NULL)
+    # A layer that runs many times is stored once.
+    key <- list("recurrent", gates, form_key(lapply(params, `[`, which)))
+    once_in_graph(key, constant_value(aten("stack", unname(lapply(params, tensors, which)))))
   })
 }
 
@@ -27,7 +30,9 @@ recurrence <- function(kind, x, hx, params, has_biases, num_layers, bidirectiona
   directions <- 1 + bidirectional
   if (length(params) != num_layers * directions * (2 + 2 * has_biases)) cannot_export("with `proj_size`")
   params <- split(params, rep(seq_len(num_layers * directions), each = 2 + 2 * has_biases))
-  states <- if (is_onnx_value(hx)) list(hx) else hx
+  batch <- size_along(x, 1)
+  x <- never_empty(x, 1)
+  states <- lapply(if (is_onnx_value(hx)) list(hx) else hx, never_empty, 1)
   size <- size_along(states[[1L]], 2)
   attributes <- c(kind$attributes, list(hidden_size = size, direction = if (bidirectional) "bidirectional" else "forward"))
   attributes$activations <- rep(kind$activation, directions)
@@ -41,7 +46,8 @@ recurrence <- function(kind, x, hx, params, has_biases, num_layers, bidirectiona
     x <- flattened(swapped_axes(results[[1L]], 1, 2), 2)
     finals <- c(finals, list(results[-1L]))
   }
-  c(list(x), lapply(seq_along(states), function(i) joined(lapply(finals, `[[`, i), 0)))
+  finals <- lapply(seq_along(states), function(i) joined(lapply(finals, `[[`, i), 0))
+  lapply(c(list(x), finals), narrowed, 1, 0, batch)
 }
 
 # Which of the (time, batch) steps a packed sequence has.

@@ -8,9 +8,15 @@ reduction_onnx_rule <- function(names, formula) {
 
 without_nan <- function(x) chosen(is_nan_in(x), 0, x)
 
-# ONNX Runtime passes over a NaN, which R's result is.
+# `op` is "Max" or "Min". ONNX Runtime passes over a NaN, which R's result is, and compares only the
+# lower halves of int64.
 extreme_of <- function(op, x, dim, keepdim) {
-  result <- reduced(op, x, dim, keepdim)
+  if (x$dtype == "int64" && rank_of(x) > 0L) {
+    axes <- if (length(dim) == 0L) axes_of(x) else dim
+    for (axis in axes) x <- gathered_elements(x, axis, position_of_extreme(op, x, axis, TRUE))
+    return(if (keepdim) x else without_axes(x, axes))
+  }
+  result <- reduced(paste0("Reduce", op), x, dim, keepdim)
   if (is_float_name(x$dtype)) chosen(any_of(is_nan_in(x), dim, keepdim), NaN, result) else result
 }
 
@@ -20,8 +26,8 @@ any_of <- function(x, dim, keepdim) count_of(x, dim, keepdim) > 0
 reduction_onnx_rule("sum", function(...) summed(...))
 reduction_onnx_rule("mean", function(...) averaged(...))
 reduction_onnx_rule("prod", function(...) reduced("ReduceProd", ...))
-reduction_onnx_rule("amax", function(...) extreme_of("ReduceMax", ...))
-reduction_onnx_rule("amin", function(...) extreme_of("ReduceMin", ...))
+reduction_onnx_rule("amax", function(...) extreme_of("Max", ...))
+reduction_onnx_rule("amin", function(...) extreme_of("Min", ...))
 reduction_onnx_rule("any", any_of)
 reduction_onnx_rule("all", function(x, ...) count_of(!x, ...) == 0)
 reduction_onnx_rule("nansum", function(x, ...) summed(without_nan(x), ...))
@@ -42,37 +48,43 @@ position_of_extreme <- function(op, x, dim, keepdim) {
   }
   axis <- axis_of(x, dim)
   shape <- if (keepdim) with_size(x$shape, axis, 1) else x$shape[-(axis + 1)]
-  # In R a NaN wins.
-  if (is_float_name(x$dtype)) x <- chosen(is_nan_in(x), if (op == "ArgMax") Inf else -Inf, x)
-  emit(op, list(x), shape, axis = axis, keepdims = as.double(keepdim), gives = "int64")
+  position <- function(op, x) {
+    emit(paste0("Arg", op), list(x), shape, axis = axis, keepdims = as.double(keepdim), gives = "int64")
+  }
+  if (!is_float_name(x$dtype)) {
+    return(position(op, x))
+  }
+  # In R the first NaN wins.
+  chosen(any_of(is_nan_in(x), axis, keepdim), position("Max", is_nan_in(x)), position(op, x))
 }
 
 Map(c("max", "min"), c("Max", "Min"), f = function(name, op) {
   onnx_rule(paste0("arg", name), function(self, dim, keepdim) {
-    position_of_extreme(paste0("Arg", op), self, dim, keepdim)
+    position_of_extreme(op, self, dim, keepdim)
   })
   onnx_rule(name, function(self, dtype, dim = NULL, keepdim = FALSE, other = NULL) {
     if (!is.null(other)) {
-      return(pointwise(op, list(cast_to(self, dtype), other)))
+      return(term_result(name, cast_to(self, dtype), cast_to(other, dtype)))
     }
     if (name == "max" && is.null(dim) && !is.null(self$largest)) {
       return(replace(onnx_operand(self$largest), "number", list(self$largest)))
     }
-    values <- extreme_of(paste0("Reduce", op), self, dim, keepdim)
-    if (is.null(dim)) values else list(values, position_of_extreme(paste0("Arg", op), self, dim, keepdim))
+    values <- extreme_of(op, self, dim, keepdim)
+    if (is.null(dim)) values else list(values, position_of_extreme(op, self, dim, keepdim))
   })
 })
 
+onnx_rule("aminmax", function(self, dim, keepdim) lapply(c("Min", "Max"), extreme_of, self, dim, keepdim))
+
 variance_of <- function(x, dim, keepdim, correction) {
   deviations <- x - averaged(x, dim, TRUE)
-  count <- number_product(if (length(dim) == 0L) x$shape else x$shape[axis_of(x, dim) + 1])
-  summed(deviations * deviations, dim, keepdim) / greater(count - correction, 0)
+  summed(deviations * deviations, dim, keepdim) / greater(reduced_count(x, dim) - correction, 0)
 }
 
 Map(c("var", "std"), list(identity, sqrt), f = function(name, finish) {
   Map(paste0(name, c("", "_mean")), c(FALSE, TRUE), f = function(name, with_mean) {
     onnx_rule(name, function(self, dim = NULL, keepdim = FALSE, unbiased = TRUE, correction = NULL) {
-      spread <- finish(variance_of(self, dim, keepdim, correction %||% unbiased))
+      spread <- finish(variance_of(widened(self), dim, keepdim, correction %||% unbiased))
       if (with_mean) list(spread, averaged(self, dim, keepdim)) else spread
     })
   })
@@ -82,8 +94,8 @@ norm_of <- function(x, p, dim, keepdim) {
   switch(as.character(p),
     "2" = sqrt(summed(x * x, dim, keepdim)),
     "0" = cast_to(count_of(x, dim, keepdim), x$dtype),
-    "Inf" = extreme_of("ReduceMax", abs(x), dim, keepdim),
-    "-Inf" = extreme_of("ReduceMin", abs(x), dim, keepdim),
+    "Inf" = extreme_of("Max", abs(x), dim, keepdim),
+    "-Inf" = extreme_of("Min", abs(x), dim, keepdim),
     summed(abs(x)^p, dim, keepdim)^(1 / p)
   )
 }
@@ -120,14 +132,23 @@ onnx_rule("diff", function(self, n, dim, prepend, append, dtype) {
   x
 })
 
-# Equal values keep their order. In R a NaN is the largest.
+# In R a NaN comes after Inf.
+sorting_keys <- function(x) {
+  if (!is_float_name(x$dtype)) {
+    return(x)
+  }
+  chosen(is_nan_in(x), Inf, lesser(cast_to(x, "float64"), .Machine$double.xmax))
+}
+
+# Equal values keep their order.
 top_of <- function(x, count, dim, largest) {
   shape <- with_size(x$shape, dim, count)
-  keys <- if (is_float_name(x$dtype)) chosen(is_nan_in(x), Inf, x) else x
+  keys <- never_empty(sorting_keys(x), setdiff(axes_of(x), axis_of(x, dim)))
   positions <- emit_several(
-    "TopK", list(keys, numbers_value(list(count))), list(shape, shape),
+    "TopK", list(keys, numbers_value(list(count))), rep(list(with_size(keys$shape, dim, count)), 2L),
     axis = axis_of(x, dim), largest = as.double(largest), typed = 1L, gives = c(NA, "int64")
   )[[2L]]
+  positions <- cut_to(positions, shape)
   list(gathered_elements(x, dim, positions), positions)
 }
 
@@ -137,6 +158,17 @@ onnx_rule("sort", function(self, dim, descending, stable = NULL) top_of(self, si
 
 onnx_rule("argsort", function(self, dim, descending, stable = NULL) {
   top_of(self, size_along(self, dim), dim, descending)[[2L]]
+})
+
+# The lower of two in the middle, or NaN if there is one.
+onnx_rule("median", function(self, dim = NULL, keepdim = FALSE) {
+  x <- if (is.null(dim)) flattened(self) else self
+  axis <- dim %||% 0
+  size <- size_along(x, axis)
+  place <- chosen(any_of(is_nan_in(x), axis, TRUE), size - 1, (size - 1) %/% 2, "int64")
+  results <- lapply(top_of(x, size, axis, FALSE), gathered_elements, axis, place)
+  if (!keepdim) results <- lapply(results, without_axes, axis)
+  if (is.null(dim)) results[[1L]] else results
 })
 
 # ---- Products ----
@@ -150,19 +182,30 @@ onnx_rule(c("addmm", "baddbmm"), function(self, beta, alpha, mat1 = batch1, mat2
   if (beta == 0) product else product + scaled_by(self, beta)
 })
 
+onnx_rule("tensordot", function(self, other, dims_self, dims_other) {
+  summed_size <- number_product(self$shape[axis_of(self, dims_self) + 1])
+  insist(summed_size == number_product(other$shape[axis_of(other, dims_other) + 1]), "`tensordot` needs equal sizes")
+  kept <- function(x, dims) setdiff(axes_of(x), axis_of(x, dims))
+  sizes <- function(x, dims) x$shape[kept(x, dims) + 1]
+  rows <- function(x, dims) {
+    with_shape(permuted(x, c(kept(x, dims), dims)), list(number_product(sizes(x, dims)), summed_size))
+  }
+  product <- multiplied(rows(self, dims_self), swapped_axes(rows(other, dims_other)))
+  with_shape(product, c(sizes(self, dims_self), sizes(other, dims_other)))
+})
+
 onnx_rule("outer", function(self, vec2, dtype) with_axis(cast_to(self, dtype), 1) * vec2)
 
 # Gives each of the operands' dimensions a letter, and writes out the result's.
 einsum_letters <- function(equation, ranks) {
-  sides <- strsplit(paste0(gsub(" ", "", equation), " "), "->", fixed = TRUE)[[1L]]
-  parts <- trimws(c(strsplit(sides[[1L]], ",", fixed = TRUE)[[1L]], sides[-1L]))
+  parts <- trimws(strsplit(paste0(gsub(" ", "", equation), " "), ",|->")[[1L]])
   parts <- strsplit(gsub("...", ".", parts, fixed = TRUE), "")
   inputs <- parts[seq_along(ranks)]
   hidden <- ranks - vapply(inputs, function(x) sum(x != "."), 0L)
   spare <- utils::head(setdiff(c(letters, LETTERS), unlist(parts)), max(hidden))
   named <- unlist(inputs)
   once <- sort(setdiff(named, c(".", named[duplicated(named)])), method = "radix")
-  output <- if (length(sides) == 2L) parts[[length(parts)]] else c(".", once)
+  output <- if (length(parts) > length(ranks)) parts[[length(parts)]] else c(".", once)
   Map(c(inputs, list(output)), c(hidden, max(hidden)), f = function(part, count) {
     as.character(unlist(lapply(part, function(x) if (x == ".") utils::tail(spare, count) else x)))
   })

@@ -59,7 +59,7 @@ cubic_weight <- function(distance) {
 
 interpolated_along <- function(x, axis, count, factor, mode) {
   size <- size_along(x, axis)
-  dtype <- if (x$dtype == "float64") "float64" else "float32"
+  dtype <- x$dtype
   step <- chosen(mode == "linear" & size == count, 1, pixel_step(size, count, factor, dtype))
   centers <- (counting(count, dtype) + 0.5) * step - 0.5
   below <- floor(centers)
@@ -73,6 +73,8 @@ interpolated_along <- function(x, axis, count, factor, mode) {
 smooth_rule <- function(mode, antialias = FALSE) {
   function(output_size, align_corners, input = self, self = NULL, scale_factors = NULL) {
     sizes <- resized_sizes(input, output_size, scale_factors)
+    if (!is_float_name(input$dtype)) cannot_export("on whole numbers")
+    input <- widened(input)
     if (!is.null(scale_factors) && !align_corners && !are_whole_factors(input, sizes, scale_factors)) {
       if (antialias) cannot_export("with a `scale_factor` that is not whole. Give `size`")
       for (i in seq_along(sizes)) input <- interpolated_along(input, i + 1, sizes[[i]], scale_factors[[i]], mode)

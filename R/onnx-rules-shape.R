@@ -26,13 +26,16 @@ onnx_rule("unflatten", free = "sizes", function(self, dim, sizes) {
 
 onnx_rule("unsqueeze", function(self, dim) with_axis(self, dim))
 
-onnx_rule("atleast_1d", function(self) if (rank_of(self) == 0L) with_axis(self, 0) else self)
+with_rank <- function(x, rank) with_shape(x, c(rep(list(1), max(rank - rank_of(x), 0L)), x$shape))
+
+onnx_rule("atleast_1d", function(self) with_rank(self, 1L))
+onnx_rule("atleast_2d", function(self) with_rank(self, 2L))
 
 onnx_rule("squeeze", function(self, dim = axes_of(self)) {
   axes <- if (rank_of(self) > 0L) axis_of(self, dim)
   sizes <- self$shape[axes + 1]
   are_ones <- vapply(sizes, number_at, 0, onnx_graph$example_sizes) %in% 1
-  for (size in sizes[are_ones]) assume(size == 1, "The shape that `squeeze` gives")
+  for (size in sizes[are_ones]) assume(size == 1, "What `squeeze` drops (name the dimension, or use a larger example)")
   result <- without_axes(self, axes[are_ones])
   kept <- Filter(function(size) is_free_number(size != 1), sizes[!are_ones])
   if (length(kept) > 0L) result$unsqueezed <- kept
@@ -44,11 +47,13 @@ onnx_rule("transpose", function(self, dim0, dim1) swapped_axes(self, dim0, dim1)
 onnx_rule(c("t", "mT"), function(self) swapped_axes(self))
 onnx_rule("numpy_T", function(self) permuted(self, rev(axes_of(self))))
 
-onnx_rule("movedim", function(self, source, destination) {
+moved_axes <- function(self, source, destination) {
   axes <- rep(NA, rank_of(self))
   axes[axis_of(self, destination) + 1] <- axis_of(self, source)
   permuted(self, replace(axes, is.na(axes), setdiff(axes_of(self), axes)))
-})
+}
+
+onnx_rule("movedim", moved_axes)
 
 expanded_exactly <- function(x, sizes) {
   own <- c(rep(list(1), length(sizes) - rank_of(x)), x$shape)
@@ -66,9 +71,8 @@ onnx_rule("expand_as", function(self, other) expanded_exactly(self, other$shape)
 onnx_rule("broadcast_tensors", function(tensors) lapply(tensors, expanded, broadcast_sizes(tensors)))
 
 onnx_rule(c("repeat", "tile"), free = c("repeats", "dims"), function(self, repeats = dims, dims = NULL) {
-  ones <- function(count) rep(list(1), max(count, 0L))
-  x <- with_shape(self, c(ones(length(repeats) - rank_of(self)), self$shape))
-  repeats <- c(ones(rank_of(x) - length(repeats)), repeats)
+  x <- with_rank(self, length(repeats))
+  repeats <- c(rep(list(1), rank_of(x) - length(repeats)), repeats)
   emit("Tile", list(x, numbers_value(repeats)), Map(`*`, x$shape, repeats), typed = 1L)
 })
 
@@ -98,6 +102,17 @@ onnx_rule("cat", function(tensors, dim, dtype) {
 
 onnx_rule("stack", function(tensors, dim, dtype) stacked(lapply(tensors, cast_to, dtype), dim))
 
+onnx_rule("vstack", function(tensors, dtype) joined(lapply(lapply(tensors, cast_to, dtype), with_rank, 2L), 0))
+
+onnx_rule("hstack", function(tensors, dtype) {
+  joined(lapply(lapply(tensors, cast_to, dtype), with_rank, 1L), rank_of(tensors[[1L]]) > 1L)
+})
+
+onnx_rule("column_stack", function(tensors, dtype) {
+  columns <- function(x) if (rank_of(x) > 1L) x else with_axis(flattened(x), 1)
+  joined(lapply(lapply(tensors, cast_to, dtype), columns), 1)
+})
+
 # `count` pieces of `size`, but for the last.
 even_pieces <- function(x, axis, size, count, name) {
   total <- size_along(x, axis)
@@ -125,19 +140,29 @@ onnx_rule("split", free = "split_size", function(self, split_size, dim, count) {
 
 onnx_rule("split_with_sizes", free = "split_sizes", function(self, split_sizes, dim) sized_pieces(self, dim, split_sizes))
 
+onnx_rule("tensor_split", free = "indices", function(self, dim, sections = NULL, indices = NULL) {
+  size <- size_along(self, dim)
+  if (is.null(sections)) {
+    return(Map(sliced, list(self), dim, c(0, indices), c(indices, beyond_any_size)))
+  }
+  pieces(self, dim, lapply(seq_len(sections), function(i) (size + sections - i) %/% sections))
+})
+
 onnx_rule("unbind", function(self, dim, count) {
   assume(size_along(self, dim) == count, "The number of tensors that `unbind` gives")
   lapply(seq_len(count) - 1, function(position) gathered(self, dim, position))
 })
 
 onnx_rule("flip", function(self, dims) Reduce(reversed, dims, self))
+onnx_rule("flipud", function(self) reversed(self, 0))
+onnx_rule("fliplr", function(self) reversed(self, 1))
 
 onnx_rule("roll", free = "shifts", function(self, shifts, dims) {
   x <- if (length(dims) == 0L) flattened(self) else self
   for (i in seq_along(shifts)) {
     axis <- c(dims, 0)[[i]]
     size <- size_along(x, axis)
-    x <- gathered(x, axis, (counting(size) - shifts[[i]]) %% size)
+    x <- gathered(x, axis, (counting(size) - shifts[[i]]) %% greater(size, 1))
   }
   with_shape(x, self$shape)
 })
@@ -150,14 +175,16 @@ onnx_rule("unfold", free = c("size", "step"), function(self, dimension, size, st
   permuted(windows, c(axes_of(windows)[-(axis + 2)], axis + 1))
 })
 
-onnx_rule("diagonal", function(self, offset, dim1, dim2) {
+diagonal_elements <- function(self, offset, dim1, dim2) {
   pair <- axis_of(self, c(dim1, dim2))
   x <- permuted(self, c(setdiff(axes_of(self), pair), pair))
   first <- c(max(-offset, 0), max(offset, 0))
   columns <- size_along(x, -1)
   count <- greater(lesser(size_along(x, -2) - first[[1L]], columns - first[[2L]]), 0)
   gathered(flattened(x, -2), -1, counting(count) * (columns + 1) + (first[[1L]] * columns + first[[2L]]))
-})
+}
+
+onnx_rule("diagonal", diagonal_elements)
 
 onnx_rule(c("pad", "constant_pad_nd"), free = c("pad", "value"), function(self, pad, mode = "constant", value = NULL) {
   before <- rev(pad[c(TRUE, FALSE)])
@@ -167,6 +194,12 @@ onnx_rule(c("pad", "constant_pad_nd"), free = c("pad", "value"), function(self, 
   }
   for (i in seq_along(before)) {
     axis <- i - 1 - length(before)
+    if (mode == "circular") {
+      # It crops before it wraps.
+      self <- padded_with(self, list(lesser(before[[i]], 0)), list(lesser(after[[i]], 0)), axes = axis_of(self, axis))
+      before[[i]] <- greater(before[[i]], 0)
+      after[[i]] <- greater(after[[i]], 0)
+    }
     size <- size_along(self, axis)
     if (mode != "replicate") {
       widest <- size - (mode == "reflect")

@@ -36,6 +36,7 @@ deconvolved <- function(input, weight, bias, stride, padding, output_padding, gr
   padding <- rep_len(padding, dims)
   extra <- rep_len(output_padding, dims)
   with_batch(input, dims, function(x) {
+    if (any(extra >= stride)) cannot_export("with an `output_padding` as large as its `stride`")
     added <- window_span(kernel, dilation) - 2 * padding + extra
     sizes <- Map(function(size, step, more) (size - 1) * step + more, x$shape[-(1:2)], stride, added)
     emit(
@@ -90,10 +91,12 @@ max_pooled <- function(x, pool, with_positions) {
       dilations = pool$dilation, gives = c(NA, if (with_positions) "int64")
     )
   }
+  if (!is_float_name(x$dtype)) cannot_export("on whole numbers")
   is_nan <- is_nan_in(x)
   results <- maxima(if (with_positions) chosen(is_nan, Inf, x) else x, with_positions)
-  # ONNX Runtime passes over a NaN, and would make a prediction from a missing value.
-  results[[1L]] <- chosen(maxima(cast_to(is_nan, "float32"), FALSE)[[1L]] > 0, NaN, results[[1L]])
+  # ONNX Runtime passes over NaN and -Inf, and so would make a prediction from a missing value.
+  marks <- maxima(chosen(is_nan, 2, x > -Inf, "float32"), FALSE)[[1L]]
+  results[[1L]] <- chosen(marks == 1, results[[1L]], chosen(marks == 2, NaN, -Inf, x$dtype))
   # ONNX counts through all the planes, and libtorch through each.
   if (with_positions) list(results[[1L]], results[[2L]] %% number_product(x$shape[-(1:2)])) else results[[1L]]
 }
@@ -129,7 +132,7 @@ adaptive_windows <- function(size, count) {
 adaptively_pooled <- function(x, output_size, op) {
   axes <- -rev(seq_along(output_size))
   are_whole <- vapply(output_size, is_same_number, NA, 1)
-  whole <- function(x, axes, keepdim) if (op == "ReduceMax") extreme_of(op, x, axes, keepdim) else averaged(x, axes, keepdim)
+  whole <- function(x, axes, keepdim) if (op == "Max") extreme_of(op, x, axes, keepdim) else averaged(x, axes, keepdim)
   if (any(are_whole)) x <- whole(x, axes[are_whole], TRUE)
   for (i in which(!are_whole)) {
     axis <- axis_of(x, axes[[i]])
@@ -139,7 +142,7 @@ adaptively_pooled <- function(x, output_size, op) {
     windows <- lapply(adaptive_windows(size, count), with_axis, 1)
     positions <- windows$start + counting((size + count - 1) %/% count + 1)
     taken <- gathered(x, axis, lesser(positions, windows$end - 1))
-    x <- if (op == "ReduceMax") {
+    x <- if (op == "Max") {
       whole(taken, axis + 1, FALSE)
     } else {
       is_inside <- with_shape(positions < windows$end, c(positions$shape, rep(list(1), rank_of(x) - axis - 1)))
@@ -162,10 +165,10 @@ lapply(1:3, function(dims) {
     with_batch(self, dims, function(x) average_pooled(x, pool, count_include_pad, divisor_override))
   })
   onnx_rule(named("adaptive_avg_pool%dd"), free = "output_size", function(self, output_size) {
-    adaptively_pooled(self, output_size, "ReduceMean")
+    adaptively_pooled(self, output_size, "Mean")
   })
   onnx_rule(named("adaptive_max_pool%dd"), free = "output_size", function(self, output_size) {
-    list(adaptively_pooled(self, output_size, "ReduceMax"))
+    list(adaptively_pooled(self, output_size, "Max"))
   })
 })
 

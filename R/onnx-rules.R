@@ -3,8 +3,8 @@
 onnx_rules <- new.env(parent = emptyenv())
 
 # `rule` takes the operator's arguments by their names in its schema, and has a default for any that
-# some overload lacks. It serves the form that works in place too. It may also take `dtype`, which is
-# that of the first result, `count`, the length of a result that is a list, or the example's `result`.
+# some overload lacks. It serves the form that works in place too. It may also take `dtype`, in which
+# to compute the first result, `count`, the length of a result that is a list, or the example's `result`.
 #
 # A tensor comes as a value, and a list of ints as a vector. The arguments named in `free` may hold
 # numbers that differ between calls, and their lists stay lists. The others are fixed at the example.
@@ -38,7 +38,7 @@ apply_onnx_rule <- function(node, arguments, results) {
   for (each in setdiff(names(arguments), attr(rule, "free"))) {
     arguments[each] <- list(fixed_argument(arguments[[each]], paste0("The `", each, "` of `", name, "`")))
   }
-  if ("dtype" %in% wanted) arguments$dtype <- tensors[[1L]]$form$dtype
+  if ("dtype" %in% wanted) arguments$dtype <- working_dtype(tensors[[1L]]$form$dtype)
   if ("result" %in% wanted) arguments$result <- leaves[[1L]]$form
   if ("count" %in% wanted) arguments$count <- length(leaves)
   keeping_batch(name, values, do.call(rule, arguments))
@@ -68,7 +68,7 @@ keeping_batch <- function(name, values, result) {
   is_blind <- name %in% rank_blind_operators && length(squeezed) == 1L &&
     (length(others) == 0L || name == "linear" && rank_of(squeezed[[1L]]) > length(squeezed[[1L]]$unsqueezed))
   for (x in if (!is_blind) squeezed) {
-    for (size in x$unsqueezed) assume(size != 1, "The shape that `squeeze` gives")
+    for (size in x$unsqueezed) assume(size != 1, "What `squeeze` drops (name the dimension)")
   }
   if (is_blind && is_onnx_value(result)) result$unsqueezed <- squeezed[[1L]]$unsqueezed
   result

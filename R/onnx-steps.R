@@ -182,19 +182,24 @@ reduced <- function(op, x, axes = NULL, keepdim = FALSE) {
 
 summed <- function(x, ...) reduced("ReduceSum", x, ...)
 
-averaged <- function(x, ...) reduced("ReduceMean", x, ...)
+reduced_count <- function(x, axes) {
+  number_product(if (length(axes) == 0L || rank_of(x) == 0L) x$shape else x$shape[axis_of(x, axes) + 1])
+}
+
+averaged <- function(x, axes = NULL, keepdim = FALSE) {
+  chosen(reduced_count(x, axes) == 0, NaN, reduced("ReduceMean", x, axes, keepdim))
+}
 
 running_sum <- function(x, axis) {
   emit("CumSum", list(x, onnx_operand(axis_of(x, axis))), x$shape, typed = 1L)
 }
 
-# `before` and `after` have a number for each of the last dimensions.
-padded_with <- function(x, before, after, value = 0) {
+# `before` and `after` have a number for each of the `axes`.
+padded_with <- function(x, before, after, value = 0, axes = utils::tail(axes_of(x), length(before))) {
   amounts <- c(as.list(before), as.list(after))
   if (all(vapply(amounts, is_same_number, NA, 0))) {
     return(x)
   }
-  axes <- utils::tail(axes_of(x), length(before))
   shape <- x$shape
   shape[axes + 1] <- Map(function(size, a, b) size + a + b, shape[axes + 1], before, after)
   # Without the axes, ONNX Runtime merges zeros into a max pool's padding, which is not zeros.
@@ -203,10 +208,24 @@ padded_with <- function(x, before, after, value = 0) {
 }
 
 multiplied <- function(a, b) {
+  # ONNX Runtime's optimizer goes wrong on a transposed matrix times a vector.
+  if (rank_of(b) == 1L) {
+    return(without_axes(multiplied(a, with_axis(b, 1)), -1))
+  }
   batch <- common_sizes(utils::head(a$shape, -2L), utils::head(b$shape, -2L))
   rows <- if (rank_of(a) > 1L) a$shape[rank_of(a) - 1L]
-  columns <- if (rank_of(b) > 1L) b$shape[rank_of(b)]
-  emit("MatMul", list(a, b), c(batch, rows, columns))
+  product <- emit("MatMul", list(a, b), c(batch, rows, b$shape[rank_of(b)]))
+  # It also leaves a sum of no terms unset.
+  chosen(size_along(a, -1) == 0, 0, product)
+}
+
+# Some kernels of ONNX Runtime end the process if one of these `axes` is empty.
+never_empty <- function(x, axes) {
+  padded_with(x, 0 * axes, lapply(x$shape[axes + 1], function(size) (size == 0) + 0), axes = axes)
+}
+
+cut_to <- function(x, shape) {
+  Reduce(function(x, axis) narrowed(x, axis, 0, shape[[axis + 1]]), axes_of(x), x)
 }
 
 # The coordinates of each element that is not 0, as the columns of a matrix.

@@ -33,6 +33,9 @@ term_result <- function(operation, ...) {
   }
   switch(operation,
     floordiv = value_quotient(...),
+    common = chosen(..1 == 1, ..2, ..1),
+    min = ,
+    max = value_extreme(operation, ...),
     lt = pointwise("Less", list(...), gives = "bool"),
     le = pointwise("LessOrEqual", list(...), gives = "bool"),
     eq = pointwise("Equal", list(...), gives = "bool"),
@@ -54,13 +57,27 @@ pointwise <- function(op, operands, ...) {
 }
 
 chosen <- function(condition, yes, no, dtype = first_dtype(list(yes, no))) {
+  if (isFALSE(condition)) {
+    return(onnx_operand(no, dtype))
+  }
   operands <- list(onnx_operand(condition, "bool"), onnx_operand(yes, dtype), onnx_operand(no, dtype))
   emit("Where", operands, broadcast_sizes(operands), typed = 2:3)
+}
+
+# ONNX Runtime compares only the lower halves of int64 in Min and Max.
+value_extreme <- function(operation, a, b) {
+  if (first_dtype(list(a, b)) != "int64") {
+    return(pointwise(capitalized(operation), list(a, b)))
+  }
+  if (operation == "min") chosen(b < a, b, a) else chosen(a < b, b, a)
 }
 
 truncated_remainder <- function(a, b) {
   if (is_float_name(a$dtype)) pointwise("Mod", list(a, b), fmod = 1) else a - a / b * b
 }
+
+# Where rounding a quotient down differs from rounding it towards 0.
+is_rounded_up <- function(rest, b) rest != 0 & (rest < 0) != (onnx_operand(b, rest$dtype) < 0)
 
 # With the divisor's sign, as in R.
 value_remainder <- function(a, b) {
@@ -68,30 +85,21 @@ value_remainder <- function(a, b) {
     return(pointwise("Mod", list(a, b)))
   }
   rest <- truncated_remainder(a, b)
-  chosen(rest != 0 & (rest < 0) != (onnx_operand(b, a$dtype) < 0), rest + b, rest)
+  chosen(is_rounded_up(rest, b), rest + b, rest)
 }
 
 value_quotient <- function(a, b) {
   a <- onnx_operand(a, first_dtype(list(a, b)))
-  quotient <- (a - a %% b) / b
-  if (is_float_name(a$dtype)) round(quotient) else quotient
+  rest <- truncated_remainder(a, b)
+  quotient <- (a - rest) / b - is_rounded_up(rest, b)
+  if (is_float_name(a$dtype)) chosen(b == 0, a / b, round(quotient)) else quotient
 }
 
 broadcast_sizes <- function(values) Reduce(common_sizes, lapply(values, `[[`, "shape"))
 
 common_sizes <- function(a, b) {
   padded <- function(shape) c(rep(list(1), max(length(a), length(b)) - length(shape)), shape)
-  Map(padded(a), padded(b), f = function(x, y) {
-    if (!is_free_number(y)) {
-      if (y == 1) x else y
-    } else if (!is_free_number(x)) {
-      if (x == 1) y else x
-    } else if (is_at_most(1, x) && is_at_most(1, y)) {
-      greater(x, y)
-    } else {
-      x + (x == 1) * (y - x)
-    }
-  })
+  Map(function(x, y) number_result("common", x, y), padded(a), padded(b))
 }
 
 # ---- Between numbers and values ----

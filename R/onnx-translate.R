@@ -14,15 +14,18 @@
 
 # Gives the items of the trace's results. `state` has the tensors that it reads, by name.
 translate_trace <- function(program, inputs, state) {
-  attributes <- Map(function(x, name) state_item(x, name), state, names(state))
+  attributes <- Map(state_item, state, names(state))
   block <- script_property(program, NULL, "nodes", "forward")
-  translate_block(block, c(list(attributes), inputs), new.env())[[1L]]$items
+  uses <- lapply(block$nodes, values_used_by)
+  onnx_graph$used <- c(unlist(uses), block$outputs)
+  inputs <- c(list(attributes), inputs)
+  results <- translate_block(block, inputs, new.env(), last_uses(block, uses))[[1L]]$items
+  check_certain(results)
+  results
 }
 
-translate_block <- function(block, inputs, items) {
+translate_block <- function(block, inputs, items, finished = NULL) {
   list2env(stats::setNames(inputs, unlist(block$inputs)), items)
-  finished <- if (is.null(items$.is_nested)) last_uses(block)
-  items$.is_nested <- TRUE
   for (i in seq_along(block$nodes)) {
     node <- block$nodes[[i]]
     if (nzchar(node$scope)) onnx_graph$scope <- node$scope
@@ -33,27 +36,29 @@ translate_block <- function(block, inputs, items) {
   unname(mget(as.character(block$outputs), items))
 }
 
+values_used_by <- function(node) {
+  inner <- lapply(node$blocks, function(block) c(lapply(block$nodes, values_used_by), block$outputs))
+  as.character(unlist(c(node$inputs, inner)))
+}
+
 # For each node, the values that no later one needs. Their examples can then be freed.
-last_uses <- function(block) {
-  used_by <- function(node) {
-    inner <- lapply(node$blocks, function(block) c(lapply(block$nodes, used_by), block$outputs))
-    unlist(c(node$inputs, inner))
-  }
-  uses <- lapply(block$nodes, used_by)
+last_uses <- function(block, uses) {
   ids <- unlist(uses)
-  onnx_graph$used <- c(ids, block$outputs)
   own <- unlist(lapply(block$nodes, `[[`, "outputs"))
   is_last <- !duplicated(ids, fromLast = TRUE) & ids %in% setdiff(own, block$outputs)
-  split(as.character(ids[is_last]), factor(rep(seq_along(uses), lengths(uses)), seq_along(uses))[is_last])
+  users <- factor(rep(seq_along(uses), lengths(uses)), seq_along(uses))
+  split(ids[is_last], users[is_last])
 }
 
 translate_node <- function(node, inputs, items) {
   switch(node$kind,
-    "prim::Constant" = list(
-      if (is_torch_tensor(node$value)) state_item(node$value) else constant_item(node$value, node$types)
-    ),
-    "prim::GetAttr" = inputs[[1L]][node$value],
-    "prim::SetAttr" = note_obstacle(paste0("An assignment to `", node$value, "`, as a file has no state")),
+    "prim::Constant" = if (is_torch_tensor(node$value)) {
+      list(state_item(node$value))
+    } else {
+      list(constant_item(node$value, node$types))
+    },
+    "prim::GetAttr" = list(read_state(inputs[[1L]][[node$value]])),
+    "prim::SetAttr" = check_assignment(inputs[[1L]][[node$value]]),
     "prim::ListConstruct" = ,
     "prim::TupleConstruct" = list(list(items = inputs)),
     "prim::ListUnpack" = ,
@@ -79,11 +84,15 @@ constant_item <- function(example, type) {
     type <- sub("^List\\[(.*)\\]$", "\\1", type)
     list(items = lapply(seq_along(example), function(i) constant_item(example[[i]], type)))
   } else {
-    # As a double, it would pass for a float.
+    # As a double, a large int would pass for a float. One test of libtorch's gives an int.
     if (type == "int" && is.double(example)) example <- bit64::as.integer64(example)
-    list(example = example, form = if (is.numeric(example)) suppressWarnings(as.double(example)) else example)
+    if (type == "bool") example <- as.logical(example)
+    list(example = example, form = if (is.numeric(example)) as_plain_double(example) else example)
   }
 }
+
+# The end of a slice may be the largest int64.
+as_plain_double <- function(x) suppressWarnings(as.double(x))
 
 item_at <- function(list, position) {
   if (is_tensor_item(list) || is.null(list$items)) refuse_script_code("aten::__getitem__")
@@ -124,6 +133,7 @@ translate_operator <- function(node, inputs) {
   if (!is_plain || any(is_written[-1L]) || any(is_written) && !is_tensor_item(inputs[[1L]])) {
     refuse_script_code(node$kind)
   }
+  if (!node$kind %in% c("aten::size", "aten::dim", "aten::numel")) check_certain(inputs)
   if (any(is_written)) {
     return(list(write_to_item(node, inputs)))
   }
@@ -138,14 +148,27 @@ run_node <- function(node, examples) {
 operator_items <- function(node, inputs) {
   examples <- run_node(node, lapply(inputs, part_of_item, "example"))
   results <- Map(constant_item, examples, unlist(node$types))
-  give_forms(results, node, lapply(inputs, part_of_item, "form"))
+  arguments <- lapply(inputs, part_of_item, "form")
+  if (!is_folded(node, arguments)) {
+    return(give_forms(results, node, arguments))
+  }
+  # What a loop computes again from the same weights is stored once.
+  tensors <- Filter(is_tensor_item, leaf_items(results))
+  for (i in seq_along(tensors)) {
+    key <- list(node$kind, node$overload, form_key(arguments), tensors[[i]]$form$dtype, i)
+    tensors[[i]]$form <- once_in_graph(key, tensors[[i]]$form)
+  }
+  results
+}
+
+is_folded <- function(node, arguments) !node$is_random && is_constant_form(arguments)
+
+form_key <- function(form) {
+  if (is_onnx_value(form)) form$id else if (is.list(form)) lapply(form, form_key) else form
 }
 
 # The `results` are constants so far.
 give_forms <- function(results, node, arguments) {
-  if (!node$is_random && is_constant_form(arguments)) {
-    return(results)
-  }
   tryCatch(
     {
       forms <- apply_onnx_rule(node, arguments, results)
@@ -222,7 +245,7 @@ translate_loop <- function(node, inputs, items) {
 require_example <- function(item, subject) {
   example <- item$example
   holds <- if (!is.logical(example)) {
-    item$form == suppressWarnings(as.double(example))
+    item$form == as_plain_double(example)
   } else if (example) {
     item$form
   } else {

@@ -22,27 +22,89 @@ memory_of <- function(tensor) {
   if (!is_undefined_tensor(tensor) && is_dense_tensor(tensor)) tensor_fact(tensor, "storage_id")
 }
 
-# These make a copy unless the strides allow a view, which a size of 1 may do by chance.
-chance_views <- paste0("aten::", c("reshape", "reshape_as", "flatten", "ravel", "contiguous"))
+read_state <- function(item) {
+  item$is_read <- TRUE
+  item
+}
+
+# One that the model only keeps, to show it later, does no harm.
+check_assignment <- function(item) {
+  if (isTRUE(item$is_read)) note_obstacle(paste("An assignment to", item$state), "state")
+}
 
 link_views <- function(results, node, inputs) {
   tensors <- Filter(is_tensor_item, leaf_items(inputs))
   leaves <- leaf_items(results)
+  if (node$kind %in% reshaping_kinds && !has_certain_strides(tensors[[1L]])) {
+    link_twins(leaves[[1L]], root_item(tensors[[1L]]))
+    return(results)
+  }
   for (position in which(vapply(leaves, is_tensor_item, NA))) {
     item <- leaves[[position]]
     memory <- memory_of(item$example)
-    parent <- Find(function(x) !is.null(memory) && identical(memory_of(x$example), memory), tensors)
+    shares_it <- function(x) !is.null(x) && !is.null(memory) && identical(memory_of(x$example), memory)
+    parent <- Find(shares_it, c(tensors[position], tensors))
     if (is.null(parent)) next
-    root <- root_item(parent)
-    root$has_chance_view <- isTRUE(root$has_chance_view) || node$kind %in% chance_views
     list2env(envir = item, list(
-      parent = parent, root = root, version = root$version,
-      is_whole = identical(item$form$id, parent$form$id),
-      source = list(node = node, inputs = inputs, position = position)
+      parent = parent, root = root_item(parent), version = root_item(parent)$version,
+      is_whole = identical(item$form$id, parent$form$id), source = view_source(node, inputs, position)
     ))
   }
   results
 }
+
+view_source <- function(node, inputs, position) {
+  if (node$kind != "aten::unbind") {
+    return(list(node = node, inputs = inputs, position = position))
+  }
+  # So that making one piece anew does not make them all.
+  node$kind <- "aten::select"
+  node$parameters <- c("self", "dim", "index")
+  node$types <- "Tensor"
+  list(node = node, inputs = c(inputs, list(constant_item(position - 1L, "int"))), position = 1L)
+}
+
+# ---- Views by chance ----
+
+# These give a view if the strides allow it, and else a copy. Where that may depend on a free size,
+# the two are *twins*: after a write to one, the other cannot be read.
+reshaping_kinds <- paste0("aten::", c("reshape", "reshape_as", "flatten", "ravel", "contiguous"))
+
+has_certain_strides <- function(item) {
+  is_fixed <- function(x) !any(vapply(x$form$shape, is_free_number, NA))
+  stays_contiguous <- function(x) {
+    if (is.null(x$parent)) {
+      # A size of 1 hides the order of the dimensions.
+      return(x$example$is_contiguous() && !1 %in% onnx_graph$example_sizes)
+    }
+    keeps_order <- x$is_whole || x$source$node$kind %in% c(reshaping_kinds, "aten::view")
+    keeps_order && stays_contiguous(x$parent)
+  }
+  is_fixed(item) && is_fixed(root_item(item)) || stays_contiguous(item)
+}
+
+link_twins <- function(a, b) {
+  a$twins <- c(a$twins, b)
+  b$twins <- c(b$twins, a)
+}
+
+doubt_twins <- function(item, written) {
+  for (twin in item$twins) {
+    if (identical(twin, written) || isTRUE(twin$is_doubtful)) next
+    twin$is_doubtful <- TRUE
+    doubt_twins(twin, written)
+  }
+}
+
+check_certain <- function(items) {
+  for (item in Filter(is_tensor_item, leaf_items(items))) {
+    if (isTRUE(root_item(item)$is_doubtful)) {
+      note_obstacle("A change in place that reaches a reshaped tensor only at some sizes", "copy")
+    }
+  }
+}
+
+# ---- Writing ----
 
 # What the view `item` is of another `parent`.
 view_of <- function(item, parent) {
@@ -89,9 +151,10 @@ write_to_item <- function(node, inputs) {
   examples <- lapply(inputs, part_of_item, "example")
   copy <- constant_item(aten("clone", root$example))
   examples[[1L]] <- view_of_root(target, copy)$example
-  written <- give_forms(list(constant_item(run_node(node, examples)[[1L]])), node, arguments)[[1L]]
+  written <- constant_item(run_node(node, examples)[[1L]])
+  if (!is_folded(node, arguments)) give_forms(list(written), node, arguments)
   is_change <- !identical(written$form$id, target$form$id)
-  if (is_change) check_write(root)
+  if (is_change) note_write(root)
   form <- if (!is_change) {
     root$form
   } else if (is_constant_form(list(root$form, written$form))) {
@@ -104,12 +167,9 @@ write_to_item <- function(node, inputs) {
   set_contents(target, written$example, written$form)
 }
 
-check_write <- function(root) {
-  if (!is.null(root$state)) {
-    note_obstacle(paste0("A change to ", root$state, ", as a file has no state"))
-  } else if (isTRUE(root$has_chance_view) && 1 %in% onnx_graph$example_sizes) {
-    note_obstacle("A change in place to a reshaped tensor, unless each free size of `example` is over 1")
-  }
+note_write <- function(root) {
+  if (!is.null(root$state)) note_obstacle(paste("A change to", root$state), "state")
+  doubt_twins(root, root)
 }
 
 # The same views, of a tensor that holds each element's position, show which elements have changed.

@@ -112,10 +112,49 @@ test_that("state that R keeps between calls is refused", {
   summing <- function(x) total <<- total + x
   expect_error(onnx_file(summing, torch_ones(2)), "from one call to the next", class = "torch_onnx_error")
   assigning <- nn_module(
-    initialize = function() self$last <- nn_buffer(torch_zeros(1)),
+    initialize = function(last) self$last <- last,
     forward = function(x) self$last <- x$sum() + self$last
+  )
+  for (last in list(nn_buffer(torch_zeros(1)), torch_zeros(1))) {
+    expect_error(
+      onnx_file(assigning(last), torch_zeros(2)), "assignment to `last`",
+      class = "torch_onnx_error"
+    )
+  }
+  counter <- torch_zeros(1)
+  expect_error(onnx_file(function(x) x + counter$add_(1), tt(1)), class = "torch_onnx_error")
+  expect_tensor(counter, 0)
+})
+
+test_that("a module may fill its fields, and use modules that it has not registered", {
+  outside <- nn_batch_norm1d(3)
+  model <- nn_module(
+    initialize = function() {
+      self$parts <- list(nn_linear(3, 3))
+      self$shown <- torch_zeros(1)
+    },
+    forward = function(x) {
+      if (is.null(self$mask)) self$mask <- torch_ones(nrow(x), 3)
+      self$shown <- outside(self$parts[[1]](x))
+      self$shown * self$mask
+    }
   )()
-  expect_error(onnx_file(assigning, torch_ones(2)), "assignment to `last`", class = "torch_onnx_error")
+  path <- onnx_file(model, torch_randn(2, 3))
+  expect_null(model$mask)
+  expect_tensor(model$shown, 0)
+  expect_true(outside$training)
+  outside$eval()
+  expect_null(onnx_differences(path, model, list(list(torch_randn(5, 3)))))
+})
+
+test_that("weights that a loop uses many times are stored once", {
+  weight <- torch_randn(40, 40)
+  gru <- nn_gru(40, 40)
+  size <- function(turns) {
+    fn <- function(x) Reduce(function(x, i) gru(x$mm(weight$t()))[[1]], seq_len(turns), x)
+    file.size(onnx_file(fn, torch_ones(2, 40)))
+  }
+  expect_lt(size(4) - size(1), 40 * 40 * 4)
 })
 
 test_that("a wrong argument is an error that names it", {
@@ -130,6 +169,9 @@ test_that("a wrong argument is an error that names it", {
     example = onnx_export(model, iris, path), example = onnx_export(model, x$to_sparse(), path),
     example = onnx_export(model, torch_ones(0, 3), path),
     path = onnx_export(model, x), path = onnx_export(model, x, NA),
+    batch_dim = onnx_export(model, x, path, batch_dim = 3),
+    model = onnx_export(function(x) list(x, nrow(x)), x, path),
+    example = onnx_export(model, list(a = x), path),
     batch_dim = onnx_export(model, x, path, batch_dim = 0),
     free = onnx_export(model, x, path, free = 2), free = onnx_export(model, x, path, free = c(a = 3)),
     free = onnx_export(model, x, path, free = list(z = c(a = 1))),

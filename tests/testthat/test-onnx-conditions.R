@@ -9,7 +9,7 @@ expect_refused_sizes <- function(path, ...) {
 
 test_that("code that computes with free sizes needs no check", {
   fn <- by_user(function(x) {
-    stopifnot(nrow(x) > 0, x$numel() == prod(x$shape))
+    stopifnot(!is.na(1 / sqrt(nrow(x))), x$numel() == prod(x$shape))
     flat <- x$view(c(x$size(1) * ncol(x), -1))
     list(flat / sqrt(ncol(x)), x[, ncol(x)], torch_ones(ceiling(ncol(x) / 2), nrow(x) %% 2))
   })
@@ -27,7 +27,8 @@ test_that("a loop or a branch on a free size is refused, and names the code", {
     "that `unbind` gives" = function(x) x$unbind(1)[[1]],
     "that `chunk` gives" = function(x) torch_cat(x$chunk(ceiling(nrow(x) / 128))),
     "`kernel_size` of `avg_pool1d`" = function(x) torch_avg_pool1d(x$t(), nrow(x)),
-    "that `squeeze` gives" = function(x) x$squeeze()$softmax(1),
+    "What `squeeze` drops" = function(x) x$squeeze()$softmax(1),
+    "`batch` is 3" = function(x) torch_ones(length(seq_len(nrow(x))))$view(nrow(x)),
     # It fails in R at the neighbouring sizes, but not at the multiples.
     "`batch` is 4" = function(x) x$view(c(-1, 2 * 3)) * sum(seq_len(nrow(x)))
   )
@@ -71,6 +72,27 @@ test_that("a branch that only a very large size takes becomes a stated limit", {
 test_that("a branch that the search misses is still no wrong value", {
   fn <- by_user(function(x) if (nrow(x) * ncol(x) == 77) x else -x)
   expect_refused_sizes(onnx_file(fn, matrices(2, 3), free = c(length = 2)), matrices(7, 11))
+  unless_empty <- by_user(function(x) if (nrow(x) == 0) torch_ones(1) else x$sum())
+  expect_refused_sizes(onnx_file(unless_empty, matrices(2, 3)), matrices(0, 3))
+})
+
+test_that("sizes are also tried together, and one that cannot change is not called free", {
+  both <- by_user(function(x) if (nrow(x) > 4 & ncol(x) > 8) x else -x) # nolint: vector_logic_linter.
+  expect_error(
+    onnx_file(both, matrices(2, 3), free = c(length = 2)), "`batch` is 6 and `length` is 9",
+    class = "torch_onnx_error"
+  )
+  gru <- nn_gru(3, 3, batch_first = TRUE)
+  inputs <- function(n, k) list(torch_randn(n, 4, 3), torch_randn(1, n, 3))
+  expect_error(onnx_file(gru, inputs(2)), "runs only while it is 2", class = "torch_onnx_error")
+  expect_onnx_agrees(gru, inputs, free = list(hx = c(batch = 2)))
+})
+
+test_that("compiled functions and hooks may read sizes too", {
+  layer <- nn_linear(3, 4)
+  nn_register_forward_hook(layer, by_user(function(module, input, y) y$view(c(nrow(y), 2, 2))))
+  fn <- torch_compile(function(x) layer(x)$view(c(x$size(1), -1)))
+  expect_onnx_agrees(fn, function(n, k) matrices(n, 3))
 })
 
 test_that("a last `$squeeze()` keeps a batch of 1", {

@@ -42,6 +42,12 @@ test_that("a write through a view reaches its base and its other views", {
       list(y, turned)
     },
     function(x) {
+      Map(function(piece, by) piece$mul_(by), x$unbind(3), 1:4)
+      torch_broadcast_tensors(list(x[, 1], x[, 2]))[[2]]$neg_()
+      x$flatten()[1]$fill_(9)
+      x
+    },
+    function(x) {
       counts <- (x > 0)$to(dtype = torch_int())
       counts[x > 1] <- 5L
       counts$add_(counts$to(dtype = torch_long()))
@@ -58,11 +64,18 @@ test_that("the example is not changed", {
   expect_tensor(x, matrix(1, 2, 3))
 })
 
-test_that("a view that a size of 1 allows by chance is not taken for one at all sizes", {
-  fn <- function(x) {
-    x$transpose(1, 2)$contiguous()$add_(1)
-    x
+test_that("a write that reaches another tensor only at some sizes is refused", {
+  reshapers <- list(function(x) x$transpose(2, 3)$contiguous(), function(x) x[, 1:6]$flatten())
+  for (reshaper in reshapers) {
+    both <- function(x) list(reshaper(x)$relu_(), x)
+    expect_error(
+      onnx_file(both, blocks(2, 6), free = c(length = 2)), "only at some sizes",
+      class = "torch_onnx_error"
+    )
+    expect_onnx_agrees(both, blocks, batch_dim = NULL, sizes = list(c(2, 6), c(2, 6)))
+    expect_onnx_agrees(
+      function(x) reshaper(x * 2)$relu_() * nrow(x), blocks,
+      free = c(length = 2), sizes = list(c(1, 6), c(3, 8))
+    )
   }
-  expect_error(onnx_file(fn, blocks(1, 3)), "is over 1", class = "torch_onnx_error")
-  expect_onnx_agrees(fn, blocks, sizes = list(2:3, 4:3))
 })

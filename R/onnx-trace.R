@@ -1,0 +1,92 @@
+# Running and tracing a model for export, and leaving it as it was.
+
+model_scope <- "<model>"
+
+# Puts the modules in evaluation mode until `frame` exits, and has each label the nodes that it
+# records. Gives a function that describes such a label.
+local_exported_model <- function(model, frame = parent.frame()) {
+  layers <- list()
+  running <- model_scope
+  enter <- function(scopes) {
+    running <<- scopes
+    if (tracer$is_on) .Call(ffi_trace_scope_set, scopes[[1L]])
+    NULL
+  }
+  label <- function(layer, scope) {
+    hooks <- module_private(layer)$forward_hooks_
+    restore_on_exit(set_hooks(layer, hooks), frame)
+    # With a class, the tracer takes them as they are.
+    hook <- function(fn) list(structure(fn, class = "function"))
+    labelled <- hooks %||% no_hooks()
+    labelled$before <- c(hook(function(...) enter(c(scope, running))), labelled$before)
+    labelled$after <- c(labelled$after, hook(function(...) {
+      enter(running[-seq_len(match(scope, running))])
+    }))
+    set_hooks(layer, labelled)
+  }
+  Map(model$modules, names(model$modules), f = function(root, name) {
+    local_unchanged_module(root, frame)
+    root$eval()
+    flatten_recurrent_weights(root)
+    tree <- module_tree(root)
+    scopes <- sub("^$", model_scope, dotted(name, names(tree)))
+    Map(label, tree, scopes)
+    layers[scopes] <<- lapply(tree, function(layer) list(modules = list(layer, root), name = name))
+  })
+  if (model$is_luz) local_luz_prediction(model$modules[[1L]], frame)
+  function(scope) {
+    layer <- layers[[sub("^$", model_scope, scope)]]
+    if (is.null(layer)) {
+      return("the function")
+    }
+    text <- describe_layer(unique(lapply(layer$modules, module_object))) %||% "the module"
+    paste0(text, if (nzchar(layer$name)) paste0(" (from `", layer$name, "`)"))
+  }
+}
+
+# A luz module may ask its context whether it is training.
+local_luz_prediction <- function(network, frame) {
+  context <- module_object(network)$.__enclos_env__$ctx
+  if (is.environment(context)) {
+    training <- context$training
+    restore_on_exit(context$training <- training, frame)
+    context$training <- FALSE
+  }
+}
+
+# Puts back what a call may change: fields, buffers, and the values of tensors that are no weights.
+local_unchanged_model <- function(model, frame = parent.frame()) {
+  for (root in model$modules) local_unchanged_module(root, frame)
+  objects <- lapply(unlist(lapply(model$modules, module_tree)), module_object)
+  fields <- lapply(objects, plain_bindings)
+  is_plain <- function(x) !is_undefined_tensor(x) && is_dense_tensor(x) && !x$requires_grad
+  local_unchanged_values(Filter(is_plain, c(model$tensors, field_tensors(model))), frame)
+  restore_on_exit(frame = frame, Map(objects, fields, f = function(object, before) {
+    now <- plain_bindings(object)
+    rm(list = setdiff(names(now), names(before)), envir = object)
+    list2env(before[!vapply(names(before), function(name) is_same_object(before[[name]], now[[name]]), NA)], object)
+  }))
+}
+
+# Gives the model's results as a named list of tensors.
+run_on_inputs <- function(model, arguments, inputs) {
+  onnx_outputs(call_as_forward(traceable(model$fn), with_inputs(arguments, inputs)))
+}
+
+trace_for_onnx <- function(model, state, arguments, inputs) {
+  local_unchanged_model(model)
+  as_module <- function(tensors) list("Function", FALSE, list(), tensors, list())
+  after <- function() {
+    now <- onnx_state(model)
+    kept <- intersect(names(state), names(now))
+    as_module(replace(state, kept, now[kept]))
+  }
+  program <- .Call(ffi_script_create, as_module(state))
+  run <- function(...) unname(run_on_inputs(model, arguments, list(...)))
+  # A file has no gradients to leave out.
+  suppressWarnings(
+    with_tracer(record_method(program, "forward", run, unname(inputs), after, strict = TRUE)),
+    classes = "torch_trace_warning"
+  )
+  program
+}
