@@ -201,8 +201,11 @@ check_sequence_lengths <- function(lengths, padded, batch_dim, arg, shortest) {
   if (longest > example_value(steps)) {
     value_error("`lengths` holds ", longest, ", but `", arg, "` has only ", steps, " time steps.")
   }
-  # Looking each length up fails in a trace too if it is too long.
-  if (tracer$is_on) aten("index_select", aten("arange", steps + 1L, device = "cpu"), 0L, lengths) else lengths
+  if (!tracer$is_on) {
+    return(lengths)
+  }
+  # Looking each length up makes a trace fail too on one that is too long.
+  aten("index_select", aten("arange", steps + 1L, device = "cpu"), 0L, lengths)
 }
 
 # libtorch would broadcast a sequence of the wrong shape into the batch without a word.

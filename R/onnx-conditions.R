@@ -1,8 +1,8 @@
 # Keeping a file right for every size that it declares free.
 #
 # A *condition* is a test that held for the example, and that could not be proved for all sizes. The
-# file checks each as it runs, and fails rather than give a wrong value. That is enough where R fails
-# too. Where R would go on in another way, the export is refused.
+# file checks each as it runs, and fails rather than give a wrong value. That is enough where R
+# fails too. Where R would go on in another way, the export is refused.
 
 # For a test whose failure is an error in R too.
 insist <- function(holds, subject) add_condition(holds, subject, is_error_in_r = TRUE)
@@ -96,10 +96,9 @@ try_size <- function(name, free, doubts, runs) {
   at <- function(sizes) replace(as.list(free$sizes), name, list(sizes))
   noted <- length(onnx_graph$obstacles)
   for (condition in doubts) {
-    failing <- sizes[any_fails_at(list(condition), at(sizes))]
-    if (length(failing) == 0L) {
-      most <- last_good_size(function(sizes) any_fails_at(list(condition), at(sizes)), largest, most)
-    }
+    fails_at <- function(sizes) any_fails_at(list(condition), at(sizes))
+    failing <- sizes[fails_at(sizes)]
+    if (length(failing) == 0L) most <- last_good_size(fails_at, largest, most)
     for (size in telling_sizes(failing, example)) {
       outcome <- runs(unlist(at(size)))
       if (is.na(outcome) && size > example) {

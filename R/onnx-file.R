@@ -27,17 +27,23 @@ write_onnx <- function(path, inputs, outputs, metadata, external_data) {
   labels <- value_labels(c(vapply(inputs, `[[`, "", "id"), ends), parts)
   label <- function(ids) vapply(ids, function(id) if (nzchar(id)) labels[[id]] else "", "")
   nodes <- lapply(parts$nodes, function(node) {
-    node_bytes(node$op, label(node$outputs[[1L]]), label(node$inputs), label(node$outputs), node$attributes)
+    node_bytes(
+      node$op, label(node$outputs[[1L]]), label(node$inputs), label(node$outputs), node$attributes
+    )
   })
   declared <- function(field, values) {
-    Map(names(values), values, f = function(name, x) value_info_bytes(field, name, x$dtype, declared_sizes(x, name)))
+    Map(names(values), values, f = function(name, x) {
+      value_info_bytes(field, name, x$dtype, declared_sizes(x, name))
+    })
   }
   frame <- unlist(c(nodes, declared(11, inputs), declared(12, outputs)), use.names = FALSE)
   model <- function(places = list()) {
     initializers <- lapply(names(parts$constants), function(id) {
       initializer_chunks(labels[[id]], parts$constants[[id]], places[[id]])
     })
-    model_chunks(c(list(frame), unlist(initializers, recursive = FALSE)), onnx_description, metadata)
+    model_chunks(
+      c(list(frame), unlist(initializers, recursive = FALSE)), onnx_description, metadata
+    )
   }
   chunks <- model()
   # Through a symbolic link, the data belongs beside the real file.

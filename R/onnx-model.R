@@ -26,7 +26,9 @@ plain_bindings <- function(env) {
 
 item_labels <- function(x) ifelse(nzchar(rlang::names2(x)), rlang::names2(x), seq_along(x))
 
-dotted <- function(outer, inner) paste0(outer, ifelse(nzchar(outer) & nzchar(inner), ".", ""), inner)
+dotted <- function(outer, inner) {
+  paste0(outer, ifelse(nzchar(outer) & nzchar(inner), ".", ""), inner)
+}
 
 # The modules and tensors that code names, also through lists, fields and the user's functions.
 objects_used_by <- function(model) {

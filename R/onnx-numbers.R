@@ -25,11 +25,12 @@ polynomial <- function(terms) {
     return(sum(terms))
   }
   # An environment, which c() and unlist() leave whole.
-  once_in_graph(terms, structure(list2env(list(terms = terms)), class = c("onnx_number", "onnx_term")))
+  number <- list2env(list(terms = terms), parent = emptyenv())
+  once_in_graph(terms, structure(number, class = c("onnx_number", "onnx_term")))
 }
 
-# `type` is "int", "float" or "bool". In `...` are the `low` and `high` bounds, a free size's `name`,
-# and the `value` that gives an atom without operands at run time.
+# `type` is "int", "float" or "bool". In `...` are the `low` and `high` bounds, a free size's
+# `name`, and the `value` that gives an atom without operands at run time.
 new_atom <- function(operation, operands, type, ..., key = operands) {
   once_in_graph(list("atom", operation, key), {
     id <- new_onnx_id()

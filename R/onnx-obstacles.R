@@ -37,7 +37,8 @@ stop_for_obstacles <- function() {
   if (length(lines) > 0L) {
     raise_error(
       "not_implemented_error", "ONNX cannot express all of `model`, so no file was written:\n",
-      paste(lines, collapse = ""), paste(obstacle_remedies[unique(field("remedy"))], collapse = "\n"),
+      paste(lines, collapse = ""),
+      paste(obstacle_remedies[unique(field("remedy"))], collapse = "\n"),
       class = "torch_onnx_error"
     )
   }

@@ -70,7 +70,10 @@ value_info_bytes <- function(field, name, dtype, sizes) {
 
 # `place` gives the location, offset and length of external data.
 initializer_chunks <- function(name, value, place = NULL) {
-  head <- c(number_field(1, unlist(value$shape)), number_field(2, onnx_dtypes[[value$dtype]]), text_field(8, name))
+  head <- c(
+    number_field(1, unlist(value$shape)), number_field(2, onnx_dtypes[[value$dtype]]),
+    text_field(8, name)
+  )
   chunks_field(5, if (is.null(place)) {
     c(list(head), chunks_field(9, list(value$tensor)))
   } else {

@@ -5,11 +5,16 @@ onnx_rule(
   function(self) self
 )
 
-onnx_rule(c("to", "_to_copy", "type_as"), function(self, result, other = NULL) cast_to(self, result$dtype))
+onnx_rule(c("to", "_to_copy", "type_as"), function(self, result, other = NULL) {
+  cast_to(self, result$dtype)
+})
 
 onnx_rule("copy", function(self, src) expanded(cast_to(src, self$dtype), self$shape))
 
-onnx_rule("result_type", free = c("other", "scalar"), function(result, tensor, other = NULL, scalar = NULL) result)
+onnx_rule("result_type", free = c("other", "scalar"), function(result, tensor, other = NULL,
+                                                               scalar = NULL) {
+  result
+})
 
 onnx_rule(c("is_floating_point", "is_complex"), function(self, result) result)
 
@@ -18,14 +23,16 @@ onnx_rule("scalar_tensor", free = "s", function(s, dtype) onnx_operand(s, dtype)
 local({
   fills <- list(zeros = 0, empty = 0, ones = 1, full = NULL)
   Map(names(fills), fills, f = function(name, fill) {
-    names <- c(name, paste0("new_", name), paste0(name, "_like"))
-    onnx_rule(names, free = c("size", "fill_value"), function(dtype, self = NULL, size = self$shape, fill_value = fill) {
+    rule <- function(dtype, self = NULL, size = self$shape, fill_value = fill) {
       filled(size, fill_value, dtype)
-    })
+    }
+    onnx_rule(sprintf(c("%s", "new_%s", "%s_like"), name), rule, free = c("size", "fill_value"))
   })
 })
 
-onnx_rule(c("fill", "zero"), free = "value", function(self, value = 0) filled(self$shape, value, self$dtype))
+onnx_rule(c("fill", "zero"), free = "value", function(self, value = 0) {
+  filled(self$shape, value, self$dtype)
+})
 
 onnx_rule("arange", free = c("start", "end", "step"), function(end, dtype, start = 0, step = 1) {
   count <- ceiling((end - start) / step)
@@ -63,11 +70,17 @@ onnx_rule("diag_embed", function(self, offset, dim1, dim2) {
 })
 
 onnx_rule("diag", function(self, diagonal) {
-  if (rank_of(self) == 1L) diagonal_matrices(self, diagonal) else diagonal_elements(self, diagonal, 0, 1)
+  if (rank_of(self) == 1L) {
+    diagonal_matrices(self, diagonal)
+  } else {
+    diagonal_elements(self, diagonal, 0, 1)
+  }
 })
 
 onnx_rule("one_hot", free = "num_classes", function(self, num_classes) {
-  if (isTRUE(num_classes < 0)) num_classes <- number_in(reduced("ReduceMax", self), "int", low = 0) + 1
+  if (isTRUE(num_classes < 0)) {
+    num_classes <- number_in(reduced("ReduceMax", self), "int", low = 0) + 1
+  }
   classes <- counting(num_classes)
   # Looking each up refuses one that is out of range.
   with_axis(gathered(classes, 0, refusing_negatives(self)), -1) == classes

@@ -1,8 +1,10 @@
 # Rules for linear layers, normalization, dropout and attention.
 
 affine_of <- function(input, weight, bias) {
-  if (rank_of(input) == 2L && rank_of(weight) == 2L && is_float_name(input$dtype) && !is.null(bias)) {
-    return(emit("Gemm", list(input, weight, bias), c(input$shape[1L], weight$shape[1L]), transB = 1))
+  are_matrices <- rank_of(input) == 2L && rank_of(weight) == 2L
+  if (are_matrices && is_float_name(input$dtype) && !is.null(bias)) {
+    shape <- c(input$shape[1L], weight$shape[1L])
+    return(emit("Gemm", list(input, weight, bias), shape, transB = 1))
   }
   product <- multiplied(input, swapped_axes(weight))
   if (is.null(bias)) product else product + bias
@@ -15,7 +17,9 @@ onnx_rule("bilinear", function(input1, input2, weight, bias) {
   affine_of(pairs, flattened(weight, 1), bias)
 })
 
-onnx_rule(c("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout"), function(p, train, input = self, self = NULL) {
+dropout_kinds <- c("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+
+onnx_rule(dropout_kinds, function(p, train, input = self, self = NULL) {
   if (train && p > 0) cannot_export("in training mode, as it draws random numbers")
   input
 })
@@ -40,14 +44,16 @@ by_statistics <- function(x, weight, bias, mean, variance, eps) {
   emit("BatchNormalization", list(widened(x), weight, bias, mean, variance), x$shape, epsilon = eps)
 }
 
-onnx_rule("batch_norm", function(input, weight, bias, running_mean, running_var, training, momentum, eps) {
+onnx_rule("batch_norm", function(input, weight, bias, running_mean, running_var, training, momentum,
+                                 eps) {
   if (!training) {
     return(by_statistics(input, weight, bias, running_mean, running_var, eps))
   }
   by_channel(standardized(input, axes_of(input)[-2L], eps), weight, bias)
 })
 
-onnx_rule("instance_norm", function(input, weight, bias, running_mean, running_var, use_input_stats, momentum, eps) {
+onnx_rule("instance_norm", function(input, weight, bias, running_mean, running_var, use_input_stats,
+                                    momentum, eps) {
   if (!use_input_stats) {
     return(by_statistics(input, weight, bias, running_mean, running_var, eps))
   }
@@ -55,15 +61,22 @@ onnx_rule("instance_norm", function(input, weight, bias, running_mean, running_v
 })
 
 onnx_rule("group_norm", function(input, num_groups, weight, bias, eps) {
-  groups <- with_shape(input, completed_sizes(c(input$shape[1L], num_groups, -1), element_count(input)))
+  groups <- viewed_as(input, c(input$shape[1L], num_groups, -1))
   by_channel(with_shape(standardized(groups, 2, eps), input$shape), weight, bias)
 })
 
-onnx_rule("layer_norm", free = "normalized_shape", function(input, normalized_shape, weight, bias, eps) {
+onnx_rule("layer_norm", free = "normalized_shape", function(input, normalized_shape, weight, bias,
+                                                            eps) {
   count <- length(normalized_shape)
-  insist(are_equal_sizes(utils::tail(input$shape, count), normalized_shape), "`layer_norm` needs its `normalized_shape`")
+  insist(
+    are_equal_sizes(utils::tail(input$shape, count), normalized_shape),
+    "`layer_norm` needs its `normalized_shape`"
+  )
   # ONNX Runtime's variance loses its digits unless the mean is small.
-  inputs <- c(list(centered(input, -seq_len(count)), weight %||% filled(normalized_shape, 1, input$dtype)), if (!is.null(bias)) list(bias))
+  x <- centered(input, -seq_len(count))
+  inputs <- c(
+    list(x, weight %||% filled(normalized_shape, 1, x$dtype)), if (!is.null(bias)) list(bias)
+  )
   emit("LayerNormalization", inputs, input$shape, axis = -count, epsilon = eps)
 })
 
@@ -76,7 +89,9 @@ onnx_rule("rms_norm", free = "normalized_shape", function(input, normalized_shap
 
 # ---- Attention ----
 
-onnx_rule("scaled_dot_product_attention", free = "scale", function(query, key, value, attn_mask, dropout_p, is_causal, scale, enable_gqa = FALSE) {
+onnx_rule("scaled_dot_product_attention", free = "scale", function(query, key, value, attn_mask,
+                                                                   dropout_p, is_causal, scale,
+                                                                   enable_gqa = FALSE) {
   if (dropout_p > 0) cannot_export("with `dropout_p`, as it draws random numbers")
   if (enable_gqa) {
     shared <- function(x) repeated_each(x, -3, size_along(query, -3) %/% size_along(x, -3))
@@ -85,7 +100,8 @@ onnx_rule("scaled_dot_product_attention", free = "scale", function(query, key, v
   }
   scores <- multiplied(query * (scale %||% (1 / sqrt(size_along(query, -1)))), swapped_axes(key))
   if (is_causal) {
-    scores <- chosen(diagonal_offsets(size_along(scores, -2), size_along(scores, -1)) > 0, -Inf, scores)
+    is_later <- diagonal_offsets(size_along(scores, -2), size_along(scores, -1)) > 0
+    scores <- chosen(is_later, -Inf, scores)
   }
   if (is.null(attn_mask)) {
     return(multiplied(along_axis("Softmax", scores, -1), value))

@@ -1,12 +1,16 @@
 # Rules for reading sizes and values, and for the interpreter's arithmetic on them.
 
-onnx_rule("size", function(self, dim = NULL) if (is.null(dim)) self$shape else size_along(self, dim))
+onnx_rule("size", function(self, dim = NULL) {
+  if (is.null(dim)) self$shape else size_along(self, dim)
+})
 onnx_rule("dim", function(self) rank_of(self))
 onnx_rule("numel", function(self) element_count(self))
 onnx_rule("len", function(a = NULL, t = NULL) if (is.null(t)) length(a) else size_along(t, 0))
 
 # A size that Python's tracer has made a tensor is still that size.
-onnx_rule("NumToTensor", free = "a", function(a, dtype) replace(onnx_operand(a, dtype), "number", list(a)))
+onnx_rule("NumToTensor", free = "a", function(a, dtype) {
+  replace(onnx_operand(a, dtype), "number", list(a))
+})
 onnx_rule("Int", function(a) a$number %||% number_in(a, "int"))
 onnx_rule("Float", function(a) number_in(a, "float"))
 onnx_rule("Bool", function(a) number_in(a, "bool"))

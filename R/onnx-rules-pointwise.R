@@ -28,7 +28,9 @@ log_of_one_plus <- function(x) {
 soft_plus <- function(x) greater(x, 0) + log_of_one_plus(exp(-abs(x)))
 
 # ONNX Runtime fuses a Sigmoid with a product, and then finds no kernel for float64.
-sigmoid_of <- function(x) if (x$dtype == "float64") 1 / (exp(-x) + 1) else pointwise("Sigmoid", list(x))
+sigmoid_of <- function(x) {
+  if (x$dtype == "float64") 1 / (exp(-x) + 1) else pointwise("Sigmoid", list(x))
+}
 
 hard_sigmoid <- function(x) pointwise("HardSigmoid", list(x), alpha = 1 / 6, beta = 0.5)
 truncated <- function(x) if (is_float_name(x$dtype)) chosen(x < 0, ceiling(x), floor(x)) else x
@@ -48,7 +50,9 @@ unary_rule("log1p", log_of_one_plus)
 unary_rule("erfc", function(x) 1 - pointwise("Erf", list(x)))
 # Sigmoid is 0 where the result is merely small, which a logarithm or a quotient would show.
 unary_rule("sigmoid", function(x) 1 / (exp(-x) + 1))
-unary_rule("relu", function(x) if (is_float_name(x$dtype)) pointwise("Relu", list(x)) else greater(x, 0))
+unary_rule("relu", function(x) {
+  if (is_float_name(x$dtype)) pointwise("Relu", list(x)) else greater(x, 0)
+})
 unary_rule("cos", function(x) if (x$dtype == "float64") sin(x + pi / 2) else cos(x))
 unary_rule("tan", function(x) if (x$dtype == "float64") sin(x) / sin(x + pi / 2) else tan(x))
 unary_rule("deg2rad", function(x) x * (pi / 180))
@@ -88,7 +92,11 @@ exponential_unit <- function(x, alpha, scale = 1, input_scale = 1) {
 }
 
 leaky_unit <- function(x, slope) {
-  if (x$dtype == "float64") chosen(x < 0, x * slope, x) else pointwise("LeakyRelu", list(x), alpha = slope)
+  if (x$dtype == "float64") {
+    chosen(x < 0, x * slope, x)
+  } else {
+    pointwise("LeakyRelu", list(x), alpha = slope)
+  }
 }
 
 clamped <- function(x, min, max) {
@@ -100,7 +108,9 @@ clamped <- function(x, min, max) {
   if (is.null(max)) x else lesser(x, max)
 }
 
-onnx_rule("elu", function(self, alpha, scale, input_scale) exponential_unit(self, alpha, scale, input_scale))
+onnx_rule("elu", function(self, alpha, scale, input_scale) {
+  exponential_unit(self, alpha, scale, input_scale)
+})
 onnx_rule("celu", function(self, alpha) exponential_unit(self, alpha, 1, 1 / alpha))
 onnx_rule("leaky_relu", function(self, negative_slope) leaky_unit(self, negative_slope))
 onnx_rule("hardtanh", function(self, min_val, max_val) clamped(self, min_val, max_val))
@@ -196,9 +206,11 @@ onnx_rule("pow", free = c("self", "exponent"), function(self, exponent, dtype) {
   if (is_product) Reduce(`*`, rep(list(x), exponent)) else x^exponent
 })
 
-onnx_rule(c("clamp", "clamp_min", "clamp_max"), free = c("min", "max"), function(self, dtype, min = NULL, max = NULL) {
-  clamped(cast_to(self, dtype), min, max)
-})
+onnx_rule(
+  c("clamp", "clamp_min", "clamp_max"),
+  function(self, dtype, min = NULL, max = NULL) clamped(cast_to(self, dtype), min, max),
+  free = c("min", "max")
+)
 
 onnx_rule("lerp", free = "weight", function(self, end, weight) self + (end - self) * weight)
 
@@ -244,7 +256,9 @@ local({
 })
 
 onnx_rule("logical_not", function(self) !self)
-unary_rule("bitwise_not", function(x) if (x$dtype == "bool") !x else pointwise("BitwiseNot", list(x)))
+unary_rule("bitwise_not", function(x) {
+  if (x$dtype == "bool") !x else pointwise("BitwiseNot", list(x))
+})
 
 as_floats <- function(x) if (is_float_name(x$dtype)) x else cast_to(x, "float32")
 is_nan_in <- function(x) term_result("isnan", as_floats(x))
@@ -271,7 +285,8 @@ onnx_rule("nan_to_num", function(self, nan, posinf, neginf) {
   chosen(is_nan_in(self), nan %||% 0, x)
 })
 
-onnx_rule("where", free = c("self", "other"), function(condition, dtype, self = NULL, other = NULL) {
+onnx_rule("where", free = c("self", "other"), function(condition, dtype, self = NULL,
+                                                       other = NULL) {
   if (is.null(self)) nonzero_vectors(condition) else chosen(condition, self, other, dtype)
 })
 

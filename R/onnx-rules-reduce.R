@@ -3,7 +3,9 @@
 # `formula` gets the operand in the result's dtype, then `dim` and `keepdim`.
 reduction_onnx_rule <- function(names, formula) {
   force(formula)
-  onnx_rule(names, function(self, dtype, dim = NULL, keepdim = FALSE) formula(cast_to(self, dtype), dim, keepdim))
+  onnx_rule(names, function(self, dtype, dim = NULL, keepdim = FALSE) {
+    formula(cast_to(self, dtype), dim, keepdim)
+  })
 }
 
 without_nan <- function(x) chosen(is_nan_in(x), 0, x)
@@ -31,7 +33,9 @@ reduction_onnx_rule("amin", function(...) extreme_of("Min", ...))
 reduction_onnx_rule("any", any_of)
 reduction_onnx_rule("all", function(x, ...) count_of(!x, ...) == 0)
 reduction_onnx_rule("nansum", function(x, ...) summed(without_nan(x), ...))
-reduction_onnx_rule("nanmean", function(x, ...) summed(without_nan(x), ...) / count_of(!is_nan_in(x), ...))
+reduction_onnx_rule("nanmean", function(x, ...) {
+  summed(without_nan(x), ...) / count_of(!is_nan_in(x), ...)
+})
 onnx_rule("count_nonzero", function(self, dim) count_of(self, dim, FALSE))
 
 reduction_onnx_rule("logsumexp", function(x, dim, keepdim) {
@@ -49,7 +53,9 @@ position_of_extreme <- function(op, x, dim, keepdim) {
   axis <- axis_of(x, dim)
   shape <- if (keepdim) with_size(x$shape, axis, 1) else x$shape[-(axis + 1)]
   position <- function(op, x) {
-    emit(paste0("Arg", op), list(x), shape, axis = axis, keepdims = as.double(keepdim), gives = "int64")
+    emit(
+      paste0("Arg", op), list(x), shape, axis = axis, keepdims = as.double(keepdim), gives = "int64"
+    )
   }
   if (!is_float_name(x$dtype)) {
     return(position(op, x))
@@ -66,6 +72,7 @@ Map(c("max", "min"), c("Max", "Min"), f = function(name, op) {
     if (!is.null(other)) {
       return(term_result(name, cast_to(self, dtype), cast_to(other, dtype)))
     }
+    # That of a packed sequence's batch sizes is the batch, which later checks need to know.
     if (name == "max" && is.null(dim) && !is.null(self$largest)) {
       return(replace(onnx_operand(self$largest), "number", list(self$largest)))
     }
@@ -74,7 +81,9 @@ Map(c("max", "min"), c("Max", "Min"), f = function(name, op) {
   })
 })
 
-onnx_rule("aminmax", function(self, dim, keepdim) lapply(c("Min", "Max"), extreme_of, self, dim, keepdim))
+onnx_rule("aminmax", function(self, dim, keepdim) {
+  lapply(c("Min", "Max"), extreme_of, self, dim, keepdim)
+})
 
 variance_of <- function(x, dim, keepdim, correction) {
   deviations <- x - averaged(x, dim, TRUE)
@@ -83,7 +92,8 @@ variance_of <- function(x, dim, keepdim, correction) {
 
 Map(c("var", "std"), list(identity, sqrt), f = function(name, finish) {
   Map(paste0(name, c("", "_mean")), c(FALSE, TRUE), f = function(name, with_mean) {
-    onnx_rule(name, function(self, dim = NULL, keepdim = FALSE, unbiased = TRUE, correction = NULL) {
+    onnx_rule(name, function(self, dim = NULL, keepdim = FALSE, unbiased = TRUE,
+                             correction = NULL) {
       spread <- finish(variance_of(widened(self), dim, keepdim, correction %||% unbiased))
       if (with_mean) list(spread, averaged(self, dim, keepdim)) else spread
     })
@@ -100,7 +110,8 @@ norm_of <- function(x, p, dim, keepdim) {
   )
 }
 
-onnx_rule(c("norm", "linalg_vector_norm"), function(self, dtype, p = ord, ord = NULL, dim = NULL, keepdim = FALSE) {
+onnx_rule(c("norm", "linalg_vector_norm"), function(self, dtype, p = ord, ord = NULL, dim = NULL,
+                                                    keepdim = FALSE) {
   norm_of(cast_to(self, dtype), p %||% 2, dim, keepdim)
 })
 
@@ -116,14 +127,22 @@ onnx_rule("cosine_similarity", function(x1, x2, dim, eps, dtype) {
   summed(unit(expanded(cast_to(x1, dtype), shape)) * unit(expanded(cast_to(x2, dtype), shape)), dim)
 })
 
-onnx_rule("pairwise_distance", function(x1, x2, p, eps, keepdim) norm_of(x1 - x2 + eps, p, -1, keepdim))
+onnx_rule("pairwise_distance", function(x1, x2, p, eps, keepdim) {
+  norm_of(x1 - x2 + eps, p, -1, keepdim)
+})
 
-onnx_rule("cdist", function(x1, x2, p, compute_mode) norm_of(with_axis(x1, -2) - with_axis(x2, -3), p, -1, FALSE))
+onnx_rule("cdist", function(x1, x2, p, compute_mode) {
+  norm_of(with_axis(x1, -2) - with_axis(x2, -3), p, -1, FALSE)
+})
 
 along_axis <- function(op, x, dim) emit(op, list(x), x$shape, axis = axis_of(x, dim))
 
-onnx_rule(c("softmax", "_softmax"), function(self, dim, dtype) along_axis("Softmax", cast_to(self, dtype), dim))
-onnx_rule("log_softmax", function(self, dim, dtype) along_axis("LogSoftmax", cast_to(self, dtype), dim))
+onnx_rule(c("softmax", "_softmax"), function(self, dim, dtype) {
+  along_axis("Softmax", cast_to(self, dtype), dim)
+})
+onnx_rule("log_softmax", function(self, dim, dtype) {
+  along_axis("LogSoftmax", cast_to(self, dtype), dim)
+})
 onnx_rule("cumsum", function(self, dim, dtype) running_sum(cast_to(self, dtype), dim))
 
 onnx_rule("diff", function(self, n, dim, prepend, append, dtype) {
@@ -144,8 +163,9 @@ sorting_keys <- function(x) {
 top_of <- function(x, count, dim, largest) {
   shape <- with_size(x$shape, dim, count)
   keys <- never_empty(sorting_keys(x), setdiff(axes_of(x), axis_of(x, dim)))
+  shapes <- rep(list(with_size(keys$shape, dim, count)), 2L)
   positions <- emit_several(
-    "TopK", list(keys, numbers_value(list(count))), rep(list(with_size(keys$shape, dim, count)), 2L),
+    "TopK", list(keys, numbers_value(list(count))), shapes,
     axis = axis_of(x, dim), largest = as.double(largest), typed = 1L, gives = c(NA, "int64")
   )[[2L]]
   positions <- cut_to(positions, shape)
@@ -154,7 +174,9 @@ top_of <- function(x, count, dim, largest) {
 
 onnx_rule("topk", free = "k", function(self, k, dim, largest, sorted) top_of(self, k, dim, largest))
 
-onnx_rule("sort", function(self, dim, descending, stable = NULL) top_of(self, size_along(self, dim), dim, descending))
+onnx_rule("sort", function(self, dim, descending, stable = NULL) {
+  top_of(self, size_along(self, dim), dim, descending)
+})
 
 onnx_rule("argsort", function(self, dim, descending, stable = NULL) {
   top_of(self, size_along(self, dim), dim, descending)[[2L]]
@@ -173,22 +195,28 @@ onnx_rule("median", function(self, dim = NULL, keepdim = FALSE) {
 
 # ---- Products ----
 
-onnx_rule(c("matmul", "mm", "bmm", "mv", "dot"), function(self, other = NULL, mat2 = NULL, vec = NULL, tensor = NULL) {
+onnx_rule(c("matmul", "mm", "bmm", "mv", "dot"), function(self, other = NULL, mat2 = NULL,
+                                                          vec = NULL, tensor = NULL) {
   multiplied(self, other %||% mat2 %||% vec %||% tensor)
 })
 
-onnx_rule(c("addmm", "baddbmm"), function(self, beta, alpha, mat1 = batch1, mat2 = batch2, batch1 = NULL, batch2 = NULL) {
+onnx_rule(c("addmm", "baddbmm"), function(self, beta, alpha, mat1 = batch1, mat2 = batch2,
+                                          batch1 = NULL, batch2 = NULL) {
   product <- scaled_by(multiplied(mat1, mat2), alpha)
   if (beta == 0) product else product + scaled_by(self, beta)
 })
 
 onnx_rule("tensordot", function(self, other, dims_self, dims_other) {
   summed_size <- number_product(self$shape[axis_of(self, dims_self) + 1])
-  insist(summed_size == number_product(other$shape[axis_of(other, dims_other) + 1]), "`tensordot` needs equal sizes")
+  insist(
+    summed_size == number_product(other$shape[axis_of(other, dims_other) + 1]),
+    "`tensordot` needs equal sizes"
+  )
   kept <- function(x, dims) setdiff(axes_of(x), axis_of(x, dims))
   sizes <- function(x, dims) x$shape[kept(x, dims) + 1]
   rows <- function(x, dims) {
-    with_shape(permuted(x, c(kept(x, dims), dims)), list(number_product(sizes(x, dims)), summed_size))
+    shape <- list(number_product(sizes(x, dims)), summed_size)
+    with_shape(permuted(x, c(kept(x, dims), dims)), shape)
   }
   product <- multiplied(rows(self, dims_self), swapped_axes(rows(other, dims_other)))
   with_shape(product, c(sizes(self, dims_self), sizes(other, dims_other)))

@@ -7,9 +7,12 @@
 # Up to this factor, a float holds no reciprocal that is too small.
 largest_exact_factor <- 10
 
-resize_node <- function(x, sizes, ...) {
+resize_node <- function(x, sizes, mode, grid, ...) {
   shape <- c(x$shape[1:2], sizes)
-  emit("Resize", list(x, NULL, NULL, numbers_value(shape)), shape, ..., typed = 1L)
+  emit(
+    "Resize", list(x, NULL, NULL, numbers_value(shape)), shape,
+    mode = mode, coordinate_transformation_mode = grid, ..., typed = 1L
+  )
 }
 
 resized_sizes <- function(x, output_size, scale_factors) {
@@ -18,8 +21,13 @@ resized_sizes <- function(x, output_size, scale_factors) {
 
 # Whether each new size is a whole multiple of the old.
 are_whole_factors <- function(x, sizes, scale_factors) {
-  factors <- if (is.null(scale_factors)) Map(`/`, sizes, x$shape[-(1:2)]) else as.list(scale_factors)
-  all(vapply(factors, function(by) !is_free_number(by) && by %in% seq_len(largest_exact_factor), NA))
+  factors <- if (is.null(scale_factors)) {
+    Map(`/`, sizes, x$shape[-(1:2)])
+  } else {
+    as.list(scale_factors)
+  }
+  is_whole <- function(by) !is_free_number(by) && by %in% seq_len(largest_exact_factor)
+  all(vapply(factors, is_whole, NA))
 }
 
 # The distance in the input between two pixels of the output.
@@ -31,7 +39,7 @@ nearest_rule <- function(offset) {
   function(output_size, input = self, self = NULL, scale_factors = NULL) {
     sizes <- resized_sizes(input, output_size, scale_factors)
     if (are_whole_factors(input, sizes, scale_factors)) {
-      return(resize_node(input, sizes, mode = "nearest", coordinate_transformation_mode = "half_pixel"))
+      return(resize_node(input, sizes, "nearest", "half_pixel"))
     }
     for (i in seq_along(sizes)) {
       size <- size_along(input, i + 1)
@@ -66,7 +74,8 @@ interpolated_along <- function(x, axis, count, factor, mode) {
   Reduce(`+`, lapply(if (mode == "linear") 0:1 else -1:2, function(offset) {
     distance <- abs(centers - (below + offset))
     weights <- if (mode == "linear") 1 - distance else cubic_weight(distance)
-    gathered(x, axis, clamped(cast_to(below, "int64") + offset, 0, size - 1)) * laid_along(weights, x, axis)
+    positions <- clamped(cast_to(below, "int64") + offset, 0, size - 1)
+    gathered(x, axis, positions) * laid_along(weights, x, axis)
   }))
 }
 
@@ -75,22 +84,27 @@ smooth_rule <- function(mode, antialias = FALSE) {
     sizes <- resized_sizes(input, output_size, scale_factors)
     if (!is_float_name(input$dtype)) cannot_export("on whole numbers")
     input <- widened(input)
-    if (!is.null(scale_factors) && !align_corners && !are_whole_factors(input, sizes, scale_factors)) {
+    follows_factors <- !is.null(scale_factors) && !align_corners
+    if (follows_factors && !are_whole_factors(input, sizes, scale_factors)) {
       if (antialias) cannot_export("with a `scale_factor` that is not whole. Give `size`")
-      for (i in seq_along(sizes)) input <- interpolated_along(input, i + 1, sizes[[i]], scale_factors[[i]], mode)
+      for (i in seq_along(sizes)) {
+        input <- interpolated_along(input, i + 1, sizes[[i]], scale_factors[[i]], mode)
+      }
       return(input)
     }
     if (antialias && align_corners) cannot_export("with `align_corners`")
     resize_node(
-      input, sizes,
-      mode = mode, coordinate_transformation_mode = if (align_corners) "align_corners" else "half_pixel",
+      input, sizes, mode, if (align_corners) "align_corners" else "half_pixel",
       antialias = as.double(antialias), exclude_outside = as.double(antialias),
       cubic_coeff_a = if (antialias) -0.5 else -0.75
     )
   }
 }
 
-onnx_rule(paste0("upsample_", c("linear1d", "bilinear2d", "trilinear3d")), smooth_rule("linear"), free = "output_size")
+onnx_rule(
+  paste0("upsample_", c("linear1d", "bilinear2d", "trilinear3d")), smooth_rule("linear"),
+  free = "output_size"
+)
 onnx_rule("upsample_bicubic2d", smooth_rule("cubic"), free = "output_size")
 onnx_rule("_upsample_bilinear2d_aa", smooth_rule("linear", TRUE), free = "output_size")
 onnx_rule("_upsample_bicubic2d_aa", smooth_rule("cubic", TRUE), free = "output_size")

@@ -9,19 +9,20 @@ completed_sizes <- function(sizes, total) {
   sizes
 }
 
-onnx_rule(c("view", "reshape", "_unsafe_view"), free = c("size", "shape"), function(self, size = shape, shape = NULL) {
-  with_shape(self, completed_sizes(size, element_count(self)))
-})
+viewed_as <- function(self, size) with_shape(self, completed_sizes(size, element_count(self)))
 
-onnx_rule(c("view_as", "reshape_as"), function(self, other) {
-  with_shape(self, completed_sizes(other$shape, element_count(self)))
-})
+onnx_rule(c("view", "_unsafe_view"), viewed_as, free = "size")
+onnx_rule("reshape", function(self, shape) viewed_as(self, shape), free = "shape")
+onnx_rule(c("view_as", "reshape_as"), function(self, other) viewed_as(self, other$shape))
 
-onnx_rule(c("flatten", "ravel"), function(self, start_dim = 0, end_dim = -1) flattened(self, start_dim, end_dim))
+onnx_rule(c("flatten", "ravel"), function(self, start_dim = 0, end_dim = -1) {
+  flattened(self, start_dim, end_dim)
+})
 
 onnx_rule("unflatten", free = "sizes", function(self, dim, sizes) {
   axis <- axis_of(self, dim)
-  with_shape(self, append(self$shape[-(axis + 1)], completed_sizes(sizes, size_along(self, axis)), axis))
+  sizes <- completed_sizes(sizes, size_along(self, axis))
+  with_shape(self, append(self$shape[-(axis + 1)], sizes, axis))
 })
 
 onnx_rule("unsqueeze", function(self, dim) with_axis(self, dim))
@@ -35,7 +36,9 @@ onnx_rule("squeeze", function(self, dim = axes_of(self)) {
   axes <- if (rank_of(self) > 0L) axis_of(self, dim)
   sizes <- self$shape[axes + 1]
   are_ones <- vapply(sizes, number_at, 0, onnx_graph$example_sizes) %in% 1
-  for (size in sizes[are_ones]) assume(size == 1, "What `squeeze` drops (name the dimension, or use a larger example)")
+  for (size in sizes[are_ones]) {
+    assume(size == 1, "What `squeeze` drops (name the dimension, or use a larger example)")
+  }
   result <- without_axes(self, axes[are_ones])
   kept <- Filter(function(size) is_free_number(size != 1), sizes[!are_ones])
   if (length(kept) > 0L) result$unsqueezed <- kept
@@ -66,11 +69,16 @@ expanded_exactly <- function(x, sizes) {
   replace(expanded(x, sizes), "shape", list(sizes))
 }
 
-onnx_rule(c("expand", "broadcast_to"), free = "size", function(self, size) expanded_exactly(self, size))
+onnx_rule(c("expand", "broadcast_to"), free = "size", function(self, size) {
+  expanded_exactly(self, size)
+})
 onnx_rule("expand_as", function(self, other) expanded_exactly(self, other$shape))
-onnx_rule("broadcast_tensors", function(tensors) lapply(tensors, expanded, broadcast_sizes(tensors)))
+onnx_rule("broadcast_tensors", function(tensors) {
+  lapply(tensors, expanded, broadcast_sizes(tensors))
+})
 
-onnx_rule(c("repeat", "tile"), free = c("repeats", "dims"), function(self, repeats = dims, dims = NULL) {
+onnx_rule(c("repeat", "tile"), free = c("repeats", "dims"), function(self, repeats = dims,
+                                                                     dims = NULL) {
   x <- with_rank(self, length(repeats))
   repeats <- c(rep(list(1), rank_of(x) - length(repeats)), repeats)
   emit("Tile", list(x, numbers_value(repeats)), Map(`*`, x$shape, repeats), typed = 1L)
@@ -78,10 +86,11 @@ onnx_rule(c("repeat", "tile"), free = c("repeats", "dims"), function(self, repea
 
 repeated_each <- function(x, axis, times) {
   axis <- axis_of(x, axis)
-  flattened(expanded(with_axis(x, axis + 1), append(x$shape, list(times), axis + 1)), axis, axis + 1)
+  copies <- expanded(with_axis(x, axis + 1), append(x$shape, list(times), axis + 1))
+  flattened(copies, axis, axis + 1)
 }
 
-onnx_rule("repeat_interleave", free = c("repeats", "output_size"), function(repeats, self = NULL, dim = NULL, output_size = NULL) {
+onnx_rule("repeat_interleave", free = "repeats", function(repeats, self = NULL, dim = NULL) {
   if (is.null(self)) self <- counting(element_count(repeats))
   if (is.null(dim)) self <- flattened(self)
   axis <- dim %||% 0
@@ -89,7 +98,11 @@ onnx_rule("repeat_interleave", free = c("repeats", "output_size"), function(repe
     return(repeated_each(self, axis, repeats))
   }
   repeats <- expanded(cast_to(flattened(repeats), "int64"), list(size_along(self, axis)))
-  total <- if (is.null(repeats$tensor)) number_in(summed(repeats), "int", low = 0) else repeats$tensor$sum()$item()
+  total <- if (is.null(repeats$tensor)) {
+    number_in(summed(repeats), "int", low = 0)
+  } else {
+    repeats$tensor$sum()$item()
+  }
   has_ended <- running_sum(repeats, 0) <= with_axis(counting(total), 1)
   gathered(self, axis, summed(cast_to(has_ended, "int64"), 1))
 })
@@ -102,7 +115,9 @@ onnx_rule("cat", function(tensors, dim, dtype) {
 
 onnx_rule("stack", function(tensors, dim, dtype) stacked(lapply(tensors, cast_to, dtype), dim))
 
-onnx_rule("vstack", function(tensors, dtype) joined(lapply(lapply(tensors, cast_to, dtype), with_rank, 2L), 0))
+onnx_rule("vstack", function(tensors, dtype) {
+  joined(lapply(lapply(tensors, cast_to, dtype), with_rank, 2L), 0)
+})
 
 onnx_rule("hstack", function(tensors, dtype) {
   joined(lapply(lapply(tensors, cast_to, dtype), with_rank, 1L), rank_of(tensors[[1L]]) > 1L)
@@ -116,7 +131,9 @@ onnx_rule("column_stack", function(tensors, dtype) {
 # `count` pieces of `size`, but for the last.
 even_pieces <- function(x, axis, size, count, name) {
   total <- size_along(x, axis)
-  assume((total + size - 1) %/% size == count, paste0("The number of tensors that `", name, "` gives"))
+  assume(
+    (total + size - 1) %/% size == count, paste0("The number of tensors that `", name, "` gives")
+  )
   pieces(x, axis, c(rep(list(size), count - 1L), list(total - (count - 1) * size)))
 }
 
@@ -138,7 +155,9 @@ onnx_rule("split", free = "split_size", function(self, split_size, dim, count) {
   }
 })
 
-onnx_rule("split_with_sizes", free = "split_sizes", function(self, split_sizes, dim) sized_pieces(self, dim, split_sizes))
+onnx_rule("split_with_sizes", free = "split_sizes", function(self, split_sizes, dim) {
+  sized_pieces(self, dim, split_sizes)
+})
 
 onnx_rule("tensor_split", free = "indices", function(self, dim, sections = NULL, indices = NULL) {
   size <- size_along(self, dim)
@@ -181,12 +200,13 @@ diagonal_elements <- function(self, offset, dim1, dim2) {
   first <- c(max(-offset, 0), max(offset, 0))
   columns <- size_along(x, -1)
   count <- greater(lesser(size_along(x, -2) - first[[1L]], columns - first[[2L]]), 0)
-  gathered(flattened(x, -2), -1, counting(count) * (columns + 1) + (first[[1L]] * columns + first[[2L]]))
+  start <- first[[1L]] * columns + first[[2L]]
+  gathered(flattened(x, -2), -1, counting(count) * (columns + 1) + start)
 }
 
 onnx_rule("diagonal", diagonal_elements)
 
-onnx_rule(c("pad", "constant_pad_nd"), free = c("pad", "value"), function(self, pad, mode = "constant", value = NULL) {
+padded_by_mode <- function(self, pad, mode = "constant", value = NULL) {
   before <- rev(pad[c(TRUE, FALSE)])
   after <- rev(pad[c(FALSE, TRUE)])
   if (mode == "constant") {
@@ -196,7 +216,9 @@ onnx_rule(c("pad", "constant_pad_nd"), free = c("pad", "value"), function(self, 
     axis <- i - 1 - length(before)
     if (mode == "circular") {
       # It crops before it wraps.
-      self <- padded_with(self, list(lesser(before[[i]], 0)), list(lesser(after[[i]], 0)), axes = axis_of(self, axis))
+      self <- padded_with(
+        self, list(lesser(before[[i]], 0)), list(lesser(after[[i]], 0)), axes = axis_of(self, axis)
+      )
       before[[i]] <- greater(before[[i]], 0)
       after[[i]] <- greater(after[[i]], 0)
     }
@@ -213,12 +235,14 @@ onnx_rule(c("pad", "constant_pad_nd"), free = c("pad", "value"), function(self, 
     ))
   }
   self
-})
+}
+
+onnx_rule(c("pad", "constant_pad_nd"), padded_by_mode, free = c("pad", "value"))
 
 # Splits the last dimensions into `sizes`, orders those by `axes` and merges them into `merged`.
 rearranged <- function(x, sizes, axes, merged) {
   outer <- utils::head(x$shape, -length(merged))
-  parts <- with_shape(x, completed_sizes(c(outer, sizes), element_count(x)))
+  parts <- viewed_as(x, c(outer, sizes))
   with_shape(permuted(parts, c(seq_along(outer) - 1, axes + length(outer))), c(outer, merged))
 }
 
@@ -226,14 +250,20 @@ onnx_rule("pixel_shuffle", function(self, upscale_factor) {
   by <- upscale_factor
   size <- utils::tail(self$shape, 3L)
   channels <- size[[1L]] %/% by^2
-  rearranged(self, c(list(channels, by, by), size[2:3]), c(0, 3, 1, 4, 2), list(channels, size[[2L]] * by, size[[3L]] * by))
+  rearranged(
+    self, c(list(channels, by, by), size[2:3]), c(0, 3, 1, 4, 2),
+    list(channels, size[[2L]] * by, size[[3L]] * by)
+  )
 })
 
 onnx_rule("pixel_unshuffle", function(self, downscale_factor) {
   by <- downscale_factor
   channels <- size_along(self, -3)
   size <- lapply(utils::tail(self$shape, 2L), `%/%`, by)
-  rearranged(self, list(channels, size[[1L]], by, size[[2L]], by), c(0, 2, 4, 1, 3), c(list(channels * by^2), size))
+  rearranged(
+    self, list(channels, size[[1L]], by, size[[2L]], by), c(0, 2, 4, 1, 3),
+    c(list(channels * by^2), size)
+  )
 })
 
 onnx_rule("channel_shuffle", function(self, groups) {

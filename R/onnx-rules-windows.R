@@ -4,7 +4,8 @@ window_span <- function(kernel, dilation) (kernel - 1) * dilation + 1
 
 # How many windows fit along each spatial dimension of `x`.
 window_counts <- function(x, kernel, stride, before, after, dilation) {
-  Map(x$shape[-(1:2)], window_span(kernel, dilation) - before - after, stride, f = function(size, least, step) {
+  least <- window_span(kernel, dilation) - before - after
+  Map(x$shape[-(1:2)], least, stride, f = function(size, least, step) {
     insist(size >= least, "The input is smaller than a window")
     (size - least) %/% step + 1
   })
@@ -17,13 +18,18 @@ convolved <- function(input, weight, bias, stride, padding, dilation, groups) {
   dims <- length(kernel)
   stride <- rep_len(stride, dims)
   dilation <- rep_len(dilation, dims)
-  total <- if (is.numeric(padding)) 2 * rep_len(padding, dims) else (window_span(kernel, dilation) - 1) * (padding == "same")
+  total <- if (is.numeric(padding)) {
+    2 * rep_len(padding, dims)
+  } else {
+    (window_span(kernel, dilation) - 1) * (padding == "same")
+  }
   before <- total %/% 2
   with_batch(input, dims, function(x) {
-    shape <- c(x$shape[1L], weight$shape[1L], window_counts(x, kernel, stride, before, total - before, dilation))
+    counts <- window_counts(x, kernel, stride, before, total - before, dilation)
     emit(
-      "Conv", list(x, weight, bias), shape,
-      kernel_shape = kernel, strides = stride, pads = c(before, total - before), dilations = dilation, group = groups
+      "Conv", list(x, weight, bias), c(x$shape[1L], weight$shape[1L], counts),
+      kernel_shape = kernel, strides = stride, pads = c(before, total - before),
+      dilations = dilation, group = groups
     )
   })
 }
@@ -38,9 +44,10 @@ deconvolved <- function(input, weight, bias, stride, padding, output_padding, gr
   with_batch(input, dims, function(x) {
     if (any(extra >= stride)) cannot_export("with an `output_padding` as large as its `stride`")
     added <- window_span(kernel, dilation) - 2 * padding + extra
-    sizes <- Map(function(size, step, more) (size - 1) * step + more, x$shape[-(1:2)], stride, added)
+    sizes <- Map(function(size, by, more) (size - 1) * by + more, x$shape[-(1:2)], stride, added)
     emit(
-      "ConvTranspose", list(x, weight, bias), c(x$shape[1L], list(size_along(weight, 1) * groups), sizes),
+      "ConvTranspose", list(x, weight, bias),
+      c(x$shape[1L], list(size_along(weight, 1) * groups), sizes),
       kernel_shape = kernel, strides = stride, pads = c(padding, padding), dilations = dilation,
       output_padding = extra, group = groups
     )
@@ -51,7 +58,9 @@ onnx_rule(paste0("conv", 1:3, "d"), convolved)
 onnx_rule(paste0("conv_transpose", 1:3, "d"), deconvolved)
 
 # A trace has these two, and scripted code those above.
-onnx_rule("_convolution", function(input, weight, bias, stride, padding, dilation, transposed, output_padding, groups, benchmark, deterministic, allow_tf32 = NULL) {
+onnx_rule("_convolution", function(input, weight, bias, stride, padding, dilation, transposed,
+                                   output_padding, groups, benchmark, deterministic,
+                                   allow_tf32 = NULL) {
   if (transposed) {
     deconvolved(input, weight, bias, stride, padding, output_padding, groups, dilation)
   } else {
@@ -68,15 +77,19 @@ onnx_rule("_convolution_mode", convolved)
 ceiling_padding <- function(span, stride, padding) pmin(stride - 1, span - padding - 1)
 
 pool_settings <- function(dims, kernel_size, stride, padding, dilation, ceil_mode) {
-  settings <- lapply(list(
-    kernel = kernel_size, stride = if (length(stride) == 0L) kernel_size else stride, before = padding, dilation = dilation
-  ), rep_len, dims)
-  span <- window_span(settings$kernel, settings$dilation)
-  c(settings, list(after = settings$before + ceil_mode * ceiling_padding(span, settings$stride, settings$before)))
+  if (length(stride) == 0L) stride <- kernel_size
+  added <- ceil_mode * ceiling_padding(window_span(kernel_size, dilation), stride, padding)
+  pool <- list(
+    kernel = kernel_size, stride = stride, before = padding, after = padding + added,
+    dilation = dilation
+  )
+  lapply(pool, rep_len, dims)
 }
 
 pooled_shape <- function(x, pool) {
-  c(x$shape[1:2], window_counts(x, pool$kernel, pool$stride, pool$before, pool$after, pool$dilation))
+  c(
+    x$shape[1:2], window_counts(x, pool$kernel, pool$stride, pool$before, pool$after, pool$dilation)
+  )
 }
 
 max_pooled <- function(x, pool, with_positions) {
@@ -86,7 +99,8 @@ max_pooled <- function(x, pool, with_positions) {
   if (with_positions && any(beyond > 0)) cannot_export("with `ceil_mode` and this dilation")
   maxima <- function(x, with_positions) {
     emit_several(
-      "MaxPool", list(padded_with(x, 0 * beyond, beyond, -Inf)), rep(list(shape), 1L + with_positions),
+      "MaxPool", list(padded_with(x, 0 * beyond, beyond, -Inf)),
+      rep(list(shape), 1L + with_positions),
       kernel_shape = pool$kernel, strides = pool$stride, pads = c(pool$before, pool$after - beyond),
       dilations = pool$dilation, gives = c(NA, if (with_positions) "int64")
     )
@@ -98,15 +112,20 @@ max_pooled <- function(x, pool, with_positions) {
   marks <- maxima(chosen(is_nan, 2, x > -Inf, "float32"), FALSE)[[1L]]
   results[[1L]] <- chosen(marks == 1, results[[1L]], chosen(marks == 2, NaN, -Inf, x$dtype))
   # ONNX counts through all the planes, and libtorch through each.
-  if (with_positions) list(results[[1L]], results[[2L]] %% number_product(x$shape[-(1:2)])) else results[[1L]]
+  if (with_positions) {
+    list(results[[1L]], results[[2L]] %% number_product(x$shape[-(1:2)]))
+  } else {
+    results[[1L]]
+  }
 }
 
 average_pooled <- function(x, pool, count_include_pad, divisor) {
   shape <- pooled_shape(x, pool)
   average <- function(x, include) {
     emit(
-      "AveragePool", list(x), c(x$shape[1:2], shape[-(1:2)]),
-      kernel_shape = pool$kernel, strides = pool$stride, pads = c(pool$before, pool$after), count_include_pad = include
+      "AveragePool", list(x), shape,
+      kernel_shape = pool$kernel, strides = pool$stride, pads = c(pool$before, pool$after),
+      count_include_pad = include
     )
   }
   if (!is.null(divisor)) {
@@ -125,14 +144,19 @@ average_pooled <- function(x, pool, count_include_pad, divisor) {
 
 # The first position of each of `count` windows along `size`, and the one after its last.
 adaptive_windows <- function(size, count) {
-  list(start = counting(count) * size / count, end = ((counting(count) + 1) * size + (count - 1)) / count)
+  list(
+    start = counting(count) * size / count,
+    end = ((counting(count) + 1) * size + (count - 1)) / count
+  )
 }
 
 # One dimension at a time, as the windows are boxes.
 adaptively_pooled <- function(x, output_size, op) {
   axes <- -rev(seq_along(output_size))
   are_whole <- vapply(output_size, is_same_number, NA, 1)
-  whole <- function(x, axes, keepdim) if (op == "Max") extreme_of(op, x, axes, keepdim) else averaged(x, axes, keepdim)
+  whole <- function(x, axes, keepdim) {
+    if (op == "Max") extreme_of(op, x, axes, keepdim) else averaged(x, axes, keepdim)
+  }
   if (any(are_whole)) x <- whole(x, axes[are_whole], TRUE)
   for (i in which(!are_whole)) {
     axis <- axis_of(x, axes[[i]])
@@ -145,8 +169,10 @@ adaptively_pooled <- function(x, output_size, op) {
     x <- if (op == "Max") {
       whole(taken, axis + 1, FALSE)
     } else {
-      is_inside <- with_shape(positions < windows$end, c(positions$shape, rep(list(1), rank_of(x) - axis - 1)))
-      summed(chosen(is_inside, taken, 0), axis + 1) / laid_along(windows$end - windows$start, x, axis)
+      later <- rep(list(1), rank_of(x) - axis - 1)
+      is_inside <- with_shape(positions < windows$end, c(positions$shape, later))
+      widths <- laid_along(windows$end - windows$start, x, axis)
+      summed(chosen(is_inside, taken, 0), axis + 1) / widths
     }
   }
   x
@@ -154,13 +180,15 @@ adaptively_pooled <- function(x, output_size, op) {
 
 lapply(1:3, function(dims) {
   named <- function(pattern) sprintf(pattern, dims)
-  Map(named(c("max_pool%dd", "max_pool%dd_with_indices")), c(FALSE, TRUE), f = function(name, with_positions) {
+  max_pools <- named(c("max_pool%dd", "max_pool%dd_with_indices"))
+  Map(max_pools, c(FALSE, TRUE), f = function(name, with_positions) {
     onnx_rule(name, function(self, kernel_size, stride, padding, dilation, ceil_mode) {
       pool <- pool_settings(dims, kernel_size, stride, padding, dilation, ceil_mode)
       with_batch(self, dims, function(x) max_pooled(x, pool, with_positions))
     })
   })
-  onnx_rule(named("avg_pool%dd"), function(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override = NULL) {
+  onnx_rule(named("avg_pool%dd"), function(self, kernel_size, stride, padding, ceil_mode,
+                                           count_include_pad, divisor_override = NULL) {
     pool <- pool_settings(dims, kernel_size, stride, padding, 1, ceil_mode)
     with_batch(self, dims, function(x) average_pooled(x, pool, count_include_pad, divisor_override))
   })
@@ -172,11 +200,15 @@ lapply(1:3, function(dims) {
   })
 })
 
-onnx_rule(paste0("max_unpool", 2:3, "d"), free = "output_size", function(self, indices, output_size, stride = NULL, padding = NULL) {
+onnx_rule(paste0("max_unpool", 2:3, "d"), free = "output_size", function(self, indices, output_size,
+                                                                         stride = NULL,
+                                                                         padding = NULL) {
   first <- -length(output_size)
   outer <- utils::head(self$shape, first)
   planes <- filled(c(outer, list(number_product(output_size))), 0, self$dtype)
-  planes <- scattered(planes, -1, refusing_negatives(flattened(indices, first)), flattened(self, first))
+  planes <- scattered(
+    planes, -1, refusing_negatives(flattened(indices, first)), flattened(self, first)
+  )
   with_shape(planes, c(outer, output_size))
 })
 
@@ -187,13 +219,15 @@ onnx_rule("im2col", function(self, kernel_size, dilation, padding, stride) {
     counts <- window_counts(x, kernel_size, stride, padding, padding, dilation)
     x <- padded_with(x, padding, padding)
     for (i in 2:1) {
-      x <- gathered(x, i + 1, with_axis(counting(kernel_size[[i]]) * dilation[[i]], 1) + counting(counts[[i]]) * stride[[i]])
+      offsets <- with_axis(counting(kernel_size[[i]]) * dilation[[i]], 1)
+      x <- gathered(x, i + 1, offsets + counting(counts[[i]]) * stride[[i]])
     }
     flattened(flattened(permuted(x, c(0, 1, 2, 4, 3, 5)), 4), 1, 3)
   })
 })
 
-onnx_rule("col2im", free = "output_size", function(self, output_size, kernel_size, dilation, padding, stride) {
+onnx_rule("col2im", free = "output_size", function(self, output_size, kernel_size, dilation,
+                                                   padding, stride) {
   with_batch(self, 1L, function(x) {
     emit(
       "Col2Im", list(x, numbers_value(output_size), numbers_value(kernel_size)),

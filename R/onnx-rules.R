@@ -3,11 +3,13 @@
 onnx_rules <- new.env(parent = emptyenv())
 
 # `rule` takes the operator's arguments by their names in its schema, and has a default for any that
-# some overload lacks. It serves the form that works in place too. It may also take `dtype`, in which
-# to compute the first result, `count`, the length of a result that is a list, or the example's `result`.
+# some overload lacks. It serves the form that works in place too. It may also take:
+#   dtype    the dtype in which to compute the first result
+#   result   that result for the example
+#   count    the length of a result that is a list
 #
 # A tensor comes as a value, and a list of ints as a vector. The arguments named in `free` may hold
-# numbers that differ between calls, and their lists stay lists. The others are fixed at the example.
+# numbers that differ between calls, and their lists stay lists. Others are fixed at the example's.
 onnx_rule <- function(names, rule, free = character()) {
   for (name in names) onnx_rules[[name]] <- structure(rule, free = free)
 }
@@ -36,7 +38,8 @@ apply_onnx_rule <- function(node, arguments, results) {
   }
   arguments <- arguments[intersect(names(arguments), wanted)]
   for (each in setdiff(names(arguments), attr(rule, "free"))) {
-    arguments[each] <- list(fixed_argument(arguments[[each]], paste0("The `", each, "` of `", name, "`")))
+    subject <- paste0("The `", each, "` of `", name, "`")
+    arguments[each] <- list(fixed_argument(arguments[[each]], subject))
   }
   if ("dtype" %in% wanted) arguments$dtype <- working_dtype(tensors[[1L]]$form$dtype)
   if ("result" %in% wanted) arguments$result <- leaves[[1L]]$form
@@ -65,8 +68,9 @@ rank_blind_operators <- c(
 keeping_batch <- function(name, values, result) {
   squeezed <- Filter(function(x) !is.null(x$unsqueezed), values)
   others <- Filter(function(x) is.null(x$unsqueezed) && rank_of(x) > 0L, values)
+  keeps_features <- function(x) name == "linear" && rank_of(x) > length(x$unsqueezed)
   is_blind <- name %in% rank_blind_operators && length(squeezed) == 1L &&
-    (length(others) == 0L || name == "linear" && rank_of(squeezed[[1L]]) > length(squeezed[[1L]]$unsqueezed))
+    (length(others) == 0L || keeps_features(squeezed[[1L]]))
   for (x in if (!is_blind) squeezed) {
     for (size in x$unsqueezed) assume(size != 1, "What `squeeze` drops (name the dimension)")
   }

@@ -99,7 +99,9 @@ input_values <- function(inputs, free) {
 }
 
 free_size <- function(name, value, low, high) {
-  size <- new_atom("free", list(), "int", name = name, value = value, low = low, high = high, key = name)
+  size <- new_atom(
+    "free", list(), "int", name = name, value = value, low = low, high = high, key = name
+  )
   given <- number_in(value, "int")
   if (sole_atom(size)$value$id != value$id) {
     insist(given == size, paste0("`", name, "` must be the same in all inputs"))

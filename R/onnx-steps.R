@@ -54,7 +54,9 @@ without_axes <- function(x, axes) {
 
 # A vector that lies along `axis` of `x`, for broadcasting.
 laid_along <- function(vector, x, axis) {
-  with_shape(vector, c(list(element_count(vector)), rep(list(1), rank_of(x) - axis_of(x, axis) - 1)))
+  with_shape(
+    vector, c(list(element_count(vector)), rep(list(1), rank_of(x) - axis_of(x, axis) - 1))
+  )
 }
 
 permuted <- function(x, axes) {
@@ -119,7 +121,9 @@ sliced <- function(x, axis, start = 0, end = beyond_any_size, step = 1, count = 
   if (isTRUE(start == 0) && is_same_number(count, size)) {
     return(x)
   }
-  cut <- function(position) if (is_free_number(position)) position else min(position, beyond_any_size)
+  cut <- function(position) {
+    if (is_free_number(position)) position else min(position, beyond_any_size)
+  }
   limits <- lapply(list(cut(start), cut(end), axis_of(x, axis), step), function(each) {
     numbers_value(list(each))
   })
@@ -155,9 +159,9 @@ refusing_negatives <- function(positions) {
 }
 
 scattered <- function(x, axis, positions, updates, reduction = "none") {
-  inputs <- list(x, cast_to(positions, "int64"), expanded(onnx_operand(updates, x$dtype), positions$shape))
+  updates <- expanded(onnx_operand(updates, x$dtype), positions$shape)
   emit(
-    "ScatterElements", inputs, x$shape,
+    "ScatterElements", list(x, cast_to(positions, "int64"), updates), x$shape,
     axis = axis_of(x, axis), reduction = reduction, typed = c(1L, 3L)
   )
 }
@@ -183,7 +187,8 @@ reduced <- function(op, x, axes = NULL, keepdim = FALSE) {
 summed <- function(x, ...) reduced("ReduceSum", x, ...)
 
 reduced_count <- function(x, axes) {
-  number_product(if (length(axes) == 0L || rank_of(x) == 0L) x$shape else x$shape[axis_of(x, axes) + 1])
+  is_whole <- length(axes) == 0L || rank_of(x) == 0L
+  number_product(if (is_whole) x$shape else x$shape[axis_of(x, axes) + 1])
 }
 
 averaged <- function(x, axes = NULL, keepdim = FALSE) {
@@ -195,7 +200,8 @@ running_sum <- function(x, axis) {
 }
 
 # `before` and `after` have a number for each of the `axes`.
-padded_with <- function(x, before, after, value = 0, axes = utils::tail(axes_of(x), length(before))) {
+padded_with <- function(x, before, after, value = 0,
+                        axes = utils::tail(axes_of(x), length(before))) {
   amounts <- c(as.list(before), as.list(after))
   if (all(vapply(amounts, is_same_number, NA, 0))) {
     return(x)

@@ -60,7 +60,9 @@ chosen <- function(condition, yes, no, dtype = first_dtype(list(yes, no))) {
   if (isFALSE(condition)) {
     return(onnx_operand(no, dtype))
   }
-  operands <- list(onnx_operand(condition, "bool"), onnx_operand(yes, dtype), onnx_operand(no, dtype))
+  operands <- list(
+    onnx_operand(condition, "bool"), onnx_operand(yes, dtype), onnx_operand(no, dtype)
+  )
   emit("Where", operands, broadcast_sizes(operands), typed = 2:3)
 }
 

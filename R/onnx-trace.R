@@ -64,7 +64,8 @@ local_unchanged_model <- function(model, frame = parent.frame()) {
   restore_on_exit(frame = frame, Map(objects, fields, f = function(object, before) {
     now <- plain_bindings(object)
     rm(list = setdiff(names(now), names(before)), envir = object)
-    list2env(before[!vapply(names(before), function(name) is_same_object(before[[name]], now[[name]]), NA)], object)
+    are_same <- mapply(is_same_object, before, now[names(before)])
+    list2env(before[!are_same], object)
   }))
 }
 

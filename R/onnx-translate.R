@@ -8,9 +8,9 @@
 # alone needs no rule. Any other gets its form from its rule (R/onnx-rules.R). The rule's shape must
 # be the example's. A tensor's item may change, as ONNX's values cannot: see R/onnx-writes.R.
 #
-# Sizes are formulas, so most of the trace's guards are seen to hold for all sizes. The others become
-# conditions: see R/onnx-conditions.R. A node that has no form is noted as an obstacle, and the walk
-# goes on with a placeholder, so that one error can list them all.
+# Sizes are formulas, so most of the trace's guards are seen to hold for all sizes. The others
+# become conditions: see R/onnx-conditions.R. A node that has no form is noted as an obstacle, and
+# the walk goes on with a placeholder, so that one error can list them all.
 
 # Gives the items of the trace's results. `state` has the tensors that it reads, by name.
 translate_trace <- function(program, inputs, state) {
@@ -37,7 +37,9 @@ translate_block <- function(block, inputs, items, finished = NULL) {
 }
 
 values_used_by <- function(node) {
-  inner <- lapply(node$blocks, function(block) c(lapply(block$nodes, values_used_by), block$outputs))
+  inner <- lapply(
+    node$blocks, function(block) c(lapply(block$nodes, values_used_by), block$outputs)
+  )
   as.character(unlist(c(node$inputs, inner)))
 }
 
@@ -179,7 +181,9 @@ give_forms <- function(results, node, arguments) {
     error = function(error) {
       if (inherits(error, c("torch_memory_error", "torch_device_error"))) stop(error)
       reason <- conditionMessage(error)
-      if (!inherits(error, "torch_onnx_obstacle")) reason <- paste0("with these arguments (", reason, ")")
+      if (!inherits(error, "torch_onnx_obstacle")) {
+        reason <- paste0("with these arguments (", reason, ")")
+      }
       note_obstacle(trimws(paste0("`", sub("^aten::", "", node$kind), "` ", reason)))
       for (item in Filter(is_tensor_item, leaf_items(results))) {
         item$form <- onnx_value(item$form$dtype, item$form$shape)
@@ -223,7 +227,7 @@ checked_form <- function(form, example) {
 
 # The file goes the way that the example went. A guard of the trace is such a branch.
 translate_branch <- function(node, condition, items) {
-  texts <- unlist(lapply(node$blocks[[2L]]$nodes, function(node) Filter(is.character, node["value"])))
+  texts <- unlist(Filter(is.character, lapply(node$blocks[[2L]]$nodes, `[[`, "value")))
   pattern <- "^The trace froze (.*), as R code depended on it.*"
   guarded <- sub(pattern, "\\1", grep(pattern, texts, value = TRUE))
   require_example(condition, c(capitalized(guarded), "A branch of TorchScript code")[[1L]])
@@ -236,7 +240,9 @@ translate_loop <- function(node, inputs, items) {
   carried <- inputs[-1L]
   turn <- 0L
   while (turn < inputs[[1L]]$example && require_example(carried[[1L]], subject)) {
-    carried <- translate_block(node$blocks[[1L]], c(list(constant_item(turn, "int")), carried[-1L]), items)
+    carried <- translate_block(
+      node$blocks[[1L]], c(list(constant_item(turn, "int")), carried[-1L]), items
+    )
     turn <- turn + 1L
   }
   carried[-1L]

@@ -42,12 +42,15 @@ link_views <- function(results, node, inputs) {
   for (position in which(vapply(leaves, is_tensor_item, NA))) {
     item <- leaves[[position]]
     memory <- memory_of(item$example)
-    shares_it <- function(x) !is.null(x) && !is.null(memory) && identical(memory_of(x$example), memory)
+    shares_it <- function(x) {
+      !is.null(x) && !is.null(memory) && identical(memory_of(x$example), memory)
+    }
     parent <- Find(shares_it, c(tensors[position], tensors))
     if (is.null(parent)) next
     list2env(envir = item, list(
       parent = parent, root = root_item(parent), version = root_item(parent)$version,
-      is_whole = identical(item$form$id, parent$form$id), source = view_source(node, inputs, position)
+      is_whole = identical(item$form$id, parent$form$id),
+      source = view_source(node, inputs, position)
     ))
   }
   results
@@ -177,7 +180,11 @@ written_root <- function(root, target, form) {
   layout <- aten("empty_like", root$example, dtype = "int64")
   numbering <- tensor_item(layout, element_positions(root$form))
   positions <- view_of_root(target, numbering)$form
-  if (identical(positions$id, numbering$form$id)) form else with_elements(root$form, positions, form)
+  if (identical(positions$id, numbering$form$id)) {
+    form
+  } else {
+    with_elements(root$form, positions, form)
+  }
 }
 
 geometry_writes <- paste0("aten::", c("squeeze_", "unsqueeze_", "transpose_", "t_", "detach_"))

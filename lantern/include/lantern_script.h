@@ -31,13 +31,11 @@ enum {
   LANTERN_SCRIPT_NODES = 7 /* the graph of the method `name`, as a block */
 };
 
-/* A block is a dict of its "nodes", and of its "inputs" and "outputs": strings that identify values.
- * A node is a dict of those two, and of:
- *   "kind", "overload"        its operator; the overload is none if it has no schema
- *   "parameters", "written"   the name of each input, and whether the operator changes it
- *   "types"                   of its outputs, as in Python
- *   "value"                   a constant, or the name of an attribute
- *   "is_random", "scope", "blocks" */
+/* A block is a dict of its "nodes", and of its "inputs" and "outputs": strings that identify
+ * values. A node is a dict of those two, and of: "kind", "overload"        its operator; the
+ * overload is none if it has no schema "parameters", "written"   the name of each input, and
+ * whether the operator changes it "types"                   of its outputs, as in Python "value" a
+ * constant, or the name of an attribute "is_random", "scope", "blocks" */
 
 /* An operand of trace_number(): the number whose id is in `integer`. */
 enum { LANTERN_KIND_TRACED = 67 };

@@ -88,20 +88,20 @@ read_onnx_cases <- function() {
   do.call(rbind, cases)
 }
 
-# The dimensions written as `n` and `k` are free. Those in `rep()` are neither.
+# The dimensions written as `n` and `k` are free.
 onnx_case_inputs <- alist(
   x = torch_randn(n, k, 4), y = torch_randn(n, k, 4), m = torch_randn(n, 4), v = torch_randn(n),
   unit = torch_rand(n, k, 4) * 0.9 + 0.05, mask = torch_rand(n, k, 4) > 0.5,
   whole = torch_randint(-9, 10, c(n, k, 4), dtype = "int64"),
   tokens = torch_randint(1, 5, c(n, k), dtype = "int64"),
-  odd = torch_tensor(array(sample(rep_len(c(NaN, Inf, -Inf, 0, 1.5, -2, 3), n * k * 4)), c(n, k, 4))),
+  odd = tt(sample(rep_len(c(NaN, Inf, -Inf, 0, 1.5, -2, 3), n * k * 4)))$view(c(n, k, 4)),
   gaps = torch_randn(n, k, 4)$masked_fill(torch_rand(n, k, 4) > 0.8, NaN),
   grid = torch_randn(c(n, 4, k, c(5, 4)[seq_len(dims - 1L)])), image = torch_randn(n, 4, k, 6),
   lengths = torch_randint(1, k + 1, n, dtype = "int64")
 )
 
 onnx_case_free <- function(name) {
-  if (name %in% c("grid", "image")) c(length = 3) else if (!name %in% c("m", "v", "lengths")) c(length = 2)
+  if (!name %in% c("m", "v", "lengths")) c(length = if (name %in% c("grid", "image")) 3 else 2)
 }
 
 # Until `frame` exits, the result's `is_used` says whether the rule has run.
@@ -149,12 +149,14 @@ expect_onnx_case <- function(case) {
   fn <- onnx_case_function(case)
   used <- onnx_case_inputs[names(formals(fn))]
   calls <- lapply(list(c(2, 6), c(3, 9), c(1, 5)), function(sizes) {
-    lapply(used, eval, list(n = sizes[[1L]], k = sizes[[2L]], dims = case$dims))
+    lapply(used, eval, list(n = sizes[[1L]], k = sizes[[2L]]), environment(fn))
   })
   spy <- local_rule_spy(case$rule)
   problems <- tryCatch(error = conditionMessage, {
     free <- lapply(stats::setNames(nm = names(used)), onnx_case_free)
-    path <- onnx_file(fn, calls[[1L]], free = free, min_sizes = if (!is.null(unlist(free))) c(length = 2))
+    path <- onnx_file(
+      fn, calls[[1L]], free = free, min_sizes = if (!is.null(unlist(free))) c(length = 2)
+    )
     c(if (!spy$is_used) "The rule was not used.", onnx_differences(path, fn, calls[-1L]))
   })
   expect(length(problems) == 0L, c(paste(case$rule, "in", case$call), problems))

@@ -1,8 +1,12 @@
 test_that("inputs and outputs are named after the code, or as asked", {
   fn <- function(x, state, scale = 1) list(sum = x + state$h * scale, list(x * 2, state$c))
-  example <- list(state = list(h = torch_ones(2, 3), c = torch_ones(4)), torch_ones(2, 3), scale = 5)
+  example <- list(
+    state = list(h = torch_ones(2, 3), c = torch_ones(4)), torch_ones(2, 3), scale = 5
+  )
   declared <- onnx_declarations(onnx_file(fn, example))
-  expect_identical(declared$inputs, list(state_h = c("batch", "3"), state_c = "4", x = c("batch", "3")))
+  expect_identical(
+    declared$inputs, list(state_h = c("batch", "3"), state_c = "4", x = c("batch", "3"))
+  )
   expect_named(declared$outputs, c("sum", "output_2_1", "output_2_2"))
 
   names <- c("gr\u00f6\u00dfe", "b", "c")
@@ -26,7 +30,9 @@ test_that("the file counts from 1, says so, and refuses token 0", {
   expect_identical(onnx_declarations(path)$metadata, list(index_base = "1"))
   expect_equal(run_onnx(path, list(list(tt(3:1))))[[1]]$output$values, 3:1)
   for (token in c(0L, -1L, 4L)) {
-    expect_error(run_onnx(path, list(list(tt(token)))), "out of data bounds", class = "pytorch_error")
+    expect_error(
+      run_onnx(path, list(list(tt(token)))), "out of data bounds", class = "pytorch_error"
+    )
   }
 })
 
@@ -41,7 +47,9 @@ test_that("a model is exported in evaluation mode, and left as it was", {
   paths <- list(onnx_file(model, x), onnx_file(function(x) model(x), x))
   expect_identical(as_array(torch_get_rng_state()), seed)
   expect_identical(lapply(model$state_dict(), as_array), before)
-  expect_identical(c(model$training, model[[3]]$training, model[[4]]$training), c(TRUE, TRUE, FALSE))
+  expect_identical(
+    c(model$training, model[[3]]$training, model[[4]]$training), c(TRUE, TRUE, FALSE)
+  )
   expect_identical(lapply(model$modules, function(each) module_private(each)$forward_hooks_), hooks)
   for (path in paths) expect_null(onnx_differences(path, model$eval(), list(list(x))))
 })
@@ -70,7 +78,9 @@ test_that("a compiled module is exported, and autocast has no part in the file",
 test_that("other dtypes run, also where the runtime lacks their kernels", {
   for (dtype in c("float64", "float16", "bfloat16")) {
     torch_manual_seed(1)
-    model <- nn_sequential(nn_conv1d(2, 2, 2), nn_silu(), nn_layer_norm(3), nn_linear(3, 2), nn_gelu())
+    model <- nn_sequential(
+      nn_conv1d(2, 2, 2), nn_silu(), nn_layer_norm(3), nn_linear(3, 2), nn_gelu()
+    )
     model$to(dtype = dtype)
     expect_onnx_agrees(
       function(x) model(x$to(dtype = dtype))$float(), function(n, k) torch_randn(n, 2, 4),
@@ -110,7 +120,9 @@ test_that("one error lists every obstacle with its layer, and nothing is written
 test_that("state that R keeps between calls is refused", {
   total <- 0
   summing <- function(x) total <<- total + x
-  expect_error(onnx_file(summing, torch_ones(2)), "from one call to the next", class = "torch_onnx_error")
+  expect_error(
+    onnx_file(summing, torch_ones(2)), "from one call to the next", class = "torch_onnx_error"
+  )
   assigning <- nn_module(
     initialize = function(last) self$last <- last,
     forward = function(x) self$last <- x$sum() + self$last
@@ -173,7 +185,8 @@ test_that("a wrong argument is an error that names it", {
     model = onnx_export(function(x) list(x, nrow(x)), x, path),
     example = onnx_export(model, list(a = x), path),
     batch_dim = onnx_export(model, x, path, batch_dim = 0),
-    free = onnx_export(model, x, path, free = 2), free = onnx_export(model, x, path, free = c(a = 3)),
+    free = onnx_export(model, x, path, free = 2),
+    free = onnx_export(model, x, path, free = c(a = 3)),
     free = onnx_export(model, x, path, free = list(z = c(a = 1))),
     free = onnx_export(model, x, path, free = c(a = 1, a = 2)),
     max_sizes = onnx_export(model, x, path, max_sizes = c(length = 4)),

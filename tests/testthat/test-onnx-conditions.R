@@ -4,7 +4,9 @@ by_user <- function(fn) `environment<-`(fn, globalenv())
 matrices <- function(n, k) torch_randn(n, k)
 
 expect_refused_sizes <- function(path, ...) {
-  expect_error(run_onnx(path, list(list(...))), "does not take these sizes", class = "pytorch_error")
+  expect_error(
+    run_onnx(path, list(list(...))), "does not take these sizes", class = "pytorch_error"
+  )
 }
 
 test_that("code that computes with free sizes needs no check", {
@@ -58,7 +60,9 @@ test_that("where R refuses a size, so does the file", {
   path <- expect_onnx_agrees(fn, matrices, free = c(length = 2))
   for (k in c(5, 10)) expect_refused_sizes(path, matrices(2, k))
   expect_refused_sizes(onnx_file(function(x) x$narrow(1, 1, 2), matrices(2, 3)), matrices(1, 3))
-  expect_refused_sizes(onnx_file(`+`, list(matrices(2, 3), matrices(2, 3))), matrices(4, 3), matrices(1, 3))
+  expect_refused_sizes(
+    onnx_file(`+`, list(matrices(2, 3), matrices(2, 3))), matrices(4, 3), matrices(1, 3)
+  )
 })
 
 test_that("a branch that only a very large size takes becomes a stated limit", {
@@ -77,7 +81,7 @@ test_that("a branch that the search misses is still no wrong value", {
 })
 
 test_that("sizes are also tried together, and one that cannot change is not called free", {
-  both <- by_user(function(x) if (nrow(x) > 4 & ncol(x) > 8) x else -x) # nolint: vector_logic_linter.
+  both <- by_user(function(x) if (all(dim(x) > c(4, 8))) x else -x)
   expect_error(
     onnx_file(both, matrices(2, 3), free = c(length = 2)), "`batch` is 6 and `length` is 9",
     class = "torch_onnx_error"
@@ -99,5 +103,6 @@ test_that("a last `$squeeze()` keeps a batch of 1", {
   layer <- nn_linear(3, 1)
   fn <- function(x) layer(x)$squeeze()$sigmoid() * 2
   path <- onnx_file(fn, matrices(2, 3))
-  expect_null(onnx_differences(path, function(x) fn(x)$view(-1), lapply(c(1, 4), function(n) list(matrices(n, 3)))))
+  calls <- lapply(c(1, 4), function(n) list(matrices(n, 3)))
+  expect_null(onnx_differences(path, function(x) fn(x)$view(-1), calls))
 })

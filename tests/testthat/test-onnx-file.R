@@ -7,7 +7,9 @@ test_that("numbers are written as protobuf's varints", {
 test_that("external data runs, and takes the place of an earlier export's", {
   folder <- withr::local_tempdir()
   path <- file.path(folder, "my model.onnx")
-  other <- onnx_export(nn_linear(32, 32), torch_ones(1, 32), file.path(folder, "model.onnx"), external_data = TRUE)
+  other <- onnx_export(
+    nn_linear(32, 32), torch_ones(1, 32), file.path(folder, "model.onnx"), external_data = TRUE
+  )
   x <- torch_randn(3, 513)
   for (i in 1:2) {
     model <- nn_sequential(nn_linear(513, 3), nn_linear(3, 600), nn_linear(600, 600))
@@ -43,7 +45,7 @@ test_that("weights that pass the limit of one file go to external data", {
 
 test_that("weights are written in row-major order, whatever their layout", {
   model <- nn_sequential(nn_conv2d(2, 3, 2), nn_flatten(), nn_linear(12, 2))
-  model[[1]]$weight <- nn_parameter(model[[1]]$weight$detach()$contiguous(torch_channels_last_format()))
+  model[[1]]$weight <- nn_parameter(torch_randn(3, 2, 2, 2)$permute(c(1, 4, 2, 3)))
   model[[3]]$weight <- nn_parameter(torch_randn(12, 2)$t())
   expect_onnx_agrees(model, function(n, k) torch_randn(n, 2, 3, 3))
 })

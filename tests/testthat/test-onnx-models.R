@@ -2,7 +2,9 @@
 
 test_that("an MLP agrees, and is a plain graph under its weights' names", {
   torch_manual_seed(1)
-  model <- nn_sequential(nn_linear(4, 8), nn_batch_norm1d(8), nn_relu(), nn_dropout(), nn_linear(8, 2))
+  model <- nn_sequential(
+    nn_linear(4, 8), nn_batch_norm1d(8), nn_relu(), nn_dropout(), nn_linear(8, 2)
+  )
   model(torch_randn(16, 4))
   path <- expect_onnx_agrees(model$eval(), function(n, k) torch_randn(n, 4))
   declared <- onnx_declarations(path)
@@ -38,7 +40,9 @@ test_that("a transformer's encoder and decoder agree at other lengths", {
       self$transformer <- nn_transformer(8, 2, 2, 2, 16, batch_first = TRUE)
       self$head <- nn_linear(8, 11)
     },
-    embed = function(tokens) self$embedding(tokens) + self$positions[1:tokens$size(2), , drop = FALSE],
+    embed = function(tokens) {
+      self$embedding(tokens) + self$positions[1:tokens$size(2), , drop = FALSE]
+    },
     forward = function(source, target) {
       steps <- target$size(2)
       padding <- source == 11
@@ -113,7 +117,9 @@ test_that("a recurrent layer on packed sequences agrees for other lengths", {
   inputs <- function(n, k) list(torch_randn(n, k, 3), torch_randint(1, k, n, dtype = "int64"))
   path <- expect_onnx_agrees(tagger, inputs, free = list(x = c(length = 2)))
   for (length in c(0L, 5L)) {
-    expect_error(run_onnx(path, list(list(torch_randn(1, 4, 3), tt(length)))), class = "pytorch_error")
+    expect_error(
+      run_onnx(path, list(list(torch_randn(1, 4, 3), tt(length)))), class = "pytorch_error"
+    )
   }
 })
 
@@ -121,7 +127,10 @@ test_that("traced and scripted modules agree", {
   model <- jit_network()$eval()
   images <- function(n, k) torch_randn(n, 2, k, 5)
   expect_onnx_agrees(jit_trace(model, images(2, 4)), images, free = c(height = 3), predict = model)
-  scripted <- from_python("torch.jit.script(nn.Sequential(nn.Conv2d(2, 3, 3), nn.BatchNorm2d(3), nn.Flatten()).eval())")
+  scripted <- from_python(c(
+    "model = nn.Sequential(nn.Conv2d(2, 3, 3), nn.BatchNorm2d(3), nn.Flatten())",
+    "torch.jit.script(model.eval())"
+  ))
   expect_onnx_agrees(scripted, images, free = c(height = 3))
   looping <- jit_compile("def f(x):\n  for i in range(3):\n    x = x * 2 + i\n  return x")
   expect_onnx_agrees(looping$f, images, free = c(height = 3))

@@ -19,10 +19,12 @@ test_that("formulas in free sizes, and what is proved of them, agree with R's ar
   for (i in 1:150) {
     whole <- formula(sample(3L, 1L))
     for (code in list(whole, call(sample(c("<", ">=", "==", "!="), 1L), whole, formula(1L)))) {
-      expected <- rep_len(as.double(eval(code, c(sizes, lesser = pmin, greater = pmax))), nrow(sizes))
+      expected <- eval(code, c(sizes, lesser = pmin, greater = pmax))
       number <- eval(code, free)
       bounds <- number_bounds(number)
-      is_right <- all(number_at(number, sizes) == expected, expected >= bounds[[1]], expected <= bounds[[2]])
+      is_right <- all(
+        number_at(number, sizes) == expected, expected >= bounds[[1]], expected <= bounds[[2]]
+      )
       expect_true(is_right, label = deparse1(code))
     }
   }

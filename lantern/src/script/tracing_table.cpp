@@ -121,8 +121,8 @@ void show_unchanged_input(std::string_view name, Node* node, const at::Tensor& i
   if ((!is_dropout && name != "aten::type_as") || !c10::GradMode::is_enabled()) return;
   if (!input.is_same(tensor_of(results[0].as.tensor)) || input.numel() == 0) return;
   Value* same = node->input(0);
-  trace().state->setValue(input,
-                          is_dropout ? same : graph().insert(c10::aten::to, {same, node->input(1)}));
+  trace().state->setValue(
+      input, is_dropout ? same : graph().insert(c10::aten::to, {same, node->input(1)}));
 }
 
 // Null for the few operators that libtorch records as the ones that they call.
