@@ -162,7 +162,8 @@ stand_ins[["::"]] <- function(pkg, name) {
   if (is.null(stand_ins[[name]])) value else replacement_for(name, value, emptyenv())
 }
 
-# For the methods in `self$helper()`, `private$helper()` and `super$forward()`.
+# For the methods in `self$helper()`, `private$helper()` and `super$forward()`. An export to ONNX
+# sets `labelled(method)`, to know whose code is running.
 stand_ins[["$"]] <- function(x, name) {
   access <- as.call(list(.Primitive("$"), quote(.x), substitute(name)))
   value <- if (is.object(x) && !is_torch_tensor(x)) {
@@ -171,5 +172,8 @@ stand_ins[["$"]] <- function(x, name) {
     eval(access, list(.x = x))
   }
   is_method <- typeof(value) == "closure" && exists("self", environment(value), inherits = FALSE)
-  if (is_method) traceable(value) else value
+  if (!is_method || is.object(value)) {
+    return(value)
+  }
+  if (is.null(tracer$labelled)) traceable(value) else tracer$labelled(value)
 }

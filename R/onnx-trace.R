@@ -12,6 +12,8 @@ local_exported_model <- function(model, frame = parent.frame()) {
     if (tracer$is_on) .Call(ffi_trace_scope_set, scopes[[1L]])
     NULL
   }
+  leave <- function(scope) enter(running[-seq_len(match(scope, running))])
+  scopes_by_object <- utils::hashtab("address")
   label <- function(layer, scope) {
     hooks <- module_private(layer)$forward_hooks_
     restore_on_exit(set_hooks(layer, hooks), frame)
@@ -19,10 +21,24 @@ local_exported_model <- function(model, frame = parent.frame()) {
     hook <- function(fn) list(structure(fn, class = "function"))
     labelled <- hooks %||% no_hooks()
     labelled$before <- c(hook(function(...) enter(c(scope, running))), labelled$before)
-    labelled$after <- c(labelled$after, hook(function(...) {
-      enter(running[-seq_len(match(scope, running))])
-    }))
+    labelled$after <- c(labelled$after, hook(function(...) leave(scope)))
     set_hooks(layer, labelled)
+    utils::sethash(scopes_by_object, module_object(layer), scope)
+  }
+  # A method that is called by its name runs no hooks.
+  restore_on_exit(tracer$labelled <- NULL, frame)
+  tracer$labelled <- function(method) {
+    scope <- utils::gethash(scopes_by_object, environment(method)$self, running[[1L]])
+    if (scope == running[[1L]]) {
+      return(traceable(method))
+    }
+    function(...) {
+      # The arguments are the caller's work.
+      list(...)
+      enter(c(scope, running))
+      on.exit(leave(scope))
+      traceable(method)(...)
+    }
   }
   Map(model$modules, names(model$modules), f = function(root, name) {
     local_unchanged_module(root, frame)
@@ -44,14 +60,13 @@ local_exported_model <- function(model, frame = parent.frame()) {
   }
 }
 
-# A luz module may ask its context whether it is training.
+# luz gives a module's methods the variable `ctx`, which they may ask whether it is training.
 local_luz_prediction <- function(network, frame) {
-  context <- module_object(network)$.__enclos_env__$ctx
-  if (is.environment(context)) {
-    training <- context$training
-    restore_on_exit(context$training <- training, frame)
-    context$training <- FALSE
-  }
+  lapply(method_homes(module_object(network)), function(home) {
+    before <- home$ctx
+    restore_on_exit(home$ctx <- before, frame)
+    home$ctx <- list(training = FALSE, model = network)
+  })
 }
 
 # Puts back what a call may change: fields, buffers, and the values of tensors that are no weights.

@@ -65,8 +65,7 @@ expect_onnx_agrees <- function(model, inputs, ..., predict = model, tolerance = 
     example <- inputs(each[[1L]], each[[2L]])
     if (is.list(example)) example else list(example)
   })
-  example <- if (inherits(model, "luz_module_fitted")) calls[[1L]][[1L]] else calls[[1L]]
-  path <- onnx_file(model, example, ..., .env = parent.frame())
+  path <- onnx_file(model, calls[[1L]], ..., .env = parent.frame())
   problems <- onnx_differences(path, predict, calls[-1L], tolerance)
   expect(length(problems) == 0L, c("ONNX Runtime differs from R:", problems))
   invisible(path)

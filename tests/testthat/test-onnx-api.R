@@ -100,7 +100,7 @@ test_that("one error lists every obstacle with its layer, and nothing is written
     },
     forward = function(x) {
       self$calls$add_(1)
-      if (x$sum()$item() > 0) self$rest(self$first(x))$cummax(1)[[1]]
+      if (x$sum()$item() > 0) self$rest(self$first$forward(x))$cummax(1)[[1]]
     }
   )()
   path <- withr::local_tempfile()

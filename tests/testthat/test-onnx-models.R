@@ -31,6 +31,23 @@ test_that("the demo's LSTM agrees as a luz fit", {
   expect_null(onnx_differences(path, predicted, lapply(c(1, 7), function(n) list(tt(months(n))))))
 })
 
+test_that("a luz fit may take a list, and ask its context whether it is training", {
+  skip_if_not_installed("luz")
+  network <- nn_module(
+    initialize = function() self$layer <- nn_linear(2, 1),
+    forward = function(x) self$layer(x$a - x$b) * if (ctx$training) 1 else 2
+  )
+  inputs <- function(n) list(a = torch_randn(n, 2), b = torch_randn(n, 2))
+  batches <- dataset(.getbatch = function(i) list(inputs(4), torch_ones(4, 1)), .length = \() 4)()
+  fitted <- network %>%
+    luz::setup(loss = nn_mse_loss(), optimizer = optim_adam) %>%
+    luz::fit(batches, epochs = 1, verbose = FALSE)
+  path <- onnx_file(fitted, inputs(2))
+  expect_named(onnx_declarations(path)$inputs, c("x_a", "x_b"))
+  doubled <- function(x) fitted$model$layer(x$a - x$b) * 2
+  expect_null(onnx_differences(path, doubled, list(list(inputs(5)))))
+})
+
 test_that("a transformer's encoder and decoder agree at other lengths", {
   torch_manual_seed(1)
   translator <- nn_module(
