@@ -11,7 +11,8 @@
 #' A free size may differ from the example's. Code may read it and compute with it, as in
 #' `x$view(c(x$size(1), -1))`. A loop or a branch on it is an error, unless R itself fails at the
 #' other sizes, or `min_sizes` and `max_sizes` rule them out. The file checks such conditions as it
-#' runs, and fails rather than give a wrong value.
+#' runs, and fails rather than give a wrong value. Where a last `$squeeze()` would drop a batch of
+#' 1, the file keeps that dimension.
 #'
 #' @section What cannot be exported:
 #' One error of class `torch_onnx_error` lists all that stands in the way, each with its layer. That

@@ -88,6 +88,8 @@ write_with_external_data <- function(path, constants, model) {
   offsets <- numeric(length(sizes))
   draft <- tempfile(".torch-save-", dirname(path))
   on.exit(unlink(draft, expand = FALSE))
+  # The weights stay as private as the file that held them.
+  if (file.exists(path) && file.create(draft)) Sys.chmod(draft, file.mode(path), use_umask = FALSE)
   checksum <- 0
   with_tensor_writer(draft, function(write) {
     end <- 0

@@ -62,7 +62,8 @@ one is complete, and its file of external data is then removed.
 A free size may differ from the example's. Code may read it and compute with it, as in
 \code{x$view(c(x$size(1), -1))}. A loop or a branch on it is an error, unless R itself fails at the
 other sizes, or \code{min_sizes} and \code{max_sizes} rule them out. The file checks such conditions as it
-runs, and fails rather than give a wrong value.
+runs, and fails rather than give a wrong value. Where a last \verb{$squeeze()} would drop a batch of
+1, the file keeps that dimension.
 }
 
 \section{What cannot be exported}{

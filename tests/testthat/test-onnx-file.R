@@ -22,6 +22,18 @@ test_that("external data runs, and takes the place of an earlier export's", {
   expect_setequal(dir(folder), basename(c(path, other)))
 })
 
+test_that("external data lies beside the real file, and is as private", {
+  skip_on_os("windows")
+  real <- onnx_file(nn_relu(), torch_ones(1))
+  Sys.chmod(real, "600")
+  link <- withr::local_tempfile()
+  file.symlink(real, link)
+  model <- nn_linear(32, 32)
+  data <- onnx_export(model, torch_ones(1, 32), link, external_data = TRUE)[[2]]
+  expect_identical(format(file.mode(data)), "600")
+  expect_null(onnx_differences(real, model, list(list(torch_randn(2, 32)))))
+})
+
 test_that("weights that pass the limit of one file go to external data", {
   namespace <- asNamespace("torch")
   limit <- largest_onnx_file
