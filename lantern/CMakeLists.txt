@@ -103,10 +103,13 @@ if(LIBTORCH_torch_cuda)
   unset(LIBTORCH_c10_cuda CACHE)
   find_library(LIBTORCH_c10_cuda c10_cuda PATHS "${LIBTORCH_PREFIX}/lib" NO_DEFAULT_PATH REQUIRED)
   target_link_libraries(lantern PRIVATE "${LIBTORCH_c10_cuda}")
-  target_compile_definitions(lantern PRIVATE LANTERN_LINKS_TORCH_CUDA)
+  # The other files compile as for the CPU, so a compiler cache serves both builds.
+  set_property(SOURCE src/device/cuda_graph.cpp src/device/cuda_memory.cpp
+    src/device/memory_pressure.cpp src/runtime/build.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+    LANTERN_LINKS_TORCH_CUDA)
   file(STRINGS "${LIBTORCH_PREFIX}/include/ATen/cuda/CUDAGraph.h" can_keep REGEX "bool keep_graph")
   if(can_keep)
-    set_property(SOURCE src/device/cuda_graph.cpp PROPERTY COMPILE_DEFINITIONS
+    set_property(SOURCE src/device/cuda_graph.cpp APPEND PROPERTY COMPILE_DEFINITIONS
       LANTERN_GRAPH_CAN_BE_KEPT)
   endif()
 endif()

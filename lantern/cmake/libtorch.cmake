@@ -17,9 +17,17 @@ if(EXISTS "${torch_config}")
   endif()
 endif()
 
+# Under one name for every libtorch, a compiler cache sees that most of their headers are the same.
+option(LANTERN_LINK_HEADERS "Reach libtorch's headers through a link in the build folder" OFF)
+set(libtorch_headers "${LIBTORCH_PREFIX}/include")
+if(LANTERN_LINK_HEADERS)
+  set(libtorch_headers "${CMAKE_BINARY_DIR}/headers")
+  file(CREATE_LINK "${LIBTORCH_PREFIX}/include" "${libtorch_headers}" SYMBOLIC)
+endif()
+
 add_library(libtorch INTERFACE)
 target_include_directories(libtorch SYSTEM INTERFACE
-  "${LIBTORCH_PREFIX}/include" "${LIBTORCH_PREFIX}/include/torch/csrc/api/include")
+  "${libtorch_headers}" "${libtorch_headers}/torch/csrc/api/include")
 
 # Without it, classes such as at::RecordFunction have members that a released libtorch lacks.
 target_compile_definitions(libtorch INTERFACE NDEBUG)

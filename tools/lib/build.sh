@@ -17,7 +17,7 @@ configure_lantern() {
   when_stale cmake-cache "$root $libtorch" rm -rf "$build/cmake"
   logged cmake cmake -S "$root" -B "$build/cmake" -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DLIBTORCH_PREFIX="$libtorch" -DLANTERN_BUILD_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    -DCMAKE_C_COMPILER_LAUNCHER="$launcher" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@"
+    -DLANTERN_LINK_HEADERS=ON -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" "$@"
 }
 
 compile_target() {

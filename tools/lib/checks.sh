@@ -38,7 +38,7 @@ check_lantern_warnings() {
 # Headers of R and Rcpp are not ours to fix, and R's routine table needs the function casts.
 check_binding_warnings() {
   local stage=$build/stage/warnings flags
-  flags="-Wall -Wextra -Werror -Wno-cast-function-type $(binding_system_includes | tr '\n' ' ')"
+  flags="-g0 -Wall -Wextra -Werror -Wno-cast-function-type $(binding_system_includes | tr '\n' ' ')"
   use_ccache
   stage_package "$stage"
   {

@@ -39,7 +39,7 @@ build_cuda_backend() {
   use_ccache
   logged cuda-cmake cmake -S "$root" -B "$cuda_build" -G Ninja \
     -DCMAKE_BUILD_TYPE="$cuda_build_type" -DLIBTORCH_PREFIX="$cuda_libtorch" -DLANTERN_WERROR=ON \
-    -DLANTERN_BUILD_GPU_CHECK=ON -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
+    -DLANTERN_BUILD_GPU_CHECK=ON -DLANTERN_LINK_HEADERS=ON -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher"
   logged cuda-lantern cmake --build "$cuda_build" --parallel "$jobs"
   logged cuda-install cmake --install "$cuda_build" --prefix "$cuda_build/home"
 }

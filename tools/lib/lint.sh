@@ -70,6 +70,18 @@ need_clang_tidy() {
   export CLANG_TIDY=$prefix/bin/clang-tidy
 }
 
+# Most of clang-tidy's time on lantern would go into parsing these again for each file.
+precompile_libtorch_headers() {
+  local flags
+  mapfile -t flags < <(grep -m 1 '"command".*/api\.cpp' "$build/cmake/compile_commands.json" |
+    grep -oE -- ' -(std=|D|f)\S+' | tr -d ' ')
+  printf '#include <%s>\n' ATen/core/Tensor.h ATen/core/dispatch/Dispatcher.h \
+    torch/csrc/autograd/function.h torch/csrc/jit/api/module.h >"$build/tidy-headers.h"
+  logged tidy-headers "${CLANG_TIDY%/*}/clang-22" -x c++-header "${flags[@]}" -w \
+    -isystem "$build/cmake/headers" -fpch-instantiate-templates -Xclang -fno-pch-timestamp \
+    "$build/tidy-headers.h" -o "$build/tidy-headers.pch"
+}
+
 # Headers are checked through the files that include them, so any header's change counts for all.
 run_clang_tidy() {
   local file key headers sources=()
@@ -88,6 +100,8 @@ run_clang_tidy() {
   mapfile -t headers < <(find inst/include lantern src tests -name '*.h' -o -name '*.hpp')
   key=clang-tidy-$(hash_text "$libtorch" "$("$CLANG_TIDY" --version)" \
     "$(hash_files .clang-tidy CMakeLists.txt lantern/CMakeLists.txt src/Makevars "${headers[@]}")")
+  locked "$build/lock" when_stale tidy-headers \
+    "$root $libtorch $CLANG_TIDY $(hash_files tools/lib/lint.sh)" precompile_libtorch_headers
   export -f tidy_file
   BINDING_FLAGS=$(binding_system_includes && grep -oE -- '-D\w+\S*' src/Makevars)
   # For the tests' libraries of operators.
@@ -103,6 +117,9 @@ tidy_file() {
   local file=$3 flags=(-p "$1/cmake") binding_flags output
   if [[ $file == *simulated-cuda/* ]]; then
     flags=(-p "$1/tidy-stand-in")
+  elif [[ $file == lantern/src/* ]]; then
+    # The options that differ between files must be those of the precompiled header.
+    flags+=(--extra-arg={-O0,-fmath-errno,-include-pch,"$1/tidy-headers.pch"})
   elif ! grep -qF "\"$PWD/$file\"" "$1/cmake/compile_commands.json"; then
     mapfile -t binding_flags <<<"$BINDING_FLAGS"
     flags=(-- -Iinst/include -Ilantern/include -iquote src "${binding_flags[@]}")
