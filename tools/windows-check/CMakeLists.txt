@@ -21,7 +21,8 @@ target_compile_options(lantern PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
 target_include_directories(lantern SYSTEM BEFORE PRIVATE include)
 
 target_precompile_headers(lantern PRIVATE
-  <ATen/Context.h> <ATen/core/Tensor.h> <ATen/core/dispatch/Dispatcher.h> <ATen/core/jit_type.h>)
+  <ATen/Context.h> <ATen/core/Tensor.h> <ATen/core/dispatch/Dispatcher.h> <ATen/core/jit_type.h>
+  <torch/csrc/autograd/function.h> <torch/csrc/jit/api/module.h>)
 # A file that includes Windows' headers must meet their macros in its own order.
 get_target_property(folder lantern SOURCE_DIR)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/src/*.cpp")
