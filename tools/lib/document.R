@@ -1,7 +1,9 @@
 # Usage: document.R PACKAGE_FOLDER
 
 this_file <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "layers.R"))
+this_folder <- dirname(gsub("~+~", " ", this_file, fixed = TRUE))
+source(file.path(this_folder, "layers.R"))
+source(file.path(this_folder, "help-members.R"))
 
 # The names that `@importFrom` tags ask for, so that roxygen2 knows the imported generics.
 imported_names <- function(files) {
@@ -29,6 +31,8 @@ files <- load_order(Sys.glob("R/*.R"))
 # roxygen2 would follow Collate, and begin the page of a layer with its `nnf_` functions.
 invisible(desc::desc_del("Collate"))
 tryCatch(
-  roxygen2::roxygenise(load_code = function(path) source_package(files)),
+  roxygen2::roxygenise(
+    roclets = c("namespace", "help_roclet()"), load_code = function(path) source_package(files)
+  ),
   finally = desc::desc_set_collate(basename(files))
 )
