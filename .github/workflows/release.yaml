@@ -58,6 +58,8 @@ jobs:
         if: runner.os != 'Linux'
         with:
           python-version: "3.11"
+      - uses: r-lib/actions/setup-pandoc@v2
+        if: runner.os != 'Linux'
       - run: tools/prepare-runner
 
       # CRAN's binaries of luz hold copies of another torch's classes.

@@ -1,59 +1,81 @@
-# Runs the R code in the guides of docs/. What a block prints must be its `#>` lines, if it has any.
+# tools/test runs the R code of every guide as it builds them. These tests are for the rest.
 
-guide_blocks <- function(path, language = "r") {
-  lines <- readLines(path, encoding = "UTF-8")
-  starts <- which(lines == paste0("```", language))
-  starts <- starts[lines[starts - 1L] != "<!-- not run -->"]
-  ends <- which(lines == "```")
-  lapply(starts, function(start) lines[seq(start + 1L, min(ends[ends > start]) - 1L)])
+guide_files <- function() list.files(source_path("vignettes"), "\\.Rmd$", full.names = TRUE)
+
+without_code <- function(lines) {
+  is_fence <- startsWith(lines, "```")
+  lines[!is_fence & cumsum(is_fence) %% 2L == 0L]
 }
 
-guides <- c(
-  "tensors", "autograd", "transforms", "modules", "fine-tuning", "data", "saving", "from-pytorch",
-  "compiling", "distributions", "optimizers"
-)
-
-expect_shown <- function(printed, block) {
-  shown <- sub("^#> ", "", grep("^#> ", block, value = TRUE))
-  if (length(shown) > 0L) expect_identical(trimws(printed, "right"), shown)
+anchors_of <- function(path) {
+  headings <- sub("^#+ ", "", grep("^#+ ", without_code(readLines(path)), value = TRUE))
+  gsub(" ", "-", gsub("[^a-z0-9_ -]", "", tolower(headings)))
 }
 
-# In a new folder, which stays the working one until `frame` exits. Gives the guide's path.
-local_guide_run <- function(guide, frame = parent.frame()) {
-  path <- test_path("..", "..", "docs", paste0(guide, ".md"))
-  skip_if_not(file.exists(path), "The guides are not part of the built package")
-  path <- normalizePath(path)
-  blocks <- guide_blocks(path)
-  expect_gt(length(blocks), 0L)
-
-  withr::local_dir(withr::local_tempdir(.local_envir = frame), .local_envir = frame)
-  torch_manual_seed(1)
-  session <- new.env(parent = globalenv())
-  for (block in blocks) {
-    printed <- capture.output(
-      source(exprs = parse(text = block), local = session, echo = FALSE, print.eval = TRUE)
-    )
-    expect_shown(printed, block)
-  }
-  path
+broken_links <- function(path) {
+  text <- gsub("`[^`]*`", "", paste(without_code(readLines(path)), collapse = " "))
+  links <- regmatches(text, gregexpr("(?<=\\]\\()[^):]+(?=\\))", text, perl = TRUE))[[1L]]
+  is_sound <- vapply(links, function(link) {
+    file <- sub("#.*", "", link)
+    # An installed guide has only the other guides beside it.
+    if (endsWith(path, ".Rmd") && nzchar(file)) file <- paste0(sub("\\.html$", "", file), ".Rmd")
+    target <- if (nzchar(file)) file.path(dirname(path), file) else path
+    file.exists(target) && (!grepl("#", link) || sub(".*#", "", link) %in% anchors_of(target))
+  }, NA)
+  sprintf("%s: %s", basename(path), links[!is_sound])
 }
 
-for (guide in guides) {
-  test_that(paste0("the code in docs/", guide, ".md runs and prints what is shown"), {
-    local_guide_run(guide)
-  })
-}
+test_that("every link in the guides and the docs leads to a page and a heading", {
+  pages <- c(
+    guide_files(), source_path(c("README.md", "NEWS.md")),
+    list.files(source_path("docs"), full.names = TRUE)
+  )
+  expect_identical(unlist(lapply(pages, broken_links)), character())
 
-test_that("the code in docs/onnx.md leads from a fit in R to a prediction in Python", {
+  page <- withr::local_tempfile(fileext = ".Rmd", lines = c("# A `b()`", "[x](#a-b) [y](#c)"))
+  expect_match(broken_links(page), ": #c$")
+})
+
+test_that("every guide that the package names exists", {
+  files <- c(guide_files(), list.files(source_path("R"), full.names = TRUE))
+  lines <- unlist(lapply(files, readLines))
+  calls <- unlist(regmatches(lines, gregexpr("vignette\\(\\\\?\"[a-z-]+", lines)))
+  expect_gt(length(calls), 0L)
+  named <- paste0(sub(".*\"", "", calls), ".Rmd")
+  expect_identical(setdiff(named, basename(guide_files())), character())
+})
+
+test_that("the website and the README list every guide", {
+  skip_if_not_installed("yaml")
+  guides <- tools::file_path_sans_ext(basename(guide_files()))
+  groups <- yaml::read_yaml(source_path("_pkgdown.yml"))$articles
+  expect_setequal(unlist(lapply(groups, `[[`, "contents")), guides)
+  readme <- readLines(source_path("README.md"))
+  linked <- unlist(regmatches(readme, gregexpr("vignettes/[a-z-]+", readme)))
+  expect_setequal(basename(linked), guides)
+})
+
+test_that("the guide to ONNX leads from a fit in R to a prediction in Python", {
   skip_if_not_installed("luz")
   skip_without_onnx()
+  lines <- readLines(source_path("vignettes", "onnx.Rmd"))
+  ends <- which(lines == "```")
+  block_at <- function(start) lines[seq(start + 1L, min(ends[ends > start]) - 1L)]
+  python_start <- match("```python", lines)
+  python <- block_at(python_start)
+  # The first chunk sets up knitr.
+  r_starts <- grep("^```\\{r", lines[seq_len(python_start)])[-1L]
+
   withr::local_package("luz", warn.conflicts = FALSE)
-  block <- guide_blocks(local_guide_run("onnx"), "python")[[1L]]
-  printed <- pytorch(folder = getwd(), code = paste(block, collapse = "\n"), "
+  withr::local_dir(withr::local_tempdir())
+  torch_manual_seed(1)
+  session <- new.env(parent = globalenv())
+  capture.output(eval(parse(text = unlist(lapply(r_starts, block_at))), session))
+  printed <- pytorch(folder = getwd(), code = paste(python, collapse = "\n"), "
     import contextlib, io
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as printed:
       exec(code)
     printed.getvalue().splitlines()
   ")
-  expect_shown(printed, block)
+  expect_identical(trimws(printed, "right"), sub("^#> ", "", grep("^#> ", python, value = TRUE)))
 })

@@ -84,7 +84,7 @@ test_that("R for macOS finds torch and its imports in a repository that was writ
   settings <- c(
     package = package, libtorch = at("libtorch"), out = at("out"), scratch = folder,
     licences = at("licences"), own_licence = source_path("LICENSE.md"), with = "", url = "",
-    compression = "0", backend_only = "false"
+    compression = "0", guides = "", backend_only = "false"
   )
   withr::with_envvar(c(R_PROFILE_USER = at("profile.R")), run_or_stop(
     file.path(R.home("bin"), "Rscript"), source_path("tools", "lib", "repository.R"),

@@ -32,7 +32,7 @@ write_windows_repository <- function(out) {
     package = package, libtorch = libtorch, out = out, scratch = scratch,
     licences = make_tree(file.path(scratch, "licences"), c(LICENSE = "PyTorch's")),
     own_licence = source_path("LICENSE.md"), with = "", url = "", compression = "0",
-    backend_only = "false"
+    guides = "", backend_only = "false"
   )
   run_or_stop(
     file.path(R.home("bin"), "Rscript"), source_path("tools", "lib", "repository.R"),

@@ -61,10 +61,10 @@ publish_stand_in <- function() {
   # The file ends with the list of workloads, and the rest of it would need the package.
   workloads <- eval(utils::tail(parse(file.path(folder, "gpu", "workloads.R")), 1L))
   sides <- lapply(workloads, function(workload) c("eager", "compiled", "pytorch"))
-  if (!is_whole("docs/gpu.md", sides)) {
+  if (!is_whole("the stand-in's figures", sides)) {
     return(FALSE)
   }
-  replace_part("docs/gpu.md", "stand-in", gpu_report(results, is_simulated = TRUE))
+  replace_part("docs/performance.md", "stand-in", gpu_report(results, is_simulated = TRUE))
   TRUE
 }
 

@@ -55,7 +55,20 @@ check_usage() {
 }
 
 check_help_pages() {
-  cd "$scratch" && Rscript "$root/tools/lib/help-pages.R"
+  cd "$scratch" && Rscript "$root/tools/lib/help-pages.R" cpu
+}
+
+# The examples and the guides that do more when there is a GPU.
+check_manual_on_device() {
+  local guide
+  need_simulated_cuda
+  use_simulated_cuda
+  cp -R vignettes "$scratch"
+  cd "$scratch/vignettes" || return
+  Rscript "$root/tools/lib/help-pages.R" gpu
+  while read -r guide; do
+    logged guide-on-device Rscript -e 'rmarkdown::render(commandArgs(TRUE))' "$guide"
+  done < <(grep --files-with-matches cuda_is_available ./*.Rmd)
 }
 
 check_generated_files() {

@@ -1,26 +1,51 @@
-# Checks that every export has a help page that agrees with its code, and runs the examples.
+# Usage: help-pages.R cpu|gpu
+# Runs the examples of the help pages, and checks that they reach the exports that they are about.
+# Those that ask for a GPU must do so when there is one. With `cpu`, also compares pages and code.
 
 library(torch)
+this_file <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "help-rules.R"))
 
-example_failure <- function(page, name) {
-  script <- tempfile(fileext = ".R")
-  tools::Rd2ex(page, script, commentDonttest = FALSE)
-  if (!file.exists(script)) return(NULL)
-  tryCatch(
-    {
-      utils::capture.output(suppressMessages(source(script, local = new.env(), print.eval = TRUE)))
-      NULL
-    },
-    error = function(error) paste0("The example in ", name, " fails: ", conditionMessage(error))
-  )
+# No example may do these to a reader's machine. The tests of the installer call them.
+never_reached <- c()
+
+# Gives the page's exports that its code never looked up.
+run_example <- function(page) {
+  unreached <- setdiff(intersect(page$aliases, getNamespaceExports("torch")), reexports)
+  watched <- new.env(parent = globalenv())
+  lapply(unreached, function(name) {
+    makeActiveBinding(name, env = watched, fun = function() {
+      unreached <<- setdiff(unreached, name)
+      getExportedValue("torch", name)
+    })
+  })
+  utils::capture.output(suppressMessages(
+    source(exprs = page$code, local = new.env(parent = watched), print.eval = TRUE)
+  ))
+  unreached
 }
 
-pages <- tools::Rd_db("torch")
-findings <- c(
-  unlist(Map(example_failure, pages, names(pages))),
-  format(tools::undoc("torch")),
-  format(tools::codoc("torch")),
-  format(tools::checkDocFiles("torch"))
-)
-writeLines(findings)
+example_problems <- function(page, has_gpu) {
+  unreached <- tryCatch(run_example(page), error = identity, warning = identity)
+  if (inherits(unreached, "condition")) {
+    sprintf("The example of %s fails: %s", page$name, conditionMessage(unreached))
+  } else if (has_gpu || !asks_for_gpu(page)) {
+    sprintf("The example of %s never reaches %s", page$name, setdiff(unreached, never_reached))
+  }
+}
+
+asks_for_gpu <- function(page) "cuda_is_available" %in% page$used
+
+has_gpu <- commandArgs(trailingOnly = TRUE) == "gpu"
+stopifnot(cuda_is_available() == has_gpu)
+pages <- lapply(tools::Rd_db("torch"), read_page)
+if (has_gpu) pages <- Filter(asks_for_gpu, pages)
+grDevices::pdf(NULL)
+set.seed(1)
+torch_manual_seed(1)
+findings <- unlist(lapply(pages, example_problems, has_gpu))
+if (!has_gpu) {
+  findings <- c(findings, format(tools::codoc("torch")), format(tools::checkDocFiles("torch")))
+}
+writeLines(c(findings, sprintf("Ran the examples of %d pages.", length(pages))))
 quit(status = as.integer(length(findings) > 0L))

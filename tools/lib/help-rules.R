@@ -49,13 +49,14 @@ read_page <- function(rd) {
     rd_parts(rd, "\\arguments"), "\\item"
   ))
   prose <- rd_find(rd_parts(rd, c("\\description", "\\details")), "\\code")
+  code <- example_code(rd)
   list(
     name = text_of("\\name"), title = text_of("\\title"), aliases = text_of("\\alias"),
     description = text_of("\\description"), value = text_of("\\value"),
     concepts = text_of("\\concept"),
     arguments = unlist(lapply(items, function(item) strsplit(rd_text(item[[1L]]), ", *"))),
     mentioned = sub("^[a-z]*\\$", "$", gsub("`|\\(.*", "", vapply(prose, rd_text, ""))),
-    used = names_used(example_code(rd)),
+    code = code, used = names_used(code),
     links = vapply(rd_find(rd, "\\link"), link_target, "")
   )
 }

@@ -24,6 +24,22 @@ install_into_empty_library <- function(address) {
   utils::install.packages("luz", repos = address)
 }
 
+# What a reader of the installed package finds. `...` are the names of the guides' sources.
+has_guides <- function(...) {
+  listed <- utils::browseVignettes("torch")$torch
+  pages <- file.path(listed[, "Dir"], "doc", listed[, "PDF"])
+  first <- readLines(system.file("doc", "torch.html", package = "torch"))
+  index <- readLines(system.file("html", "00Index.html", package = "torch"))
+  stopifnot(
+    "a guide is not listed" = setequal(listed[, "File"], c(...)),
+    "a guide has no page" = file.exists(pages),
+    "the guides show no output" = any(grepl("#&gt; ", first, fixed = TRUE)),
+    "the guides show no plot" = any(grepl("data:image/png", first, fixed = TRUE)),
+    "the index of the help lacks the guides" = any(grepl("../doc/index.html", index, fixed = TRUE))
+  )
+  cat("browseVignettes() lists", nrow(listed), "guides\n")
+}
+
 # With no repository, no other torch can come in.
 install_git <- function(address, ...) {
   remotes::install_git(address, dependencies = FALSE, repos = NULL, INSTALL_opts = c(...))

@@ -11,13 +11,13 @@ select_files() {
   done
   cd "$root" || exit
   (($#)) || mapfile -t files < <(
-    find .ci .github R examples inst/include lantern src tests tools cleanup* configure* \
+    find .ci .github R examples inst/include lantern src tests tools vignettes cleanup* configure* \
       -type f 2>/dev/null | sort
   )
   r_files=() cpp_files=() shell_files=() workflow_files=()
   for file in "${files[@]}"; do
     case $file in
-      *.R) r_files+=("$file") ;;
+      *.R | *.Rmd) r_files+=("$file") ;;
       *.c | *.cpp | *.h | *.hpp) cpp_files+=("$file") ;;
       *.sh) shell_files+=("$file") ;;
       .github/workflows/*) workflow_files+=("$file") ;;

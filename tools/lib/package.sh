@@ -31,10 +31,11 @@ copy_checkout() {
     tar -C "$1" -x --no-same-owner
 }
 
-# Sets $tarball, in $scratch. R copies all of a folder before it reads .Rbuildignore, build/ too.
+# build_tarball [OPTION...]: sets $tarball, in $scratch.
+# R copies all of a folder before it reads .Rbuildignore, build/ too.
 build_tarball() {
   copy_checkout "$scratch/source"
-  (cd "$scratch" && logged tarball R CMD build source)
+  (cd "$scratch" && logged tarball R CMD build "$@" source)
   rm -rf "$scratch/source"
   tarball=$(echo "$scratch"/torch_*.tar.gz)
 }

@@ -208,6 +208,7 @@ stopifnot(length(backend) == 1L)
 parts <- complete_backend(backend)
 write_backend(backend, parts, field(torch, "Version"))
 if (settings$backend_only == "false") {
+  stopifnot(file.copy(list.files(settings$guides, full.names = TRUE), torch, recursive = TRUE))
   write_packages(torch, imports, kind = sub("-.*", "", basename(backend)))
 }
 write_sums()
