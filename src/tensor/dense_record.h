@@ -1,5 +1,5 @@
 // The record of an ordinary tensor as one raw vector: a heading, a zero byte and the row-major
-// values. docs/saving.md has the format.
+// values. docs/file-format.md has the format.
 //
 // R's serializer looks up each vector that it writes in a table of fixed size, which grows slow
 // with the number of tensors. A record that is a list would make that several times worse.
