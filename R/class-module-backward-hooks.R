@@ -1,34 +1,53 @@
-#' Backward hooks
+#' See or change the gradients that pass through a module
 #'
-#' A backward hook runs when a backward pass goes through a call of a module, to watch or change the
-#' gradients. Only calls that are made after it was registered have it.
+#' @description
+#' A backward hook is a function of yours that runs when `$backward()` passes through a module. Add
+#' it before you call the module, because earlier calls do not have it.
 #'
-#' A pre-hook is called as `hook(module, grad_output)`, before the module's gradients are computed.
-#' A hook is called as `hook(module, grad_input, grad_output)`, after that.
+#' * `nn_register_full_backward_pre_hook()` adds a hook that is called as
+#'   `hook(module, grad_output)`, before the module's gradients are computed.
+#' * `nn_register_full_backward_hook()` adds one that is called as
+#'   `hook(module, grad_input, grad_output)`, after that.
 #'
-#' * `grad_input` is a list like the `input` of a [forward hook][nn_register_forward_hook], with a
-#'   gradient for each tensor that needs one, and `NULL` for any other value.
-#' * `grad_output` is the same for the output. If that is a tensor, it is a list of one gradient.
+#' `grad_output` is a list of the gradients with respect to the module's output. If the output is
+#' one tensor, its gradient is `grad_output[[1]]`.
 #'
-#' A pre-hook may return a new `grad_output`, and a hook a new `grad_input`. A tensor replaces the
-#' first gradient. `NULL` or an invisible value changes nothing, as for forward hooks. Do not change
-#' the gradients in place.
+#' `grad_input` is a list of the gradients with respect to the arguments of the call, named as in
+#' `forward`. It has `NULL` for an argument that needs no gradient.
 #'
-#' A module with such a hook copies its inputs and outputs while gradients are recorded. So layers
-#' that work in place can have hooks too. Inside [torch_vmap()] or a forward derivative, such a call
-#' is an error, unless it is inside a [torch_grad()] there.
+#' @section Changing the gradients:
+#' A pre-hook may return a new `grad_output`, and a hook may return a new `grad_input`. If it
+#' returns one tensor, that replaces the first gradient. `NULL` or an invisible value changes
+#' nothing, as for [forward hooks][nn_register_forward_hook]. Do not change the gradients in place.
+#'
+#' @section Cost and limits:
+#' While gradients are recorded, a module with a backward hook copies its inputs and outputs. That
+#' takes memory, but it lets layers that work in place have hooks too.
+#'
+#' Calling such a module inside [torch_vmap()] or a forward derivative is an error, unless the call
+#' is within a [torch_grad()] there.
 #'
 #' @inheritParams nn_register_forward_hook
-#' @return A handle, invisibly, whose `$remove()` takes the hook away.
+#' @return A handle, invisibly. Its method `$remove()` takes the hook away.
 #' @examplesIf torch_is_installed()
-#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
-#' seen <- new.env()
-#' handle <- nn_register_full_backward_hook(net[[2]], function(module, grad_input, grad_output) {
-#'   seen$gradient <- grad_output[[1]]
+#' relu <- nn_relu()
+#' x <- torch_tensor(c(-1, 2), requires_grad = TRUE)
+#'
+#' # Watch the gradient on both sides of the layer
+#' handle <- nn_register_full_backward_hook(relu, function(module, grad_input, grad_output) {
+#'   cat("output:", as.numeric(grad_output[[1]]), "\n")
+#'   cat("input:", as.numeric(grad_input[[1]]), "\n")
 #' })
-#' net(torch_randn(2, 4))$sum()$backward()
-#' seen$gradient
+#' relu(x)$sum()$backward()
 #' handle$remove()
+#'
+#' # Reverse the gradient that reaches the layer
+#' nn_register_full_backward_pre_hook(relu, function(module, grad_output) -grad_output[[1]])
+#' x <- torch_tensor(c(-1, 2), requires_grad = TRUE)
+#' relu(x)$sum()$backward()
+#' x$grad
+#' @seealso [nn_register_forward_hook()]
+#' @concept modules
 #' @export
 nn_register_full_backward_hook <- function(module, hook, prepend = FALSE) {
   check_hook(hook, c("module", "grad_input", "grad_output"))

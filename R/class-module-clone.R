@@ -1,28 +1,46 @@
 #' Copy a module
 #'
-#' `clone_module(module, ...)` and `module$clone(...)` do the same.
+#' @description
+#' Assigning a module to a second name does not copy it. `clone_module()` does, and the method
+#' `module$clone()` is the same.
 #'
-#' A shallow copy has its own fields and training mode, and shares tensors and children with the
-#' original. A deep copy has its own children, parameters and buffers, without gradients. It also
-#' has its own copy of each tensor, module and [distribution][Distribution] in a plain field, or in
-#' a list there. What was tied in the original is tied in the copy, and a view of a parameter or a
-#' buffer becomes a view of its copy. Fields that hold R6 objects are cloned by R6's rules. Then
-#' each copied module's private method `finalize_deep_clone()` runs, if it has one.
+#' For a copy that can be trained apart from the original, pass **`deep = TRUE`**. The default is a
+#' shallow copy. That has its own plain fields and its own training mode, but it shares its tensors
+#' and its children with the original.
 #'
-#' A field that refers to a parent of `module` still refers to that parent. A closure kept in a
-#' field still sees the `self` that it was made with. To decide about plain fields yourself, give
-#' the class a private method `deep_clone(name, value)`, as in [R6::R6Class()].
+#' @section What a deep copy holds:
+#' It has its own children, parameters and buffers. Gradients are not copied. It also has its own
+#' copy of each tensor, module and [distribution][Distribution] that is in a plain field, or in a
+#' list there. Other R6 objects in fields are cloned by R6's rules.
+#'
+#' Two layers that share a weight in the original share one in the copy. A view of a parameter or a
+#' buffer becomes a view of its copy.
+#'
+#' Two things still point outside the copy. A field that refers to a parent of `module` still refers
+#' to that parent. A function kept in a field still sees the `self` that it was made with.
+#'
+#' @section Taking control of the copy:
+#' A class can have two private methods for this. `deep_clone(name, value)` is called for each plain
+#' field and returns the value for the copy, as in [R6::R6Class()]. `finalize_deep_clone()` runs in
+#' each copied module once the copy is complete.
 #'
 #' @param module A module.
-#' @param deep Whether to copy children, parameters and buffers.
-#' @param ... Unused.
-#' @param replace_values If `FALSE`, a deep copy has new children but shares their tensors.
-#' @return A module.
+#' @param deep Whether to copy the children, parameters and buffers too.
+#' @param ... Ignored.
+#' @param replace_values If `FALSE`, a deep copy has new children, but they share their tensors with
+#'   the original's.
+#' @return A module of the same class, on the same device.
 #' @examplesIf torch_is_installed()
-#' online <- nn_linear(4, 2)
-#' target <- clone_module(online, deep = TRUE)
-#' nn_init_zeros_(online$weight)
-#' target$weight
+#' original <- nn_linear(2, 1)
+#' deep <- clone_module(original, deep = TRUE)
+#' shallow <- clone_module(original)
+#'
+#' # Only the deep copy keeps its weights when the original changes
+#' nn_init_zeros_(original$weight)
+#' deep$weight
+#' shallow$weight
+#' @seealso [nn_module_methods] for `$state_dict()`, which gives the weights alone.
+#' @concept modules
 #' @export
 clone_module <- function(module, deep = FALSE, ..., replace_values = TRUE) {
   check_module(module)

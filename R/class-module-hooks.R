@@ -1,29 +1,42 @@
-#' Forward hooks
+#' Run a function at each call of a module
 #'
-#' A hook is a function that runs at each call of a module, to watch or change what goes in and out
-#' without editing `forward`. Calling `module$forward()` itself skips the module's hooks.
+#' @description
+#' A hook is a function of yours that runs whenever a module is called. It lets you see or change
+#' what goes in and out of a layer, without editing the model.
 #'
-#' A pre-hook is called as `hook(module, input)` before `forward`, and a hook as
-#' `hook(module, input, output)` after it. `input` is the list of the arguments that were given,
-#' named as in `forward`. Several hooks run in the order in which they were registered.
+#' * `nn_register_forward_hook()` adds a hook that is called as `hook(module, input, output)`, after
+#'   `forward`.
+#' * `nn_register_forward_pre_hook()` adds one that is called as `hook(module, input)`, before
+#'   `forward`.
+#' * `nn_remove_forward_hooks()` removes all the hooks of both kinds.
 #'
-#' What a hook returns replaces the output. A list that a pre-hook returns replaces the arguments,
-#' and any other value replaces the first one. **`NULL` or an invisible value changes nothing**, so
-#' a hook may end with an assignment such as `seen$features <- output`. A last line that could be
-#' meant either way is an error: `output <- output * 2`, or `total$add_(output)`.
+#' `input` is a list of the arguments that the module was given, named as in `forward`. `output` is
+#' what `forward` returned. Several hooks run in the order in which they were added. Calling
+#' `module$forward()` directly skips the module's hooks.
 #'
-#' Hooks are cloned and saved with their module, along with the variables that they can see. A hook
-#' should reach the module through its first argument, which for a copy is the copy.
+#' @section Changing the input or the output:
+#' What a hook returns replaces the output. If a pre-hook returns a list, that replaces all the
+#' arguments. Any other value replaces the first argument.
 #'
-#' @seealso [nn_register_full_backward_hook()], [nn_register_state_dict_pre_hook()]
+#' **`NULL` or an invisible value changes nothing.** So a hook that only watches may end with an
+#' assignment, such as `seen$features <- output`. A last line that could be meant either way is an
+#' error, such as `output <- output * 2` or `total$add_(output)`. End such a hook with `output` or
+#' with `NULL`, to say which you mean.
+#'
+#' @section Copying and saving:
+#' Hooks are cloned and saved with their module, along with the variables that they can see. Let a
+#' hook reach the module through its first argument. In a copy, that argument is the copy.
+#'
 #' @param module A module.
-#' @param hook A function.
+#' @param hook A function that takes the arguments shown above, in that order.
 #' @param prepend Whether to run `hook` before the hooks that the module already has.
 #' @param recursive Whether to remove the hooks of the module's descendants too.
-#' @return The first two return a handle, invisibly, whose `$remove()` takes the hook away.
-#'   `nn_remove_forward_hooks()` removes hooks of both kinds and returns the module, invisibly.
+#' @return The two functions that add a hook return a handle, invisibly. Its method `$remove()`
+#'   takes that hook away. `nn_remove_forward_hooks()` returns the module, invisibly.
 #' @examplesIf torch_is_installed()
-#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
+#' net <- nn_sequential(nn_linear(4, 3), nn_relu(), nn_linear(3, 1))
+#'
+#' # Keep what the second layer gives
 #' seen <- new.env()
 #' handle <- nn_register_forward_hook(net[[2]], function(module, input, output) {
 #'   seen$features <- output$detach()
@@ -31,6 +44,17 @@
 #' prediction <- net(torch_randn(2, 4))
 #' seen$features
 #' handle$remove()
+#'
+#' # Negate the input of a layer
+#' relu <- nn_relu()
+#' nn_register_forward_pre_hook(relu, function(module, input) -input[[1]])
+#' relu(torch_tensor(c(-1, 2)))
+#'
+#' nn_remove_forward_hooks(relu)
+#' relu(torch_tensor(c(-1, 2)))
+#' @seealso [nn_register_full_backward_hook()] for gradients, and
+#'   [nn_register_state_dict_pre_hook()] for saving and loading.
+#' @concept modules
 #' @export
 nn_register_forward_hook <- function(module, hook, prepend = FALSE) {
   add_hook(module, "after", check_hook(hook, c("module", "input", "output")), prepend)

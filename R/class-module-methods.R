@@ -1,44 +1,6 @@
 # The methods that a module has unless it uses the name for something else. `$` finds them last, and
 # no module holds them. So `self$type <- "gru"` is a field, and a saved module has them all.
 
-#' More methods of modules
-#'
-#' Every [module][nn_module] has these methods, unless it has a field, a child or a method of the
-#' same name. A subclass cannot reach them through `super`. Those that change the module return it,
-#' invisibly.
-#'
-#' @section Freezing and converting:
-#' * `$requires_grad_(requires_grad = TRUE)`: `FALSE` freezes all the parameters, and `TRUE` lets
-#'   them learn again. Parameters of an integer dtype stay frozen.
-#' * `$half()`, `$bfloat16()`, `$float()`, `$double()`, `$type(dst_type)`: cast the floating-point
-#'   parameters and buffers, as `$to(dtype)` does.
-#' * `$to_empty(device, recurse = TRUE)`: gives each parameter and buffer new memory on `device`,
-#'   with arbitrary values. Use it on a module from the meta device, and then load a state dict.
-#'
-#' @section Finding members:
-#' A `target` is a dotted name as in a state dict, such as `"layers.0.linear1"`.
-#'
-#' * `$named_modules(prefix = "", remove_duplicate = TRUE)`: the module, named `prefix`, and then
-#'   its descendants. One that is shared appears once, unless `remove_duplicate` is `FALSE`.
-#' * `$named_children()`: the direct children, each once.
-#' * `$get_submodule(target)`, `$get_parameter(target)`, `$get_buffer(target)`: that member, or an
-#'   error if there is none.
-#' * `$set_submodule(target, module, strict = FALSE)`: replaces or adds a descendant. With
-#'   `strict = TRUE` it only replaces.
-#'
-#' @section Hooks:
-#' `module$register_forward_hook(hook)` is [nn_register_forward_hook()] of the module. The other
-#' forward hook, the [backward hooks][nn_register_full_backward_hook] and the
-#' [hooks on state dicts][nn_register_state_dict_pre_hook] have such methods too.
-#' @name nn_module_methods
-#' @examplesIf torch_is_installed()
-#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
-#' net$requires_grad_(FALSE)
-#' net$set_submodule("2", nn_linear(8, 3))
-#' names(Filter(function(parameter) parameter$requires_grad, net$parameters))
-#' net$double()$get_parameter("0.weight")$dtype
-NULL
-
 fallback_class <- define_class(
   "nn_module_methods",
   inherit = NULL,

@@ -1,33 +1,59 @@
-#' Hooks on state dicts
+#' Run a function when a module's weights are read or loaded
 #'
-#' These hooks adapt what `$state_dict()` gives and what `$load_state_dict()` takes, also when the
-#' module is part of a larger one. `prefix` is then the start of its keys, such as `"encoder."`.
+#' @description
+#' A state dict is the named list of tensors that a module's `$state_dict()` gives and its
+#' `$load_state_dict()` takes. These hooks let you adapt it, for example to load weights that were
+#' saved under older names.
 #'
-#' | Registered by | Called as | When |
-#' |---|---|---|
-#' | `nn_register_state_dict_pre_hook()` | `hook(module, prefix)` | Before its entries are read |
-#' | `nn_register_state_dict_post_hook()` | `hook(module, state_dict, prefix)` | After that |
-#' | `nn_register_load_state_dict_pre_hook()` | `hook(module, state_dict, prefix)` | Before a load |
-#' | `nn_register_load_state_dict_post_hook()` | `hook(module, incompatible_keys)` | After a load |
+#' * `nn_register_state_dict_pre_hook()` adds a hook that is called as `hook(module, prefix)`,
+#'   before `$state_dict()` reads the module's tensors.
+#' * `nn_register_state_dict_post_hook()` adds one that is called as
+#'   `hook(module, state_dict, prefix)`, after that. It gets the entries of the module and its
+#'   descendants.
+#' * `nn_register_load_state_dict_pre_hook()` adds one that is called as
+#'   `hook(module, state_dict, prefix)`, before a load. It gets everything that is to be loaded.
+#' * `nn_register_load_state_dict_post_hook()` adds one that is called as
+#'   `hook(module, incompatible_keys)`, after a load. `incompatible_keys` is a list of two character
+#'   vectors: `missing_keys` has the names that were not given, and `unexpected_keys` has those that
+#'   were not used.
 #'
-#' The two that get a `state_dict` may return a new one, and `NULL` or an invisible value changes
-#' nothing. The first of them gets the entries of the module and its descendants, and the second all
-#' that is to be loaded. `incompatible_keys` is a list of `missing_keys` and `unexpected_keys`.
+#' A hook that gets a `state_dict` may return a new one. `NULL` or an invisible value changes
+#' nothing.
 #'
-#' @section Other state:
-#' A class can keep any R value in its state dicts, under the key `_extra_state`. Give it the
-#' methods `get_extra_state()`, which returns the value, and `set_extra_state(state)`.
+#' The hooks also run when the module is part of a larger one. `prefix` is then the start of its
+#' names in the state dict, such as `"encoder."`. Otherwise it is `""`.
 #'
-#' @inheritParams nn_register_forward_hook
-#' @return A handle, invisibly, whose `$remove()` takes the hook away.
+#' @section Keeping other values in a state dict:
+#' A module can keep any R value in its state dict, under the name `_extra_state`. Give its class
+#' two methods: `get_extra_state()`, which returns the value, and `set_extra_state(state)`, which
+#' takes it back.
+#'
+#' @param module A module.
+#' @param hook A function that takes the arguments shown above, in that order.
+#' @return A handle, invisibly. Its method `$remove()` takes the hook away.
 #' @examplesIf torch_is_installed()
 #' norm <- nn_layer_norm(2)
+#'
+#' # Load weights in which `weight` was called `gamma`
 #' nn_register_load_state_dict_pre_hook(norm, function(module, state_dict, prefix) {
-#'   names(state_dict)[names(state_dict) == paste0(prefix, "gamma")] <- paste0(prefix, "weight")
+#'   is_old <- names(state_dict) == paste0(prefix, "gamma")
+#'   names(state_dict)[is_old] <- paste0(prefix, "weight")
 #'   state_dict
+#' })
+#' nn_register_load_state_dict_post_hook(norm, function(module, incompatible_keys) {
+#'   cat("Loaded, with", length(incompatible_keys$missing_keys), "entries missing\n")
 #' })
 #' norm$load_state_dict(list(gamma = torch_tensor(c(2, 3)), bias = torch_zeros(2)))
 #' norm$weight
+#'
+#' # Hand the weights out in half precision
+#' nn_register_state_dict_pre_hook(norm, function(module, prefix) cat("Reading\n"))
+#' nn_register_state_dict_post_hook(norm, function(module, state_dict, prefix) {
+#'   lapply(state_dict, function(x) x$to(dtype = torch_half()))
+#' })
+#' norm$state_dict()$weight$dtype
+#' @seealso [nn_module_methods] for `$state_dict()` and `$load_state_dict()`.
+#' @concept modules
 #' @export
 nn_register_state_dict_pre_hook <- function(module, hook) {
   add_state_hook(module, "before_state", hook, c("module", "prefix"))

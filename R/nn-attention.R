@@ -1,44 +1,4 @@
-#' Multi-head attention
-#'
-#' Projects queries, keys and values, splits their features among the heads, averages the values
-#' with weights `softmax(q %*% t(k) / sqrt(features per head))`, and projects the joined result.
-#'
-#' Call the module as `module(query, key, value, key_padding_mask = NULL, need_weights = TRUE,
-#' attn_mask = NULL, avg_weights = TRUE, is_causal = FALSE)`. Below, N is the batch size, L the
-#' number of queries and S the number of keys. For a single sequence, leave N out of every shape.
-#'
-#' In a bool mask, `TRUE` **hides** a key. A floating mask is added to the scores.
-#'
-#' @param embed_dim,embed_dim_to_check The number of features in a query and in the output.
-#' @param num_heads The number of heads, a divisor of `embed_dim`.
-#' @param dropout,dropout_p The probability of dropping an attention weight in training.
-#' @param bias Whether the projections have biases.
-#' @param add_bias_kv,bias_k,bias_v Whether to append a learned key and value to every sequence;
-#'   and those two, each (1, 1, `embed_dim`) or `NULL`.
-#' @param add_zero_attn Whether to append a key and value of zeros to every sequence.
-#' @param kdim,vdim The number of features in a key and in a value; `NULL` means `embed_dim`.
-#' @param batch_first Whether inputs and output are (N, length, features) rather than
-#'   (length, N, features).
-#' @param query,key,value Tensors of length L, S and S.
-#' @param in_proj_weight,in_proj_bias The projections of query, key and value, stacked by rows.
-#' @param out_proj_weight,out_proj_bias The projection of the output. Biases may be `NULL`.
-#' @param training Whether to apply dropout.
-#' @param key_padding_mask A mask of shape (N, S), or `NULL`.
-#' @param need_weights Whether to return the attention weights. `FALSE` allows fused kernels.
-#' @param attn_mask A mask of shape (L, S) or (N * `num_heads`, L, S), or `NULL`.
-#' @param is_causal Whether to hide every later key from a query, beside what the masks hide.
-#' @param avg_weights Whether to average the returned weights over the heads.
-#' @param use_separate_proj_weight,q_proj_weight,k_proj_weight,v_proj_weight Whether to use three
-#'   matrices in place of `in_proj_weight`, and those matrices.
-#' @param static_k,static_v Keys and values that are already projected, of shape
-#'   (N * `num_heads`, S, features per head), to use in place of `key` and `value`.
-#' @return `nn_multihead_attention()` returns a module. That module and the function return a list:
-#'   the output, shaped like `query`; then the weights, as (N, L, S), (N, `num_heads`, L, S) or
-#'   `NULL`.
-#' @examplesIf torch_is_installed()
-#' attention <- nn_multihead_attention(8, num_heads = 2, batch_first = TRUE)
-#' x <- torch_randn(1, 3, 8)
-#' attention(x, x, x)[[2]]
+#' @rdname nn_multihead_attention
 #' @export
 nn_multihead_attention <- nn_module(
   "nn_multihead_attention",

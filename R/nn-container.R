@@ -1,25 +1,40 @@
-#' Modules that hold other modules
+#' Run layers one after another
 #'
-#' `nn_sequential()` passes its input through each of its modules in turn. `nn_module_list()` and
-#' `nn_module_dict()` only register theirs, for a `forward` method to call as it likes.
+#' @description
+#' `nn_sequential()` joins modules into one. It passes its input to the first, passes that one's
+#' output to the second, and so on. Each module must therefore take one argument. For a model that
+#' branches or has several inputs, use [nn_module()].
 #'
-#' The children of a sequence or a list are named `"0"`, `"1"` and so on, as in PyTorch's state
-#' dicts. The names that a sequence's children are given appear only in error messages. Both kinds
-#' have `length()`, `as.list()` and `x[[i]]`, which counts from 1. `x[i]` is a new sequence that
-#' shares the chosen modules. A list grows with `$append(module)`, `$extend(modules)` and
-#' `$insert(index, module)`.
+#' A sequence acts much like a list. `net[[i]]` is its `i`-th module, counting from 1. `net[i]` is a
+#' new sequence that shares the chosen modules with `net`. `length()` and `as.list()` work too.
 #'
-#' @param ... Modules. `!!!` splices in a list of them, and `NULL` is skipped.
-#' @param modules A list of modules.
-#' @param dict A named list of modules.
-#' @return A module.
+#' @section The names of the layers:
+#' The layers are *named* `"0"`, `"1"` and so on, **counting from 0**, so that weights saved by
+#' PyTorch fit. The weight of `net[[1]]` is therefore `"0.weight"` in `$parameters` and in a state
+#' dict. If you name the arguments, your names appear only in error messages.
+#'
+#' @param ... Modules, in the order in which they run. Write `!!!layers` to pass a list of them. A
+#'   `NULL` is skipped, but uses up its number, so an optional layer does not rename those after it.
+#' @return A module. Calling it returns the output of the last layer.
 #' @examplesIf torch_is_installed()
-#' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
-#' net(torch_randn(2, 4))
-#' net[1:2]
+#' net <- nn_sequential(
+#'   nn_linear(4, 8),
+#'   nn_relu(),
+#'   nn_linear(8, 1)
+#' )
+#' x <- torch_randn(2, 4)
+#' net(x)
+#' names(net$parameters)
 #'
-#' heads <- nn_module_dict(list(mean = nn_linear(8, 1), scale = nn_linear(8, 1)))
-#' names(heads$parameters)
+#' # One layer, and the first two as a model of their own
+#' net[[3]]
+#' net[1:2](x)$shape
+#'
+#' # From a list
+#' layers <- lapply(1:3, function(i) nn_linear(4, 4))
+#' length(nn_sequential(!!!layers))
+#' @seealso [nn_module_list()] to hold layers that you call yourself, and [nn_prune_head()].
+#' @concept modules
 #' @export
 nn_sequential <- nn_module(
   "nn_sequential",
@@ -33,7 +48,53 @@ nn_sequential <- nn_module(
   forward = function(input) run_in_turn(private$modules_, input)
 )
 
-#' @rdname nn_sequential
+#' Hold several modules in a list
+#'
+#' @description
+#' A module does not see layers that it keeps in a plain `list()`, so they are not trained or moved
+#' with it. Keep them in one of these containers. A container cannot be called itself: your
+#' `forward` method calls the layers in it as it likes.
+#'
+#' `nn_module_list()` holds modules by position. `x[[i]]` is the `i`-th, counting from 1, and
+#' `length()` and `as.list()` work as for a list. To loop over it, write
+#' `for (layer in as.list(x))`. These methods make it longer, in place:
+#'
+#' * `$append(module)` adds a module at the end.
+#' * `$extend(modules)` adds a list of modules at the end.
+#' * `$insert(index, module)` adds a module so that it becomes `x[[index]]`.
+#'
+#' In `$parameters` and in a state dict, the modules of a list are named `"0"`, `"1"` and so on,
+#' counting from 0, as in [nn_sequential()].
+#'
+#' `nn_module_dict()` holds modules by name. Read or assign one as `x$name` or `x[["name"]]`.
+#' `x$children` gives them all, as a named list.
+#'
+#' @param modules A list of modules.
+#' @param dict A list of modules, each with a name of its own.
+#' @return A module that has the given modules as its children. They are not copied.
+#' @examplesIf torch_is_installed()
+#' residual_net <- nn_module(
+#'   initialize = function(width, depth) {
+#'     layers <- lapply(seq_len(depth), function(i) nn_linear(width, width))
+#'     self$layers <- nn_module_list(layers)
+#'   },
+#'   forward = function(x) {
+#'     for (layer in as.list(self$layers)) x <- x + nnf_relu(layer(x))
+#'     x
+#'   }
+#' )
+#' net <- residual_net(width = 4, depth = 2)
+#' net(torch_randn(1, 4))
+#' names(net$parameters)
+#'
+#' net$layers$append(nn_linear(4, 4))
+#' length(net$layers)
+#'
+#' heads <- nn_module_dict(list(mean = nn_linear(4, 1), scale = nn_linear(4, 1)))
+#' heads[["mean"]](torch_randn(1, 4))
+#' names(heads$children)
+#' @seealso [nn_parameter_list()] to hold tensors.
+#' @concept modules
 #' @export
 nn_module_list <- nn_module(
   "nn_module_list",
@@ -58,7 +119,7 @@ nn_module_list <- nn_module(
   }
 )
 
-#' @rdname nn_sequential
+#' @rdname nn_module_list
 #' @export
 nn_module_dict <- define_module(NULL, nn_Module, id = "nn_module_dict", public = list(
   initialize = function(dict) {
@@ -123,17 +184,29 @@ as.list.nn_module_list <- as.list.nn_sequential
 
 #' Drop the last layers of a module
 #'
-#' Turns a trained network into a feature extractor. The result runs the remaining children one
-#' after another, in the order in which they were registered; the original's `forward` is not used.
+#' @description
+#' `nn_prune_head()` gives a model without its last layers. This turns a trained classifier into a
+#' model that returns the features which it learned.
 #'
-#' @param x A module.
-#' @param head_size How many children to drop from the end. The default is 1.
-#' @return A sequential module that shares its children with `x`. If `x` is not sequential itself,
-#'   the children keep their names and the first one receives all the arguments of a call.
+#' The result runs the remaining children one after another, in the order in which they were
+#' registered. It does not use the `forward` method of `x`. So any step of that method which is not
+#' a child, such as a call of [nnf_relu()], is left out.
+#'
+#' @param x A module with children. It is not changed.
+#' @param head_size How many children to drop from the end. The default is 1. At least one child
+#'   must remain.
+#' @return A sequential module that shares its children, and so its weights, with `x`. If `x` is not
+#'   sequential itself, the children keep their names, and the first one receives all the arguments
+#'   of a call.
 #' @examplesIf torch_is_installed()
 #' net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
 #' features <- nn_prune_head(net, 1)
+#' features
+#'
+#' # The 8 hidden features of each of 2 observations
 #' features(torch_randn(2, 4))$shape
+#' @seealso [nn_register_forward_hook()] to read the output of any layer while the whole model runs.
+#' @concept modules
 #' @export
 nn_prune_head <- function(x, head_size) UseMethod("nn_prune_head")
 

@@ -5,51 +5,7 @@ nn_conv_nd <- nn_module(
 
 nn_conv_transpose_nd <- nn_module("nn_conv_transpose_nd", inherit = nn_conv_nd)
 
-#' Convolutions
-#'
-#' @description
-#' `nn_conv1d()`, `nn_conv2d()` and `nn_conv3d()` slide learned kernels over an input of shape
-#' (batch, channels, spatial dimensions). The batch dimension may be left out. A spatial size `n`
-#' becomes `(n + 2 * padding - dilation * (kernel_size - 1) - 1) %/% stride + 1`.
-#'
-#' A transposed convolution maps sizes the other way: `n` becomes
-#' `(n - 1) * stride - 2 * padding + dilation * (kernel_size - 1) + output_padding + 1`.
-#' To have `output_padding` worked out, call the layer as `layer(input, output_size = size)`.
-#'
-#' The `nnf_conv*()` functions do the same with weights that you pass. `nnf_conv_tbc()` is a 1-d
-#' convolution for an input of shape (time, batch, channels).
-#'
-#' @param in_channels,out_channels The number of channels of the input and of the output.
-#' @param kernel_size The size of the kernel. Like `stride`, `padding`, `output_padding` and
-#'   `dilation`, it is one number, or one for each spatial dimension.
-#' @param stride The step between positions of the kernel.
-#' @param padding The number of elements added on each side. Unless the convolution is transposed,
-#'   it can also be `"valid"` (none) or `"same"` (keep the size; needs a stride of 1).
-#' @param output_padding The number of elements added to one side of the output.
-#' @param dilation The distance between the kernel's elements.
-#' @param groups The number of groups of channels that are convolved separately. It must divide
-#'   both numbers of channels.
-#' @param bias For a layer, whether it learns a bias. For a function, a tensor of length
-#'   `out_channels` or `NULL`.
-#' @param padding_mode What fills the padding: `"zeros"`, `"reflect"`, `"replicate"` or
-#'   `"circular"` (see [nnf_pad()]). Transposed convolutions take only `"zeros"`.
-#' @param input A tensor.
-#' @param weight A tensor of shape (`out_channels`, `in_channels / groups`, kernel size). For a
-#'   transposed convolution it is (`in_channels`, `out_channels / groups`, kernel size), and for
-#'   `nnf_conv_tbc()` (kernel size, `in_channels`, `out_channels`).
-#' @param pad The number of time steps of zeros added on each side.
-#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
-#' @examplesIf torch_is_installed()
-#' images <- torch_randn(8, 3, 28, 28)
-#' features <- nn_conv2d(3, 16, kernel_size = 3, stride = 2, padding = 1)(images)
-#' features$shape
-#'
-#' enlarge <- nn_conv_transpose2d(16, 3, kernel_size = 3, stride = 2, padding = 1)
-#' enlarge(features, output_size = c(28, 28))$shape
-#' @name nn_conv
-NULL
-
-#' @rdname nn_conv
+#' @rdname nn_conv1d
 #' @export
 nn_conv1d <- nn_module(
   "nn_conv1d",
@@ -63,7 +19,7 @@ nn_conv1d <- nn_module(
   forward = function(input) conv_forward(self, "conv1d", input)
 )
 
-#' @rdname nn_conv
+#' @rdname nn_conv2d
 #' @export
 nn_conv2d <- nn_module(
   "nn_conv2d",
@@ -77,7 +33,7 @@ nn_conv2d <- nn_module(
   forward = function(input) conv_forward(self, "conv2d", input)
 )
 
-#' @rdname nn_conv
+#' @rdname nn_conv1d
 #' @export
 nn_conv3d <- nn_module(
   "nn_conv3d",
@@ -91,7 +47,7 @@ nn_conv3d <- nn_module(
   forward = function(input) conv_forward(self, "conv3d", input)
 )
 
-#' @rdname nn_conv
+#' @rdname nn_conv_transpose2d
 #' @export
 nn_conv_transpose1d <- nn_module(
   "nn_conv_transpose1d",
@@ -108,7 +64,7 @@ nn_conv_transpose1d <- nn_module(
   }
 )
 
-#' @rdname nn_conv
+#' @rdname nn_conv_transpose2d
 #' @export
 nn_conv_transpose2d <- nn_module(
   "nn_conv_transpose2d",
@@ -125,7 +81,7 @@ nn_conv_transpose2d <- nn_module(
   }
 )
 
-#' @rdname nn_conv
+#' @rdname nn_conv_transpose2d
 #' @export
 nn_conv_transpose3d <- nn_module(
   "nn_conv_transpose3d",

@@ -1,43 +1,4 @@
-#' Embeddings
-#'
-#' @description
-#' `nn_embedding()` is a table of learned vectors, drawn at first from the standard normal. Its
-#' input holds row numbers, counted from 1, and its output has one more dimension.
-#'
-#' `nn_embedding_bag()` looks up bags of rows and reduces each bag to one vector. Call it as
-#' `layer(input, offsets = NULL, per_sample_weights = NULL)`. The bags are the rows of a 2-d
-#' `input`, or the pieces of a 1-d `input` that begin at `offsets`.
-#'
-#' `nn_embedding$from_pretrained(embeddings, freeze = TRUE, ...)` and the same function of
-#' `nn_embedding_bag` make a layer whose table is the 2-d tensor or matrix `embeddings`. With
-#' `freeze`, the table is not learned. The other arguments are the layer's, in their order.
-#'
-#' `nnf_one_hot()` adds a last dimension in which class `k` has a 1 in column `k`.
-#'
-#' @param num_embeddings,embedding_dim The number of rows and of columns of the table.
-#' @param padding_idx A row that gets no gradient, starts at zero in a layer and is left out of
-#'   bags. It counts from 1, or from the end if negative.
-#' @param max_norm If not `NULL`, rows that are looked up are first scaled down, in place, to at
-#'   most this norm.
-#' @param norm_type The power of that norm.
-#' @param scale_grad_by_freq Whether to divide a row's gradient by its count in the batch.
-#' @param sparse Whether the table's gradient is a sparse tensor.
-#' @param .weight A tensor to use as the table in place of random values.
-#' @param mode How to reduce a bag: `"sum"`, `"mean"` or `"max"`.
-#' @param include_last_offset Whether `offsets` has one more value, the length of `input`.
-#' @param input An int64 or int32 tensor of row numbers.
-#' @param weight The table, a 2-d tensor.
-#' @param offsets For each bag, the number of elements of `input` before it. The first is 0.
-#' @param per_sample_weights A tensor of the shape of `input` that scales each row, or `NULL`. It
-#'   needs `mode = "sum"`.
-#' @param tensor An int64 or int32 tensor of classes, counted from 1.
-#' @param num_classes The number of classes, or -1 for the largest value in `tensor`.
-#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
-#' @examplesIf torch_is_installed()
-#' words <- torch_tensor(c(2L, 5L, 1L))
-#' nn_embedding(5, 4, padding_idx = 1)(words)
-#' nn_embedding_bag(5, 4)(words, offsets = torch_tensor(c(0L, 2L)))
-#' nnf_one_hot(words)
+#' @rdname nn_embedding
 #' @export
 nn_embedding <- nn_module(
   "nn_embedding",
@@ -55,7 +16,7 @@ nn_embedding <- nn_module(
   }
 )
 
-#' @rdname nn_embedding
+#' @rdname nn_embedding_bag
 #' @export
 nn_embedding_bag <- nn_module(
   "nn_embedding_bag",

@@ -1,21 +1,36 @@
-#' Calling a module with other parameters
+#' Call a module with other parameters
 #'
-#' Runs a module with the given tensors in place of its own, and leaves it as it was. That makes
-#' the model a function of its parameters, which [torch_grad()] can differentiate and
-#' [torch_vmap()] can run for several sets of them.
+#' @description
+#' `nn_functional_call()` runs a module once with the tensors that you give in place of its own.
+#' Afterwards the module has its own tensors again.
+#'
+#' This makes a model a function of its parameters. [torch_grad()] can then differentiate it, and
+#' [torch_vmap()] can run it for several sets of parameters at once.
 #'
 #' @param module A module.
-#' @param parameters A list of tensors, named as in `module$parameters` or `module$buffers`. The
-#'   module uses its own tensor for a name that is left out. One that it holds under several names
-#'   is replaced under all of them.
-#' @param ... The arguments of the module's `forward`.
-#' @return What the module gives.
+#' @param parameters A list of tensors, named as in `module$parameters` or `module$buffers`. For a
+#'   name that you leave out, the module uses its own tensor. A tensor that the module holds under
+#'   several names is replaced under all of them.
+#' @param ... The arguments to call the module with.
+#' @return What the module returns. Gradients flow back to the tensors in `parameters`.
 #' @examplesIf torch_is_installed()
 #' model <- nn_linear(3, 1)
-#' loss <- function(parameters, x, y) nnf_mse_loss(nn_functional_call(model, parameters, x), y)
+#'
+#' # With weights of 1 and a bias of 0, the layer adds its inputs up
+#' ones <- list(weight = torch_ones(1, 3), bias = torch_zeros(1))
+#' nn_functional_call(model, ones, torch_tensor(c(1, 2, 3)))
+#'
+#' # A separate gradient for each of 8 observations
+#' loss <- function(parameters, x, y) {
+#'   nnf_mse_loss(nn_functional_call(model, parameters, x), y)
+#' }
 #' per_sample <- torch_vmap(torch_grad(loss), in_dims = list(NULL, 1, 1))
-#' gradients <- with_no_grad(per_sample(model$parameters, torch_randn(8, 3), torch_randn(8, 1)))
+#' x <- torch_randn(8, 3)
+#' y <- torch_randn(8, 1)
+#' gradients <- with_no_grad(per_sample(model$parameters, x, y))
 #' gradients$weight$shape
+#' @seealso `vignette("transforms", package = "torch")`
+#' @concept modules
 #' @export
 nn_functional_call <- function(module, parameters, ...) {
   check_module(module)

@@ -1,34 +1,4 @@
-#' Linear and reshaping layers
-#'
-#' @description
-#' * `nn_linear()` computes `x %*% t(W) + b` over the last dimension of its input.
-#' * `nn_bilinear()` takes two inputs and computes `x1 %*% W[k, , ] %*% x2 + b[k]` for each output
-#'   feature `k`.
-#' * `nn_identity()` returns its input.
-#' * `nn_flatten()` merges a range of dimensions, and `nn_unflatten()` splits one.
-#'
-#' `nnf_linear()` and `nnf_bilinear()` do the same with weights that you pass.
-#'
-#' Weights and biases start uniform within `1 / sqrt(n)` of zero, where `n` is `in_features`
-#' or `in1_features`. `$reset_parameters()` draws them again.
-#'
-#' @param in_features,in1_features,in2_features The size of an input's last dimension.
-#' @param out_features The size of the output's last dimension.
-#' @param bias For a layer, whether it learns a bias. For a function, a tensor of length
-#'   `out_features` or `NULL`.
-#' @param ... Ignored, so that `nn_identity` can stand in for any generator.
-#' @param start_dim,end_dim The first and last dimension to merge. Negative values count from the
-#'   end.
-#' @param dim The dimension to split: a position, or a name for a tensor with named dimensions.
-#' @param unflattened_size The sizes that replace `dim`, of which one may be -1 for "the rest".
-#'   When `dim` is a name, they need names too.
-#' @param input,input1,input2 Tensors with the features in the last dimension.
-#' @param weight A tensor of shape (`out_features`, `in_features`), or (`out_features`,
-#'   `in1_features`, `in2_features`) for `nnf_bilinear()`.
-#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
-#' @examplesIf torch_is_installed()
-#' model <- nn_sequential(nn_flatten(), nn_linear(12, 2))
-#' model(torch_randn(5, 3, 4))$shape
+#' @rdname nn_linear
 #' @export
 nn_linear <- nn_module(
   "nn_linear",
@@ -45,7 +15,7 @@ nn_linear <- nn_module(
   }
 )
 
-#' @rdname nn_linear
+#' @rdname nn_bilinear
 #' @export
 nn_bilinear <- nn_module(
   "nn_bilinear",
@@ -66,7 +36,7 @@ nn_bilinear <- nn_module(
   forward = function(input1, input2) aten("bilinear", input1, input2, self$weight, self$bias)
 )
 
-#' @rdname nn_linear
+#' @rdname nn_identity
 #' @export
 nn_identity <- nn_module(
   "nn_identity",
@@ -74,7 +44,7 @@ nn_identity <- nn_module(
   forward = function(input) input
 )
 
-#' @rdname nn_linear
+#' @rdname nn_flatten
 #' @export
 nn_flatten <- nn_module(
   "nn_flatten",
@@ -85,7 +55,7 @@ nn_flatten <- nn_module(
   forward = function(input) torch_flatten(input, start_dim = self$start_dim, end_dim = self$end_dim)
 )
 
-#' @rdname nn_linear
+#' @rdname nn_flatten
 #' @export
 nn_unflatten <- nn_module(
   "nn_unflatten",

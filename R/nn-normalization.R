@@ -1,50 +1,3 @@
-#' Normalization
-#'
-#' @description
-#' The layers subtract a mean, divide by a standard deviation, then apply a learned scale
-#' (`weight`) and shift (`bias`). They differ in the values that share a mean:
-#'
-#' * Batch norm: one channel over the whole batch. It keeps running estimates while training and
-#'   uses them after `$eval()`. `nn_batch_norm1d()` takes (batch, channels) or (batch, channels,
-#'   length); the 2-d and 3-d layers take two and three spatial dimensions.
-#' * Layer norm: the last dimensions of one sample.
-#' * Group norm: a group of channels of one sample.
-#' * Instance norm: one channel of one sample.
-#'
-#' For a layer norm with a scale and no shift, assign `NULL` to its `$bias`.
-#'
-#' `nn_local_response_norm()` divides each value by `(k + alpha * m)^beta`, where `m` is the mean
-#' square over `size` neighbouring channels. `nnf_normalize()` scales vectors to a norm of 1.
-#'
-#' @param num_features,num_channels The size of the input's second dimension.
-#' @param eps A number added to the variance, or for `nnf_normalize()` the least divisor.
-#' @param momentum The weight of the new batch in the running estimates. For a layer, `NULL`
-#'   weighs all batches equally.
-#' @param affine,elementwise_affine Whether the layer learns a scale and a shift.
-#' @param track_running_stats Whether to keep running estimates. Without them, evaluation uses each
-#'   batch's own statistics.
-#' @param normalized_shape The sizes of the last dimensions, which are normalized together.
-#' @param num_groups The number of groups. It must divide the number of channels.
-#' @param input A tensor.
-#' @param running_mean,running_var Tensors with one value for each channel, or both `NULL`. They are
-#'   updated in place when the input's statistics are used.
-#' @param weight,bias Tensors for the scale and the shift, or `NULL`.
-#' @param training,use_input_stats Whether to use the input's statistics in place of the running
-#'   ones.
-#' @param size The number of neighbouring channels.
-#' @param alpha,beta,k The constants of the formula above.
-#' @param p The power of the norm.
-#' @param dim The dimensions along which to take the norm.
-#' @param out A tensor to write the result to, or `NULL`.
-#' @return A module from `nn_*()`, a tensor from `nnf_*()`.
-#' @seealso [nn_instance_norm], [nn_rms_norm()], [nn_sync_batch_norm()]
-#' @examplesIf torch_is_installed()
-#' layer <- nn_batch_norm1d(2)
-#' layer(torch_randn(100, 2) + 5)$mean(dim = 1)
-#' layer$running_mean
-#' @name nn_normalization
-NULL
-
 nn_norm_base_ <- nn_module(
   "nn_norm_base_",
   initialize = function(num_features, eps = 1e-05, momentum = 0.1, affine = TRUE,
@@ -92,7 +45,7 @@ nn_norm_base_ <- nn_module(
 
 nn_batch_norm_ <- nn_module("nn_batch_norm_", inherit = nn_norm_base_)
 
-#' @rdname nn_normalization
+#' @rdname nn_batch_norm2d
 #' @export
 nn_batch_norm1d <- nn_module(
   "nn_batch_norm1d",
@@ -103,7 +56,7 @@ nn_batch_norm1d <- nn_module(
   }
 )
 
-#' @rdname nn_normalization
+#' @rdname nn_batch_norm2d
 #' @export
 nn_batch_norm2d <- nn_module(
   "nn_batch_norm2d",
@@ -114,7 +67,7 @@ nn_batch_norm2d <- nn_module(
   }
 )
 
-#' @rdname nn_normalization
+#' @rdname nn_batch_norm2d
 #' @export
 nn_batch_norm3d <- nn_module(
   "nn_batch_norm3d",
@@ -125,7 +78,7 @@ nn_batch_norm3d <- nn_module(
   }
 )
 
-#' @rdname nn_normalization
+#' @rdname nn_layer_norm
 #' @export
 nn_layer_norm <- nn_module(
   "nn_layer_norm",
@@ -143,7 +96,7 @@ nn_layer_norm <- nn_module(
   }
 )
 
-#' @rdname nn_normalization
+#' @rdname nn_group_norm
 #' @export
 nn_group_norm <- nn_module(
   "nn_group_norm",
@@ -158,7 +111,7 @@ nn_group_norm <- nn_module(
   forward = function(input) nnf_group_norm(input, self$num_groups, self$weight, self$bias, self$eps)
 )
 
-#' @rdname nn_normalization
+#' @rdname nn_local_response_norm
 #' @export
 nn_local_response_norm <- nn_module(
   "nn_local_response_norm",

@@ -1,30 +1,4 @@
-#' Padding layers
-#'
-#' @description
-#' These extend the last one, two or three dimensions of their input, as [nnf_pad()] does.
-#'
-#' | Name | `1 2 3`, padded by 2 |
-#' |---|---|
-#' | `zero` | `0 0 1 2 3 0 0` |
-#' | `constant`, with `value = 9` | `9 9 1 2 3 9 9` |
-#' | `reflection` | `3 2 1 2 3 2 1` |
-#' | `replication` | `1 1 1 2 3 3 3` |
-#' | `circular` | `2 3 1 2 3 1 2` |
-#'
-#' The last three take an input of shape (batch, channels, spatial dimensions), with or without
-#' the batch. A reflection must be shorter than the dimension, and a circular padding no longer.
-#'
-#' @param padding One number for every side, or a pair for each dimension, from the *last*: left and
-#'   right, then top and bottom, then front and back. Negative numbers crop.
-#' @param value The value to pad with.
-#' @return A module.
-#' @examplesIf torch_is_installed()
-#' nn_reflection_pad1d(2)(torch_tensor(rbind(c(1, 2, 3))))
-#' nn_zero_pad2d(c(1, 0, 0, 2))(torch_ones(2, 2))
-#' @name nn_padding
-NULL
-
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_zero_pad1d <- nn_module(
   "nn_zero_pad1d",
@@ -32,7 +6,7 @@ nn_zero_pad1d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_zero_pad2d <- nn_module(
   "nn_zero_pad2d",
@@ -40,7 +14,7 @@ nn_zero_pad2d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_zero_pad3d <- nn_module(
   "nn_zero_pad3d",
@@ -48,7 +22,7 @@ nn_zero_pad3d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_constant_pad1d <- nn_module(
   "nn_constant_pad1d",
@@ -59,7 +33,7 @@ nn_constant_pad1d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding, value = self$value)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_constant_pad2d <- nn_module(
   "nn_constant_pad2d",
@@ -70,7 +44,7 @@ nn_constant_pad2d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding, value = self$value)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_zero_pad2d
 #' @export
 nn_constant_pad3d <- nn_module(
   "nn_constant_pad3d",
@@ -81,7 +55,7 @@ nn_constant_pad3d <- nn_module(
   forward = function(input) nnf_pad(input, self$padding, value = self$value)
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_reflection_pad1d <- nn_module(
   "nn_reflection_pad1d",
@@ -89,7 +63,7 @@ nn_reflection_pad1d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "reflect")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_reflection_pad2d <- nn_module(
   "nn_reflection_pad2d",
@@ -97,7 +71,7 @@ nn_reflection_pad2d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "reflect")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_reflection_pad3d <- nn_module(
   "nn_reflection_pad3d",
@@ -105,7 +79,7 @@ nn_reflection_pad3d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "reflect")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_replication_pad1d <- nn_module(
   "nn_replication_pad1d",
@@ -113,7 +87,7 @@ nn_replication_pad1d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "replicate")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_replication_pad2d <- nn_module(
   "nn_replication_pad2d",
@@ -121,7 +95,7 @@ nn_replication_pad2d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "replicate")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_replication_pad3d <- nn_module(
   "nn_replication_pad3d",
@@ -129,7 +103,7 @@ nn_replication_pad3d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "replicate")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_circular_pad1d <- nn_module(
   "nn_circular_pad1d",
@@ -137,7 +111,7 @@ nn_circular_pad1d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "circular")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_circular_pad2d <- nn_module(
   "nn_circular_pad2d",
@@ -145,7 +119,7 @@ nn_circular_pad2d <- nn_module(
   forward = function(input) pad_from_edges(input, self$padding, "circular")
 )
 
-#' @rdname nn_padding
+#' @rdname nn_reflection_pad2d
 #' @export
 nn_circular_pad3d <- nn_module(
   "nn_circular_pad3d",

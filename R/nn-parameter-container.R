@@ -1,27 +1,38 @@
-#' Modules that hold parameters
+#' Hold several parameters in a list
 #'
-#' Parameters in a plain list are not registered, so they are not trained, moved or saved. These
-#' modules register theirs, for a `forward` method to use as it likes.
+#' @description
+#' A module does not see parameters that it keeps in a plain `list()`, so they are not trained or
+#' moved with it. Keep them in one of these containers, and use them in your `forward` method as you
+#' like.
 #'
-#' A tensor that is not an [nn_parameter()] becomes one that shares its memory. Both kinds have
-#' `length()`, `as.list()` and `x[[i]]`, which counts from 1 and can be assigned to.
+#' `nn_parameter_list()` holds parameters by position. `$append(value)` adds a tensor at the end,
+#' and `$extend(values)` adds a list of them. In `$parameters` and in a state dict they are named
+#' `"0"`, `"1"` and so on, counting from 0, so that weights saved by PyTorch fit.
 #'
-#' A list names its parameters `"0"`, `"1"` and so on, as in PyTorch's state dicts. It grows with
-#' `$append(value)` and `$extend(values)`.
+#' `nn_parameter_dict()` holds parameters by name, in the order in which they were added. Read or
+#' assign one as `x$name`, and assign `NULL` to remove it. `names()` lists them.
+#' `$update(parameters)` adds or replaces several, from a named list.
 #'
-#' A dict keeps the order of its entries. It has `x$name`, `names()` and `$update(parameters)`,
-#' which adds or replaces entries. Assigning `NULL` removes one.
+#' For both, `x[[i]]` is the `i`-th parameter, counting from 1, and you can assign to it. `length()`
+#' and `as.list()` work too.
+#'
+#' A tensor that is not yet an [nn_parameter()] is stored as a parameter that shares its memory.
 #'
 #' @param values A list of tensors.
-#' @param parameters A named list of tensors.
-#' @return A module.
+#' @param parameters A list of tensors, each with a name of its own.
+#' @return A module that holds the parameters. It cannot be called.
 #' @examplesIf torch_is_installed()
+#' # A 4 by 4 matrix, learned as a product of two thin ones
 #' factors <- nn_parameter_list(list(torch_randn(4, 2), torch_randn(2, 4)))
-#' Reduce(torch_matmul, as.list(factors))$shape
+#' torch_matmul(factors[[1]], factors[[2]])$shape
+#' names(factors$parameters)
 #'
 #' prior <- nn_parameter_dict(list(mean = torch_zeros(2)))
 #' prior$log_scale <- torch_zeros(2)
-#' names(prior$parameters)
+#' names(prior)
+#' prior$log_scale$requires_grad
+#' @seealso [nn_module_list()] to hold layers.
+#' @concept modules
 #' @export
 nn_parameter_list <- nn_module(
   "nn_parameter_list",

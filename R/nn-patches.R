@@ -1,4 +1,4 @@
-#' @rdname nnf_pad
+#' @rdname nn_unfold
 #' @export
 nn_unfold <- nn_module(
   "nn_unfold",
@@ -10,7 +10,7 @@ nn_unfold <- nn_module(
   }
 )
 
-#' @rdname nnf_pad
+#' @rdname nn_unfold
 #' @export
 nn_fold <- nn_module(
   "nn_fold",

@@ -1,28 +1,4 @@
-#' Pooling to a given size
-#'
-#' @description
-#' These reduce each channel of an input of shape (batch, channels, spatial dimensions) to
-#' `output_size`. The batch dimension may be left out.
-#'
-#' Adaptive pooling chooses windows that cover the input evenly. Fractional max pooling has
-#' windows of a fixed size, and draws their offsets at random on each call.
-#'
-#' @param output_size The spatial size of the result: one number, or one for each spatial
-#'   dimension. In adaptive pooling, `NA` (or `NULL` in a list) keeps the input's size there.
-#' @param output_ratio In place of `output_size`, the size as a fraction of the input's.
-#' @param kernel_size The size of the window: one number, or one for each spatial dimension.
-#' @param random_samples A tensor of shape (batch, channels, number of spatial dimensions), with
-#'   values from 0 to below 1, that fixes the offsets. `NULL` draws one.
-#' @inheritParams nn_pool
-#' @inherit nn_pool return
-#' @examplesIf torch_is_installed()
-#' images <- torch_randn(2, 3, 17, 23)
-#' nn_adaptive_avg_pool2d(1)(images)$shape
-#' nnf_fractional_max_pool2d(images, 2, output_ratio = 0.7)$shape
-#' @name nn_adaptive_pool
-NULL
-
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nn_adaptive_avg_pool1d <- nn_module(
   "nn_adaptive_avg_pool1d",
@@ -32,7 +8,7 @@ nn_adaptive_avg_pool1d <- nn_module(
   forward = function(input) nnf_adaptive_avg_pool1d(input, self$output_size)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nn_adaptive_avg_pool2d <- nn_module(
   "nn_adaptive_avg_pool2d",
@@ -42,7 +18,7 @@ nn_adaptive_avg_pool2d <- nn_module(
   forward = function(input) nnf_adaptive_avg_pool2d(input, self$output_size)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nn_adaptive_avg_pool3d <- nn_module(
   "nn_adaptive_avg_pool3d",
@@ -52,7 +28,7 @@ nn_adaptive_avg_pool3d <- nn_module(
   forward = function(input) nnf_adaptive_avg_pool3d(input, self$output_size)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nn_adaptive_max_pool1d <- nn_module(
   "nn_adaptive_max_pool1d",
@@ -63,7 +39,7 @@ nn_adaptive_max_pool1d <- nn_module(
   forward = function(input) nnf_adaptive_max_pool1d(input, self$output_size, self$return_indices)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nn_adaptive_max_pool2d <- nn_module(
   "nn_adaptive_max_pool2d",
@@ -74,7 +50,7 @@ nn_adaptive_max_pool2d <- nn_module(
   forward = function(input) nnf_adaptive_max_pool2d(input, self$output_size, self$return_indices)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nn_adaptive_max_pool3d <- nn_module(
   "nn_adaptive_max_pool3d",
@@ -85,7 +61,7 @@ nn_adaptive_max_pool3d <- nn_module(
   forward = function(input) nnf_adaptive_max_pool3d(input, self$output_size, self$return_indices)
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_fractional_max_pool2d
 #' @export
 nn_fractional_max_pool2d <- nn_module(
   "nn_fractional_max_pool2d",
@@ -100,7 +76,7 @@ nn_fractional_max_pool2d <- nn_module(
   }
 )
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_fractional_max_pool2d
 #' @export
 nn_fractional_max_pool3d <- nn_module(
   "nn_fractional_max_pool3d",

@@ -1,45 +1,8 @@
-#' Pooling over windows
-#'
-#' @description
-#' These slide a window over each channel of an input of shape (batch, channels, spatial
-#' dimensions). The batch dimension may be left out.
-#'
-#' * Max pooling keeps each window's largest value, and average pooling its mean.
-#' * Lp pooling computes `sum(x^norm_type)^(1 / norm_type)` for each window.
-#' * Unpooling puts the values from max pooling back in their positions, with zeros elsewhere.
-#'   Call such a layer as `layer(input, indices, output_size = NULL)`.
-#'
-#' @param kernel_size The size of the window. Like `stride`, `padding` and `dilation`, it is one
-#'   number, or one for each spatial dimension.
-#' @param stride The step between windows. `NULL` means `kernel_size`.
-#' @param padding The number of elements added on each side: zeros for averages, `-Inf` for maxima.
-#' @param dilation The distance between a window's elements.
-#' @param return_indices Whether to return the positions of the maxima too. They count from 1
-#'   within each channel, with the last dimension running fastest.
-#' @param ceil_mode Whether to keep a last window that the input fills only in part.
-#' @param count_include_pad Whether padding counts in the divisor of a mean.
-#' @param divisor_override A whole number to divide each sum by in place of the window's size.
-#' @param norm_type The power of the norm.
-#' @param input A tensor.
-#' @param indices The positions that max pooling returned.
-#' @param output_size The spatial sizes or whole shape of the result. Give it when the windows did
-#'   not cover the original input exactly.
-#' @return A module from `nn_*()`, a tensor from `nnf_*()`. With `return_indices = TRUE`, pooling
-#'   gives a list of the values and their positions.
-#' @seealso [nn_adaptive_pool] for pooling to a given size.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(c(1, 5, 4, 2))$view(c(1, 1, 4))
-#' pooled <- nnf_max_pool1d(x, 2, return_indices = TRUE)
-#' pooled
-#' nnf_max_unpool1d(pooled[[1]], pooled[[2]], 2)
-#' @name nn_pool
-NULL
-
 nn_max_pool_nd <- nn_module("nn_max_pool_nd")
 
 lp_pool_nd <- nn_module("lp_pool_nd")
 
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nn_max_pool1d <- nn_module(
   "nn_max_pool1d",
@@ -51,7 +14,7 @@ nn_max_pool1d <- nn_module(
   forward = function(input) max_pool_forward(self, "max_pool1d", input)
 )
 
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nn_max_pool2d <- nn_module(
   "nn_max_pool2d",
@@ -63,7 +26,7 @@ nn_max_pool2d <- nn_module(
   forward = function(input) max_pool_forward(self, "max_pool2d", input)
 )
 
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nn_max_pool3d <- nn_module(
   "nn_max_pool3d",
@@ -75,7 +38,7 @@ nn_max_pool3d <- nn_module(
   forward = function(input) max_pool_forward(self, "max_pool3d", input)
 )
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nn_avg_pool1d <- nn_module(
   "nn_avg_pool1d",
@@ -90,7 +53,7 @@ nn_avg_pool1d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nn_avg_pool2d <- nn_module(
   "nn_avg_pool2d",
@@ -107,7 +70,7 @@ nn_avg_pool2d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nn_avg_pool3d <- nn_module(
   "nn_avg_pool3d",
@@ -124,7 +87,7 @@ nn_avg_pool3d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nn_lp_pool1d <- nn_module(
   "nn_lp_pool1d",
@@ -139,7 +102,7 @@ nn_lp_pool1d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nn_lp_pool2d <- nn_module(
   "nn_lp_pool2d",
@@ -154,7 +117,7 @@ nn_lp_pool2d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nn_lp_pool3d <- nn_module(
   "nn_lp_pool3d",
@@ -169,7 +132,7 @@ nn_lp_pool3d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nn_max_unpool1d <- nn_module(
   "nn_max_unpool1d",
@@ -182,7 +145,7 @@ nn_max_unpool1d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nn_max_unpool2d <- nn_module(
   "nn_max_unpool2d",
@@ -195,7 +158,7 @@ nn_max_unpool2d <- nn_module(
   }
 )
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nn_max_unpool3d <- nn_module(
   "nn_max_unpool3d",

@@ -19,29 +19,47 @@ nn_rnn_cell_base <- nn_module(
   }
 )
 
-#' Recurrent cells
+#' One step of a recurrent layer
 #'
 #' @description
-#' One step of a [recurrent layer][nn_rnn], for a loop that you write yourself, as in a decoder that
-#' reads its own output. Where the whole input is known, the layer is faster.
+#' A cell computes one step of a recurrent layer, for a loop that you write yourself. You need that
+#' when a step's input depends on the step before, as when a model reads its own forecast. If the
+#' whole input is known, the layer is faster.
 #'
-#' Call one as `cell(input, hx = NULL)`. `input` has shape (batch, `input_size`), and the state `hx`
-#' (batch, `hidden_size`). Both may leave out the batch. An LSTM's state is a list of two such
-#' tensors, the hidden state and the cell state. `NULL` means zeros. The result is the next state.
+#' `nn_rnn_cell()`, `nn_lstm_cell()` and `nn_gru_cell()` compute the steps of [nn_rnn()],
+#' [nn_lstm()] and [nn_gru()], whose pages give the formulas.
 #'
-#' The parameters are `weight_ih`, `weight_hh`, `bias_ih` and `bias_hh`. They are laid out and drawn
-#' as those of the layers are.
+#' Call a cell as `cell(input, hx = NULL)`. `input` has shape (batch, `input_size`). The state `hx`
+#' has shape (batch, `hidden_size`), and `NULL` means zeros. You may leave the batch out of both.
+#' For an LSTM, `hx` is a list of two such tensors: the hidden state and the cell state.
+#'
+#' The parameters are `$weight_ih`, `$weight_hh`, `$bias_ih` and `$bias_hh`. They have the shapes of
+#' those of a first layer, and start uniform within `1 / sqrt(hidden_size)` of 0.
 #'
 #' @param input_size The number of features in the input.
 #' @param hidden_size The number of features in the state.
 #' @param bias Whether the cell learns biases.
 #' @param nonlinearity `"tanh"` or `"relu"`.
-#' @return A module.
+#' @return A module. Calling it returns the next state, in the form of `hx` and with the dtype of
+#'   the input.
 #' @examplesIf torch_is_installed()
-#' cell <- nn_lstm_cell(input_size = 3, hidden_size = 8)
+#' # Forecast 5 steps for 4 series, feeding each forecast back in
+#' cell <- nn_gru_cell(input_size = 1, hidden_size = 8)
+#' readout <- nn_linear(8, 1)
+#' value <- torch_randn(4, 1)
 #' state <- NULL
-#' for (step in 1:5) state <- cell(torch_randn(4, 3), state)
-#' state[[1]]$shape
+#' for (step in 1:5) {
+#'   state <- cell(value, state)
+#'   value <- readout(state)
+#' }
+#' value
+#'
+#' # The state of an LSTM is a list of two
+#' x <- torch_randn(4, 3)
+#' lapply(nn_lstm_cell(3, 8)(x), dim)
+#'
+#' nn_rnn_cell(3, 8, nonlinearity = "relu")(x)$shape
+#' @concept layers
 #' @export
 nn_rnn_cell <- nn_module(
   "nn_rnn_cell",

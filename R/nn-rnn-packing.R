@@ -1,45 +1,4 @@
-#' Batches of sequences with different lengths
-#'
-#' @description
-#' `nn_utils_rnn_pad_sequence()` stacks sequences into one tensor, padding the short ones.
-#' `nn_utils_rnn_unpad_sequence()` takes apart a tensor that is padded at the end.
-#'
-#' A packed sequence holds a batch without its padding, so that a [recurrent layer][nn_rnn] stops
-#' at each sequence's own end. `nn_utils_rnn_pack_padded_sequence()` makes one from a padded
-#' tensor, `nn_utils_rnn_pack_sequence()` from a list, and `nn_utils_rnn_pad_packed_sequence()`
-#' turns it back into a padded tensor in the original order. `nn_utils_rnn_unpack_sequence()` turns
-#' it back into a list, and `nn_utils_rnn_packed_sequence()` makes one from its fields.
-#'
-#' @param input,padded_sequences A tensor of shape (time, batch, ...).
-#' @param lengths The length of each sequence, as a vector or a tensor.
-#' @param batch_first Whether the padded tensor has the batch before time.
-#' @param enforce_sorted Whether the sequences must already run from longest to shortest. With
-#'   `FALSE` they may come in any order.
-#' @param sequences A list of tensors whose shapes differ only in the first dimension, time.
-#' @param sequence,packed_sequences A packed sequence.
-#' @param padding_value The value to pad with.
-#' @param padding_side `"right"` pads after a sequence's last step, and `"left"` before its first.
-#' @param data,batch_sizes,sorted_indices The fields below.
-#' @param total_length The length to pad to. `NULL` means that of the longest sequence.
-#' @return
-#' The packing functions return a `PackedSequence`, with these fields:
-#' * `data`: the first steps of all sequences, then the second steps, and so on.
-#' * `batch_sizes`: the number of sequences at each step.
-#' * `sorted_indices`, `unsorted_indices`: the positions, counted from 1, that sort the batch by
-#'   length and that undo it. They are `NULL` with `enforce_sorted = TRUE`.
-#'
-#' `nn_utils_rnn_pad_sequence()` returns a tensor, and `nn_utils_rnn_pad_packed_sequence()` a list
-#' of the padded tensor and the lengths. The two that undo padding and packing return a list of
-#' tensors.
-#' @examplesIf torch_is_installed()
-#' sequences <- list(torch_randn(2, 3), torch_randn(4, 3))
-#' packed <- nn_utils_rnn_pack_sequence(sequences, enforce_sorted = FALSE)
-#' output <- nn_gru(3, 2)(packed)[[1]]
-#' nn_utils_rnn_pad_packed_sequence(output, batch_first = TRUE)
-#' @name nn_utils_rnn
-NULL
-
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pack_padded_sequence
 #' @export
 nn_utils_rnn_pack_padded_sequence <- function(input, lengths, batch_first = FALSE,
                                               enforce_sorted = TRUE) {
@@ -62,7 +21,7 @@ nn_utils_rnn_pack_padded_sequence <- function(input, lengths, batch_first = FALS
   new_packed_sequence(packed[[1L]], packed[[2L]], sorted, unsorted)
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pack_padded_sequence
 #' @export
 nn_utils_rnn_pack_sequence <- function(sequences, enforce_sorted = TRUE) {
   lengths <- sequence_lengths(sequences)
@@ -73,7 +32,7 @@ nn_utils_rnn_pack_sequence <- function(sequences, enforce_sorted = TRUE) {
   nn_utils_rnn_pack_padded_sequence(padded, lengths, enforce_sorted = enforce_sorted)
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pack_padded_sequence
 #' @export
 nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padding_value = 0,
                                              total_length = NULL) {
@@ -92,7 +51,7 @@ nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padd
   )
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pad_sequence
 #' @export
 nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_value = 0,
                                       padding_side = "right") {
@@ -101,7 +60,7 @@ nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_va
   aten("pad_sequence", sequences, batch_first, padding_value, side)
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pad_sequence
 #' @export
 nn_utils_rnn_unpad_sequence <- function(padded_sequences, lengths, batch_first = FALSE) {
   batch_dim <- if (check_flag(batch_first)) 1L else 2L
@@ -110,7 +69,7 @@ nn_utils_rnn_unpad_sequence <- function(padded_sequences, lengths, batch_first =
   Map(steps, aten("unbind", padded_sequences, batch_dim - 1L), as.numeric(lengths))
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pack_padded_sequence
 #' @export
 nn_utils_rnn_unpack_sequence <- function(packed_sequences) {
   check_packed_sequence(packed_sequences, "packed_sequences")
@@ -118,7 +77,7 @@ nn_utils_rnn_unpack_sequence <- function(packed_sequences) {
   nn_utils_rnn_unpad_sequence(padded[[1L]], padded[[2L]])
 }
 
-#' @rdname nn_utils_rnn
+#' @rdname nn_utils_rnn_pack_padded_sequence
 #' @export
 nn_utils_rnn_packed_sequence <- function(data, batch_sizes, sorted_indices = NULL) {
   batch_sizes <- as_integer_tensor(batch_sizes, "batch_sizes", "cpu")$to("int64")$cpu()

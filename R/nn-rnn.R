@@ -34,55 +34,7 @@ nn_rnn_base <- nn_module(
   forward = function(input, hx = NULL) rnn_forward(self, input, hx)
 )
 
-#' Recurrent layers
-#'
-#' @description
-#' An Elman network, a long short-term memory and a gated recurrent unit. Each runs a whole batch
-#' of sequences through all its layers in one call to libtorch.
-#'
-#' Call one as `layer(input, hx = NULL)`:
-#'
-#' * `input` has shape (time, batch, `input_size`), or (batch, time, `input_size`) with
-#'   `batch_first = TRUE`. It can also be one sequence of shape (time, `input_size`), or a
-#'   [packed sequence][nn_utils_rnn].
-#' * `hx` is the state to start from, zeros by default. Its shape is (`num_layers` * directions,
-#'   batch, `hidden_size`) whatever `batch_first` is, and has no batch for one sequence. For an LSTM
-#'   it is a list of two such tensors, the hidden state and the cell state.
-#'
-#' The result is a list of two. The first element is the last layer's output at every step, laid
-#' out like `input`, with directions * `hidden_size` features. The second is the final state, in
-#' the form of `hx`.
-#'
-#' @section Weights:
-#' Layer `k`, counted from 1, has `weight_ih_lk`, `weight_hh_lk`, `bias_ih_lk` and `bias_hh_lk`.
-#' Those of the backward direction end in `_reverse`. The gates are stacked by row: input, forget,
-#' cell and output for an LSTM; reset, update and new for a GRU. All start uniform within
-#' `1 / sqrt(hidden_size)` of 0.
-#'
-#' cuDNN needs the weights in one block of memory. A layer on a GPU moves them there when it is
-#' first called, and `$flatten_parameters()` does so at once.
-#'
-#' @param input_size The number of features at each step.
-#' @param hidden_size The number of features in the state.
-#' @param num_layers The number of layers, each reading the output of the one before.
-#' @param nonlinearity `"tanh"` (also for `NULL`) or `"relu"`.
-#' @param bias Whether the layers learn biases.
-#' @param batch_first Whether the input and the output have the batch before time.
-#' @param dropout The probability of dropout between layers while training.
-#' @param bidirectional Whether each layer also reads the sequence backwards.
-#' @param ... Must be empty.
-#' @param proj_size If above 0, an LSTM projects its hidden state to this many features, fewer than
-#'   `hidden_size`, with `weight_hr_lk`. Its output is then as narrow, and its cell state is not.
-#' @return A module.
-#' @seealso [nn_rnn_cell()] for one step at a time.
-#' @examplesIf torch_is_installed()
-#' lstm <- nn_lstm(input_size = 3, hidden_size = 8, batch_first = TRUE)
-#' result <- lstm(torch_randn(4, 10, 3))
-#' last_step <- result[[1]][, -1, ]
-#' last_step$shape
-#'
-#' # Carry on from the final state.
-#' result <- lstm(torch_randn(4, 5, 3), hx = result[[2]])
+#' @rdname nn_gru
 #' @export
 nn_rnn <- nn_module(
   "nn_rnn",
@@ -98,7 +50,7 @@ nn_rnn <- nn_module(
   }
 )
 
-#' @rdname nn_rnn
+#' @rdname nn_lstm
 #' @export
 nn_lstm <- nn_module(
   "nn_lstm",
@@ -115,7 +67,7 @@ nn_lstm <- nn_module(
   }
 )
 
-#' @rdname nn_rnn
+#' @rdname nn_gru
 #' @export
 nn_gru <- nn_module(
   "nn_gru",

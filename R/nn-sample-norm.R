@@ -1,20 +1,3 @@
-#' Instance normalization
-#'
-#' Gives each channel of each sample a mean of 0 and a variance of 1. The 1-d layer takes
-#' (batch, channels, length), and the others two and three spatial dimensions. The batch dimension
-#' may be left out. [nnf_instance_norm()] is the function.
-#'
-#' @param num_features The number of channels.
-#' @param eps A number added to the variance.
-#' @param momentum The weight of the new batch in the running estimates.
-#' @param affine Whether the layer learns a scale and a shift for each channel.
-#' @param track_running_stats Whether to keep running estimates, and use them after `$eval()`.
-#' @return A module.
-#' @examplesIf torch_is_installed()
-#' nn_instance_norm2d(3)(torch_rand(2, 3, 8, 8))$var(dim = 3:4, unbiased = FALSE)
-#' @name nn_instance_norm
-NULL
-
 nn_instance_norm_ <- nn_module(
   "nn_instance_norm_",
   inherit = nn_norm_base_,
@@ -24,7 +7,7 @@ nn_instance_norm_ <- nn_module(
   }
 )
 
-#' @rdname nn_instance_norm
+#' @rdname nn_instance_norm2d
 #' @export
 nn_instance_norm1d <- nn_module(
   "nn_instance_norm1d",
@@ -32,7 +15,7 @@ nn_instance_norm1d <- nn_module(
   forward = function(input) instance_norm_forward(self, input, 1L)
 )
 
-#' @rdname nn_instance_norm
+#' @rdname nn_instance_norm2d
 #' @export
 nn_instance_norm2d <- nn_module(
   "nn_instance_norm2d",
@@ -40,7 +23,7 @@ nn_instance_norm2d <- nn_module(
   forward = function(input) instance_norm_forward(self, input, 2L)
 )
 
-#' @rdname nn_instance_norm
+#' @rdname nn_instance_norm2d
 #' @export
 nn_instance_norm3d <- nn_module(
   "nn_instance_norm3d",
@@ -67,18 +50,7 @@ instance_norm_forward <- function(self, input, dims) {
   if (is_batch) output else aten("squeeze.dim", output, 0L)
 }
 
-#' Root mean square normalization
-#'
-#' Divides by `sqrt(mean(x^2) + eps)` over the last dimensions, and multiplies by `weight`. Unlike
-#' [nn_layer_norm()], it subtracts no mean and has no bias.
-#'
-#' @inheritParams nn_normalization
-#' @param eps A number added to the mean square. `NULL` is the machine epsilon of the input's dtype.
-#' @param elementwise_affine Whether the layer learns a scale.
-#' @param weight A tensor of shape `normalized_shape`, or `NULL`.
-#' @return A module from `nn_rms_norm()`, a tensor from `nnf_rms_norm()`.
-#' @examplesIf torch_is_installed()
-#' nn_rms_norm(2)(torch_tensor(rbind(c(3, 4), c(30, 40))))
+#' @rdname nn_rms_norm
 #' @export
 nn_rms_norm <- nn_module(
   "nn_rms_norm",

@@ -1,31 +1,49 @@
 #' Summarize a model's layers
 #'
-#' Runs the model once on an example, and lists each layer with the shape of its output and the
-#' number of its parameters. The run is in evaluation mode and without gradients, and leaves the
-#' modes and the random number generators as they were.
+#' @description
+#' `nn_summary()` lists each layer of a model with the number of its parameters. If you give an
+#' example input, it runs the model once and also lists the shape of each layer's output. That helps
+#' you to find the size that the next layer must take.
 #'
-#' `summary()` of a module adds a column `settings`, and prints numbered layers that repeat as one.
+#' The run is in evaluation mode and records no gradients. It leaves the model's mode and the random
+#' number generators as they were.
+#'
+#' `summary()` of a module gives the same, and adds the settings of each layer. It prints a run of
+#' identical numbered layers as one.
 #'
 #' @section Settings:
 #' A layer's settings are the arguments of its `initialize` that it keeps in fields of the same
-#' names, if they are short vectors. `print()` of a module shows its tree with those that differ
-#' from their defaults, and `summary()` shows all. To choose for yourself, give the class a method
-#' `extra_repr()` that returns a string or a named list.
+#' names, if they are short vectors. `summary()` shows them all. `print()` of a module shows those
+#' that differ from their defaults. To choose what is shown, give the class a method `extra_repr()`
+#' that returns a string or a named list.
 #'
 #' @param module,object A module.
-#' @param ... An example of the module's arguments. Without any, it is not run.
+#' @param ... Example arguments to call the module with. Without any, it is not run.
 #' @return A data frame of class `nn_summary`, which prints as a tree with totals. It has a row for
-#'   each of `module$modules`, and these columns:
-#' * `layer`, `class`: the dotted name, which is `""` for `module` itself, and the first class.
+#'   the module and for each descendant, and these columns:
+#' * `layer`: the dotted name, which is `""` for the module itself.
+#' * `class`: the layer's first class.
 #' * `output_shape`: text, with a shape for each tensor in the output. It is `NA` for a layer that
-#'   was not called, and lists each distinct result for one that was called several times.
+#'   was not called. For one that was called several times, it lists each distinct result.
 #' * `calls`: how often the layer was called.
-#' * `parameters`, `trainable`: the number of elements in the layer's own parameters, and in those
-#'   that require a gradient. A tied parameter counts once, so the columns add up to the totals.
+#' * `parameters`: the number of elements in the layer's own parameters. A shared parameter counts
+#'   once, so the column adds up to the model's total.
+#' * `trainable`: how many of those require a gradient.
+#' * `settings`: the settings as text. Only `summary()` gives this column.
 #' @examplesIf torch_is_installed()
-#' net <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_flatten(), nn_linear(8 * 26 * 26, 10))
-#' nn_summary(net, torch_zeros(32, 1, 28, 28))
+#' net <- nn_sequential(
+#'   nn_conv2d(1, 4, kernel_size = 3),
+#'   nn_relu(),
+#'   nn_flatten(),
+#'   nn_linear(4 * 6 * 6, 10)
+#' )
+#' layers <- nn_summary(net, torch_zeros(2, 1, 8, 8))
+#' layers
+#' sum(layers$parameters)
+#'
 #' summary(net)
+#' @seealso [nn_module_methods] for `$modules` and `$parameters`.
+#' @concept modules
 #' @export
 nn_summary <- function(module, ...) {
   module <- as_callable(check_module(module))

@@ -1,26 +1,4 @@
-#' Transformer decoder
-#'
-#' A layer is self-attention over the target `tgt`, then attention to the encoder's output `memory`,
-#' then a two-layer feed-forward network, each with a residual connection and layer normalization. A
-#' decoder is a stack of such layers. Parameters have PyTorch's names.
-#'
-#' Call either as `module(tgt, memory, tgt_mask = NULL, memory_mask = NULL,
-#' tgt_key_padding_mask = NULL, memory_key_padding_mask = NULL, tgt_is_causal = FALSE,
-#' memory_is_causal = FALSE)`. The masks are `attn_mask` and `key_padding_mask` of
-#' [nn_multihead_attention()], for the two attentions. `tgt_is_causal = TRUE` also hides every later
-#' position of the target, and needs no mask. `memory_is_causal` does so for `memory`.
-#'
-#' @inheritParams nn_transformer_encoder_layer
-#' @param batch_first Whether sequences are (batch, length, features) rather than
-#'   (length, batch, features).
-#' @param bias Whether linear layers and normalizations have biases.
-#' @param decoder_layer The layer to copy. All copies start with its weights.
-#' @return A module whose output is shaped like `tgt`.
-#' @seealso [nn_transformer()]
-#' @examplesIf torch_is_installed()
-#' layer <- nn_transformer_decoder_layer(8, nhead = 2, dim_feedforward = 16, batch_first = TRUE)
-#' decoder <- nn_transformer_decoder(layer, num_layers = 2)
-#' decoder(torch_randn(4, 3, 8), memory = torch_randn(4, 5, 8), tgt_is_causal = TRUE)$shape
+#' @rdname nn_transformer_decoder_layer
 #' @export
 nn_transformer_decoder_layer <- nn_module(
   "nn_transformer_decoder_layer",
@@ -89,27 +67,7 @@ nn_transformer_decoder <- nn_module(
   }
 )
 
-#' Transformer
-#'
-#' An [encoder][nn_transformer_encoder()] for the source `src` and a
-#' [decoder][nn_transformer_decoder()] for the target `tgt`, each ending in a layer normalization.
-#' They are the children `encoder` and `decoder`, which can be called apart to generate step by
-#' step. Every weight matrix starts from [nn_init_xavier_uniform_()]. Embeddings and position
-#' encodings are left to you.
-#'
-#' Call it as `module(src, tgt, src_mask = NULL, tgt_mask = NULL, memory_mask = NULL,
-#' src_key_padding_mask = NULL, tgt_key_padding_mask = NULL, memory_key_padding_mask = NULL,
-#' src_is_causal = FALSE, tgt_is_causal = FALSE, memory_is_causal = FALSE)`. To hide a padded
-#' source, give its mask as both `src_key_padding_mask` and `memory_key_padding_mask`.
-#'
-#' @inheritParams nn_transformer_decoder_layer
-#' @param num_encoder_layers,num_decoder_layers The number of layers on each side.
-#' @param custom_encoder,custom_decoder A module to use for that side, or `NULL`. Its weight
-#'   matrices are initialized anew as well.
-#' @return A module whose output is shaped like `tgt`.
-#' @examplesIf torch_is_installed()
-#' model <- nn_transformer(8, nhead = 2, 1, 1, dim_feedforward = 16, batch_first = TRUE)
-#' model(src = torch_randn(4, 5, 8), tgt = torch_randn(4, 3, 8), tgt_is_causal = TRUE)$shape
+#' @rdname nn_transformer
 #' @export
 nn_transformer <- nn_module(
   "nn_transformer",

@@ -1,32 +1,4 @@
-#' Transformer encoder
-#'
-#' A layer is self-attention followed by a two-layer feed-forward network, each with a residual
-#' connection and layer normalization. An encoder is a stack of such layers.
-#'
-#' Call a layer as `layer(src, src_mask = NULL, src_key_padding_mask = NULL, is_causal = FALSE)`,
-#' and an encoder in the same way, with `mask` in place of `src_mask`. The masks are `attn_mask`
-#' and `key_padding_mask` of [nn_multihead_attention()]. `is_causal = TRUE` also hides every later
-#' position.
-#'
-#' @param d_model The number of features at each position.
-#' @param nhead The number of attention heads, a divisor of `d_model`.
-#' @param dim_feedforward The width of the feed-forward network.
-#' @param dropout The probability for every dropout in the layer.
-#' @param activation `"relu"`, `"gelu"`, or a function or module that takes a tensor.
-#' @param layer_norm_eps The `eps` of [nn_layer_norm()].
-#' @param batch_first Whether `src` is (batch, length, features) rather than
-#'   (length, batch, features).
-#' @param norm_first Whether to normalize each block's input rather than the residual sum.
-#' @param bias Whether linear layers have biases, and normalizations a scale and a shift.
-#' @param encoder_layer The layer to copy. All copies start with its weights.
-#' @param num_layers The number of copies.
-#' @param norm A module to apply after the last layer, or `NULL`.
-#' @return A module whose output is shaped like `src`.
-#' @seealso [nn_transformer_decoder()], [nn_transformer()]
-#' @examplesIf torch_is_installed()
-#' layer <- nn_transformer_encoder_layer(8, nhead = 2, dim_feedforward = 16, batch_first = TRUE)
-#' encoder <- nn_transformer_encoder(layer, num_layers = 2)
-#' encoder(torch_randn(4, 5, 8), is_causal = TRUE)$shape
+#' @rdname nn_transformer_encoder_layer
 #' @export
 nn_transformer_encoder_layer <- nn_module(
   "nn_transformer_encoder_layer",

@@ -1,4 +1,4 @@
-#' @rdname nn_multihead_attention
+#' @rdname nnf_multi_head_attention_forward
 #' @export
 nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_check, num_heads,
                                              in_proj_weight, in_proj_bias, bias_k, bias_v,
@@ -52,23 +52,7 @@ nnf_multi_head_attention_forward <- function(query, key, value, embed_dim_to_che
   })
 }
 
-#' Scaled dot-product attention
-#'
-#' Averages the rows of `value` with the weights `softmax(query %*% t(key) * scale + attn_mask)`.
-#' Where it can, it uses a fused kernel that never holds all the weights.
-#'
-#' @param query,key,value Tensors of shape (..., L, E), (..., S, E) and (..., S, V). The dimensions
-#'   in front are usually the batch and the heads.
-#' @param attn_mask A mask that broadcasts to (..., L, S), or `NULL`. A floating one is added to the
-#'   scores. In a bool mask, `TRUE` **keeps** a key, unlike in [nn_multihead_attention()].
-#' @param dropout_p The probability of dropping a weight. Pass 0 outside training.
-#' @param is_causal Whether each query sees only the keys up to its own position.
-#' @param scale The factor of the scores. `NULL` means `1 / sqrt(E)`.
-#' @param enable_gqa Whether `key` and `value` may have fewer heads than `query`, which share them.
-#' @return A tensor of shape (..., L, V).
-#' @examplesIf torch_is_installed()
-#' x <- torch_randn(1, 2, 5, 4)
-#' nnf_scaled_dot_product_attention(x, x, x, is_causal = TRUE)$shape
+#' @rdname nnf_scaled_dot_product_attention
 #' @export
 nnf_scaled_dot_product_attention <- function(query, key, value, attn_mask = NULL, dropout_p = 0,
                                              is_causal = FALSE, scale = NULL, enable_gqa = FALSE) {

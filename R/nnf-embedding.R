@@ -10,7 +10,7 @@ nnf_embedding <- function(input, weight, padding_idx = NULL, max_norm = NULL, no
   aten("embedding", weight, rows, padding, scale_grad_by_freq, sparse)
 }
 
-#' @rdname nn_embedding
+#' @rdname nn_embedding_bag
 #' @export
 nnf_embedding_bag <- function(input, weight, offsets = NULL, max_norm = NULL, norm_type = 2,
                               scale_grad_by_freq = FALSE, mode = "mean", sparse = FALSE,
@@ -34,7 +34,7 @@ nnf_embedding_bag <- function(input, weight, offsets = NULL, max_norm = NULL, no
   )[[1L]]
 }
 
-#' @rdname nn_embedding
+#' @rdname nnf_one_hot
 #' @export
 nnf_one_hot <- function(tensor, num_classes = -1) {
   check_whole_number(num_classes, min = -1)

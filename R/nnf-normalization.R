@@ -1,4 +1,4 @@
-#' @rdname nn_normalization
+#' @rdname nn_batch_norm2d
 #' @export
 nnf_batch_norm <- function(input, running_mean, running_var, weight = NULL, bias = NULL,
                            training = FALSE, momentum = 0.1, eps = 1e-05) {
@@ -11,7 +11,7 @@ nnf_batch_norm <- function(input, running_mean, running_var, weight = NULL, bias
   aten("batch_norm", input, weight, bias, running_mean, running_var, training, momentum, eps, TRUE)
 }
 
-#' @rdname nn_normalization
+#' @rdname nn_instance_norm2d
 #' @export
 nnf_instance_norm <- function(input, running_mean = NULL, running_var = NULL, weight = NULL,
                               bias = NULL, use_input_stats = TRUE, momentum = 0.1, eps = 1e-05) {
@@ -27,13 +27,13 @@ nnf_instance_norm <- function(input, running_mean = NULL, running_var = NULL, we
   )
 }
 
-#' @rdname nn_normalization
+#' @rdname nn_layer_norm
 #' @export
 nnf_layer_norm <- function(input, normalized_shape, weight = NULL, bias = NULL, eps = 1e-05) {
   aten("layer_norm", input, normalized_shape, weight, bias, eps)
 }
 
-#' @rdname nn_normalization
+#' @rdname nn_group_norm
 #' @export
 nnf_group_norm <- function(input, num_groups, weight = NULL, bias = NULL, eps = 1e-05) {
   input <- as_operand(input, weight)
@@ -48,7 +48,7 @@ nnf_group_norm <- function(input, num_groups, weight = NULL, bias = NULL, eps = 
   aten("group_norm", input, num_groups, weight, bias, eps)
 }
 
-#' @rdname nn_normalization
+#' @rdname nn_local_response_norm
 #' @export
 nnf_local_response_norm <- function(input, size, alpha = 1e-04, beta = 0.75, k = 1) {
   input <- as_operand(input)
@@ -65,7 +65,7 @@ nnf_local_response_norm <- function(input, size, alpha = 1e-04, beta = 0.75, k =
   input / (mean_squares * check_number(alpha) + check_number(k))^check_number(beta)
 }
 
-#' @rdname nn_normalization
+#' @rdname nnf_normalize
 #' @export
 nnf_normalize <- function(input, p = 2, dim = 2, eps = 1e-12, out = NULL) {
   input <- as_operand(input)

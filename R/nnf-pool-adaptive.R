@@ -1,40 +1,40 @@
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nnf_adaptive_avg_pool1d <- function(input, output_size) {
   adaptive_pool("adaptive_avg_pool1d", 1L, input, output_size)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nnf_adaptive_avg_pool2d <- function(input, output_size) {
   adaptive_pool("adaptive_avg_pool2d", 2L, input, output_size)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_avg_pool2d
 #' @export
 nnf_adaptive_avg_pool3d <- function(input, output_size) {
   adaptive_pool("adaptive_avg_pool3d", 3L, input, output_size)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nnf_adaptive_max_pool1d <- function(input, output_size, return_indices = FALSE) {
   pooled_maxima(adaptive_pool("adaptive_max_pool1d", 1L, input, output_size), return_indices)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nnf_adaptive_max_pool2d <- function(input, output_size, return_indices = FALSE) {
   pooled_maxima(adaptive_pool("adaptive_max_pool2d", 2L, input, output_size), return_indices)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_adaptive_max_pool2d
 #' @export
 nnf_adaptive_max_pool3d <- function(input, output_size, return_indices = FALSE) {
   pooled_maxima(adaptive_pool("adaptive_max_pool3d", 3L, input, output_size), return_indices)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_fractional_max_pool2d
 #' @export
 nnf_fractional_max_pool2d <- function(input, kernel_size, output_size = NULL, output_ratio = NULL,
                                       return_indices = FALSE, random_samples = NULL) {
@@ -42,7 +42,7 @@ nnf_fractional_max_pool2d <- function(input, kernel_size, output_size = NULL, ou
   pooled_maxima(result, return_indices)
 }
 
-#' @rdname nn_adaptive_pool
+#' @rdname nn_fractional_max_pool2d
 #' @export
 nnf_fractional_max_pool3d <- function(input, kernel_size, output_size = NULL, output_ratio = NULL,
                                       return_indices = FALSE, random_samples = NULL) {

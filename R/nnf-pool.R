@@ -1,25 +1,25 @@
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nnf_max_pool1d <- function(input, kernel_size, stride = NULL, padding = 0, dilation = 1,
                            ceil_mode = FALSE, return_indices = FALSE) {
   max_pool("max_pool1d", input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nnf_max_pool2d <- function(input, kernel_size, stride = kernel_size, padding = 0, dilation = 1,
                            ceil_mode = FALSE, return_indices = FALSE) {
   max_pool("max_pool2d", input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_max_pool2d
 #' @export
 nnf_max_pool3d <- function(input, kernel_size, stride = NULL, padding = 0, dilation = 1,
                            ceil_mode = FALSE, return_indices = FALSE) {
   max_pool("max_pool3d", input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nnf_avg_pool1d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_mode = FALSE,
                            count_include_pad = TRUE) {
@@ -30,7 +30,7 @@ nnf_avg_pool1d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_
   )
 }
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nnf_avg_pool2d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_mode = FALSE,
                            count_include_pad = TRUE, divisor_override = NULL) {
@@ -41,7 +41,7 @@ nnf_avg_pool2d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_
   )
 }
 
-#' @rdname nn_pool
+#' @rdname nn_avg_pool2d
 #' @export
 nnf_avg_pool3d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_mode = FALSE,
                            count_include_pad = TRUE, divisor_override = NULL) {
@@ -52,39 +52,39 @@ nnf_avg_pool3d <- function(input, kernel_size, stride = NULL, padding = 0, ceil_
   )
 }
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nnf_lp_pool1d <- function(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE) {
   lp_pool(1L, input, norm_type, kernel_size, stride, ceil_mode)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nnf_lp_pool2d <- function(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE) {
   lp_pool(2L, input, norm_type, kernel_size, stride, ceil_mode)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_lp_pool2d
 #' @export
 nnf_lp_pool3d <- function(input, norm_type, kernel_size, stride = NULL, ceil_mode = FALSE) {
   lp_pool(3L, input, norm_type, kernel_size, stride, ceil_mode)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nnf_max_unpool1d <- function(input, indices, kernel_size, stride = NULL, padding = 0,
                              output_size = NULL) {
   max_unpool(1L, input, indices, kernel_size, stride, padding, output_size)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nnf_max_unpool2d <- function(input, indices, kernel_size, stride = NULL, padding = 0,
                              output_size = NULL) {
   max_unpool(2L, input, indices, kernel_size, stride, padding, output_size)
 }
 
-#' @rdname nn_pool
+#' @rdname nn_max_unpool2d
 #' @export
 nnf_max_unpool3d <- function(input, indices, kernel_size, stride = NULL, padding = 0,
                              output_size = NULL) {

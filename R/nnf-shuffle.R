@@ -1,18 +1,18 @@
-#' @rdname nn_shuffle
+#' @rdname nn_pixel_shuffle
 #' @export
 nnf_pixel_shuffle <- function(input, upscale_factor) {
   input <- as_operand(input)
   aten("pixel_shuffle", input, check_shuffle_count(upscale_factor))
 }
 
-#' @rdname nn_shuffle
+#' @rdname nn_pixel_shuffle
 #' @export
 nnf_pixel_unshuffle <- function(input, downscale_factor) {
   input <- as_operand(input)
   aten("pixel_unshuffle", input, check_shuffle_count(downscale_factor))
 }
 
-#' @rdname nn_shuffle
+#' @rdname nn_channel_shuffle
 #' @export
 nnf_channel_shuffle <- function(input, groups) {
   input <- as_operand(input)

@@ -31,7 +31,7 @@ nnf_interpolate <- function(input, size = NULL, scale_factor = NULL, mode = "nea
   )
 }
 
-#' @rdname nn_upsample
+#' @rdname nnf_grid_sample
 #' @export
 nnf_grid_sample <- function(input, grid, mode = c("bilinear", "nearest"),
                             padding_mode = c("zeros", "border", "reflection"),
@@ -48,7 +48,7 @@ nnf_grid_sample <- function(input, grid, mode = c("bilinear", "nearest"),
   )
 }
 
-#' @rdname nn_upsample
+#' @rdname nnf_grid_sample
 #' @export
 nnf_affine_grid <- function(theta, size, align_corners = FALSE) {
   theta <- as_operand(theta)
