@@ -1,21 +1,39 @@
 #' Devices
 #'
-#' Where a tensor lives. Wherever a device is taken, a string such as `"cuda:0"` works too. A device
-#' has the properties `$type` and `$index`, and compares with `==`.
+#' @description
+#' A device is the place where a tensor's values are kept, and where operations on it run. The
+#' tensors in one operation must normally be on the same device.
 #'
-#' `with_device()` and `local_device()` set the device of creation functions, and so of new layers.
-#' They do not affect [torch_tensor()].
+#' `torch_device()` makes an object that names a device. It does not check that the machine has
+#' that device. `is_torch_device()` tells whether an object is such a name.
 #'
-#' @param type `"cpu"`, `"cuda"`, `"mps"` or `"meta"`, perhaps with an index as in `"cuda:0"`.
-#' @param index Which device of that type, from 0.
+#' An argument that takes a device also takes a string, such as `"cpu"` or `"cuda:0"`.
+#'
+#' @param type One of these strings. It may end in an index, as in `"cuda:0"`.
+#'   * `"cpu"`: the main processor and its memory.
+#'   * `"cuda"`: an NVIDIA GPU.
+#'   * `"mps"`: the GPU of a Mac.
+#'   * `"meta"`: no memory at all. A tensor there has a shape and a dtype, but no values.
+#' @param index Which device of that type, **counted from 0**. With no index, `"cuda"` means the
+#'   current GPU.
 #' @param x Any object.
-#' @param code Code to run.
-#' @param device A device.
-#' @param ... Must be empty.
-#' @param .env The frame at whose exit the device is restored.
-#' @return `torch_device()` gives a device, and `with_device()` the value of `code`.
+#' @return `torch_device()` gives a device. It has the properties `$type`, a string, and `$index`,
+#'   an integer or `NULL`. Two devices are `==` if both properties agree, so `"cuda"` is not equal
+#'   to `"cuda:0"`. `is_torch_device()` gives `TRUE` or `FALSE`.
 #' @examplesIf torch_is_installed()
-#' with_device(torch_empty(1e5, 1e5), device = "meta")$device
+#' device <- torch_device(if (cuda_is_available()) "cuda" else "cpu")
+#' torch_ones(2, device = device)
+#'
+#' second_gpu <- torch_device("cuda", 1)
+#' second_gpu$index
+#' second_gpu == torch_device("cuda:1")
+#'
+#' is_torch_device(device)
+#' is_torch_device("cpu")
+#' @seealso [tensor_to] to move a tensor, [with_device()] to set a default, and
+#'   `vignette("gpu", package = "torch")`. `vignette("tested", package = "torch")` says which
+#'   devices have been tested.
+#' @concept dtypes and devices
 #' @export
 torch_device <- function(type, index = NULL) {
   device <- as_device(type, "type")
@@ -30,14 +48,46 @@ torch_device <- function(type, index = NULL) {
 #' @export
 is_torch_device <- function(x) inherits(x, "torch_device")
 
-#' @rdname torch_device
+#' Set the device of new tensors for a while
+#'
+#' @description
+#' Functions such as [torch_zeros()] and [torch_randn()] make their result on the CPU, unless you
+#' give them a `device`. These two functions change that default. New layers then make their weights
+#' on that device too.
+#'
+#' * `with_device()` changes it while `code` runs.
+#' * `local_device()` changes it until the function that called it exits.
+#'
+#' They do not affect [torch_tensor()], and they move no tensor that already exists. Functions such
+#' as [torch_zeros_like()] still follow their input.
+#'
+#' @param code The code to run.
+#' @param device A [device][torch_device()], or a string such as `"cuda"`.
+#' @param ... Must be empty. It is there so that you give the next argument by name.
+#' @param .env The frame of the function at whose exit the default is put back.
+#' @return `with_device()` gives the value of `code`. `local_device()` gives `NULL`, invisibly.
+#' @examplesIf torch_is_installed()
+#' # On the meta device, even a huge layer takes no memory
+#' layer <- with_device(nn_linear(1e5, 1e5), device = "meta")
+#' layer$weight$shape
+#'
+#' noise_on <- function(device) {
+#'   local_device(device)
+#'   torch_randn(2) + torch_rand(2)
+#' }
+#' noise_on("meta")$device
+#'
+#' # The default is the CPU again
+#' torch_zeros(1)$device
+#' @seealso [tensor_to] to move a tensor.
+#' @concept dtypes and devices
 #' @export
 with_device <- function(code, ..., device) {
   local_device(device, ...)
   code
 }
 
-#' @rdname torch_device
+#' @rdname with_device
 #' @export
 local_device <- function(device, ..., .env = parent.frame()) {
   check_no_dots(...)

@@ -1,28 +1,43 @@
 #' Call an operator by name
 #'
-#' Calls an exported `torch_*` function or, if there is none of that name, libtorch's operator of
-#' the name without `torch_`. That reaches operators such as `torch_tanh_backward`, which are useful
-#' in an [autograd_function()].
+#' @description
+#' `call_torch_function()` calls a function whose name you give as a string. If this package
+#' exports a function of that name, it calls that. Otherwise it drops `torch_` from the name, and
+#' calls libtorch's operator of that name.
 #'
-#' Operators that are not exported can change with libtorch. Its internal ones, such as those whose
-#' names start with `_` or end in `_backward`, trust their caller, and **wrong arguments can crash
-#' R**.
+#' That reaches operators with no R function, such as `torch_tanh_backward`. They are useful in an
+#' [autograd_function()].
 #'
-#' @section Counting:
-#' An operator that is not exported takes libtorch's argument names. These count from 1, and every
-#' other integer means what it does in libtorch:
-#' * numbers named `dim`, `dim0`, `dim1`, `dim2`, `start_dim`, `end_dim`, `dims`, `dims_self`,
-#'   `dims_other` or `index`, and tensors named `index` or `indices`;
-#' * the positions returned by max pooling, by `unique` operators, and by any operator whose
-#'   results are marked in [torch_operators] or [tensor_operators] or are named `indices`.
+#' Operators that are not exported can change with libtorch. Its internal ones do not check their
+#' arguments, so **wrong arguments can crash R**. Among them are those whose names start with `_`
+#' or end in `_backward`.
+#'
+#' @section What counts from 1:
+#' An operator that is not exported takes libtorch's names for its arguments. These count from 1:
+#'
+#' * Numbers named `dim`, `dim0`, `dim1`, `dim2`, `start_dim`, `end_dim`, `dims`, `dims_self`,
+#'   `dims_other` or `index`.
+#' * Tensors named `index` or `indices`.
+#' * The positions that max pooling and the `unique` operators return.
+#' * Any result that libtorch names `indices`.
+#' * Any result that counts from 1 in the tensor method of the same name.
+#'
+#' Every other integer means what it does in libtorch, where positions count from 0.
 #'
 #' @param name A string that starts with `"torch_"`.
-#' @param ... The arguments. `!!!` splices in a list of them.
-#' @param quiet Leave out the warning that such calls are unchecked?
-#' @return What the function returns. Several results come as an unnamed list.
+#' @param ... The arguments of the function. If you have them in a list, write `!!!arguments`.
+#' @param quiet If `FALSE`, each call warns of the risks above. `TRUE` leaves the warning out.
+#' @return What the function returns. Several results of an operator come as an unnamed list.
 #' @examplesIf torch_is_installed()
+#' # The slope of tanh, from its output y. It is 1 - y^2.
 #' y <- torch_tanh(torch_tensor(c(0, 1)))
 #' call_torch_function("torch_tanh_backward", torch_ones(2), y, quiet = TRUE)
+#'
+#' # An exported function, with its arguments in a list
+#' arguments <- list(torch_ones(2, 3), dim = 2)
+#' call_torch_function("torch_sum", !!!arguments, quiet = TRUE)
+#' @seealso [torch_operators] for the conventions of the exported operators.
+#' @concept extending
 #' @export
 call_torch_function <- function(name, ..., quiet = FALSE) {
   check_flag(quiet)

@@ -1,4 +1,4 @@
-# The methods that give a tensor another dtype, device or layout. ?tensor_methods lists them.
+# The methods that give a tensor another dtype, device or layout.
 
 tensor_method("to", function(dtype = NULL, device = NULL, other = NULL, non_blocking = FALSE,
                              copy = FALSE, memory_format = NULL) {

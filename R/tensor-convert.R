@@ -1,25 +1,4 @@
-#' From R to a tensor
-#'
-#' `torch_tensor()` copies a vector, matrix or array, keeping its `dim` and the position of every
-#' element. A single value has shape 1; `torch_scalar_tensor()` gives it no dimensions.
-#'
-#' By default, doubles become the [default dtype][torch_set_default_dtype()], integers and factors
-#' int64, logicals bool, raw bytes uint8 and complex numbers complex. `NA` becomes `NaN` in a
-#' floating dtype. A value that another dtype cannot hold, `NA` included, is an error.
-#'
-#' A data frame becomes a matrix, with the dtype that its columns need together. They must be
-#' numbers or logicals, and may be matrices.
-#'
-#' @param data A numeric, logical, complex or raw vector or array, a data frame, or a tensor to
-#'   copy.
-#' @param value A single value.
-#' @param dtype A [dtype][torch_dtype], or `NULL` for the default.
-#' @param device A [device][torch_device()], or `NULL` for the CPU.
-#' @param requires_grad Whether operations on the result are recorded for autograd.
-#' @param pin_memory Whether to use page-locked memory, which needs CUDA.
-#' @return A tensor.
-#' @examplesIf torch_is_installed()
-#' torch_tensor(matrix(1:6, 2), dtype = torch_float())
+#' @rdname torch_tensor
 #' @export
 torch_tensor <- function(data, dtype = NULL, device = NULL, requires_grad = FALSE,
                          pin_memory = FALSE) {
@@ -65,18 +44,7 @@ torch_scalar_tensor <- function(value, dtype = NULL, device = NULL, requires_gra
   aten("requires_grad_", x, requires_grad)
 }
 
-#' From a tensor to R
-#'
-#' Copies a tensor from any device. One with fewer than two dimensions gives a plain vector.
-#' Floating dtypes give doubles, bool logicals and uint8 raw bytes. Other integer dtypes give
-#' integers where all values fit, else doubles where those are exact, else `integer64`. That has no
-#' -2^63, which then becomes `NA` with a warning. uint64 values from 2^63 give rounded doubles, with
-#' a warning.
-#'
-#' @param x A tensor. Anything else goes to [as.array()].
-#' @return A vector, matrix or array.
-#' @examplesIf torch_is_installed()
-#' as_array(torch_eye(2))
+#' @rdname as_array
 #' @export
 as_array <- function(x) UseMethod("as_array")
 
@@ -150,19 +118,7 @@ as.integer64.torch_tensor <- function(x, ...) { # nolint: object_name_linter.
   result
 }
 
-#' A tensor's bytes
-#'
-#' The elements in row-major order, as the machine stores them. Both functions copy.
-#'
-#' @param tensor A dense tensor on any device.
-#' @param buffer A raw vector of exactly the length that `shape` and `dtype` need. It may also be
-#'   doubles for float64, integers for int32, `integer64` for int64 or complex numbers for
-#'   complex128.
-#' @param shape A vector or list of whole numbers.
-#' @param dtype A [dtype][torch_dtype] or its name.
-#' @return A raw vector, or a tensor on the CPU.
-#' @examplesIf torch_is_installed()
-#' torch_tensor_from_buffer(buffer_from_torch_tensor(torch_eye(2)), c(2, 2))
+#' @rdname buffer_from_torch_tensor
 #' @export
 buffer_from_torch_tensor <- function(tensor) .Call(ffi_tensor_to_bytes, tensor)
 

@@ -1,24 +1,4 @@
-#' Tensors of a given size
-#'
-#' Filled with zeros, ones, one value, uniform numbers in \[0, 1), standard normal numbers, or, for
-#' the `empty` functions, whatever the memory held. The `_like` functions take the size, and by
-#' default the dtype and device, of another tensor.
-#'
-#' @param ... The size: separate numbers, one vector, or `size =`.
-#' @param size,stride Vectors of whole numbers.
-#' @param input The tensor to imitate.
-#' @param fill_value A number.
-#' @param n,m The numbers of rows and columns.
-#' @param names Names for the dimensions. libtorch 2.13 and later have no named tensors.
-#' @param dtype,layout,device Where `NULL`, the defaults: see [torch_set_default_dtype()] and
-#'   [with_device()].
-#' @param requires_grad Whether operations on the result are recorded for autograd.
-#' @param memory_format See [torch_layout].
-#' @param pin_memory Whether to use page-locked memory, which needs CUDA.
-#' @return A tensor.
-#' @examplesIf torch_is_installed()
-#' torch_zeros(2, 3)
-#' torch_full(c(2, 2), 7L)
+#' @rdname torch_zeros
 #' @export
 torch_zeros <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
                         requires_grad = FALSE) {
@@ -32,21 +12,21 @@ torch_ones <- function(..., names = NULL, dtype = NULL, layout = NULL, device = 
   create("ones", size_in(...), names, dtype, layout, device, requires_grad)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_empty
 #' @export
 torch_empty <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
                         requires_grad = FALSE) {
   create("empty", size_in(...), names, dtype, layout, device, requires_grad)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_rand
 #' @export
 torch_rand <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
                        requires_grad = FALSE) {
   create("rand", size_in(...), names, dtype, layout, device, requires_grad)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_rand
 #' @export
 torch_randn <- function(..., names = NULL, dtype = NULL, layout = NULL, device = NULL,
                         requires_grad = FALSE) {
@@ -80,21 +60,21 @@ torch_ones_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
   create_like("ones_like", input, dtype, layout, device, requires_grad, memory_format)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_empty
 #' @export
 torch_empty_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
                              requires_grad = FALSE, memory_format = torch_preserve_format()) {
   create_like("empty_like", input, dtype, layout, device, requires_grad, memory_format)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_rand
 #' @export
 torch_rand_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
                             requires_grad = FALSE, memory_format = torch_preserve_format()) {
   create_like("rand_like", input, dtype, layout, device, requires_grad, memory_format)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_rand
 #' @export
 torch_randn_like <- function(input, dtype = NULL, layout = NULL, device = NULL,
                              requires_grad = FALSE, memory_format = torch_preserve_format()) {
@@ -108,7 +88,7 @@ torch_full_like <- function(input, fill_value, dtype = NULL, layout = NULL, devi
   create_like("full_like", input, dtype, layout, device, requires_grad, memory_format, fill_value)
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_empty
 #' @export
 torch_empty_strided <- function(size, stride, dtype = NULL, layout = NULL, device = NULL,
                                 requires_grad = FALSE, pin_memory = FALSE) {
@@ -118,7 +98,7 @@ torch_empty_strided <- function(size, stride, dtype = NULL, layout = NULL, devic
   )
 }
 
-#' @rdname torch_zeros
+#' @rdname torch_eye
 #' @export
 torch_eye <- function(n, m = n, dtype = NULL, layout = NULL, device = NULL, requires_grad = FALSE) {
   aten(
@@ -150,21 +130,7 @@ size_in <- function(...) {
   if (...length() == 1L) ..1 else list(...)
 }
 
-#' Evenly spaced numbers
-#'
-#' `torch_arange()` counts from `start` to `end` and, like [seq()], includes `end`. With one
-#' argument it counts from 1. The result is int64 if all three numbers are R integers.
-#' `torch_range()` is an older name for it. `torch_linspace()` takes the number of values instead,
-#' and `torch_logspace()` raises `base` to those values.
-#'
-#' @param start,end The first and last values.
-#' @param step The gap between values.
-#' @param steps The number of values.
-#' @param base The base of the powers.
-#' @inheritParams torch_zeros
-#' @return A tensor with one dimension.
-#' @examplesIf torch_is_installed()
-#' torch_arange(0, 1, 0.25)
+#' @rdname torch_arange
 #' @export
 torch_arange <- function(start, end, step = 1L, dtype = NULL, layout = NULL, device = NULL,
                          requires_grad = FALSE) {
@@ -200,7 +166,7 @@ torch_range <- function(start, end, step = 1, dtype = NULL, layout = NULL, devic
   torch_arange(start, end, step, dtype, layout, device, requires_grad)
 }
 
-#' @rdname torch_arange
+#' @rdname torch_linspace
 #' @export
 torch_linspace <- function(start, end, steps = 100, dtype = NULL, layout = NULL, device = NULL,
                            requires_grad = FALSE) {
@@ -210,7 +176,7 @@ torch_linspace <- function(start, end, steps = 100, dtype = NULL, layout = NULL,
   )
 }
 
-#' @rdname torch_arange
+#' @rdname torch_linspace
 #' @export
 torch_logspace <- function(start, end, steps = 100, base = 10, dtype = NULL, layout = NULL,
                            device = NULL, requires_grad = FALSE) {
@@ -226,22 +192,7 @@ finite_number <- function(x, arg = deparse(substitute(x))) {
   number
 }
 
-#' Random integers, permutations and normal numbers
-#'
-#' `torch_randint()` draws from `low` up to but excluding `high`, as float32 unless `dtype` says
-#' otherwise. `torch_randperm()` shuffles 0 to `n - 1`, so add 1 to index with it.
-#'
-#' @param low,high Whole numbers; `low` is 0 if left out.
-#' @param n The length of the permutation.
-#' @param mean,std Numbers or tensors.
-#' @param size The size of the result. For `torch_normal()`, only when both are numbers.
-#' @param generator A [torch_generator()], or `NULL` for the default one.
-#' @param memory_format Ignored.
-#' @param ... With `size`: `dtype`, `layout`, `device` and `requires_grad`.
-#' @inheritParams torch_zeros
-#' @return A tensor.
-#' @examplesIf torch_is_installed()
-#' torch_randint(1, 7, size = 5, dtype = torch_long())
+#' @rdname torch_randint
 #' @export
 torch_randint <- function(low, high, size, generator = NULL, dtype = NULL, layout = NULL,
                           device = NULL, requires_grad = FALSE,
@@ -263,7 +214,7 @@ torch_randint_like <- function(input, low, high, dtype = NULL, layout = NULL, de
   create_like("randint_like", input, dtype, layout, device, requires_grad, NULL, low, high)
 }
 
-#' @rdname torch_randint
+#' @rdname torch_randperm
 #' @export
 torch_randperm <- function(n, dtype = torch_int64(), layout = NULL, device = NULL,
                            requires_grad = FALSE) {
@@ -273,7 +224,7 @@ torch_randperm <- function(n, dtype = torch_int64(), layout = NULL, device = NUL
   )
 }
 
-#' @rdname torch_randint
+#' @rdname torch_normal
 #' @export
 torch_normal <- function(mean, std, size = NULL, generator = NULL, ...) {
   if (missing(mean)) mean <- 0

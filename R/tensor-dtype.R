@@ -1,15 +1,77 @@
 #' Data types
 #'
-#' The type of a tensor's elements. Wherever a dtype is taken, its name works too: `"float32"`,
-#' `"long"`. dtypes compare with `==`, and have the property `$is_floating_point`.
+#' @description
+#' All the elements of a tensor have one type, its *dtype*. These functions give the dtypes, for
+#' use as a `dtype` argument. Functions in the same row are names for the same dtype.
 #'
-#' As in PyTorch, uint16, uint32 and uint64 are for storing values and have little arithmetic.
+#' | Function | Holds |
+#' |---|---|
+#' | `torch_float32()`, `torch_float()` | Reals with 7 digits, the default |
+#' | `torch_float64()`, `torch_double()` | Reals with 16 digits, as in R |
+#' | `torch_float16()`, `torch_half()` | Reals with 3 digits, up to 65504 |
+#' | `torch_bfloat16()` | Reals with 2 digits, up to 3e38 |
+#' | `torch_float8_e4m3fn()` | One-byte reals up to 448, no `Inf` |
+#' | `torch_float8_e5m2()` | One-byte reals up to 57344 |
+#' | `torch_int64()`, `torch_long()` | Integers of 64 bits, as for indices |
+#' | `torch_int32()`, `torch_int()` | Integers of 32 bits, as in R |
+#' | `torch_int16()`, `torch_short()` | Integers from -32768 to 32767 |
+#' | `torch_int8()` | Integers from -128 to 127 |
+#' | `torch_uint8()` | Integers from 0 to 255 |
+#' | `torch_uint16()` | Integers from 0 to 65535 |
+#' | `torch_uint32()` | Integers from 0 to `2^32 - 1` |
+#' | `torch_uint64()` | Integers from 0 to `2^64 - 1` |
+#' | `torch_bool()` | `TRUE` and `FALSE`, with no `NA` |
+#' | `torch_cfloat()`, `torch_cfloat64()` | complex64: a pair of float32 |
+#' | `torch_cdouble()`, `torch_cfloat128()` | complex128: a pair of float64 |
+#' | `torch_chalf()`, `torch_cfloat32()` | complex32: a pair of float16 |
+#' | `torch_quint8()` | Reals quantized to uint8 |
+#' | `torch_qint8()` | Reals quantized to int8 |
+#' | `torch_qint32()` | Reals quantized to int32 |
+#'
+#' The numbers of digits are approximate. [torch_quantize_per_tensor()] makes quantized tensors.
+#'
+#' `is_torch_dtype()` tells whether an object is a dtype.
+#'
+#' @details
+#' An argument that takes a dtype also takes its name, such as `"float32"` or `"long"`.
+#'
+#' Compare two dtypes with `==`. A dtype has the property `$is_floating_point`, which is `TRUE` for
+#' the real floating dtypes. It prints under libtorch's name for it, so float32 is `torch_Float`,
+#' int64 is `torch_Long`, int8 is `torch_Char` and uint8 is `torch_Byte`.
+#'
+#' uint16, uint32, uint64 and the float8 dtypes are for storing values, and have little arithmetic.
 #' Convert them first, as with `$to(dtype = torch_int64())`.
+#'
+#' Integers that overflow wrap around without a warning, where R would give `NA`.
 #'
 #' @param x Any object.
 #' @return A dtype. `is_torch_dtype()` gives `TRUE` or `FALSE`.
 #' @examplesIf torch_is_installed()
-#' torch_ones(2, dtype = torch_long())$dtype == torch_int64()
+#' x <- torch_tensor(c(1, 2), dtype = torch_long())
+#' x$dtype == torch_int64()
+#' x$to(dtype = "float32")
+#' is_torch_dtype(x$dtype)
+#'
+#' # What each floating dtype keeps of pi
+#' pi_as <- function(dtype) torch_tensor(pi, dtype = dtype)$item()
+#' sapply(list(torch_float64(), torch_float32(), torch_float16(), torch_bfloat16()), pi_as)
+#' sapply(list(torch_float8_e4m3fn(), torch_float8_e5m2()), pi_as)
+#'
+#' # The bytes of one element
+#' bytes <- function(dtype) torch_empty(1, dtype = dtype)$itemsize
+#' sapply(list(torch_bool(), torch_int8(), torch_int16(), torch_int32()), bytes)
+#' sapply(list(torch_uint8(), torch_uint16(), torch_uint32(), torch_uint64()), bytes)
+#'
+#' # Other names for the same dtypes
+#' c(torch_float() == torch_float32(), torch_double() == torch_float64())
+#' c(torch_half() == torch_float16(), torch_chalf() == torch_cfloat32())
+#' c(torch_int() == torch_int32(), torch_short() == torch_int16())
+#' c(torch_cfloat() == torch_cfloat64(), torch_cdouble() == torch_cfloat128())
+#'
+#' sapply(list(torch_quint8(), torch_qint8(), torch_qint32()), format)
+#' @seealso [tensor_to] to convert a tensor, [torch_finfo()] for exact limits, and
+#'   [torch_result_type()] for arithmetic that mixes dtypes.
+#' @concept dtypes and devices
 #' @name torch_dtype
 #' @export
 torch_float32 <- function() as_dtype("float32")
@@ -174,17 +236,7 @@ print.torch_dtype <- function(x, ...) print_formatted(x)
 #' @export
 Ops.torch_dtype <- function(e1, e2) compare_constants(.Generic, e1, e2, "torch_dtype")
 
-#' The default floating type
-#'
-#' The dtype that R's doubles become, and that creation functions and layers use. It is float32
-#' unless it has been set.
-#'
-#' @param d float16, bfloat16, float32 or float64.
-#' @return `torch_get_default_dtype()` gives a dtype; the setter gives `NULL`, invisibly.
-#' @examplesIf torch_is_installed()
-#' torch_set_default_dtype(torch_double())
-#' torch_tensor(0.1)$dtype
-#' torch_set_default_dtype(torch_float())
+#' @rdname torch_set_default_dtype
 #' @export
 torch_set_default_dtype <- function(d) {
   .Call(ffi_setting_swap, "default_dtype", d)
@@ -195,13 +247,7 @@ torch_set_default_dtype <- function(d) {
 #' @export
 torch_get_default_dtype <- function() .Call(ffi_setting_get, "default_dtype")
 
-#' The limits of a numeric type
-#'
-#' @param dtype A floating or complex dtype for `torch_finfo()`, an integer one for `torch_iinfo()`.
-#' @return A list with `bits`, `max` and `min`. `torch_finfo()` adds `eps`, the gap above 1, and
-#'   `tiny`, the smallest positive normal number.
-#' @examples
-#' torch_finfo(torch_float())$eps
+#' @rdname torch_finfo
 #' @export
 torch_finfo <- function(dtype) {
   format <- switch(dtype_name(dtype),

@@ -1,6 +1,23 @@
 # Facts about a tensor: its shape and kind, and which one it is.
 
-#' @rdname autograd_backward
+#' Is a tensor undefined?
+#'
+#' @description
+#' An undefined tensor stands for "no tensor", much as `NULL` does in R. It has no shape, dtype or
+#' values. You mostly meet one as `x$grad`, before any gradient has been computed for `x`.
+#'
+#' `is.null()` is `FALSE` for it, so test with `is_undefined_tensor()`.
+#'
+#' @param x A tensor.
+#' @return A single `TRUE` or `FALSE`. It is `FALSE` for a tensor that merely has no elements.
+#' @examplesIf torch_is_installed()
+#' x <- torch_tensor(2, requires_grad = TRUE)
+#' is_undefined_tensor(x$grad)
+#'
+#' (x^2)$backward()
+#' is_undefined_tensor(x$grad)
+#' @seealso [autograd_backward()].
+#' @concept autograd
 #' @export
 is_undefined_tensor <- function(x) .Call(ffi_tensor_is_undefined, x)
 

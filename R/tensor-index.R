@@ -1,54 +1,104 @@
-#' Indexing a tensor
+#' Select and replace elements of a tensor
 #'
-#' `[` counts from 1. A negative number counts from the end and excludes nothing. Dimensions that
-#' are not mentioned are taken whole. `[<-` changes the tensor in place.
+#' @description
+#' `x[...]` selects a part of a tensor, and `x[...] <- value` overwrites that part in place.
+#' Positions count from 1. `slc()` makes a slice that you can keep in a variable.
 #'
-#' | Index | Meaning |
+#' | Index | Selects |
 #' |---|---|
-#' | one number | That position. The dimension is dropped unless `drop = FALSE`. |
-#' | `a:b`, `a:b:step`, `slc(a, b, step)` | A slice that includes both ends. |
+#' | Nothing, as in `x[, 1]` | The whole dimension. |
+#' | One number | That position. The dimension is dropped, unless `drop = FALSE`. |
+#' | `a:b`, `slc(a, b)` | A slice: the positions from `a` to `b`, both included. |
+#' | `a:b:step`, `slc(a, b, step)` | A slice that moves `step` positions at a time. |
 #' | `N` | The last position, as in `2:N` or `N - 1`. |
-#' | `..` | All the remaining dimensions. |
+#' | `..` | All the dimensions that the other indices leave. |
 #' | `newaxis`, or `NULL` written out | A new dimension of size 1. |
-#' | a vector or a tensor of signed integers | Those positions. |
-#' | a logical vector or bool tensor | A mask of exactly the size that it covers. |
-#' | a variable that holds `NULL` | No position, as in R. |
+#' | A vector, or a tensor of signed integers | Those positions, in that order. |
+#' | A logical vector or a bool tensor | The positions at which this *mask* is `TRUE`. |
+#' | A variable that holds `NULL` | No position, as in R. |
 #'
-#' Several vectors select every combination of their positions, as in R. `[<-` writes the elements
-#' that `[` reads. To pair positions, use [torch_index()] and [torch_index_put_()].
+#' @section Differences from R's arrays:
+#' * A negative number counts from the end, and leaves nothing out. `x[-1]` is the last element of
+#'   a vector.
+#' * Dimensions that you do not mention are taken whole. For a matrix, `x[2]` is the second row.
+#' * A mask is not recycled. It must have exactly the shape of the dimensions that it covers. A mask
+#'   over several dimensions picks the elements row by row.
+#' * A position of 0 or `NA` is an error.
+#' * `[<-` changes the tensor for every variable that holds it, and keeps its dtype. So an integer
+#'   tensor drops the fraction of a number that you assign.
 #'
-#' Numbers and forward slices give a view that shares memory with `x`; the others copy.
+#' Several vectors select every combination of their positions, as they do in R. `[<-` writes to the
+#' same elements that `[` reads. To pick pairs of a row and a column instead, use [torch_index()]
+#' and [torch_index_put_()].
 #'
 #' @section Slices:
-#' A slice that runs forwards stops at the end of its dimension. One that starts after its end, such
-#' as `4:1`, `N:1` or `-1:-3`, runs backwards, and its positions must exist. Three kinds are empty
-#' instead, as they are what is left when a count runs out:
-#' * `1:0`;
-#' * one that starts past the end and ends at or past it, such as `6:5` of five elements;
-#' * one from a positive start to a negative end before it, such as `2:-2` of two elements.
+#' A slice that runs forwards stops at the end of its dimension. So `x[2:100]` of five elements
+#' gives the last four.
+#'
+#' A slice whose start comes after its end runs backwards, as `4:1`, `N:1` and `-1:-3` do. All its
+#' positions must exist.
+#'
+#' Three kinds of slice are empty instead of running backwards. They are what you get when a range
+#' that you compute has nothing left in it:
+#'
+#' * `1:0`, as from `1:n` when `n` is 0.
+#' * A slice that starts past the last position, and ends at or past it. An example is `6:5` of five
+#'   elements.
+#' * A slice from a positive start to a negative end that lies before it. An example is `2:-2` of
+#'   two elements.
 #'
 #' @section A variable named N:
-#' If you have a variable `N`, an index means that variable. The exception is the end of a slice, as
-#' in `x[1:N]`, which could mean either. That is an error unless both select the same elements.
-#' Write `x[1:(N)]` for your variable, or `x[1:-1]` for the end. Code in a package never sees a
-#' global `N`. An index `..` or `newaxis` is an error if a variable of that name holds an index.
+#' If you have a variable `N` of your own, then `N` in an index means that variable.
+#'
+#' The exception is the end of a slice, as in `x[1:N]`, which could mean either. That is an error,
+#' unless both meanings select the same elements. Write `x[1:(N)]` for your variable, or `x[1:-1]`
+#' for the last position. Code in a package never sees an `N` in the global environment.
+#'
+#' Likewise, `..` or `newaxis` is an error if you have a variable of that name that holds an index.
 #'
 #' @section Sparse tensors:
-#' `[` copies from a sparse tensor. The result keeps the layout if that can hold it, and is
-#' otherwise COO. It is dense if no sparse dimension is left, or if an index has several dimensions.
+#' `[` always copies from a sparse tensor. The result keeps the layout if that layout can hold it,
+#' and is otherwise COO. It is dense if no sparse dimension is left, or if an index has several
+#' dimensions.
+#'
 #' `[<-` needs a dense tensor.
 #'
 #' @param x A tensor.
-#' @param ... Indices.
-#' @param drop Whether a single number drops its dimension.
-#' @param value A tensor or R values, broadcast to the selection.
-#' @param start,end,step Single numbers.
-#' @return A tensor. `slc()` gives a slice that can be kept in a variable.
+#' @param ... The indices, from the first dimension on.
+#' @param drop If `FALSE`, a single number keeps its dimension, with size 1.
+#' @param value A tensor or R values, which are [broadcast][torch_operators] to the shape of the
+#'   selection.
+#' @param start,end The first and the last position of the slice, counted from 1. A negative one
+#'   counts from the end.
+#' @param step How many positions to move at a time.
+#' @return `[` gives a tensor with the dtype of `x`. If you index only with single numbers and
+#'   forward slices, it is a view that shares memory with `x`. Vectors, masks and backward slices
+#'   give a copy. `slc()` gives an object of class `slice`.
 #' @examplesIf torch_is_installed()
-#' x <- torch_tensor(matrix(1:12, 3))
-#' x[2:N, -1]
+#' x <- torch_tensor(rbind(1:4, 5:8, 9:12))
+#' x[2, ]
+#' x[2, , drop = FALSE]
+#' x[2:N, -1] # The last column, from the second row on
 #' x[N:1, 1]
-#' x[c(1, 3), c(2, 4)] <- 0
+#' x[x > 9]
+#'
+#' odd <- slc(1, -1, step = 2)
+#' x[, odd]
+#'
+#' images <- torch_zeros(8, 3, 5, 5)
+#' images[.., 1]$shape
+#' images[, newaxis]$shape
+#'
+#' # Overwrite the four corners
+#' x[c(1, 3), c(1, 4)] <- 0
+#' x
+#'
+#' # A row is a view, so changing it changes x
+#' row <- x[2, ]
+#' row[1] <- 100
+#' x
+#' @seealso [torch_index_select()], [torch_gather()] and `vignette("tensors", package = "torch")`.
+#' @concept indexing
 #' @name tensor_indexing
 #' @export
 `[.torch_tensor` <- function(x, ..., drop = TRUE) .External2(ffi_index, x, drop)

@@ -1,56 +1,45 @@
 #' A tensor's properties and methods
 #'
-#' `x$name` gives a property or a method. Most methods are operators, which [tensor_operators]
-#' lists. One whose name ends in `_` changes the tensor in place, for every variable that holds it.
+#' @description
+#' `$` reaches the properties and the methods of a tensor.
 #'
-#' @section Properties:
-#' * `shape`, `ndim`, `dtype`, `device`, `layout`, and `names`, those of the dimensions.
-#' * `is_cpu`, `is_cuda`, `is_meta`, `is_mps`, `is_xpu`, `is_mkldnn`.
-#' * `itemsize`, `nbytes`: the bytes of one element, and of all.
-#' * `T`: a view with the dimensions reversed. `H`: a matrix's conjugate transpose. For the last two
-#'   dimensions of a batch, call the methods `$mT()` and `$mH()`.
-#' * `requires_grad`, `grad`, `grad_fn`, `is_leaf`: see [autograd_backward()].
-#' * `real`, `imag`: views of a complex tensor's parts.
+#' * A **property** is a value, such as `x$shape` or `x$dtype`. It takes no parentheses.
+#' * A **method** is a function that acts on the tensor, such as `x$sum()`.
 #'
-#' `requires_grad`, `grad`, `real` and `imag` can be assigned. A name that is neither a property nor
-#' a method is an error.
+#' Most `torch_` functions are also methods, so `torch_sum(x, dim = 1)` and `x$sum(dim = 1)` are
+#' the same. Methods can be chained, and then read from left to right: `x$abs()$sum()`.
 #'
-#' @section Methods that are not operators:
-#' * `$size(dim)`, `$stride(dim)`, `$dim()`, `$numel()`, `$element_size()`, `$is_contiguous()`,
-#'   `$is_sparse()`, `$is_quantized()`: describe the tensor. `$ndimension()` is `$dim()`, and
-#'   `$nelement()` is `$numel()`.
-#' * `$storage_offset()`: the number of elements before the tensor's first in its memory.
-#'   `$data_ptr()`: that element's address, as a string. `$get_device()`: the GPU's index, or -1.
-#' * `$item()`: the value of a tensor with one element. `$tolist()`: all values, as nested lists.
-#' * `$to(dtype, device, other, non_blocking, copy, memory_format)`, `$cpu()`, `$cuda()`,
-#'   `$contiguous()`: the tensor itself if nothing needs to change, else a converted copy.
-#' * `$float()`, `$double()`, `$half()`, `$bfloat16()`, `$cfloat()`, `$cdouble()`, `$long()`,
-#'   `$int()`, `$short()`, `$char()` (int8), `$byte()` (uint8), `$bool()`: `$to()` that dtype.
-#' * `$type()`: PyTorch's name for the type, such as `"torch.FloatTensor"`. `$type(dtype)` converts
-#'   to a dtype, or to the type of such a name.
-#' * `$clone()` copies, and `$detach()` gives a view with no history. Both keep R attributes.
-#' * `$copy_(src)`: takes the values of another tensor.
-#' * `$new_zeros(size, options)`, `$new_ones()`, `$new_empty()`, `$new_full()`: a tensor with the
-#'   same dtype and device, unless the list `options` names others.
-#'   `$new_tensor(data, dtype, device, requires_grad)` is [torch_tensor()] with those defaults.
-#' * `$apply_(callable)`, `$map_(other, callable)`, `$map2_(x, y, callable)`: replace each element
-#'   with what an R function makes of it, and of the other tensors' elements. They are slow.
-#' * `$lu()`, `$unique()`: see [torch_lu()] and [torch_unique()].
-#'   `$to_sparse_coo()` is `$to_sparse()`.
-#' * `$backward()`, `$register_hook(hook)`, `$requires_grad_()`: see [autograd_backward()].
-#' * `$storage()$data_ptr()`: a string that is the same for tensors that share memory. Each
-#'   [nn_parameter()] has one of its own, which it keeps when its module moves.
-#' * `$print(n = 30, digits = NULL)`: prints at most `n` lines of values; -1 prints all. Fractions
-#'   get four decimals, unless `digits` or R's option of that name asks for significant digits.
+#' @details
+#' A method whose name ends in `_` changes the tensor in place. The change shows in every variable
+#' that holds the tensor, because `y <- x` does not copy a tensor.
+#'
+#' You can assign to four properties: `requires_grad`, `grad`, `real` and `imag`.
+#'
+#' A name that is neither a property nor a method is an error, which suggests the nearest one. If
+#' the name is in a variable, write `x[[name]]`.
+#'
+#' @section Finding help:
+#' Type `x$` and press Tab to list the names. To open the page of one, put it in quotes with its
+#' dollar sign, as in `?"$size"`. On those pages, `self` stands for the tensor before the `$`.
 #'
 #' @param x A tensor.
 #' @param name The name of a property or method.
-#' @return The property's value, or the method as a function.
+#' @return The value of the property, or the method as a function.
 #' @examplesIf torch_is_installed()
-#' x <- torch_ones(2, 3)
+#' x <- torch_tensor(rbind(c(1, -2, 3), c(-4, 5, -6)))
 #' x$shape
-#' x$sum(dim = 2)
-#' @seealso [tensor_generics] for base R's functions.
+#' x$abs()$sum(dim = 2)
+#'
+#' # $abs() left x as it was, but $abs_() changes it
+#' x
+#' x$abs_()
+#' x
+#'
+#' x$requires_grad <- TRUE
+#' x[["requires_grad"]]
+#' @seealso [torch_operators] for the conventions that all methods share, [tensor_indexing] for
+#'   `[`, and [tensor_generics] for base R's functions.
+#' @concept properties and conversion
 #' @name tensor_methods
 #' @export
 `$.torch_tensor` <- function(x, name) .Call(ffi_tensor_member, x, name)

@@ -1,20 +1,53 @@
 #' Parameters and buffers
 #'
-#' Tags a tensor so that a module registers it when it is assigned as a field. A parameter is
-#' learned. A buffer is not, but it moves with the module.
+#' @description
+#' These mark a tensor as part of a module's state. When you assign the marked tensor to a field of
+#' an [nn_module()], the module registers it. It then moves with the module's `$to()`, and is saved
+#' in its `$state_dict()`.
 #'
-#' The result has no history, and shares its memory with `x`: give `x$clone()` for a copy. If `x`
-#' has a history, or is already of the other kind, it stays as it is and the result is a new tensor.
+#' * `nn_parameter()` marks a tensor that is learned, such as a weight. It is listed in the module's
+#'   `$parameters`, which you give to an optimizer.
+#' * `nn_buffer()` marks a tensor that is not learned, such as a running mean.
+#' * `is_nn_parameter()` and `is_nn_buffer()` test for the marks.
 #'
-#' `nn_parameter()` makes a tensor of R numbers. `nn_buffer()` returns any R value as it is, so a
-#' setting such as `nn_buffer("wide")` becomes a plain field, which is in no state dict.
+#' @details
+#' Nothing is copied. Normally `x` itself gets the mark, and is returned. Pass `x$clone()` if you
+#' want to keep `x` apart from the module.
 #'
-#' @param x A tensor, which is tagged in place, or an R value. For the `is_` functions, any object.
-#' @param requires_grad Whether the parameter gets a gradient.
-#' @param persistent Whether the buffer is part of the module's `$state_dict()`.
-#' @return `x`. The `is_` functions give `TRUE` or `FALSE`.
+#' There are two exceptions. One is a tensor with an autograd history. The other is a buffer that
+#' you make a parameter, or the reverse. Then `x` stays as it is, and the result is a new tensor
+#' that shares its memory.
+#'
+#' The two functions treat R values differently. `nn_parameter()` turns R numbers into a tensor of
+#' the [default dtype][torch_set_default_dtype()]. `nn_buffer()` returns an R value unchanged. So
+#' `nn_buffer("wide")` and `nn_buffer(1:3)` become plain fields, which are in no state dict.
+#'
+#' @param x A tensor, or an R value as described in Details. The `is_` functions take any object.
+#' @param requires_grad Whether the parameter gets a gradient. With `FALSE` it is frozen. `TRUE`
+#'   needs a floating or complex tensor.
+#' @param persistent Whether the buffer is part of the module's `$state_dict()`. It moves with the
+#'   module either way.
+#' @return A marked tensor with the shape, dtype and memory of `x`, and with no history. The `is_`
+#'   functions give `TRUE` or `FALSE`.
 #' @examplesIf torch_is_installed()
-#' nn_parameter(torch_zeros(2))
+#' rescale <- nn_module(
+#'   initialize = function(centre) {
+#'     self$centre <- nn_buffer(centre)
+#'     self$gain <- nn_parameter(torch_ones_like(centre))
+#'   },
+#'   forward = function(x) (x - self$centre) * self$gain
+#' )
+#' model <- rescale(torch_tensor(c(10, 20)))
+#' model(torch_tensor(c(11, 22)))
+#'
+#' # Only the gain is learned, but both are saved
+#' names(model$parameters)
+#' names(model$state_dict())
+#'
+#' is_nn_parameter(model$gain)
+#' is_nn_buffer(model$centre)
+#' @seealso [nn_module_methods], and `vignette("modules", package = "torch")`.
+#' @concept modules
 #' @export
 nn_parameter <- function(x, requires_grad = TRUE) {
   check_flag(requires_grad)
