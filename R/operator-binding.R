@@ -1,54 +1,160 @@
 # Tells the binding which ATen operator stands behind a generated function or method.
 
-#' Tensor operators
+#' Rules that all tensor operations share
 #'
-#' Each function listed here runs the PyTorch operator of the same name on the same library, so
-#' the values, the broadcasting and the gradients are PyTorch's.
+#' @description
+#' Functions such as [torch_add()], [torch_sum()] and [torch_sort()] are called operators. This page
+#' gives the rules that they share: how they count, how they combine tensors of different shapes and
+#' dtypes, and how they give their results.
 #'
-#' @section Conventions:
-#' * Dimensions and positions count from 1, in arguments and in results. A negative one counts from
-#'   the end wherever PyTorch allows that, and 0 is an error. The list below marks each of them.
-#' * Every other integer means what it does in PyTorch. These therefore count from 0: the results of
-#'   `torch_searchsorted()` and `torch_bucketize()`, `$unfold()`'s `dimension`,
-#'   the `start` of `$slice()` and `torch_slice_scatter()`, `torch_quantize_per_channel()`'s `axis`,
-#'   `torch_einsum()`'s `path`, storage offsets, and the indices of compressed sparse layouts.
-#' * Several results come as an unnamed list, values before positions.
-#' * An R number or vector can stand for a tensor, and `NULL` or `list()` for an absent one.
-#' * A name that ends in `_` changes its first argument in place and returns it.
-#' * `out_dtype` needs libtorch 2.8 or later.
+#' Most operators are also methods of a tensor, so `torch_sum(x, dim = 1)` is the same as
+#' `x$sum(dim = 1)`. The help pages call that first tensor `self`. [tensor_methods] lists the
+#' methods.
+#'
+#' The computing is done by libtorch, the library that PyTorch uses too. So the values and the
+#' gradients are those of the PyTorch operator of the same name.
+#'
+#' @section Counting from 1:
+#' Dimensions and positions count from 1, as in R. That holds for arguments, such as `dim` and
+#' `index`, and for results, such as those of [torch_argmax()]. Giving 0 is an error.
+#'
+#' A negative dimension counts from the end, so -1 is the last. Some functions take a negative
+#' position in the same way. It never means "leave this one out", as it does in R.
+#'
+#' Other whole numbers, such as sizes, counts and offsets, mean what they do in PyTorch. In
+#' particular, these count from 0:
+#'
+#' * the results of [torch_searchsorted()] and [torch_bucketize()], where 0 means "before the
+#'   first";
+#' * `dimension` in `$unfold()`;
+#' * `start` in `$slice()` and [torch_slice_scatter()];
+#' * `axis` in [torch_quantize_per_channel()];
+#' * `path` in [torch_einsum()];
+#' * offsets into a tensor's storage, as in [torch_as_strided()];
+#' * the indices of the compressed sparse layouts, as in [torch_sparse_csr_tensor()].
+#'
+#' @section Broadcasting:
+#' Operators that work element by element can combine tensors of different shapes. They do not
+#' recycle as R does, but *broadcast*:
+#'
+#' 1. The shapes are lined up at their last dimension.
+#' 2. A shape with fewer dimensions gets dimensions of size 1 in front.
+#' 3. A dimension of size 1 is repeated to match the other tensor. Any other difference in size is
+#'    an error.
+#'
+#' | One shape | The other | The result | What happens |
+#' |---|---|---|---|
+#' | 2 by 3 | 3 | 2 by 3 | The vector is used for each row. |
+#' | 2 by 3 | 2 by 1 | 2 by 3 | The column is used for each column. |
+#' | 2 by 1 | 3 | 2 by 3 | Each element of one meets each element of the other. |
+#' | 2 by 3 | 2 | An error | The last sizes, 3 and 2, differ. |
+#'
+#' So a vector runs along the rows of a matrix, where in R it would run down the columns. To make it
+#' a column, use `$unsqueeze(2)`.
+#'
+#' Take care with the third case. A column of `n` predictions minus a vector of `n` targets gives an
+#' `n` by `n` matrix, and no error.
+#'
+#' @section The dtype of a result:
+#' Tensors of different dtypes are first converted to their *common dtype*. The kinds of dtype are,
+#' from low to high: bool, integer, floating and complex.
+#'
+#' * Between two kinds, the higher wins. So int64 and float32 give float32.
+#' * Within a kind, the result is the smallest dtype that holds both. So float32 and float64 give
+#'   float64, and uint8 and int8 give int16.
+#' * A tensor with no dimensions, such as the result of `x$sum()`, counts only if it is of a higher
+#'   kind than the tensors that have dimensions.
+#'
+#' [torch_result_type()] tells you the common dtype of two tensors. Some operators do not convert,
+#' and need tensors of one dtype. Matrix products are among them. Convert with `$to(dtype = )`
+#' first.
+#'
+#' Functions whose results are fractions, such as [torch_div()], [torch_sqrt()] and [torch_exp()],
+#' turn integers into the default floating dtype. The help pages call it float32, which it is unless
+#' you change it with [torch_set_default_dtype()]. Comparisons give bool.
+#'
+#' An integer result that is too large for its dtype wraps around, with no warning. In uint8, 250
+#' plus 10 is 4.
+#'
+#' @section R values in place of tensors:
+#' An R number, vector or array can stand for a tensor. For an optional tensor, `NULL` or `list()`
+#' means that there is none.
+#'
+#' * Beside a floating tensor, R's numbers take the dtype of that tensor. So they neither widen a
+#'   float32 tensor nor lose digits beside a float64 one.
+#' * Beside an integer tensor, one R integer such as `2L` takes the dtype of that tensor. A vector
+#'   of several counts as int64.
+#' * R's `2` is a double. In `+`, `-`, `*` and `^`, it turns an integer tensor into float32, which
+#'   has only about 7 digits. Write `2L` to keep integers.
+#' * Remainders, rounded division, [torch_clamp()], [torch_maximum()], [torch_where()] and their
+#'   like keep an integer tensor integer with any whole number, `2` as well as `2L`. Comparisons of
+#'   integers with R's numbers are exact.
+#' * With no tensor beside them, doubles become float32, integers int64 and logicals bool, as in
+#'   [torch_tensor()].
+#'
+#' Tensors have no `NA`. It becomes `NaN` beside a floating tensor, and an integer tensor cannot
+#' hold it.
+#'
+#' @section Changing a tensor in place:
+#' Most operators leave their arguments as they are. One whose name ends in `_`, such as `$add_()`,
+#' writes its result into its first tensor and returns that tensor. This saves memory, but has
+#' consequences:
+#'
+#' * `y <- x` does not copy a tensor, so a change to `x` shows in `y` too. It also shows in every
+#'   *view*, which is a tensor that shares the memory of `x`, such as `x[1, ]` or `x$t()`. Use
+#'   `x$clone()` for a copy of your own.
+#' * In arithmetic, the tensor keeps its shape and its dtype. So the other arguments must broadcast
+#'   to its shape, and `$sqrt_()` on an integer tensor is an error.
+#' * A tensor that you made with `requires_grad = TRUE`, such as a model's parameter, can be changed
+#'   in place only inside [with_no_grad()]. And `$backward()` is an error if a tensor that it needs
+#'   has been changed since it was used.
+#'
+#' @section Several results:
+#' An operator with several results gives them as a list without names, in the order that its help
+#' page states. Values come before their positions. Take them out with `[[1]]` and `[[2]]`.
+#'
+#' A few lists do have names, such as those of [linalg_lstsq()], [linalg_cholesky_ex()] and
+#' [linalg_inv_ex()].
+#'
+#' @section Arguments that need a recent libtorch:
+#' A few matrix products have the argument `out_dtype`. It needs libtorch 2.8 or later.
 #'
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
-#' torch_sum(x, dim = 1)
-#' torch_sort(x, dim = 2)
-#' @seealso [tensor_operators] for the methods. These have pages of their own: [torch_flatten()],
-#'   [torch_max()], [torch_nonzero()], [torch_norm()], [torch_repeat_interleave()],
-#'   [torch_result_type()], [torch_scatter()], [torch_sparse_coo_tensor()],
-#'   [torch_sparse_csr_tensor()], [torch_stft()], [torch_unique()] and [linalg_lstsq()].
+#'
+#' # Dimension 2 is the last, and the positions count from 1
+#' torch_argmax(x, dim = 2)
+#' x$argmax(dim = -1)
+#' try(x$argmax(dim = 0))
+#'
+#' # Broadcasting: a number for each column, and then one for each row
+#' x + torch_tensor(c(10, 20, 30))
+#' by_row <- torch_tensor(c(100, 200))
+#' try(x + by_row)
+#' x + by_row$unsqueeze(2)
+#'
+#' # The dtype of a result
+#' counts <- torch_tensor(1:3)
+#' (counts * 2L)$dtype
+#' (counts * 2)$dtype
+#' (counts %% 2)$dtype
+#' (x + x$double())$dtype
+#'
+#' # Several results: the sorted values, and where each came from
+#' sorted <- torch_sort(x, dim = 2)
+#' sorted[[1]]
+#' sorted[[2]]
+#'
+#' # A change in place reaches every name for the tensor, but not a clone
+#' same <- x
+#' copy <- x$clone()
+#' x$mul_(10)
+#' same
+#' copy
+#' @seealso [tensor_methods] for all the methods, [tensor_indexing] for `[`, [tensor_generics] for
+#'   base R's functions on tensors, and `vignette("tensors", package = "torch")` for a tour.
+#' @concept arithmetic
 #' @name torch_operators
-NULL
-
-#' Operators as tensor methods
-#'
-#' `x$name(...)` runs the PyTorch operator `name` on the tensor `x`.
-#'
-#' @inheritSection torch_operators Conventions
-#' @section Methods with their own rules:
-#' * `x$flatten()`, `x$max()`, `x$min()`, `x$nonzero()`, `x$norm()`, `x$repeat_interleave()`,
-#'   `x$rot90()` and `x$stft()` are [torch_flatten()], [torch_max()] and so on.
-#' * `x$nonzero_static(size, fill_value = -1L)` gives `size` rows of positions, from 1, padded with
-#'   `fill_value`.
-#' * `x$random_(from, to, generator = NULL)` draws whole numbers from `from` up to but not including
-#'   `to`. Give both, `to` alone (from 0), or neither (the dtype's whole range from 0).
-#' * `x$rename(...)` and `x$rename_(...)` take `old = "new"` pairs, a name for every dimension, or
-#'   `NULL` to drop the names.
-#' * `x$scatter(dim, index, src)` and `x$scatter_()` take a tensor or a number as `src`. From 1:
-#'   `dim`, `index`.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
-#' x$transpose(1, 2)$argmax(dim = 1)
-#' @seealso [torch_operators] for the functions.
-#' @name tensor_operators
 NULL
 
 operator_descriptions <- new.env(parent = emptyenv())
