@@ -1,51 +1,4 @@
-#' Activation functions
-#'
-#' Each comes as a module (`nn_*`), which is then called on a tensor, and as a function (`nnf_*`).
-#' Functions whose names end in `_` overwrite `input`. For activations that normalize along a
-#' dimension, see [nn_softmax()].
-#'
-#' | Name | Value at `x` |
-#' |---|---|
-#' | `relu`, `relu6` | `max(x, 0)`; the same, capped at 6. |
-#' | `leaky_relu`, `prelu`, `rrelu` | Below zero, `x` times a fixed, learned or random slope. |
-#' | `elu` | `x` if positive, else `alpha * expm1(x)`. |
-#' | `celu` | `x` if positive, else `alpha * expm1(x / alpha)`. |
-#' | `selu` | About 1.0507 times `elu` with an `alpha` of about 1.6733. |
-#' | `gelu` | `x * pnorm(x)`. |
-#' | `silu`, `hardswish` | `x * plogis(x)`; `x` times `hardsigmoid`. |
-#' | `mish` | `x * tanh(log1p(exp(x)))`. |
-#' | `glu` | The first half along `dim`, times `plogis()` of the second. |
-#' | `sigmoid`, `log_sigmoid`, `tanh` | `plogis(x)`; its logarithm; `tanh(x)`. |
-#' | `hardsigmoid` | `x / 6 + 1 / 2`, clamped between 0 and 1. |
-#' | `hardtanh` | `x`, clamped between `min_val` and `max_val`. |
-#' | `softplus` | `log1p(exp(beta * x)) / beta`. |
-#' | `softsign` | `x / (1 + abs(x))`. |
-#' | `hardshrink` | 0 within `lambd` of zero, else `x`. |
-#' | `softshrink` | `x` moved `lambd` towards zero, stopping there. |
-#' | `tanhshrink` | `x - tanh(x)`. |
-#' | `threshold` | `x` if above `threshold`, else `value`. |
-#'
-#' @param input A tensor.
-#' @param inplace Whether to overwrite `input` with the result.
-#' @param negative_slope The slope below zero.
-#' @param weight,num_parameters,init The learned slopes, their number and their starting value.
-#'   There is one slope in all, or one for each channel (dimension 2).
-#' @param lower,upper The range of the random slopes. Outside training the slope is their mean.
-#' @param training Whether to draw random slopes.
-#' @param alpha,beta,lambd,min_val,max_val,value Constants of the formulas below.
-#' @param approximate `"none"` for the exact GELU, `"tanh"` for its approximation.
-#' @param dim The dimension to halve.
-#' @param threshold For `threshold`, the largest input to replace. For `softplus`, the value of
-#'   `beta * x` above which the result is `x` itself.
-#' @return A module from `nn_*`, a tensor from `nnf_*`.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(c(-2, 0, 3))
-#' nnf_relu(x)
-#' nn_leaky_relu(negative_slope = 0.1)(x)
-#' @name nn_activation
-NULL
-
-#' @rdname nn_activation
+#' @rdname nn_relu
 #' @export
 nn_relu <- nn_module(
   "nn_relu",
@@ -55,7 +8,7 @@ nn_relu <- nn_module(
   forward = function(input) nnf_relu(input, member_of(self, "inplace"))
 )
 
-#' @rdname nn_activation
+#' @rdname nn_leaky_relu
 #' @export
 nn_leaky_relu <- nn_module(
   "nn_leaky_relu",
@@ -66,7 +19,7 @@ nn_leaky_relu <- nn_module(
   forward = function(input) nnf_leaky_relu(input, self$negative_slope, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_prelu
 #' @export
 nn_prelu <- nn_module(
   "nn_prelu",
@@ -80,7 +33,7 @@ nn_prelu <- nn_module(
   forward = function(input) nnf_prelu(input, self$weight)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_leaky_relu
 #' @export
 nn_rrelu <- nn_module(
   "nn_rrelu",
@@ -92,7 +45,7 @@ nn_rrelu <- nn_module(
   forward = function(input) nnf_rrelu(input, self$lower, self$upper, self$training, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_elu
 #' @export
 nn_elu <- nn_module(
   "nn_elu",
@@ -103,7 +56,7 @@ nn_elu <- nn_module(
   forward = function(input) nnf_elu(input, self$alpha, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_elu
 #' @export
 nn_celu <- nn_module(
   "nn_celu",
@@ -114,7 +67,7 @@ nn_celu <- nn_module(
   forward = function(input) nnf_celu(input, self$alpha, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_elu
 #' @export
 nn_selu <- nn_module(
   "nn_selu",
@@ -124,7 +77,7 @@ nn_selu <- nn_module(
   forward = function(input) nnf_selu(input, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_gelu
 #' @export
 nn_gelu <- nn_module(
   "nn_gelu",
@@ -134,7 +87,7 @@ nn_gelu <- nn_module(
   forward = function(input) nnf_gelu(input, self$approximate)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_gelu
 #' @export
 nn_silu <- nn_module(
   "nn_silu",
@@ -144,7 +97,7 @@ nn_silu <- nn_module(
   forward = function(input) nnf_silu(input, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_gelu
 #' @export
 nn_mish <- nn_module(
   "nn_mish",
@@ -154,7 +107,7 @@ nn_mish <- nn_module(
   forward = function(input) nnf_mish(input, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_glu
 #' @export
 nn_glu <- nn_module(
   "nn_glu",
@@ -164,35 +117,35 @@ nn_glu <- nn_module(
   forward = function(input) nnf_glu(input, self$dim)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_sigmoid
 #' @export
 nn_sigmoid <- nn_module(
   "nn_sigmoid",
   forward = function(input) nnf_sigmoid(input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_sigmoid
 #' @export
 nn_log_sigmoid <- nn_module(
   "nn_log_sigmoid",
   forward = function(input) nnf_logsigmoid(input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_tanh
 #' @export
 nn_tanh <- nn_module(
   "nn_tanh",
   forward = function(input) aten("tanh", input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardsigmoid
 #' @export
 nn_hardsigmoid <- nn_module(
   "nn_hardsigmoid",
   forward = function(input) nnf_hardsigmoid(input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardsigmoid
 #' @export
 nn_hardswish <- nn_module(
   "nn_hardswish",
@@ -202,7 +155,7 @@ nn_hardswish <- nn_module(
   forward = function(input) nnf_hardswish(input, self$inplace %||% FALSE)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardsigmoid
 #' @export
 nn_hardtanh <- nn_module(
   "nn_hardtanh",
@@ -215,7 +168,7 @@ nn_hardtanh <- nn_module(
   forward = function(input) nnf_hardtanh(input, self$min_val, self$max_val, self$inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_relu
 #' @export
 nn_relu6 <- nn_module(
   "nn_relu6",
@@ -223,7 +176,7 @@ nn_relu6 <- nn_module(
   initialize = function(inplace = FALSE) super$initialize(0, 6, inplace)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_softplus
 #' @export
 nn_softplus <- nn_module(
   "nn_softplus",
@@ -234,14 +187,14 @@ nn_softplus <- nn_module(
   forward = function(input) nnf_softplus(input, self$beta, self$threshold)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_tanh
 #' @export
 nn_softsign <- nn_module(
   "nn_softsign",
   forward = function(input) nnf_softsign(input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardshrink
 #' @export
 nn_hardshrink <- nn_module(
   "nn_hardshrink",
@@ -251,7 +204,7 @@ nn_hardshrink <- nn_module(
   forward = function(input) nnf_hardshrink(input, self$lambd)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardshrink
 #' @export
 nn_softshrink <- nn_module(
   "nn_softshrink",
@@ -261,14 +214,14 @@ nn_softshrink <- nn_module(
   forward = function(input) nnf_softshrink(input, self$lambd)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_hardshrink
 #' @export
 nn_tanhshrink <- nn_module(
   "nn_tanhshrink",
   forward = function(input) nnf_tanhshrink(input)
 )
 
-#' @rdname nn_activation
+#' @rdname nn_threshold
 #' @export
 nn_threshold <- nn_module(
   "nn_threshold",

@@ -1,30 +1,59 @@
 #' Clip gradients
 #'
-#' Call these between `$backward()` and the optimizer's `$step()`. They change the gradients in
-#' place and skip parameters that have none.
+#' @description
+#' One very large gradient can throw training off course. Clipping limits its size. Do it after
+#' `$backward()` and before the optimizer's `$step()`. The gradients are changed in place, and
+#' parameters that have none are skipped.
 #'
-#' `nn_utils_clip_grad_norm_()` treats all gradients as one vector and scales it down if its norm
-#' exceeds `max_norm`. `nn_utils_clip_grad_value_()` clamps each element on its own.
+#' * `nn_utils_clip_grad_norm_()` treats all the gradients as one long vector, and finds its norm,
+#'   or length. It then multiplies them all by `min(1, max_norm / (norm + 1e-6))`. Their direction
+#'   stays the same.
+#' * `nn_utils_clip_grad_value_()` limits each element `g` on its own, to
+#'   `pmin(pmax(g, -clip_value), clip_value)`. That can change the direction.
 #'
-#' `nn_utils_get_total_norm()` and `nn_utils_clip_grads_with_norm_()` are the two halves of the
-#' first: the norm of some tensors as one vector, and the scaling for a norm that you have.
+#' The other two are the halves of `nn_utils_clip_grad_norm_()`, for when you want to look at the
+#' norm before you clip:
 #'
-#' @param parameters A tensor or a list of tensors, such as `module$parameters`.
+#' * `nn_utils_get_total_norm()` finds the norm of some tensors, and changes nothing. Give it the
+#'   gradients, not the parameters.
+#' * `nn_utils_clip_grads_with_norm_()` scales the gradients for a norm that you already have.
+#'
+#' @param parameters A tensor or a list of tensors, such as `model$parameters`. Their `$grad` is
+#'   clipped.
 #' @param tensors A tensor or a list of tensors, such as gradients. Undefined ones are skipped.
-#' @param max_norm The largest norm to allow.
-#' @param norm_type The order of the norm; `Inf` takes the largest magnitude.
-#' @param error_if_nonfinite Whether a norm that is infinite or `NaN` is an error, which leaves the
-#'   gradients as they are. It waits for a GPU.
-#' @param total_norm The gradients' norm, as a tensor or a number.
-#' @param clip_value The largest magnitude to allow.
-#' @return `nn_utils_get_total_norm()` returns the norm as a tensor, and
-#'   `nn_utils_clip_grad_norm_()` the norm before clipping, invisibly. The others return `NULL`,
-#'   invisibly.
+#' @param max_norm The largest norm to allow, a number of at least 0.
+#' @param norm_type The order `p` of the norm, `sum(abs(g)^p)^(1 / p)`. `Inf` means `max(abs(g))`.
+#' @param error_if_nonfinite If `TRUE`, a norm that is infinite or `NaN` is an error, and the
+#'   gradients stay as they are. On a GPU, the check makes R wait for the result. If `FALSE`,
+#'   clipping by such a norm leaves `NaN` in the gradients.
+#' @param total_norm The norm of the gradients, as a number or a tensor with one element.
+#' @param clip_value The largest absolute value to allow, a number of at least 0.
+#' @return `nn_utils_get_total_norm()` returns the norm, as a floating-point tensor with no
+#'   dimensions. `nn_utils_clip_grad_norm_()` returns the norm from before clipping in the same
+#'   form, invisibly. The other two return `NULL`, invisibly.
 #' @examplesIf torch_is_installed()
+#' # The gradient is c(6, 8), whose norm is 10
 #' x <- torch_tensor(c(3, 4), requires_grad = TRUE)
 #' (x^2)$sum()$backward()
-#' nn_utils_clip_grad_norm_(x, max_norm = 1)
+#'
+#' before <- nn_utils_clip_grad_norm_(x, max_norm = 5)
+#' before
 #' x$grad
+#'
+#' nn_utils_clip_grad_value_(x, clip_value = 3.5)
+#' x$grad
+#'
+#' # A training step that clips in two parts
+#' model <- nn_linear(3, 1)
+#' optimizer <- optim_sgd(model$parameters, lr = 0.1)
+#' nnf_mse_loss(model(torch_randn(8, 3)), torch_randn(8, 1))$backward()
+#'
+#' total <- nn_utils_get_total_norm(lapply(model$parameters, function(p) p$grad))
+#' total
+#' nn_utils_clip_grads_with_norm_(model$parameters, max_norm = 1, total_norm = total)
+#' optimizer$step()
+#' @seealso [with_detect_anomaly()] to find where a gradient became `NaN`.
+#' @concept weights
 #' @export
 nn_utils_clip_grad_norm_ <- function(parameters, max_norm, norm_type = 2,
                                      error_if_nonfinite = FALSE) {

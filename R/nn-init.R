@@ -1,45 +1,4 @@
-#' Initialize weights
-#'
-#' These fill a tensor in place, outside autograd. After the same [torch_manual_seed()], the
-#' random ones give the same values as PyTorch's `torch.nn.init`.
-#'
-#' A weight of shape (out, in, kernel sizes...) has a *fan-in* of `in` times the kernel's element
-#' count, and a *fan-out* of `out` times that count.
-#'
-#' | Function | Values |
-#' |---|---|
-#' | `nn_init_xavier_*` | Mean 0, standard deviation `gain * sqrt(2 / (fan_in + fan_out))`. |
-#' | `nn_init_kaiming_*` | Mean 0, standard deviation `gain / sqrt(fan)`. |
-#' | `nn_init_trunc_normal_` | Normal, conditioned on lying between `a` and `b`. |
-#' | `nn_init_orthogonal_` | Orthonormal rows, or columns if there are fewer, times `gain`. |
-#' | `nn_init_sparse_` | Normal, with zeros at random rows of each column. |
-#' | `nn_init_eye_` | The identity matrix. |
-#' | `nn_init_dirac_` | A convolution kernel that passes its channels through. |
-#'
-#' @param tensor The tensor to fill. `nn_init_orthogonal_()` treats all dimensions after the first
-#'   as one.
-#' @param a,b The lower and upper bound. For `nn_init_kaiming_*`, `a` is the negative slope of the
-#'   leaky rectifier that follows the layer.
-#' @param mean,std The mean and standard deviation of the normal distribution.
-#' @param val The value for every element.
-#' @param gain A factor for the values; see `nn_init_calculate_gain()`.
-#' @param mode `"fan_in"` keeps the variance of activations, `"fan_out"` that of gradients.
-#' @param nonlinearity What follows the layer: `"relu"`, `"leaky_relu"`, `"tanh"`, `"selu"`,
-#'   `"sigmoid"`, `"linear"` or a convolution's name such as `"conv2d"`.
-#' @param param The negative slope of `"leaky_relu"`; `NULL` means 0.01.
-#' @param sparsity The share of each column to set to zero, rounded up to whole rows.
-#' @param groups The convolution's number of groups.
-#' @param generator A [torch_generator()] to draw from, or `NULL`.
-#' @return `tensor`, invisibly. `nn_init_calculate_gain()` returns the factor that suits
-#'   `nonlinearity`.
-#' @examplesIf torch_is_installed()
-#' weight <- torch_empty(3, 5)
-#' nn_init_xavier_uniform_(weight, gain = nn_init_calculate_gain("tanh"))
-#' weight
-#' @name nn_init
-NULL
-
-#' @rdname nn_init
+#' @rdname nn_init_xavier_uniform_
 #' @export
 nn_init_calculate_gain <- function(nonlinearity, param = NULL) {
   check_choice(nonlinearity, c(
@@ -55,7 +14,7 @@ nn_init_calculate_gain <- function(nonlinearity, param = NULL) {
   )
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_constant_
 #' @export
 nn_init_constant_ <- function(tensor, val) {
   check_writable(check_tensor(tensor))
@@ -69,15 +28,15 @@ nn_init_constant_ <- function(tensor, val) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_constant_
 #' @export
 nn_init_zeros_ <- function(tensor) nn_init_constant_(tensor, 0L)
 
-#' @rdname nn_init
+#' @rdname nn_init_constant_
 #' @export
 nn_init_ones_ <- function(tensor) nn_init_constant_(tensor, 1L)
 
-#' @rdname nn_init
+#' @rdname nn_init_orthogonal_
 #' @export
 nn_init_eye_ <- function(tensor) {
   weight_shape(check_writable(check_tensor(tensor)), 2L, 2L)
@@ -85,7 +44,7 @@ nn_init_eye_ <- function(tensor) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_orthogonal_
 #' @export
 nn_init_dirac_ <- function(tensor, groups = 1) {
   shape <- weight_shape(check_writable(check_tensor(tensor)), 3L, 5L)
@@ -102,7 +61,7 @@ nn_init_dirac_ <- function(tensor, groups = 1) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_normal_
 #' @export
 nn_init_uniform_ <- function(tensor, a = 0, b = 1, generator = NULL) {
   check_writable(check_tensor(tensor))
@@ -112,7 +71,7 @@ nn_init_uniform_ <- function(tensor, a = 0, b = 1, generator = NULL) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_normal_
 #' @export
 nn_init_normal_ <- function(tensor, mean = 0, std = 1, generator = NULL) {
   check_writable(check_tensor(tensor))
@@ -122,7 +81,7 @@ nn_init_normal_ <- function(tensor, mean = 0, std = 1, generator = NULL) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_normal_
 #' @export
 nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2, generator = NULL) {
   check_number(mean)
@@ -146,33 +105,33 @@ nn_init_trunc_normal_ <- function(tensor, mean = 0, std = 1, a = -2, b = 2, gene
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_xavier_uniform_
 #' @export
 nn_init_xavier_uniform_ <- function(tensor, gain = 1, generator = NULL) {
   fill_uniform_with_std(tensor, xavier_std(tensor, gain), generator)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_xavier_uniform_
 #' @export
 nn_init_xavier_normal_ <- function(tensor, gain = 1, generator = NULL) {
   nn_init_normal_(tensor, 0, xavier_std(tensor, gain), generator)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_kaiming_normal_
 #' @export
 nn_init_kaiming_uniform_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu",
                                      generator = NULL) {
   fill_uniform_with_std(tensor, kaiming_std(tensor, a, mode, nonlinearity), generator)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_kaiming_normal_
 #' @export
 nn_init_kaiming_normal_ <- function(tensor, a = 0, mode = "fan_in", nonlinearity = "leaky_relu",
                                     generator = NULL) {
   nn_init_normal_(tensor, 0, kaiming_std(tensor, a, mode, nonlinearity), generator)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_orthogonal_
 #' @export
 nn_init_orthogonal_ <- function(tensor, gain = 1, generator = NULL) {
   shape <- weight_shape(check_writable(check_tensor(tensor)), 2L)
@@ -189,7 +148,7 @@ nn_init_orthogonal_ <- function(tensor, gain = 1, generator = NULL) {
   invisible(tensor)
 }
 
-#' @rdname nn_init
+#' @rdname nn_init_normal_
 #' @export
 nn_init_sparse_ <- function(tensor, sparsity, std = 0.01, generator = NULL) {
   shape <- weight_shape(tensor, 2L, 2L)

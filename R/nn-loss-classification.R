@@ -1,47 +1,4 @@
-#' Losses for classification
-#'
-#' Each comes as a module (`nn_*`), which is then called with the tensors that the function
-#' (`nnf_*`) takes. Classes are int64 and count from 1, as the codes of a factor do. See also
-#' [nn_regression_loss], [nn_ranking_loss] and [nn_ctc_loss()].
-#'
-#' | Name | `input` | `target` |
-#' |---|---|---|
-#' | `cross_entropy` | Scores, (N, C, ...). | Classes (N, ...), or probabilities (N, C, ...). |
-#' | `nll` | Log-probabilities, (N, C, ...). | Classes, (N, ...). |
-#' | `multi_margin` | Scores, (N, C). | Classes, (N). |
-#' | `multilabel_margin` | Scores, (N, C). | Each row's classes, padded with -1 to (N, C). |
-#' | `multilabel_soft_margin` | Log-odds, (N, C). | 0 or 1, (N, C). |
-#' | `bce`, `binary_cross_entropy` | Probabilities. | From 0 to 1, shaped like `input`. |
-#' | The same `with_logits` | Log-odds. | From 0 to 1, shaped like `input`. |
-#' | `soft_margin` | Log-odds. | -1 or 1, shaped like `input`. |
-#' | `aum`, `area_under_min_fpr_fnr` | Scores. | Two values; the greater marks positives. |
-#'
-#' The margin losses are hinge losses on the gap between the score of a true class and that of each
-#' other class. AUM integrates the lesser of the false positive and false negative rates over all
-#' thresholds, which makes it a differentiable stand-in for the area under the ROC curve. It is 0
-#' for a batch with one class.
-#'
-#' @param input,target Tensors, as in the table below.
-#' @param weight A weight for each class or, for the binary losses, weights that broadcast to the
-#'   shape of `input`. Modules keep it as a buffer.
-#' @param pos_weight A factor for the positive term, one for each label in the last dimension.
-#' @param ignore_index A target value, counted from 1 or negative, that adds nothing to the loss
-#'   and is left out of the mean.
-#' @param reduction `"mean"` or `"sum"` for one number, `"none"` for the separate losses. A module
-#'   reads its `$reduction` at every call.
-#' @param label_smoothing The share of each target's probability, from 0 to 1, that is spread evenly
-#'   over all the classes.
-#' @param p The power of the hinge, 1 or 2.
-#' @param margin The gap beyond which the loss is 0.
-#' @return A module from `nn_*`, a tensor from `nnf_*`.
-#' @examplesIf torch_is_installed()
-#' scores <- torch_tensor(rbind(c(2, 0, 0), c(0, 1, 3)))
-#' nnf_cross_entropy(scores, torch_tensor(c(1L, 3L)))
-#' nn_bce_with_logits_loss()(torch_tensor(c(-1, 2)), torch_tensor(c(0, 1)))
-#' @name nn_classification_loss
-NULL
-
-#' @rdname nn_classification_loss
+#' @rdname nn_cross_entropy_loss
 #' @export
 nn_cross_entropy_loss <- nn_module(
   "nn_cross_entropy_loss",
@@ -57,7 +14,7 @@ nn_cross_entropy_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_nll_loss
 #' @export
 nn_nll_loss <- nn_module(
   "nn_nll_loss",
@@ -71,7 +28,7 @@ nn_nll_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_multi_margin_loss
 #' @export
 nn_multi_margin_loss <- nn_module(
   "nn_multi_margin_loss",
@@ -87,7 +44,7 @@ nn_multi_margin_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_multilabel_margin_loss
 #' @export
 nn_multilabel_margin_loss <- nn_module(
   "nn_multilabel_margin_loss",
@@ -95,7 +52,7 @@ nn_multilabel_margin_loss <- nn_module(
   forward = function(input, target) nnf_multilabel_margin_loss(input, target, self$reduction)
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_soft_margin_loss
 #' @export
 nn_multilabel_soft_margin_loss <- nn_module(
   "nn_multilabel_soft_margin_loss",
@@ -105,7 +62,7 @@ nn_multilabel_soft_margin_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_bce_loss
 #' @export
 nn_bce_loss <- nn_module(
   "nn_bce_loss",
@@ -115,7 +72,7 @@ nn_bce_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_bce_with_logits_loss
 #' @export
 nn_bce_with_logits_loss <- nn_module(
   "nn_bce_with_logits_loss",
@@ -132,7 +89,7 @@ nn_bce_with_logits_loss <- nn_module(
   }
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_soft_margin_loss
 #' @export
 nn_soft_margin_loss <- nn_module(
   "nn_soft_margin_loss",
@@ -140,7 +97,7 @@ nn_soft_margin_loss <- nn_module(
   forward = function(input, target) nnf_soft_margin_loss(input, target, self$reduction)
 )
 
-#' @rdname nn_classification_loss
+#' @rdname nn_aum_loss
 #' @export
 nn_aum_loss <- nn_module(
   "nn_aum_loss",

@@ -1,34 +1,4 @@
-#' Losses for rankings and embeddings
-#'
-#' Each comes as a module (`nn_*`), which is then called with the tensors that the function
-#' (`nnf_*`) takes. See also [nn_regression_loss] and [nn_classification_loss].
-#'
-#' | Name | Loss |
-#' |---|---|
-#' | `margin_ranking` | `max(0, margin - target * (input1 - input2))`. |
-#' | `hinge_embedding` | `input` for similar pairs, else `max(0, margin - input)`. |
-#' | `cosine_embedding` | `1 - cosine` for similar pairs, else `max(0, cosine - margin)`. |
-#' | `triplet_margin` | `max(0, margin + d(anchor, positive) - d(anchor, negative))`. |
-#'
-#' @param input The distance within each pair.
-#' @param input1,input2 The two sides of each pair: scores to rank, or (N, D) embeddings.
-#' @param target 1 where the pair is similar or `input1` should rank higher, else -1.
-#' @param anchor,positive,negative Embeddings, (N, D): examples, their matches and their mismatches.
-#' @param margin The margin in the formulas below. For triplets it must be above 0.
-#' @param p,eps The distance `d`, as in [nnf_pairwise_distance()].
-#' @param distance_function A function or module that takes two tensors and serves as `d`.
-#'   `NULL` means [nnf_pairwise_distance()].
-#' @param swap Whether to measure `negative` from the nearer of `anchor` and `positive`.
-#' @param reduction `"mean"` or `"sum"` for one number, `"none"` for the separate losses. A module
-#'   reads its `$reduction` at every call.
-#' @return A module from `nn_*`, a tensor from `nnf_*`.
-#' @examplesIf torch_is_installed()
-#' loss <- nn_triplet_margin_loss(margin = 0.5)
-#' loss(torch_randn(4, 8), torch_randn(4, 8), torch_randn(4, 8))
-#' @name nn_ranking_loss
-NULL
-
-#' @rdname nn_ranking_loss
+#' @rdname nn_margin_ranking_loss
 #' @export
 nn_margin_ranking_loss <- nn_module(
   "nn_margin_ranking_loss",
@@ -42,7 +12,7 @@ nn_margin_ranking_loss <- nn_module(
   }
 )
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_cosine_embedding_loss
 #' @export
 nn_hinge_embedding_loss <- nn_module(
   "nn_hinge_embedding_loss",
@@ -56,7 +26,7 @@ nn_hinge_embedding_loss <- nn_module(
   }
 )
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_cosine_embedding_loss
 #' @export
 nn_cosine_embedding_loss <- nn_module(
   "nn_cosine_embedding_loss",
@@ -70,7 +40,7 @@ nn_cosine_embedding_loss <- nn_module(
   }
 )
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_triplet_margin_loss
 #' @export
 nn_triplet_margin_loss <- nn_module(
   "nn_triplet_margin_loss",
@@ -89,7 +59,7 @@ nn_triplet_margin_loss <- nn_module(
   }
 )
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_triplet_margin_loss
 #' @export
 nn_triplet_margin_with_distance_loss <- nn_module(
   "nn_triplet_margin_with_distance_loss",

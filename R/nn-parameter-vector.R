@@ -1,17 +1,35 @@
 #' All parameters as one vector
 #'
-#' `nn_utils_parameters_to_vector()` joins tensors into one vector, each with its last dimension
-#' varying fastest. `nn_utils_vector_to_parameters()` copies such a vector back into them. With the
-#' two, a function such as [stats::optim()] can work on a module.
+#' @description
+#' A function such as [stats::optim()] wants one vector of numbers, but a module has many tensors.
+#' These two convert between the forms.
 #'
-#' @param parameters A tensor or a list of tensors, such as `module$parameters`.
-#' @param vec A tensor of one dimension or a numeric vector, with a value for each element.
-#' @return The first returns a tensor, through which gradients flow. The second returns
-#'   `parameters`, invisibly.
+#' * `nn_utils_parameters_to_vector()` joins the tensors end to end, in the order of the list. A
+#'   matrix is read row by row, and not column by column as in R. In general, the last dimension
+#'   varies fastest.
+#' * `nn_utils_vector_to_parameters()` copies such a vector back into the tensors, in place. They
+#'   keep their shapes, dtypes and devices, and no gradient is recorded.
+#'
+#' @param parameters A tensor or a list of tensors, such as `model$parameters`.
+#' @param vec A numeric vector or a tensor with one dimension. It needs exactly one value for each
+#'   element of `parameters`.
+#' @return `nn_utils_parameters_to_vector()` returns a new tensor with one dimension, in the
+#'   tensors' common dtype. Gradients flow through it to the parameters.
+#'   `nn_utils_vector_to_parameters()` returns `parameters`, invisibly.
 #' @examplesIf torch_is_installed()
-#' layer <- nn_linear(2, 1)
-#' nn_utils_vector_to_parameters(c(1, 2, 3), layer$parameters)
-#' nn_utils_parameters_to_vector(layer$parameters)
+#' # Four weights, and then two biases
+#' layer <- nn_linear(2, 2)
+#' nn_utils_vector_to_parameters(c(1, 2, 3, 4, 5, 6), layer$parameters)
+#' layer$weight
+#' layer$bias
+#'
+#' everything <- nn_utils_parameters_to_vector(layer$parameters)
+#' everything
+#'
+#' # A penalty on all the parameters, which can be added to a loss
+#' (everything^2)$sum()
+#' @seealso [nn_module_methods] for a module's `$parameters`.
+#' @concept weights
 #' @export
 nn_utils_parameters_to_vector <- function(parameters) {
   parameters <- tensor_items(parameters, "parameters")

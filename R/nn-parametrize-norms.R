@@ -1,39 +1,42 @@
-#' Built-in parametrizations
+#' Spectral normalization
 #'
 #' @description
-#' Each registers a [parametrization][nn_utils_register_parametrization] of a module's weight.
+#' `nn_utils_spectral_norm()` makes a module divide its weight `w` by the largest singular value,
+#' `w / svd(w)$d[1]`. Multiplying by that weight then never lengthens a vector. It is often used to
+#' steady the training of a generative adversarial network.
+#'
+#' It is a [parametrization][nn_utils_register_parametrization], so it holds throughout training.
 #' [nn_utils_remove_parametrizations()] takes it away.
 #'
-#' * `nn_utils_spectral_norm()` divides the weight by its largest singular value. That is an
-#'   estimate, which improves at each read of the weight in training mode. A vector is scaled to
-#'   length 1.
-#' * `nn_utils_parametrized_weight_norm()` learns the weight's lengths and its directions apart, as
-#'   `original0` and `original1`. Make the optimizer afterwards.
-#' * `nn_utils_orthogonal()` keeps the columns of a tall or square weight orthonormal, and the rows
-#'   of a wide one. Leading dimensions are a batch. It starts from the weight's QR decomposition.
+#' @details
+#' The singular value is an estimate, found by power iteration. In training mode, each read of the
+#' weight improves the estimate. After `$eval()`, reads leave it as it is.
 #'
-#' The last two must be the weight's first parametrization. State dicts from PyTorch load, also with
-#' the keys of its older `spectral_norm()` and `weight_norm()`, such as `weight_u` and `weight_g`.
+#' A weight with more than two dimensions is treated as a matrix, with a row for each position along
+#' `dim`. A vector is simply scaled to length 1.
 #'
-#' @param module A module.
-#' @param name The name of one of its own parameters or buffers.
-#' @param n_power_iterations How many steps improve the estimate at each read.
-#' @param eps The least length by which a vector is divided.
-#' @param dim The dimension of the outputs, counted from 1. For the spectral norm, `NULL` means 2
-#'   for a transposed convolution, and else 1. For weight normalization each slice along it gets a
-#'   length, and `NULL` or -1 gives one length for the whole tensor.
-#' @param orthogonal_map `"matrix_exp"`, `"cayley"` or `"householder"`. `NULL` means the first for a
-#'   square or complex weight, and else the last.
-#' @param use_trivialization Whether to learn a change from a fixed orthogonal matrix, which takes
-#'   more memory and often fewer steps. Without it, only `"householder"` starts from the QR
-#'   decomposition and lets you assign to the weight.
-#' @return `module`, invisibly.
+#' State dicts from PyTorch load into the module. So do those from its older `spectral_norm()`,
+#' which have keys such as `weight_orig` and `weight_u`.
+#'
+#' @param module A module, which is changed in place.
+#' @param name The name of a floating-point parameter or buffer of `module` itself.
+#' @param n_power_iterations The number of steps by which each read improves the estimate, from 1 to
+#'   10,000.
+#' @param eps The smallest length by which a vector is divided, so that nothing is divided by 0.
+#' @param dim The dimension of the weight that holds the outputs, counted from 1. `NULL` means 2 for
+#'   a transposed convolution, and 1 for anything else.
+#' @return `module`, invisibly. Its weight keeps its shape and dtype.
 #' @examplesIf torch_is_installed()
-#' layer <- nn_utils_spectral_norm(nn_linear(4, 3))
+#' layer <- nn_linear(4, 3)
+#' nn_init_normal_(layer$weight)
 #' linalg_svdvals(layer$weight)
 #'
-#' rotation <- nn_utils_orthogonal(nn_linear(3, 3))
-#' rotation$weight$mm(rotation$weight$t())
+#' # The largest singular value is now about 1
+#' nn_utils_spectral_norm(layer)
+#' linalg_svdvals(layer$weight)
+#' @seealso [nn_utils_orthogonal()] to make all the singular values 1, and
+#'   [nn_utils_parametrized_weight_norm()].
+#' @concept weights
 #' @export
 nn_utils_spectral_norm <- function(module, name = "weight", n_power_iterations = 1, eps = 1e-12,
                                    dim = NULL) {
@@ -45,7 +48,41 @@ nn_utils_spectral_norm <- function(module, name = "weight", n_power_iterations =
   accept_former_keys(add_parametrization(module, name, scaling, unsafe = FALSE))
 }
 
-#' @rdname nn_utils_spectral_norm
+#' Weight normalization
+#'
+#' @description
+#' `nn_utils_parametrized_weight_norm()` makes a module learn the length of its weights apart from
+#' their direction, which can speed training up. Each row of the weight is computed from a length
+#' `g` and a vector `v`, as `g * v / sqrt(sum(v^2))`. The weight starts with the value that it had.
+#'
+#' It is a [parametrization][nn_utils_register_parametrization], and must be the first one of that
+#' weight. [nn_utils_remove_parametrizations()] takes it away.
+#'
+#' @details
+#' Two new parameters replace the weight, so **make the optimizer afterwards**. They are in
+#' `module$parametrizations[[name]]`. `original0` holds the lengths, and `original1` holds the
+#' directions, in the shape of the weight.
+#'
+#' State dicts from PyTorch load into the module. So do those from its older `weight_norm()`, which
+#' have the keys `weight_g` and `weight_v`.
+#'
+#' @param dim Each slice along this dimension, counted from 1, gets a length of its own. The default
+#'   gives one to each output of a linear layer or a convolution. `NULL` gives one length to the
+#'   whole tensor. So does -1, which here does not mean the last dimension.
+#' @inheritParams nn_utils_spectral_norm
+#' @inherit nn_utils_spectral_norm return
+#' @examplesIf torch_is_installed()
+#' layer <- nn_linear(2, 2, bias = FALSE)
+#' nn_utils_vector_to_parameters(c(3, 4, 0, 2), layer$parameters)
+#' nn_utils_parametrized_weight_norm(layer)
+#' names(layer$parameters)
+#'
+#' # The weight is as before, and its rows have lengths 5 and 2
+#' layer$weight
+#' layer$parametrizations$weight$original0
+#' @seealso [nn_utils_weight_norm] for an older form that you must update yourself, and
+#'   [nn_utils_spectral_norm()].
+#' @concept weights
 #' @export
 nn_utils_parametrized_weight_norm <- function(module, name = "weight", dim = 1) {
   weight <- weight_to_parametrize(module, name, rank = 1L, must_be_first = TRUE)

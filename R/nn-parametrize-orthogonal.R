@@ -1,4 +1,43 @@
-#' @rdname nn_utils_spectral_norm
+#' Keep a weight orthogonal
+#'
+#' @description
+#' `nn_utils_orthogonal()` keeps a module's weight orthogonal throughout training. The columns of a
+#' square or tall weight then have length 1 and are at right angles to each other. For a wide
+#' weight, that holds for the rows. A square weight of this kind keeps the length of every vector,
+#' which helps a recurrent network to keep its gradients.
+#'
+#' It is a [parametrization][nn_utils_register_parametrization], and must be the first one of that
+#' weight. [nn_utils_remove_parametrizations()] takes it away.
+#'
+#' @details
+#' By default, the weight starts as the orthogonal factor of its QR decomposition. If it has more
+#' than two dimensions, the last two hold the matrices, and each of those is orthogonal on its own.
+#'
+#' @param orthogonal_map How to make an orthogonal matrix from unconstrained numbers. The first two
+#'   choices arrange those numbers in a matrix `A` for which `t(A)` is `-A`.
+#'
+#'   * `"matrix_exp"` takes the matrix exponential of `A`.
+#'   * `"cayley"` takes `solve(I - A / 2, I + A / 2)`, where `I` is the identity matrix.
+#'   * `"householder"` multiplies reflections, one for each column. It is for real weights only.
+#'
+#'   `NULL` means `"matrix_exp"` for a square or complex weight, and `"householder"` for any other.
+#' @param use_trivialization If `TRUE`, the module stores a fixed orthogonal matrix and learns a
+#'   change from it. That takes more memory, and often fewer steps. If `FALSE`, only `"householder"`
+#'   starts from the QR decomposition and lets you assign to the weight.
+#' @inheritParams nn_utils_spectral_norm
+#' @inherit nn_utils_spectral_norm return
+#' @examplesIf torch_is_installed()
+#' layer <- nn_utils_orthogonal(nn_linear(3, 3, bias = FALSE))
+#' round(crossprod(as_array(layer$weight)), 4)
+#'
+#' # After a step of training, the layer still keeps the length of a vector, here 3
+#' x <- torch_tensor(c(1, 2, 2))
+#' optimizer <- optim_sgd(layer$parameters, lr = 0.1)
+#' layer(x)$sum()$backward()
+#' optimizer$step()
+#' layer(x)$norm()
+#' @seealso [nn_init_orthogonal_()] for a weight that only starts orthogonal.
+#' @concept weights
 #' @export
 nn_utils_orthogonal <- function(module, name = "weight", orthogonal_map = NULL,
                                 use_trivialization = TRUE) {

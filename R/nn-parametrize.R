@@ -1,49 +1,4 @@
-#' Parametrizations
-#'
-#' A parametrization makes a module compute one of its tensors from others, which it learns instead.
-#' That can keep a weight symmetric or positive, or add a small learned change to a frozen one.
-#'
-#' `nn_utils_register_parametrization()` moves the parameter or buffer to
-#' `module$parametrizations[[tensor_name]]$original`. From then on, each read of the old name gives
-#' `parametrization(original)`. A second parametrization of that name takes the result of the first.
-#' State dicts have the originals, under PyTorch's keys.
-#'
-#' The original is the same R object as before, so an optimizer that has it goes on working. Make
-#' the optimizer afterwards if there are new parameters. Initialize the tensor beforehand: changing
-#' the computed one in place, as `nn_init_*()` and `$reset_parameters()` do, is an error.
-#'
-#' @section Setting the value:
-#' A parametrization may have a method `right_inverse(value)`, which gives an original for that
-#' value. It is applied to the tensor at registration, and lets you assign `module$weight <- value`.
-#' If it gives a list of tensors, they become `original0`, `original1` and so on, and `forward`
-#' takes one argument for each. Only the first parametrization of a name can do that.
-#'
-#' @section Caching:
-#' Inside `with_cached_parametrizations()` each tensor is computed once, however often it is read.
-#' Use it around a forward pass that calls a layer many times. A tensor is computed again if one of
-#' its parameters has changed.
-#'
-#' @param module A module.
-#' @param tensor_name The name of one of its own parameters or buffers. For
-#'   `nn_utils_is_parametrized()`, `NULL` asks about any.
-#' @param parametrization A module.
-#' @param unsafe Whether to skip the check that the tensor keeps its shape and dtype.
-#' @param leave_parametrized If `TRUE`, the tensor keeps the value that it is computed to have. If
-#'   `FALSE`, it gets that of the original.
-#' @param code Code to run.
-#' @param .env The frame at whose end the caching stops.
-#' @return The first two return `module`, invisibly. `with_cached_parametrizations()` returns the
-#'   value of `code`.
-#' @seealso [nn_utils_spectral_norm()] and [nn_utils_prune] for those that are built in.
-#' @examplesIf torch_is_installed()
-#' symmetric <- nn_module(forward = function(x) x$triu() + x$triu(1)$t())
-#' layer <- nn_linear(3, 3)
-#' nn_utils_register_parametrization(layer, "weight", symmetric())
-#' layer$weight
-#' names(layer$parameters)
-#'
-#' nn_utils_remove_parametrizations(layer, "weight")
-#' nn_utils_is_parametrized(layer)
+#' @rdname nn_utils_register_parametrization
 #' @export
 nn_utils_register_parametrization <- function(module, tensor_name, parametrization,
                                               unsafe = FALSE) {
@@ -67,7 +22,7 @@ nn_utils_is_parametrized <- function(module, tensor_name = NULL) {
   if (is.null(tensor_name)) length(names) > 0L else check_string(tensor_name) %in% names
 }
 
-#' @rdname nn_utils_register_parametrization
+#' @rdname with_cached_parametrizations
 #' @export
 with_cached_parametrizations <- function(code) {
   if (missing(code)) type_error("`code` is missing. Give the code to run.")
@@ -75,7 +30,7 @@ with_cached_parametrizations <- function(code) {
   code
 }
 
-#' @rdname nn_utils_register_parametrization
+#' @rdname with_cached_parametrizations
 #' @export
 local_cached_parametrizations <- function(.env = parent.frame()) {
   if (!is.environment(.env)) wrong_type(.env, ".env", "an environment")

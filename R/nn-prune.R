@@ -1,55 +1,18 @@
-#' Prune weights
-#'
-#' @description
-#' Pruning holds some elements of a tensor at zero, also in further training. It registers a
-#' [parametrization][nn_utils_register_parametrization] that multiplies the tensor by a mask. The
-#' tensor stays dense, so the model gets neither smaller nor faster by that alone.
-#'
-#' * `nn_utils_prune_l1_unstructured()` prunes the elements of least magnitude, and
-#'   `nn_utils_prune_global_unstructured()` does so among several tensors at once.
-#' * `nn_utils_prune_ln_structured()` prunes the slices of least norm, such as a layer's outputs.
-#' * `nn_utils_prune_random_unstructured()` and `nn_utils_prune_random_structured()` choose at
-#'   random.
-#' * `nn_utils_prune_custom_from_mask()` takes your mask, and `nn_utils_prune_identity()` one that
-#'   prunes nothing. Use that before you load a pruned model's state dict, which may be PyTorch's.
-#'
-#' Pruning again chooses among what is left. [nn_utils_remove_parametrizations()] writes the zeros
-#' into the tensor and drops the mask.
-#'
-#' @param module A module.
-#' @param name The name of one of its own parameters or buffers.
-#' @param amount Below 1, the share to prune. From 1, the number of elements or slices.
-#' @param importance_scores A tensor of the same shape, whose magnitudes decide in place of the
-#'   tensor's own. For several tensors, a list of one for each.
-#' @param n The order of the norm.
-#' @param dim The dimension along which slices are pruned, counted from 1.
-#' @param mask A tensor of the same shape, with 0 or `FALSE` for the elements to prune.
-#' @param parameters A list of pairs, each `list(module, name)`.
-#' @param pruning_method `"l1"` or `"random"`.
-#' @return `module` or `parameters`, invisibly. `nn_utils_prune_is_pruned()` says whether the module
-#'   or a descendant has a mask.
-#' @examplesIf torch_is_installed()
-#' layer <- nn_linear(4, 2)
-#' nn_utils_prune_l1_unstructured(layer, "weight", amount = 0.5)
-#' layer$weight
-#' @name nn_utils_prune
-NULL
-
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_l1_unstructured
 #' @export
 nn_utils_prune_l1_unstructured <- function(module, name, amount, importance_scores = NULL) {
   prune_elements(list(pruning_target(module, name, importance_scores)), amount, at_random = FALSE)
   invisible(module)
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_l1_unstructured
 #' @export
 nn_utils_prune_random_unstructured <- function(module, name, amount) {
   prune_elements(list(pruning_target(module, name)), amount, at_random = TRUE)
   invisible(module)
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_l1_unstructured
 #' @export
 nn_utils_prune_global_unstructured <- function(parameters, pruning_method = "l1", amount,
                                                importance_scores = NULL) {
@@ -67,7 +30,7 @@ nn_utils_prune_global_unstructured <- function(parameters, pruning_method = "l1"
   invisible(parameters)
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_ln_structured
 #' @export
 nn_utils_prune_ln_structured <- function(module, name, amount, n, dim, importance_scores = NULL) {
   check_number(n)
@@ -76,7 +39,7 @@ nn_utils_prune_ln_structured <- function(module, name, amount, n, dim, importanc
   })
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_ln_structured
 #' @export
 nn_utils_prune_random_structured <- function(module, name, amount, dim) {
   prune_slices(pruning_target(module, name), amount, dim, function(slices) {
@@ -84,7 +47,7 @@ nn_utils_prune_random_structured <- function(module, name, amount, dim) {
   })
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_custom_from_mask
 #' @export
 nn_utils_prune_custom_from_mask <- function(module, name, mask) {
   target <- pruning_target(module, name)
@@ -92,14 +55,14 @@ nn_utils_prune_custom_from_mask <- function(module, name, mask) {
   apply_mask(target, without_history(mask)$to(device = target$kept$device))
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_custom_from_mask
 #' @export
 nn_utils_prune_identity <- function(module, name) {
   target <- pruning_target(module, name)
   apply_mask(target, target$kept)
 }
 
-#' @rdname nn_utils_prune
+#' @rdname nn_utils_prune_custom_from_mask
 #' @export
 nn_utils_prune_is_pruned <- function(module) {
   any(vapply(module_tree(check_module(module)), inherits, NA, "nn_pruning_mask"))

@@ -1,17 +1,33 @@
 #' Make a module without initializing it
 #'
-#' Builds a module on the meta device, and then gives its parameters and buffers memory with
-#' arbitrary values. That saves the time of drawing a large model's weights, and draws no random
-#' numbers. **Load a state dict before you use the module.**
+#' @description
+#' A new module draws random starting weights. For a large model that takes time, which is wasted if
+#' you then load trained weights. `nn_utils_skip_init()` makes the module without that step, and
+#' draws no random numbers.
 #'
-#' @param module_cls A module's generator, such as [nn_linear].
-#' @param ... Its arguments.
-#' @param device The device of the result.
-#' @return A module.
+#' Its parameters and buffers hold whatever was in memory. **Load a state dict before you use the
+#' module**, or set every one of them yourself.
+#'
+#' @details
+#' The module is first built on the meta device, where tensors have a shape but no values. So its
+#' `initialize()` cannot read the values of the tensors that it makes.
+#'
+#' Each tensor that it makes and keeps must be a parameter or a persistent buffer. Any other is an
+#' error, because no state dict would ever fill it.
+#'
+#' @param module_cls The function that makes the module, such as [nn_linear] or a result of
+#'   [nn_module()]. Pass it without calling it.
+#' @param ... The arguments for `module_cls`.
+#' @param device The device on which to put the parameters and buffers.
+#' @return The module that `module_cls(...)` would give, with arbitrary values in its tensors.
 #' @examplesIf torch_is_installed()
 #' trained <- nn_linear(100, 100)
+#'
 #' layer <- nn_utils_skip_init(nn_linear, 100, 100)
 #' layer$load_state_dict(trained$state_dict())
+#' torch_equal(layer$weight, trained$weight)
+#' @seealso [load_state_dict()] to read weights from a file.
+#' @concept weights
 #' @export
 nn_utils_skip_init <- function(module_cls, ..., device = "cpu") {
   if (!inherits(module_cls, "nn_module_generator")) {

@@ -1,22 +1,55 @@
-#' Adaptive softmax
+#' Adaptive softmax for very many classes
 #'
-#' An output layer and loss for very many classes, numbered from the most frequent to the least.
-#' A head scores the frequent classes and one entry for each cluster of rarer ones. Each cluster
-#' has its own narrow layers, which run only for the rows whose target lies in it.
+#' @description
+#' `nn_adaptive_log_softmax_with_loss()` makes a module that is both the last layer of a classifier
+#' and its loss. It is for very many classes of which most are rare, such as the words of a
+#' language. It does less work than [nn_linear()] followed by [nn_cross_entropy_loss()].
 #'
-#' @param in_features The size of each input row.
+#' **Number the classes by frequency**, with 1 for the most frequent. `cutoffs` then splits them
+#'   into a *head* of frequent classes and some *clusters* of rarer ones. The head gives a score to
+#'   each of its own classes, and one to each cluster as a whole. Each cluster has two small layers
+#'   that score the classes within it. For the loss, they run only on the rows whose target is in
+#'   that cluster.
+#'
+#' @section Calling the module:
+#' `module(input, target)` takes a floating-point `input` of shape (N, `in_features`), and an int64
+#' `target` of shape (N) with classes counted from 1. For one observation, give a vector and a
+#' target with no dimensions. It returns a named list:
+#'
+#' * `output`: the log-probability of each target, in the shape of `target`.
+#' * `loss`: minus the mean of `output`, a single number. Call `$backward()` on this.
+#'
+#' Two methods need no target:
+#'
+#' * `$log_prob(input)` gives the log-probability of every class, in shape (N, `n_classes`).
+#' * `$predict(input)` gives the likeliest class of each row, counted from 1, as int64.
+#'
+#' @section Parameters:
+#' They belong to linear layers, and start as [nn_linear()] starts them. `$head` is one layer.
+#' `$tail` is a list with two layers for each cluster, which have no bias.
+#'
+#' @param in_features The number of columns of the input.
 #' @param n_classes The number of classes.
-#' @param cutoffs Increasing whole numbers below `n_classes`: the last class of the head, then that
-#'   of each cluster but the final one.
-#' @param div_value Cluster `i` has `in_features %/% div_value^i` hidden units.
-#' @param head_bias Whether the head has a bias.
-#' @return A module. Called with `input` (N, `in_features`) and `target` (N classes, counted from
-#'   1), or with one row and a 0-d target, it returns a list: `output`, the log-probability of each
-#'   target, and `loss`, minus their mean. `$log_prob(input)` gives the log-probabilities of all
-#'   classes, and `$predict(input)` the likeliest class.
+#' @param cutoffs Increasing whole numbers below `n_classes`, each of which is the last class of a
+#'   group. With 100 classes, `c(5, 20)` puts 1 to 5 in the head, 6 to 20 in the first cluster and
+#'   21 to 100 in the second.
+#' @param div_value How fast the clusters get narrower. Cluster `i` has
+#'   `in_features %/% div_value^i` hidden units. Keep that at 1 or more, or the cluster cannot tell
+#'   its classes apart.
+#' @param head_bias Whether the head's layer has a bias.
+#' @return A module.
 #' @examplesIf torch_is_installed()
 #' layer <- nn_adaptive_log_softmax_with_loss(16, n_classes = 100, cutoffs = c(5, 20))
-#' layer(torch_randn(3, 16), torch_tensor(c(1L, 12L, 100L)))$loss
+#' features <- torch_randn(3, 16)
+#'
+#' result <- layer(features, torch_tensor(c(1L, 12L, 100L)))
+#' result$output
+#' result$loss
+#'
+#' layer$log_prob(features)$shape
+#' layer$predict(features)
+#' @seealso [nn_cross_entropy_loss()] for a moderate number of classes.
+#' @concept losses
 #' @export
 nn_adaptive_log_softmax_with_loss <- nn_module(
   "nn_adaptive_log_softmax_with_loss",

@@ -1,25 +1,35 @@
-#' Weight normalization
+#' Weight normalization that you update yourself
 #'
-#' Replaces a module's parameter `w` by a length `g` and a direction `v`, which are learned apart:
-#' `w = g * v / norm(v)`. For a parameter called `weight` they are `weight_g` and `weight_v`.
+#' @description
+#' `nn_utils_weight_norm` replaces a module's parameter by a length `g` and a direction `v`, which
+#' are learned apart. Each row of the weight is then `g * v / sqrt(sum(v^2))`. For a parameter
+#' called `weight`, the two new ones are `weight_g` and `weight_v`.
 #'
-#' `w` becomes a plain field that is computed from the two, and it does not follow them by itself.
-#' **Call `$recompute(module)` before each use of the module**, as in the example.
-#' [nn_utils_parametrized_weight_norm()] needs no such call.
+#' The weight itself becomes a plain field, which does not follow the two when they change. **Call
+#' `$recompute(module)` before each use of the module**, as in the example. In new code, prefer
+#' [nn_utils_parametrized_weight_norm()], which needs no such call.
 #'
 #' @section Methods:
-#' * `nn_utils_weight_norm$new(name, dim)`: `name` is the parameter's, `"weight"` if left out. Each
-#'   slice along `dim`, counted from 1, gets a length of its own; left out, it is 1, which gives one
-#'   for each output. `NULL` or -1 gives one length for the whole tensor.
-#' * `$apply(module, name = NULL, dim = NULL)`: makes the replacement, keeping the value of `w`. Do
-#'   this before making an optimizer.
-#' * `$compute_weight(module, name = NULL, dim = NULL)`: returns `w` and changes nothing.
-#' * `$recompute(module)`, `$call(module)`: store the current `w` in the module.
-#' * `$remove(module, name = NULL)`: makes the current `w` a parameter again, and drops the two.
+#' `nn_utils_weight_norm$new(name, dim)` makes an object that remembers two settings:
 #'
-#' In these, `NULL` stands for what `$new()` was given. All but `$compute_weight()` return the
-#' module, invisibly.
+#' * `name` is the name of the parameter. If left out, it is `"weight"`.
+#' * `dim` is a dimension, counted from 1. Each slice along it gets a length of its own. If left
+#'   out, it is 1, which gives one length to each output. `NULL` or -1 gives one to the whole
+#'   tensor.
+#'
+#' The object has these methods. In them, `NULL` stands for the setting that `$new()` was given.
+#'
+#' * `$apply(module, name = NULL, dim = NULL)` replaces the parameter by the two new ones. The
+#'   weight keeps its value. Do this before you make an optimizer.
+#' * `$compute_weight(module, name = NULL, dim = NULL)` returns the current weight, as a tensor with
+#'   the shape and dtype of `v`. It changes nothing.
+#' * `$recompute(module)` computes the weight and stores it in the module. `$call(module)` is
+#'   another name for it.
+#' * `$remove(module, name = NULL)` makes the current weight a parameter again, and drops the two.
+#'
 #' @format An R6 class.
+#' @return `$new()` returns the object, and `$compute_weight()` a tensor. The other methods change
+#'   `module` in place, and return it invisibly.
 #' @examplesIf torch_is_installed()
 #' normalized_linear <- nn_module(
 #'   initialize = function(inputs, outputs) {
@@ -35,6 +45,12 @@
 #' layer <- normalized_linear(3, 2)
 #' names(layer$parameters)
 #' layer(torch_ones(1, 3))
+#'
+#' # Back to an ordinary weight
+#' layer$norm$remove(layer$linear)
+#' names(layer$parameters)
+#' @seealso [nn_utils_parametrized_weight_norm()]
+#' @concept weights
 #' @export
 nn_utils_weight_norm <- define_class(
   "nn_utils_weight_norm",

@@ -4,7 +4,7 @@ nnf_dropout <- function(input, p = 0.5, training = TRUE, inplace = FALSE) {
   apply_dropout("dropout", input, p, training, inplace)
 }
 
-#' @rdname nn_dropout
+#' @rdname nn_dropout1d
 #' @export
 nnf_dropout1d <- function(input, p = 0.5, training = TRUE, inplace = FALSE) {
   input <- as_operand(input)
@@ -12,26 +12,26 @@ nnf_dropout1d <- function(input, p = 0.5, training = TRUE, inplace = FALSE) {
   drop_channels(input, 1L, p, training, inplace)
 }
 
-#' @rdname nn_dropout
+#' @rdname nn_dropout1d
 #' @export
 nnf_dropout2d <- function(input, p = 0.5, training = TRUE, inplace = FALSE) {
   apply_dropout("feature_dropout", input, p, training, inplace)
 }
 
-#' @rdname nn_dropout
+#' @rdname nn_dropout1d
 #' @export
 nnf_dropout3d <- function(input, p = 0.5, training = TRUE, inplace = FALSE) {
   input <- as_operand(input)
   drop_channels(input, 3L, p, training, inplace)
 }
 
-#' @rdname nn_dropout
+#' @rdname nn_alpha_dropout
 #' @export
 nnf_alpha_dropout <- function(input, p = 0.5, training = FALSE, inplace = FALSE) {
   apply_dropout("alpha_dropout", input, p, training, inplace)
 }
 
-#' @rdname nn_dropout
+#' @rdname nn_alpha_dropout
 #' @export
 nnf_feature_alpha_dropout <- function(input, p = 0.5, training = FALSE, inplace = FALSE) {
   apply_dropout("feature_alpha_dropout", input, p, training, inplace)

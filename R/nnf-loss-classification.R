@@ -1,4 +1,4 @@
-#' @rdname nn_classification_loss
+#' @rdname nn_cross_entropy_loss
 #' @export
 nnf_cross_entropy <- function(input, target, weight = NULL, ignore_index = -100,
                               reduction = c("mean", "sum", "none"), label_smoothing = 0) {
@@ -7,13 +7,13 @@ nnf_cross_entropy <- function(input, target, weight = NULL, ignore_index = -100,
   )
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_nll_loss
 #' @export
 nnf_nll_loss <- function(input, target, weight = NULL, ignore_index = -100, reduction = "mean") {
   likelihood_loss("nll_loss_nd", input, target, weight, ignore_index, reduction)
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_multi_margin_loss
 #' @export
 nnf_multi_margin_loss <- function(input, target, p = 1, margin = 1, weight = NULL,
                                   reduction = "mean") {
@@ -27,7 +27,7 @@ nnf_multi_margin_loss <- function(input, target, p = 1, margin = 1, weight = NUL
   )
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_multilabel_margin_loss
 #' @export
 nnf_multilabel_margin_loss <- function(input, target, reduction = "mean") {
   input <- as_operand(input, target)
@@ -40,7 +40,7 @@ nnf_multilabel_margin_loss <- function(input, target, reduction = "mean") {
   )
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_soft_margin_loss
 #' @export
 nnf_multilabel_soft_margin_loss <- function(input, target, weight = NULL, reduction = "mean") {
   input <- as_operand(input, target)
@@ -53,7 +53,7 @@ nnf_multilabel_soft_margin_loss <- function(input, target, weight = NULL, reduct
   reduce_loss(aten("mean.dim", losses, -1L), reduction)
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_bce_loss
 #' @export
 nnf_binary_cross_entropy <- function(input, target, weight = NULL,
                                      reduction = c("mean", "sum", "none")) {
@@ -77,7 +77,7 @@ nnf_binary_cross_entropy <- function(input, target, weight = NULL,
   )
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_bce_with_logits_loss
 #' @export
 nnf_binary_cross_entropy_with_logits <- function(input, target, weight = NULL,
                                                  reduction = c("mean", "sum", "none"),
@@ -92,13 +92,13 @@ nnf_binary_cross_entropy_with_logits <- function(input, target, weight = NULL,
   aten("binary_cross_entropy_with_logits", input, target, weight, pos_weight, code)
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_soft_margin_loss
 #' @export
 nnf_soft_margin_loss <- function(input, target, reduction = "mean") {
   elementwise_loss("soft_margin_loss", input, target, reduction)
 }
 
-#' @rdname nn_classification_loss
+#' @rdname nn_aum_loss
 #' @export
 nnf_area_under_min_fpr_fnr <- function(input, target) {
   input <- as_operand(input, target)

@@ -1,11 +1,11 @@
-#' @rdname nn_ranking_loss
+#' @rdname nn_margin_ranking_loss
 #' @export
 nnf_margin_ranking_loss <- function(input1, input2, target, margin = 0, reduction = "mean") {
   check_same_rank(input1 = input1, input2 = input2, target = target)
   aten("margin_ranking_loss", input1, input2, target, margin, reduction_code(reduction))
 }
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_cosine_embedding_loss
 #' @export
 nnf_hinge_embedding_loss <- function(input, target, margin = 1, reduction = "mean") {
   input <- as_operand(input, target)
@@ -14,14 +14,14 @@ nnf_hinge_embedding_loss <- function(input, target, margin = 1, reduction = "mea
   aten("hinge_embedding_loss", input, target, margin, reduction_code(reduction))
 }
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_cosine_embedding_loss
 #' @export
 nnf_cosine_embedding_loss <- function(input1, input2, target, margin = 0,
                                       reduction = c("mean", "sum", "none")) {
   aten("cosine_embedding_loss", input1, input2, target, margin, reduction_code(reduction))
 }
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_triplet_margin_loss
 #' @export
 nnf_triplet_margin_loss <- function(anchor, positive, negative, margin = 1, p = 2, eps = 1e-06,
                                     swap = FALSE, reduction = "mean") {
@@ -31,7 +31,7 @@ nnf_triplet_margin_loss <- function(anchor, positive, negative, margin = 1, p = 
   aten("triplet_margin_loss", anchor, positive, negative, margin, p, eps, swap, code)
 }
 
-#' @rdname nn_ranking_loss
+#' @rdname nn_triplet_margin_loss
 #' @export
 nnf_triplet_margin_with_distance_loss <- function(anchor, positive, negative,
                                                   distance_function = NULL, margin = 1,

@@ -1,4 +1,4 @@
-#' @rdname nn_regression_loss
+#' @rdname nn_mse_loss
 #' @export
 nnf_mse_loss <- function(input, target, reduction = "mean", weight = NULL) {
   if (is.null(weight)) {
@@ -7,7 +7,7 @@ nnf_mse_loss <- function(input, target, reduction = "mean", weight = NULL) {
   weighted_loss(elementwise_loss("mse_loss", input, target, "none"), weight, reduction)
 }
 
-#' @rdname nn_regression_loss
+#' @rdname nn_l1_loss
 #' @export
 nnf_l1_loss <- function(input, target, reduction = "mean", weight = NULL) {
   if (is.null(weight)) {
@@ -16,7 +16,7 @@ nnf_l1_loss <- function(input, target, reduction = "mean", weight = NULL) {
   weighted_loss(elementwise_loss("l1_loss", input, target, "none"), weight, reduction)
 }
 
-#' @rdname nn_regression_loss
+#' @rdname nn_huber_loss
 #' @export
 nnf_smooth_l1_loss <- function(input, target, reduction = "mean", beta = 1) {
   # At 0, that kernel's gradient is NaN where the two are equal.
@@ -26,7 +26,7 @@ nnf_smooth_l1_loss <- function(input, target, reduction = "mean", beta = 1) {
   elementwise_loss("smooth_l1_loss", input, target, reduction, beta)
 }
 
-#' @rdname nn_regression_loss
+#' @rdname nn_huber_loss
 #' @export
 nnf_huber_loss <- function(input, target, reduction = "mean", delta = 1, weight = NULL) {
   check_positive_number(delta)
@@ -47,7 +47,7 @@ weighted_loss <- function(losses, weight, reduction) {
   aten("div", aten("mean", losses), aten("mean", weight, dtype = losses$dtype))
 }
 
-#' @rdname nn_regression_loss
+#' @rdname nn_gaussian_nll_loss
 #' @export
 nnf_gaussian_nll_loss <- function(input, target, var, full = FALSE, eps = 1e-06,
                                   reduction = "mean") {
@@ -83,7 +83,7 @@ variance_for <- function(var, input) {
   var
 }
 
-#' @rdname nn_regression_loss
+#' @rdname nn_poisson_nll_loss
 #' @export
 nnf_poisson_nll_loss <- function(input, target, log_input = TRUE, full = FALSE, eps = 1e-08,
                                  reduction = "mean") {
@@ -95,7 +95,7 @@ nnf_poisson_nll_loss <- function(input, target, log_input = TRUE, full = FALSE, 
 
 kl_div_reductions <- c(loss_reductions, "batchmean")
 
-#' @rdname nn_regression_loss
+#' @rdname nn_kl_div_loss
 #' @export
 nnf_kl_div <- function(input, target, reduction = "mean", log_target = FALSE) {
   reduction <- check_choice(reduction, kl_div_reductions)

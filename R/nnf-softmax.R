@@ -16,7 +16,7 @@ nnf_log_softmax <- function(input, dim = NULL, dtype = NULL) {
   aten("log_softmax.int", input, softmax_dim(input, dim), dtype)
 }
 
-#' @rdname nn_softmax
+#' @rdname nnf_gumbel_softmax
 #' @export
 nnf_gumbel_softmax <- function(logits, tau = 1, hard = FALSE, dim = -1) {
   logits <- as_operand(logits)
@@ -33,7 +33,7 @@ nnf_gumbel_softmax <- function(logits, tau = 1, hard = FALSE, dim = -1) {
   aten("add", one_hot, aten("sub", soft, aten("detach", soft)))
 }
 
-#' @rdname nn_softmax
+#' @rdname nn_contrib_sparsemax
 #' @export
 nnf_contrib_sparsemax <- function(input, dim = -1) {
   input <- as_operand(input)
