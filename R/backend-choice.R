@@ -1,25 +1,42 @@
 # The backends on disk, and which of them is used. A backend is a folder with lantern in its `lib`,
 # and a manifest, `backend.dcf`. A home is a backend, or a folder of them, or both.
 
-#' Where the backend is
+#' Find the installed backend
 #'
-#' torch computes through a backend: lantern, a library built on libtorch, which it opens on first
-#' use. The package loads, and classes can be defined, with no backend.
+#' @description
+#' torch needs a backend to compute. A backend is two compiled libraries: libtorch, which does the
+#' work, and lantern, which connects it to R. Without one, you can load the package and define
+#' classes, but you cannot make a tensor.
 #'
-#' Each kind and version of backend has its own folder, such as `cpu-2.6.0` or `cu124-2.6.0`. If the
-#' variable `TORCH_HOME` is set, it names one such folder or a folder of them. Otherwise they are
-#' looked for in the installed package and in the user's folder, `tools::R_user_dir("torch")`. On
-#' Windows that folder is under `LOCALAPPDATA`, and not in the roaming profile. A CUDA backend is
-#' preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
+#' * `torch_is_installed()` tells whether there is a backend. Use it to skip examples and tests
+#'   where there is none.
+#' * `torch_install_path()` gives the backend's folder.
 #'
-#' [install_torch()] installs one, and [torch_use_backend()] chooses among them.
+#' [install_torch()] installs a backend, and [torch_use_backend()] chooses among several.
 #'
-#' @param recheck Ignored: until a backend is loaded, the files are looked for at every call.
-#' @param check_writable If `TRUE`, it is an error when the folder cannot be written.
-#' @return `torch_is_installed()` gives `TRUE` if there is a backend. `torch_install_path()` gives
-#'   its folder or, if there is none, the first folder where one is looked for.
+#' @section Where torch looks:
+#' Each backend has a folder that is named after its kind and version, such as `cpu-2.6.0` or
+#' `cu124-2.6.0`.
+#'
+#' If the environment variable `TORCH_HOME` is set, torch looks only there. It may name one
+#' backend's folder, or a folder that holds several.
+#'
+#' Otherwise torch looks in the installed package, and in your own folder,
+#' `tools::R_user_dir("torch")`. On Windows, your folder is under `LOCALAPPDATA`, and not in the
+#' roaming profile.
+#'
+#' Unless you have chosen one, torch prefers a CUDA backend to a CPU one, and then the latest
+#' libtorch. It loads the backend when it first needs it, and keeps it until R ends.
+#'
+#' @param recheck Ignored. Until a backend is loaded, every call looks for the files again.
+#' @param check_writable If `TRUE`, it is an error if you may not write to the folder.
+#' @return `torch_is_installed()` gives `TRUE` or `FALSE`. `torch_install_path()` gives a string. If
+#'   there is no backend, that is the first folder in which torch looks.
 #' @examples
 #' torch_is_installed()
+#' torch_install_path()
+#' @seealso [torch_sitrep()] to find out whether the backend works.
+#' @concept installing
 #' @export
 torch_is_installed <- function(recheck = FALSE) !is.null(chosen_backend())
 

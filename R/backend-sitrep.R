@@ -1,28 +1,46 @@
-#' A report on the installation
+#' Report on the installation
 #'
-#' `torch_sitrep()` prints what torch runs on: the backend and its files, BLAS, threads, the NVIDIA
-#' driver, the GPUs and cuDNN. It ends with whether CUDA works and, if not, what to do. It also
-#' works when the backend is missing or broken, so include it when you report a problem.
+#' @description
+#' `torch_sitrep()` prints what torch runs on. That is the backend and its files, the library for
+#' linear algebra, the threads, the NVIDIA driver, the GPUs and cuDNN. The report ends by saying
+#' whether CUDA works, and if not, what to do.
+#'
+#' It also works when the backend is missing or broken. Include its output when you report a
+#' problem.
+#'
+#' `install_torch_sitrep()` gives the same report, under an older name.
 #'
 #' @section The check before CUDA is used:
-#' A faulty driver or cuDNN can end the process that calls it. So before CUDA is first used, a
-#' second R process tries a matrix product, a convolution, an LSTM, a backward pass and a save, and
-#' compares the results with the CPU's. If only cuDNN fails, there is a warning and the GPU is used
-#' without it. If CUDA fails, [cuda_is_available()] is `FALSE`, and asking for the device is an
-#' error that gives the reason.
+#' A faulty driver or cuDNN can end the process that calls it. So before CUDA is first used, torch
+#' tests it in a second R process. That process tries a matrix product, a convolution, an LSTM, a
+#' backward pass and a save, and compares the results with the CPU's.
 #'
-#' The verdict is kept under `tools::R_user_dir("torch", "cache")` until the build, the driver, the
-#' GPUs or the library search path change. Two environment variables control the check:
-#' * `TORCH_CUDA_CHECK=false` skips it.
-#' * `TORCH_CUDA_CHECK_TIMEOUT` is the number of seconds that each step may take, 120 by default.
+#' * If only cuDNN fails, you get a warning, and the GPU is used without cuDNN.
+#' * If CUDA fails, [cuda_is_available()] is `FALSE`. Asking for the GPU is then an error that gives
+#'   the reason.
 #'
-#' @param recheck If `TRUE`, the check runs again whatever is cached. This can make CUDA available
-#'   in a session where it was not. A session that already uses CUDA goes on as it was.
+#' The outcome is kept under `tools::R_user_dir("torch", "cache")`. The check runs again when the
+#' backend, the driver, the GPUs or the search path for libraries changes. Two environment variables
+#' control it:
+#'
+#' * `TORCH_CUDA_CHECK=false` skips the check.
+#' * `TORCH_CUDA_CHECK_TIMEOUT` is the number of seconds that each step may take. The default is
+#'   120.
+#'
+#' @param recheck If `TRUE`, the check runs again, whatever outcome was kept. Use that after you
+#'   have mended the cause of a failure: it can make CUDA available without a restart. A session
+#'   that already uses CUDA goes on as before.
 #' @param verbose If `FALSE`, nothing is printed.
-#' @return Invisibly, the report: a list of sections, each a named list of character vectors. It is
-#'   for people to read, and its items may change.
+#' @return The report, invisibly. It is a named list of sections, and each section is a named list
+#'   of character vectors. It is meant for people to read, so its items may change between versions.
 #' @examples
 #' torch_sitrep()
+#'
+#' # One section, without the rest
+#' report <- install_torch_sitrep(verbose = FALSE)
+#' report$Verdict
+#' @seealso `vignette("troubleshooting", package = "torch")`.
+#' @concept installing
 #' @export
 torch_sitrep <- function(recheck = FALSE) print_report(gather_report(check_flag(recheck)))
 

@@ -42,34 +42,64 @@ IterableDataset <- define_class(
 
 #' Define a dataset
 #'
-#' A dataset gives a [dataloader()] its items. An item is a tensor, an R vector or array, or a list
-#' of those.
+#' @description
+#' A dataset tells a [dataloader()] how to get the items of your data. An item is one observation.
+#' It is a tensor, an R vector or array, or a list of these, such as `list(x = , y = )`.
 #'
-#' A `dataset()` is read by position. It defines `.length()` and one or both of `.getitem(i)`, which
-#' returns item `i`, and `.getbatch(indices)`, which returns several items as one batch and is
-#' usually much faster. `ds[i]` and loaders use `.getbatch()` if there is one; `ds[[i]]` uses
-#' `.getitem()`. `state_dict()` and `load_state_dict()` read and assign the fields that are tensors.
+#' `dataset()` defines a class of datasets whose items are read by position. It returns a generator.
+#' Call the generator to make a dataset.
 #'
-#' An `iterable_dataset()` is read in order. Its `.iter()` returns a function that gives the next
-#' item at each call and [coro::exhausted()] after the last. Its `.length()` is `NA` unless defined.
-#' A `.length()` of `NA` or `NULL` means that the length is unknown.
+#' @section The methods to write:
+#' * `initialize(...)` takes the generator's arguments, and stores what the other methods need in
+#'   `self`.
+#' * `.length()` returns the number of items. `NA` or `NULL` means that it is not known.
+#' * `.getitem(i)` returns item `i`. Positions count from 1.
+#' * `.getbatch(indices)` returns the items at several positions, already joined as one batch. This
+#'   is usually much faster than one call for each item.
 #'
-#' @param name A class name for the dataset, or `NULL`.
-#' @param inherit A generator of the same kind to extend.
-#' @inheritParams optimizer
-#' @return A function with the arguments of the `initialize` method, which makes a dataset.
-#' @seealso [tensor_dataset()] for data that is already in tensors.
+#' Write `.getitem()`, `.getbatch()` or both. A loader uses `.getbatch()` if there is one.
+#'
+#' @section Using a dataset:
+#' * `length(ds)` calls `.length()`.
+#' * `ds[i]` calls `.getbatch()` if there is one, and otherwise `.getitem()`.
+#' * `ds[[i]]` always calls `.getitem()`.
+#' * `ds$state_dict()` gives a named list of the fields that are tensors. `ds$load_state_dict()`
+#'   assigns copies of the tensors in such a list to the fields.
+#'
+#' @param name A class name for the datasets, or `NULL`.
+#' @param inherit A generator from `dataset()`, whose methods and fields this class takes over. A
+#'   method reaches the one that it replaces through `super`.
+#' @param ... The methods and fields of the class, each with a name. A method reaches the object as
+#'   `self`.
+#' @param private A named list of methods and fields that only the methods can reach, through
+#'   `private`.
+#' @param active A named list of functions. Each is called when the field of its name is read or
+#'   assigned.
+#' @param parent_env The environment in which the methods look for other variables.
+#' @return A generator: a function that takes the arguments of `initialize` and returns a dataset.
 #' @examplesIf torch_is_installed()
 #' cars_dataset <- dataset(
 #'   "cars_dataset",
-#'   initialize = function(cars) self$cars <- cars,
-#'   .getitem = function(i) list(x = self$cars$speed[i], y = self$cars$dist[i]),
-#'   .length = function() nrow(self$cars)
+#'   initialize = function(table) self$table <- table,
+#'   .getitem = function(i) list(x = self$table$speed[i], y = self$table$dist[i]),
+#'   .length = function() nrow(self$table)
 #' )
-#' cars_dataset(cars)[3]
+#' ds <- cars_dataset(cars)
+#' length(ds)
+#' ds[3]
 #'
-#' countdown <- iterable_dataset("countdown", .iter = function() coro::as_iterator(5:1))
-#' coro::collect(dataloader(countdown(), batch_size = 3))
+#' # A loader joins the items and makes tensors of them
+#' coro::collect(dataloader(ds, batch_size = 3), n = 1)
+#'
+#' # The same data, read a whole batch at a time
+#' faster_dataset <- dataset(
+#'   inherit = cars_dataset,
+#'   .getbatch = function(indices) as.list(self$table[indices, ])
+#' )
+#' faster_dataset(cars)[1:3]
+#' @seealso [tensor_dataset()] for data that is already in tensors, [iterable_dataset()] for a
+#'   stream, and `vignette("data", package = "torch")`.
+#' @concept data
 #' @export
 dataset <- function(name = NULL, inherit = Dataset, ..., private = NULL, active = NULL,
                     parent_env = parent.frame()) {
@@ -78,7 +108,41 @@ dataset <- function(name = NULL, inherit = Dataset, ..., private = NULL, active 
   structure(class_constructor(class), class = "dataset_generator", Dataset = class)
 }
 
-#' @rdname dataset
+#' Define a dataset that is read in order
+#'
+#' `iterable_dataset()` defines a class of datasets whose items come one after another and have no
+#' positions. Use it for a stream, such as the lines of a large file or data that you simulate. A
+#' [dataloader()] puts the items in batches as they come. It cannot shuffle them, and takes no
+#' sampler.
+#'
+#' @section The methods to write:
+#' * `initialize(...)` takes the generator's arguments, and stores what the other methods need in
+#'   `self`.
+#' * `.iter()` is called at the start of each pass, and returns a function with no arguments. Each
+#'   call of that function returns the next item. After the last item, it returns
+#'   [coro::exhausted()].
+#' * `.length()` returns the number of items. You may leave it out, and `length()` is then `NA`. A
+#'   result of `NA` or `NULL` also means that the length is not known.
+#'
+#' @inheritParams dataset
+#' @param inherit A generator from `iterable_dataset()`, whose methods and fields this class takes
+#'   over.
+#' @return A generator: a function that takes the arguments of `initialize` and returns a dataset.
+#' @examplesIf torch_is_installed()
+#' countdown <- iterable_dataset(
+#'   "countdown",
+#'   initialize = function(from) self$from <- from,
+#'   .iter = function() {
+#'     left <- self$from + 1
+#'     function() {
+#'       left <<- left - 1
+#'       if (left > 0) left else coro::exhausted()
+#'     }
+#'   }
+#' )
+#' coro::collect(dataloader(countdown(5), batch_size = 3))
+#' @seealso [dataset()] for data that can be read by position.
+#' @concept data
 #' @export
 iterable_dataset <- function(name, inherit = IterableDataset, ..., private = NULL, active = NULL,
                              parent_env = parent.frame()) {

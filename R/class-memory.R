@@ -1,46 +1,45 @@
-#' See and free the memory of tensors
+#' Free the memory of tensors early
 #'
 #' @description
-#' A tensor's memory is released when R collects it, and torch has R collect as memory grows. These
-#' functions release it sooner, and say how much is in use.
+#' A tensor's memory is released when R's garbage collector finds that the tensor is no longer used.
+#' torch runs the collector as memory grows, so most programs need nothing more. These functions
+#' release memory at a moment that you choose.
 #'
-#' * `torch_free()` releases tensors now. Using one afterwards is an error of class
-#'   `torch_freed_tensor_error`, under whatever name it is reached.
-#' * `with_torch_scope()` runs `code` in an environment of its own, as [local()] does, and then
-#'   releases every tensor made there that is no longer reachable. The result, and whatever the code
-#'   stored elsewhere, stay valid.
-#' * `torch_memory_usage()` gives the bytes in use now, and the most since the start or
-#'   `torch_reset_peak_memory()`.
+#' * `torch_free()` releases the given tensors now. To use one afterwards, under any name, is an
+#'   error of class `torch_freed_tensor_error`.
+#' * `with_torch_scope()` runs `code` in an environment of its own, as [base::local()] does. It then
+#'   releases each tensor that was made there and can no longer be reached. The result stays valid,
+#'   and so does anything that the code stored elsewhere.
 #'
 #' @details
-#' Memory that a view, a graph or a copy made by `$detach()` shares stays until they go too. Inside
-#' a hook or a backward function, `torch_free()` leaves the release to R's collector.
+#' A view, a result of `$detach()` and the graph of a backward pass may share a tensor's memory.
+#' That memory stays until they are gone too. Inside a hook or a backward function, `torch_free()`
+#' leaves the release to R's collector.
 #'
-#' Released blocks are kept for reuse. [cpu_cache_flush()] and [cuda_empty_cache()] give them back
-#' to the system.
+#' torch keeps released memory for its next tensors. [cpu_cache_flush()] and [cuda_empty_cache()]
+#' give it back to the system.
 #'
-#' A scope costs one minor garbage collection, and a full one as well if a new tensor outlives it
-#' outside the result.
+#' A scope costs a quick garbage collection. It costs a full one too, if a tensor that it made is
+#' still alive and is not a part of the result.
 #'
-#' @param ... Tensors, modules, optimizers, or lists of them. A module's parameters, gradients and
-#'   buffers are freed, and an optimizer's state but not its parameters. Other items of a list are
-#'   passed over.
+#' @param ... Tensors, modules, optimizers, or lists of them. For a module, its parameters,
+#'   gradients and buffers are freed. For an optimizer, its state is freed, but not its parameters.
+#'   Other items of a list are skipped.
 #' @param code The code to run.
-#' @return `with_torch_scope()` returns the value of `code`. `torch_memory_usage()` returns a data
-#'   frame with a row for the CPU and each GPU that has held a tensor, and the columns `device`,
-#'   `live`, `peak` and `cached`, in bytes. `live` includes garbage that R has yet to collect. The
-#'   others return `NULL`, invisibly.
+#' @return `torch_free()` gives `NULL`, invisibly. `with_torch_scope()` gives the value of `code`.
 #' @examplesIf torch_is_installed()
-#' torch_reset_peak_memory()
+#' # The large tensor is released as the scope ends, and the sum is kept
 #' total <- with_torch_scope({
-#'   x <- torch_ones(1000, 1000)
-#'   x$sum()
+#'   large <- torch_ones(1000, 1000)
+#'   large$sum()
 #' })
-#' torch_memory_usage()
+#' total
 #'
 #' model <- nn_linear(1000, 1000)
 #' torch_free(model)
 #' try(model(torch_ones(1000)))
+#' @seealso [torch_memory_usage()] to see how much is in use.
+#' @concept memory and profiling
 #' @export
 torch_free <- function(...) {
   objects <- list(...)
@@ -94,7 +93,35 @@ collect_scope <- function(start, result) {
   }
 }
 
-#' @rdname torch_free
+#' See how much memory tensors use
+#'
+#' @description
+#' R's own tools, such as [base::gc()] and [utils::object.size()], do not see the memory of tensors.
+#'
+#' * `torch_memory_usage()` reports that memory for each device.
+#' * `torch_reset_peak_memory()` sets each peak to what is in use now. Call it before the code whose
+#'   peak you want to measure.
+#'
+#' @return `torch_memory_usage()` gives a data frame. It has a row for the CPU, and one for each GPU
+#'   that has held a tensor. Its columns are:
+#' * `device`: the name, such as `"cpu"` or `"cuda:0"`.
+#' * `live`: the bytes that tensors hold now. That includes unused tensors which R has yet to
+#'   collect.
+#' * `peak`: the highest value of `live` since the start, or since the last reset.
+#' * `cached`: the bytes that were released and are kept for reuse.
+#'
+#' `torch_reset_peak_memory()` gives `NULL`, invisibly.
+#' @examplesIf torch_is_installed()
+#' torch_reset_peak_memory()
+#' x <- torch_ones(1000, 1000) # a million numbers of 4 bytes
+#' torch_memory_usage()
+#'
+#' # `live` falls, and `peak` stays
+#' torch_free(x)
+#' torch_memory_usage()
+#' @seealso [torch_free()], [cuda_memory_stats()] for more about a GPU, and [with_torch_profiler()]
+#'   for the memory of each operator.
+#' @concept memory and profiling
 #' @export
 torch_memory_usage <- function() {
   gpus <- .Call(ffi_gpus_in_use)
@@ -112,7 +139,7 @@ gpu_memory_usage <- function(index) {
   c(used$current, used$peak, statistics$reserved_bytes$all$current - used$current)
 }
 
-#' @rdname torch_free
+#' @rdname torch_memory_usage
 #' @export
 torch_reset_peak_memory <- function() {
   .Call(ffi_cpu_peak_reset)

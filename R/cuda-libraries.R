@@ -1,12 +1,19 @@
 #' Versions of CUDA and cuDNN
 #'
-#' The versions that libtorch was built with. They need no GPU, and are an error for a build without
-#' CUDA. [torch_sitrep()] shows the driver's version and the cuDNN that is really loaded.
+#' @description
+#' * `cuda_runtime_version()` gives the version of CUDA that libtorch was built with.
+#' * `backends_cudnn_version()` gives the version of cuDNN that it was built with.
 #'
-#' @return A [numeric_version()].
-#' @examplesIf torch_is_installed() && backends_cudnn_is_available()
-#' cuda_runtime_version()
-#' backends_cudnn_version()
+#' They need no GPU. But they are errors if the installed backend was built without CUDA.
+#'
+#' @return A [base::numeric_version()], which you can compare with a string such as `"12.4"`.
+#' @examplesIf torch_is_installed()
+#' # With a backend for the CPU only, these are errors
+#' try(cuda_runtime_version())
+#' try(backends_cudnn_version() >= "9.0")
+#' @seealso [torch_sitrep()] shows the version of the driver, and that of the cuDNN which is really
+#'   loaded.
+#' @concept gpu
 #' @export
 cuda_runtime_version <- function() {
   code <- .Call(ffi_setting_get, "cuda_runtime_version")
@@ -32,24 +39,37 @@ lacks_library <- function(name) {
   runtime_error("This build of libtorch has no ", name, ".", class = "torch_device_error")
 }
 
-#' Switches for cuDNN and TF32
+#' Trade speed against exactness on a GPU
 #'
-#' Like [options()], these set the switches that are given, for the whole process, and return all as
-#' they were. `do.call()` with that list restores them.
+#' @description
+#' * `backends_cudnn_flags()` sets the switches of cuDNN. That is NVIDIA's library for convolutions,
+#'   batch normalization and recurrent layers.
+#' * `backends_cuda_matmul_flags()` sets the switch for matrix products.
 #'
-#' @param enabled Whether convolutions, batch normalization and RNNs use cuDNN. Without it they are
-#'   slower. At first `TRUE`, unless cuDNN fails the start-up check.
-#' @param benchmark Whether cuDNN times its algorithms for each new input shape and keeps the
-#'   fastest. It pays when the shapes repeat. At first `FALSE`.
-#' @param deterministic Whether cuDNN uses only convolution algorithms that give the same result in
-#'   every run. Keep `benchmark` off too. At first `FALSE`.
-#' @param allow_tf32 Whether GPUs from Ampere on may round float32 inputs to a 10-bit mantissa,
-#'   which is faster. At first `TRUE` for cuDNN and `FALSE` for matrix products.
-#' @return A named list of the switches before the call, invisibly if any was given.
+#' They work like [base::options()]. Each changes only the switches that you give, for the whole R
+#' process, and returns the earlier values. With no argument, it just shows them. They need no GPU.
+#'
+#' @param enabled Whether cuDNN is used. Without it, those layers are slower. At first it is `TRUE`,
+#'   unless cuDNN fails the check that [torch_sitrep()] describes.
+#' @param benchmark If `TRUE`, cuDNN times its algorithms for each new shape of input, and keeps the
+#'   fastest. That pays when the shapes repeat. At first it is `FALSE`.
+#' @param deterministic If `TRUE`, cuDNN uses only those algorithms for convolutions that give the
+#'   same result in every run. Keep `benchmark` off too. At first it is `FALSE`.
+#' @param allow_tf32 If `TRUE`, a GPU of the Ampere generation or later may round float32 inputs to
+#'   the TF32 format. That is faster, but keeps only 10 bits after the point, or about 3 decimal
+#'   digits. At first it is `TRUE` for cuDNN and `FALSE` for matrix products.
+#' @return A named list with `TRUE` or `FALSE` for each switch, as it was before the call. It is
+#'   invisible if you gave a switch. Pass the list to [base::do.call()] to put the switches back.
 #' @examplesIf torch_is_installed()
-#' before <- backends_cudnn_flags(benchmark = TRUE)
-#' backends_cudnn_flags()$benchmark
+#' before <- backends_cudnn_flags(deterministic = TRUE)
+#' str(backends_cudnn_flags())
 #' do.call(backends_cudnn_flags, before)
+#'
+#' # Faster and less exact matrix products
+#' before <- backends_cuda_matmul_flags(allow_tf32 = TRUE)
+#' do.call(backends_cuda_matmul_flags, before)
+#' @seealso [with_autocast()] for 16-bit arithmetic.
+#' @concept gpu
 #' @export
 backends_cudnn_flags <- function(enabled = NULL, benchmark = NULL, deterministic = NULL,
                                  allow_tf32 = NULL) {

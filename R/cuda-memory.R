@@ -1,18 +1,40 @@
-#' GPU memory
+#' See and release GPU memory
 #'
-#' torch keeps the GPU memory of freed tensors for reuse, so `nvidia-smi` shows more than the
-#' tensors hold. `cuda_empty_cache()` runs R's garbage collector and gives what is free back to the
-#' driver, for other programs to use. torch does the same by itself before it runs out of memory.
+#' @description
+#' When a tensor on a GPU is freed, torch keeps its memory in a cache for the next tensors. So
+#' `nvidia-smi` shows more memory in use than your tensors hold.
 #'
-#' @param device A GPU's number from 0, a string such as `"cuda:1"`, or a device.
-#' @return `cuda_memory_stats()` gives a nested list with the names of PyTorch's `memory_stats()`.
-#'   `$allocated_bytes` is what tensors hold, those that R has yet to collect included, and
-#'   `$reserved_bytes` adds the cache. Each has the pools `all`, `small_pool` and `large_pool`, and
-#'   each pool the numbers `current`, `peak`, `allocated` and `freed`. `cuda_memory_summary()`
-#'   prints the main ones and gives the list invisibly.
-#' @examplesIf torch_is_installed() && cuda_is_available()
-#' x <- torch_zeros(1000, device = "cuda")
-#' cuda_memory_stats()$allocated_bytes$all$current
+#' * `cuda_memory_stats()` gives the figures for one GPU.
+#' * `cuda_memory_summary()` prints the main ones, in MiB.
+#' * `cuda_empty_cache()` runs R's garbage collector, and then gives the cache back to the driver.
+#'   Call it to leave room for other programs. torch does the same by itself before it runs out of
+#'   memory.
+#'
+#' If CUDA cannot be used, these are errors that say why.
+#'
+#' @inheritParams cuda_current_device
+#' @return `cuda_memory_stats()` gives a nested list of numbers. Its names are those of PyTorch's
+#'   `memory_stats()`. The two main items are:
+#' * `allocated_bytes`: what tensors hold. That includes unused tensors which R has yet to collect.
+#' * `reserved_bytes`: the same, plus the cache.
+#'
+#' Each of them has the parts `all`, `small_pool` and `large_pool`. Each part has four numbers: the
+#' `current` value, its `peak`, and the totals that have been `allocated` and `freed` so far.
+#'
+#' `cuda_memory_summary()` gives the same list, invisibly. `cuda_empty_cache()` gives `NULL`,
+#' invisibly.
+#' @examplesIf torch_is_installed()
+#' if (cuda_is_available()) {
+#'   x <- torch_zeros(1e6, device = "cuda")
+#'   print(cuda_memory_stats()$allocated_bytes$all$current)
+#'
+#'   rm(x)
+#'   cuda_empty_cache()
+#'   cuda_memory_summary()
+#' }
+#' @seealso [torch_memory_usage()] for a short table of all devices, and [cuda_memory_snapshot()]
+#'   for each block.
+#' @concept memory and profiling
 #' @export
 cuda_memory_stats <- function(device = cuda_current_device()) {
   pairs <- matrix(device_property(usable_gpu(device), "memory_statistics"), nrow = 2L)
@@ -54,25 +76,42 @@ cuda_empty_cache <- function() {
   device_command(gpu, "empty_cache")
 }
 
-#' Snapshots of GPU memory
+#' Take a snapshot of GPU memory
 #'
-#' A snapshot lists every block that torch holds on the GPUs, and the allocations recorded since
-#' `cuda_record_memory_history()`. It is in the format of PyTorch's `memory_viz` viewer. Its stacks
-#' show C++ functions, not R's.
+#' @description
+#' A snapshot lists every block of memory that torch holds on the GPUs. Use it to see why memory
+#' runs out.
 #'
-#' @param enabled `"all"` records allocations and releases, `"state"` only what is now allocated,
-#'   and `NULL` stops recording.
-#' @param context Which entries get a stack: `"state"` for live blocks, `"alloc"` for past
-#'   allocations too, `"all"` for releases as well, or `NULL` for none.
-#' @param stacks `"all"` records C++ stacks. `"python"` is faster and leaves them empty.
+#' * `cuda_record_memory_history()` starts or stops a record of allocations. Later snapshots include
+#'   that record.
+#' * `cuda_memory_snapshot()` takes a snapshot.
+#' * `cuda_dump_memory_snapshot()` takes one and writes it to a file.
+#'
+#' Open the file in PyTorch's viewer, `memory_viz`. The call stacks in it show C++ functions, and
+#' not your R code.
+#'
+#' @param enabled What to record. `"all"` records each allocation and each release. `"state"`
+#'   records only the blocks that are allocated now. `NULL` stops the record.
+#' @param context Which entries get a call stack. `"state"` gives one to the blocks in use.
+#'   `"alloc"` adds past allocations, and `"all"` adds releases too. With `NULL`, none gets one.
+#' @param stacks `"all"` records the C++ call stacks. `"python"` is faster, and leaves them empty.
 #' @param max_entries How many of the latest events to keep. Raise it to see a history.
-#' @param filepath The file to write.
-#' @return `cuda_memory_snapshot()` gives a raw vector.
-#' @examplesIf torch_is_installed() && cuda_is_available()
-#' cuda_record_memory_history("all", max_entries = 1e5)
-#' x <- torch_zeros(1000, device = "cuda")
-#' cuda_dump_memory_snapshot(tempfile(fileext = ".pickle"))
-#' cuda_record_memory_history(NULL)
+#' @param filepath The name of the file to write.
+#' @return `cuda_memory_snapshot()` gives a raw vector with the bytes of the file, in Python's
+#'   pickle format. The others give `NULL`, invisibly.
+#' @examplesIf torch_is_installed()
+#' if (cuda_is_available()) {
+#'   cuda_record_memory_history("all", max_entries = 1e5)
+#'   x <- torch_zeros(1000, device = "cuda")
+#'   print(length(cuda_memory_snapshot()))
+#'
+#'   path <- tempfile(fileext = ".pickle")
+#'   cuda_dump_memory_snapshot(path)
+#'   cuda_record_memory_history(NULL)
+#'   unlink(path)
+#' }
+#' @seealso [cuda_memory_stats()] for the totals.
+#' @concept memory and profiling
 #' @export
 cuda_record_memory_history <- function(enabled, context = "all", stacks = "all", max_entries = 1) {
   if (missing(enabled)) type_error("`enabled` is missing. Give \"all\", \"state\" or NULL.")

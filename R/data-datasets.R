@@ -1,17 +1,40 @@
-#' Datasets from tensors and from other datasets
+#' Make a dataset from tensors, or from a part of another
 #'
-#' Item `i` of a `tensor_dataset()` is a list of each tensor's slice `i` along its first dimension.
-#' `ds[i]` keeps that dimension and `ds[[i]]` drops it. The field `tensors` holds the tensors.
+#' @description
+#' * `tensor_dataset()` makes a dataset from tensors whose first dimension runs over the items. Item
+#'   `i` is a list with slice `i` of each tensor.
+#' * `dataset_subset()` makes a dataset from some items of another. Its item `i` is item
+#'   `indices[i]` of `dataset`. Use it to split data into a training set and a validation set.
 #'
-#' Item `i` of a `dataset_subset()` is item `indices[i]` of `dataset`, which is not copied.
+#' Neither copies the data.
 #'
-#' @param ... Tensors whose first dimensions have the same size. Their names become the items'.
-#' @param dataset A [dataset()].
-#' @param indices Positions in `dataset`, from 1. They may repeat.
-#' @return A dataset.
+#' @details
+#' For a tensor dataset `ds`, `ds[i]` gives a batch. It keeps the first dimension, and `i` may have
+#' several positions. `ds[[i]]` gives one item, without that dimension. `ds$tensors` is the list of
+#' the tensors.
+#'
+#' Positions count from 1. A negative `i` counts from the end, so `ds[-1]` is the last item.
+#'
+#' @param ... Tensors whose first dimensions have the same size. If you name them, each item and
+#'   each batch has those names.
+#' @param dataset A [dataset()] that is read by position.
+#' @param indices Positions in `dataset`, from 1, as a vector or a tensor. They may repeat.
+#' @return A dataset, to give to [dataloader()]. The tensors in its items keep their dtype.
 #' @examplesIf torch_is_installed()
-#' ds <- tensor_dataset(x = torch_randn(10, 3), y = torch_arange(1, 10))
-#' dataset_subset(ds, c(2, 4, 6))[1:2]
+#' ds <- tensor_dataset(
+#'   x = torch_tensor(as.matrix(iris[1:4])),
+#'   y = torch_tensor(as.integer(iris$Species))
+#' )
+#' length(ds)
+#' ds[[1]]
+#' ds[1:2]$x
+#'
+#' held_out <- sample(length(ds), 30)
+#' validation <- dataset_subset(ds, held_out)
+#' training <- dataset_subset(ds, setdiff(seq_along(ds), held_out))
+#' c(length(training), length(validation))
+#' @seealso [dataset()] for data that must be read or prepared item by item.
+#' @concept data
 #' @export
 tensor_dataset <- dataset(
   "tensor_dataset",

@@ -3,32 +3,49 @@
 
 #' Loop over batches with a plain `for`
 #'
-#' `enumerate()` returns a list with one handle for each batch of a pass over a loader. A handle
-#' fetches its batch when it is first used and lets the previous one go, so the loop holds one batch
-#' at a time. [coro::loop()] does the same with no handles and none of the limits below.
+#' R's `for` cannot loop over a [dataloader()] directly. `enumerate()` makes that possible, as in
+#' `for (b in enumerate(loader))`.
 #'
-#' A handle stands in for its batch under `$`, `[[`, `[`, `length()`, `names()`, `dim()`,
-#' `as.list()`, `lapply()`, printing, conversion to R values and arithmetic with R values.
-#' **`b[]` is the batch itself**: use that to pass a whole batch, such as a bare tensor, to a module
-#' or a torch function. Assigning into a handle also turns it into the batch.
+#' It returns a list with a handle for each batch of one pass. A handle fetches its batch when you
+#' first use it, and lets the previous batch go. So the loop holds only one batch at a time.
 #'
-#' A handle always gives the same batch, whichever handles were used before it. The order is drawn
-#' when `enumerate()` is called, and so are seeds for the dataset's own random draws (R's and
-#' torch's), which therefore differ from those under `coro::loop()`. Items must depend on nothing
-#' else that changes during the pass.
+#' [coro::loop()] is the other way to loop. It gives the batches themselves, and has none of the
+#' limits below.
 #'
-#' An iterable dataset is read once, and its batches are copied to a temporary file of up to 4 GiB
-#' so that earlier handles keep working. If its length is known, that many batches are read as they
-#' are needed. If not, `enumerate()` first reads it to the end, and fails if it outgrows the file or
-#' has more than 100,000 batches.
+#' @section Using a handle:
+#' A handle `b` acts like its batch under `$`, `[[`, `[`, `length()`, `names()`, `dim()`,
+#' `as.list()` and `lapply()`. You can also print it, convert it to R values, and use it in
+#' arithmetic with R values.
 #'
-#' @param x A [dataloader()].
-#' @param max_len The most batches to take. Give it for a dataset or sampler that never ends.
+#' **`b[]` is the batch itself.** Use that to pass a whole batch, such as a bare tensor, to a module
+#'   or a torch function. Assigning into a handle, as in `b$x <- 0`, also turns it into the batch.
+#'
+#' @section Random numbers:
+#' A handle always gives the same batch, in whatever order you use the handles. For that,
+#' `enumerate()` draws the order of the items at once. It also draws seeds for any random numbers
+#' that the dataset takes from R or torch. So those numbers differ from the ones under
+#' `coro::loop()`. An item must not depend on anything else that changes during the pass.
+#'
+#' @section Iterable datasets:
+#' An iterable dataset is read only once. Its batches are copied to a temporary file of up to 4 GiB,
+#' so that earlier handles keep working.
+#'
+#' If its length is known, the batches are read as you need them. If not, `enumerate()` first reads
+#' it to the end. That fails if the batches outgrow the file, or if there are more than 100,000 of
+#' them.
+#'
+#' @param x A loader from [dataloader()].
+#' @param max_len The largest number of batches to take. Give it for a dataset or a sampler that
+#'   never ends.
 #' @param ... Arguments for methods.
-#' @return A list of handles.
+#' @return A list with a handle for each batch.
 #' @examplesIf torch_is_installed()
-#' dl <- dataloader(tensor_dataset(x = torch_arange(1, 6)), batch_size = 2)
-#' for (b in enumerate(dl)) print(sum(b$x)$item())
+#' loader <- dataloader(tensor_dataset(x = torch_tensor(1:6)), batch_size = 2)
+#' for (b in enumerate(loader)) print(as_array(b$x))
+#'
+#' # The first two batches only, each as a real list
+#' for (b in enumerate(loader, max_len = 2)) print(class(b[]))
+#' @concept data
 #' @export
 enumerate <- function(x, ...) UseMethod("enumerate")
 

@@ -97,72 +97,7 @@ pinning <- function(fetch, loader) {
   function(...) rapply(list(fetch(...)), pin, "torch_tensor", how = "replace")[[1L]]
 }
 
-#' Load a dataset in batches
-#'
-#' Loop over a loader with [coro::loop()] or [enumerate()], or step through it with
-#' `dataloader_make_iter()` and `dataloader_next()`. Its `length()` is the number of batches, or
-#' `NA` if the dataset or the sampler does not know its own.
-#'
-#' @section How items become a batch:
-#' | Each item is | The batch is |
-#' |---|---|
-#' | a tensor, an array or a longer vector | a tensor with a new first dimension |
-#' | one integer or factor value, double, or logical | a 1-d int64, float or bool tensor |
-#' | one string, or several | a character vector, or a matrix with a row for each item |
-#' | a list | a list with the same names, each element batched by these rules |
-#' | `NULL` | `NULL` |
-#'
-#' Items that differ in type, dtype, shape, names or factor levels are an error. What `.getbatch()`
-#' returns is a batch already: its numeric and logical values become tensors and nothing is stacked.
-#'
-#' @section Workers:
-#' With `num_workers` above 0, that many other R processes make the batches, each on one thread and
-#' up to two batches ahead. The batches arrive in the usual order. One worker alone reads an
-#' iterable dataset, so that no item is repeated.
-#'
-#' The processes start with the first pass and end when the loader is garbage-collected or R ends.
-#' At the start of each pass they get a new copy of the dataset, its loader's functions and the
-#' global variables that these use, and take this session's packages, methods, options and settings.
-#' They do not see later changes until the next pass, and their own changes are dropped. Each gets a
-#' seed, drawn from R's generator (see [set.seed()]), for both R's and torch's. Open connections
-#' cannot be copied: open them in the dataset's methods or in `worker_init_fn`.
-#'
-#' A worker's errors, warnings and messages are signalled here, with the batch that they belong to.
-#' Its death or a time-out is an error of class `torch_worker_error`, which ends the pass.
-#'
-#' @param dataset A [dataset()] or an [iterable_dataset()].
-#' @param batch_size The number of items in a batch, or `NULL` to take them one at a time with no
-#'   batch dimension.
-#' @param shuffle Draw a new order for each pass? It follows [torch_manual_seed()]. Iterable
-#'   datasets keep their own order.
-#' @param sampler A [sampler()] of positions, such as [torch_weighted_random_sampler()]. It takes
-#'   the place of `shuffle`.
-#' @param batch_sampler A sampler of vectors of positions. It takes the place of `batch_size`,
-#'   `shuffle`, `sampler` and `drop_last`.
-#' @param collate_fn A function that makes the batch from the list of items, or from the result of
-#'   `.getbatch()`.
-#' @param drop_last Leave out a last batch that is smaller than `batch_size`?
-#' @param num_workers The number of worker processes. With 0, this process makes the batches.
-#' @param pin_memory Put the batches' tensors in page-locked memory, from which a GPU copies
-#'   faster? It does nothing where there is no GPU.
-#' @param timeout The seconds to wait for a worker's batch. There is no limit unless it is positive.
-#' @param worker_init_fn A function that each worker calls with its number, from 1, at the start of
-#'   each pass, after it is seeded.
-#' @param worker_globals More variables for the workers' global environment, such as those whose
-#'   names the code makes up as it runs: a named list, or the names of variables that are visible
-#'   where `dataloader()` is called.
-#' @param worker_packages The names of packages to attach in the workers, besides torch and those
-#'   that are attached here.
-#' @param x Any object.
-#' @param dataloader A loader.
-#' @param iter An iterator from `dataloader_make_iter()`.
-#' @param completed The value to return after the last batch.
-#' @return `dataloader()` returns a loader, `dataloader_make_iter()` an iterator over one pass, and
-#'   `dataloader_next()` its next batch.
-#' @examplesIf torch_is_installed()
-#' ds <- tensor_dataset(x = torch_randn(10, 3), y = torch_randn(10))
-#' dl <- dataloader(ds, batch_size = 4, shuffle = TRUE)
-#' coro::loop(for (batch in dl) print(batch$x$shape))
+#' @rdname dataloader
 #' @export
 dataloader <- function(dataset, batch_size = 1, shuffle = FALSE, sampler = NULL,
                        batch_sampler = NULL, num_workers = 0, collate_fn = NULL,
@@ -243,14 +178,14 @@ worker_global_values <- function(globals, env) {
 #' @export
 is_dataloader <- function(x) inherits(x, "dataloader")
 
-#' @rdname dataloader
+#' @rdname dataloader_make_iter
 #' @export
 dataloader_make_iter <- function(dataloader) {
   if (!is_dataloader(dataloader)) wrong_type(dataloader, "dataloader", "a `dataloader()`")
   dataloader$.iter()
 }
 
-#' @rdname dataloader
+#' @rdname dataloader_make_iter
 #' @export
 dataloader_next <- function(iter, completed = NULL) {
   .next <- if (is.environment(iter)) .subset2(iter, ".next")

@@ -1,19 +1,30 @@
 #' Draw items with given weights
 #'
-#' Each pass of a [dataloader()] with this sampler draws `num_samples` items, each with a chance in
-#' proportion to its weight. The draws follow [torch_manual_seed()], with any number of workers.
+#' `torch_weighted_random_sampler()` makes a [dataloader()] draw some items more often than others.
+#' Each pass draws `num_samples` items. An item's chance is in proportion to its weight, as with
+#' `prob` in [base::sample()]. Use it to show a model a rare class as often as a common one.
 #'
-#' @param weights A vector or a tensor with a weight for each item of the dataset, not for each
-#'   class. They need not add up to 1. An item of weight 0 is never drawn.
+#' The draws do not depend on the loader's number of workers.
+#'
+#' @param weights A vector or a tensor with a weight for each item of the dataset, and not for each
+#'   class. The weights must not be negative, and need not add up to 1. An item of weight 0 is never
+#'   drawn.
 #' @param num_samples The number of items in a pass.
-#' @param replacement May an item be drawn more than once in a pass?
+#' @param replacement If `TRUE`, an item may be drawn more than once in a pass. If `FALSE`, at least
+#'   `num_samples` weights must be above 0.
 #' @inheritParams torch_random_sampler
-#' @return A [sampler()]. Its field `weights` may be changed between passes.
+#' @return A sampler, to give to a loader as `sampler`. It gives integer positions, from 1. You may
+#'   assign its field `weights` between passes.
 #' @examplesIf torch_is_installed()
 #' y <- rep(1:2, c(90, 10))
+#'
+#' # Each item weighs one over the size of its class
 #' balanced <- torch_weighted_random_sampler(1 / tabulate(y)[y])
-#' loader <- dataloader(tensor_dataset(torch_tensor(y)), batch_size = 100, sampler = balanced)
-#' table(as.integer(coro::collect(loader)[[1]][[1]]))
+#' ds <- tensor_dataset(y = torch_tensor(y))
+#' loader <- dataloader(ds, batch_size = 100, sampler = balanced)
+#' coro::loop(for (batch in loader) print(table(as_array(batch$y))))
+#' @seealso [torch_random_sampler()] for equal weights.
+#' @concept data
 #' @export
 torch_weighted_random_sampler <- sampler(
   "utils_sampler_weighted_random",

@@ -1,24 +1,43 @@
-#' Samplers
+#' Choose the order of a loader's items
 #'
-#' These choose the order in which a [dataloader()] fetches items. Each pass makes new draws.
-#' * `torch_sequential_sampler()` keeps the dataset's order.
-#' * `torch_random_sampler()` shuffles it, as `shuffle = TRUE` does.
-#' * `torch_subset_random_sampler()` shuffles some of its positions.
-#' * `torch_batch_sampler()` puts another sampler's positions in batches, for `batch_sampler`.
+#' @description
+#' A sampler gives a [dataloader()] the positions of the items to fetch. A random sampler draws anew
+#' for each pass.
 #'
-#' @param data_source A dataset.
-#' @param replacement Draw each item independently, instead of each once before any is repeated?
-#' @param num_samples The number of items in a pass. With `NULL`, it is the dataset's length.
-#' @param generator A [torch_generator()], or `NULL` to follow [torch_manual_seed()].
+#' * `torch_sequential_sampler()` takes every item in the dataset's order. A loader does that by
+#'   default.
+#' * `torch_random_sampler()` takes the items in a random order, as `shuffle = TRUE` does. With its
+#'   other arguments it draws like [base::sample()].
+#' * `torch_subset_random_sampler()` takes only the items at `indices`, in a random order.
+#' * `torch_batch_sampler()` groups the positions from another sampler into batches. Give it to a
+#'   loader as `batch_sampler`. Give the other three as `sampler`.
+#'
+#' @param data_source A dataset that is read by position.
+#' @param replacement If `TRUE`, each draw is independent, so an item may come several times or not
+#'   at all. If `FALSE`, every item comes once before any is repeated.
+#' @param num_samples The number of items in a pass. `NULL` means the length of the dataset.
+#' @param generator A [torch_generator()] to draw from. With `NULL`, the draws follow
+#'   [torch_manual_seed()].
 #' @param indices Positions in the dataset, from 1.
-#' @param sampler A sampler of positions.
-#' @inheritParams dataloader
+#' @param sampler A sampler that gives one position at a time.
 #' @param batch_size The number of positions in a batch.
-#' @return A [sampler()].
-#' @seealso [torch_weighted_random_sampler()], [torch_distributed_sampler()]
+#' @param drop_last If `TRUE`, the last batch is left out when it is smaller than `batch_size`.
+#' @return A sampler. It gives integer positions, from 1. Its `length()` is the number of positions
+#'   in a pass, or for a batch sampler the number of batches.
 #' @examplesIf torch_is_installed()
-#' ds <- tensor_dataset(torch_tensor(1:10))
-#' coro::collect(dataloader(ds, batch_size = 5, sampler = torch_subset_random_sampler(6:10)))
+#' ds <- tensor_dataset(x = torch_tensor(c(10, 20, 30, 40, 50)))
+#' positions <- function(sampler) unlist(coro::collect(sampler))
+#'
+#' positions(torch_sequential_sampler(ds))
+#' positions(torch_random_sampler(ds))
+#' positions(torch_random_sampler(ds, replacement = TRUE, num_samples = 8))
+#' positions(torch_subset_random_sampler(c(1, 3, 5)))
+#'
+#' pairs <- torch_batch_sampler(torch_sequential_sampler(ds), 2, drop_last = TRUE)
+#' coro::loop(for (batch in dataloader(ds, batch_sampler = pairs)) print(as_array(batch$x)))
+#' @seealso [torch_weighted_random_sampler()], [torch_distributed_sampler()], and [sampler()] to
+#'   write your own.
+#' @concept data
 #' @export
 torch_random_sampler <- sampler(
   "utils_sampler_random",

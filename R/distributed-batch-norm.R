@@ -1,39 +1,61 @@
 #' Batch normalization across processes
 #'
 #' @description
-#' While training in a group (see [torch_distributed_init()]), `nn_sync_batch_norm()` takes its mean
-#' and variance from the batches of all the ranks together. Its values, gradients and running
-#' estimates are those of [nn_batch_norm2d()] and its relatives on the joined batch. Use it where
-#' each rank's batch is too small for good statistics. The batches may differ in size, or be empty.
+#' `nn_sync_batch_norm()` is batch normalization for distributed training. It takes the mean and the
+#' variance of each channel from the batches of all the ranks together. Use it when the batch of one
+#' rank is too small to give good statistics.
 #'
-#' Its input has shape (batch, channels, ...). After `$eval()`, and outside a group, it is plain
-#' batch normalization. The two have the same state dict.
+#' `nn_convert_sync_batch_norm()` replaces each batch normalization layer of a model by this one, in
+#' place.
 #'
-#' `nn_convert_sync_batch_norm()` replaces each batch normalization in a model, in place. The new
-#' layers hold the same tensors, so an optimizer keeps working. A layer that has hooks or children,
-#' or whose class is your own, is an error, and nothing changes.
+#' @section The layer:
+#' Call it as `layer(input)`. The input has the shape `(batch, channels, ...)`, and the output has
+#' the same shape. The ranks' batches may differ in size, or be empty.
+#'
+#' Each channel becomes `(x - mean) / sqrt(variance + eps) * weight + bias`. The values, the
+#' gradients and the running estimates are those that [nn_batch_norm2d()] and its relatives would
+#' give for all the batches joined.
+#'
+#' The parameters `weight` and `bias` start as 1 and 0. The buffers `running_mean` and `running_var`
+#' start as 0 and 1. Each has the shape `(num_features)`. The state dict is that of plain batch
+#' normalization, so either layer can load the other's.
+#'
+#' After `$eval()`, and outside a group, the layer is plain batch normalization and waits for no
+#' other rank.
+#'
+#' @section Converting a model:
+#' The new layers hold the same tensors as the old, so an optimizer that you have made keeps
+#' working. A layer cannot be converted if it has hooks or children, or if its class is your own.
+#' That is an error, and the model stays as it was.
 #'
 #' @section Keeping the ranks in step:
-#' In training, each forward and backward pass through the layer waits for the other ranks, also
-#' inside [with_no_grad_sync()]. So all must run the same layers in the same order. Call `$eval()`
-#' before one rank runs the model alone.
+#' In training, each forward and backward pass through the layer waits for the other ranks. That
+#' holds inside [with_no_grad_sync()] too. So all ranks must run the same layers in the same order.
+#' Call `$eval()` before one rank runs the model alone.
 #'
-#' For the same reason, [torch_compile()] runs a layer that is training eagerly. [jit_trace()]
-#' records it as plain batch normalization, and refuses to record its training in a group.
+#' For the same reason, [torch_compile()] does not replay this layer while it trains. [jit_trace()]
+#' records it as plain batch normalization, and refuses to record it while it trains in a group.
 #'
-#' @inheritParams nn_normalization
-#' @param num_features The size of the input's second dimension.
-#' @param eps A number added to the variance.
-#' @param momentum The weight of the new batch in the running estimates. `NULL` weighs all batches
-#'   equally.
-#' @param affine Whether the layer learns a scale and a shift.
+#' @param num_features The number of channels, which is the size of the input's second dimension.
+#' @param eps A small number that is added to the variance, so that there is no division by zero.
+#' @param momentum The weight of each new batch in the running estimates, as in
+#'   `(1 - momentum) * running + momentum * new`. With `NULL`, all batches weigh the same.
+#' @param affine If `TRUE`, the layer has the parameters `weight` and `bias`.
+#' @param track_running_stats If `TRUE`, the layer keeps running estimates of the mean and the
+#'   variance, and uses them after `$eval()`. If `FALSE`, it always uses those of the batch.
 #' @param module A module.
-#' @return A module. `nn_convert_sync_batch_norm()` gives `module`, or its replacement if it is a
-#'   batch normalization itself.
+#' @return `nn_sync_batch_norm()` gives a module. `nn_convert_sync_batch_norm()` gives `module`. If
+#'   `module` is itself a batch normalization layer, it gives the replacement.
 #' @examplesIf torch_is_installed()
+#' # Outside a group, each column is normalized over this batch alone
+#' layer <- nn_sync_batch_norm(2)
+#' layer(torch_tensor(rbind(c(1, 10), c(3, 30))))
+#'
 #' model <- nn_sequential(nn_conv2d(3, 8, 3), nn_batch_norm2d(8), nn_relu())
 #' model <- nn_convert_sync_batch_norm(model)
-#' class(model[[2]])
+#' class(model[[2]])[1]
+#' @seealso [nn_distributed_data_parallel()], and [torch_distributed_init()] for groups and ranks.
+#' @concept distributed training
 #' @export
 nn_sync_batch_norm <- nn_module(
   "nn_sync_batch_norm",

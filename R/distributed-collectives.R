@@ -3,34 +3,64 @@ distributed_reductions <- c("sum", "mean", "product", "min", "max")
 
 #' Exchange values between ranks
 #'
-#' Every rank of the group (see [torch_distributed_init()]) must make the same calls in the same
-#' order, with tensors of one shape and dtype. A call that differs is an error on all of them. Each
-#' call returns once its result is there, and autograd does not record it.
+#' @description
+#' These functions pass values between the ranks of a group, which are the processes that have
+#' called [torch_distributed_init()].
 #'
-#' * `torch_distributed_all_reduce()` replaces `tensor`, in place, by its combination over the
-#'   ranks. The sum of logical values is whether any is `TRUE`, and their product whether all are.
-#' * `torch_distributed_broadcast()` replaces `tensor`, in place, by that of rank `src`.
-#' * `torch_distributed_all_gather()` gives every rank's tensor.
-#' * `torch_distributed_all_gather_object()` gives every rank's R object, of any size.
+#' * `torch_distributed_all_reduce()` combines the ranks' tensors element by element, by default as
+#'   a sum. It writes the result into `tensor` on every rank.
+#' * `torch_distributed_broadcast()` copies the tensor of rank `src` into `tensor` on every rank.
+#' * `torch_distributed_all_gather()` gives every rank a list of all the ranks' tensors.
+#' * `torch_distributed_all_gather_object()` does that for any R object. The objects may differ in
+#'   size.
 #' * `torch_distributed_barrier()` waits until every rank has called it.
 #'
-#' With Gloo, some ranks may be PyTorch processes, which call `all_reduce()`, `broadcast()`,
-#' `all_gather()` and `barrier()` of `torch.distributed`. The calls are then not compared, and
-#' tensors that differ in size can end the process.
+#' @details
+#' Every rank must make the same calls in the same order, with tensors of the same shape and dtype.
+#' If one call differs, all the ranks get an error. Each call returns when its result is ready.
+#' Autograd does not record these calls.
+#'
+#' With the Gloo backend, some ranks may be PyTorch processes. They call `all_reduce()`,
+#' `broadcast()`, `all_gather()` and `barrier()` of `torch.distributed`. The calls are then not
+#' compared, and tensors that differ in size can end the process.
 #'
 #' @param tensor A dense tensor, on any device.
-#' @param op How to combine the values. The mean needs a floating-point or complex tensor.
+#' @param op How to combine the values. `"mean"` needs a floating or complex tensor. For a bool
+#'   tensor, `"sum"` tells whether any rank has `TRUE`, and `"product"` whether all have.
 #' @param src The rank that sends, from 0.
-#' @param object Any value that [serialize()] can write.
-#' @return The first two return `tensor`, invisibly. The gathering functions return a list with an
-#'   item for each rank, rank 0's first.
+#' @param object Any value that [base::serialize()] can write.
+#' @return `torch_distributed_all_reduce()` and `torch_distributed_broadcast()` give `tensor`,
+#'   invisibly. It is changed in place, and keeps its shape and dtype.
+#'
+#'   The two gathering functions give an unnamed list with an item for each rank. That of rank 0
+#'   comes first, so `result[[r + 1]]` is from rank `r`. Gathered tensors have the shape and the
+#'   dtype of `tensor`.
+#'
+#'   `torch_distributed_barrier()` gives `NULL`, invisibly.
 #' @examplesIf torch_is_installed() && torch_distributed_is_available()
-#' torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-#' correct <- torch_tensor(17)
-#' torch_distributed_all_reduce(correct)
-#' correct
-#' torch_distributed_all_gather_object(list(rank = torch_distributed_rank()))
+#' exchange <- function() {
+#'   own <- torch_tensor(10 * (torch_distributed_rank() + 1))
+#'   total <- torch_distributed_all_reduce(own$clone())
+#'   first <- torch_distributed_broadcast(own$clone(), src = 0)
+#'   each <- torch_cat(torch_distributed_all_gather(own))
+#'   processes <- torch_distributed_all_gather_object(Sys.getpid())
+#'   torch_distributed_barrier()
+#'   list(
+#'     total = total$item(), first = first$item(), each = as_array(each),
+#'     processes = unlist(processes)
+#'   )
+#' }
+#'
+#' # In a group of one
+#' torch_distributed_init(
+#'   rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+#' )
+#' str(exchange())
 #' torch_distributed_destroy()
+#'
+#' # On two ranks, which hold 10 and 20
+#' str(torch_distributed_launch(exchange, world_size = 2))
+#' @concept distributed training
 #' @export
 torch_distributed_all_reduce <- function(tensor, op = c("sum", "mean", "product", "min", "max")) {
   check_tensor(tensor)

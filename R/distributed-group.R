@@ -4,17 +4,26 @@ distributed_state <- new.env(parent = emptyenv())
 # In the order of lantern's constants.
 distributed_backends <- c("gloo", "nccl")
 
-#' Join a group of processes
+#' Join and leave a group of processes
 #'
-#' Distributed training runs one script in several R processes, called ranks and numbered from 0.
-#' Each calls `torch_distributed_init()`, which returns once all have. They can then train one model
-#' with [nn_distributed_data_parallel()] and exchange tensors with [torch_distributed_all_reduce()].
-#' On one machine, [torch_distributed_launch()] starts the ranks and joins them.
+#' @description
+#' Distributed training runs the same script in several R processes, on one machine or on many.
+#' Together they form a group. Each process is called a rank, and has a number from 0.
 #'
-#' Arguments that are left `NULL` come from the environment variables that PyTorch's `torchrun`
-#' sets, or else from Slurm's:
+#' * `torch_distributed_init()` joins this process to the group. Every rank calls it, and it returns
+#'   when all have done so.
+#' * `torch_distributed_destroy()` leaves the group. Outside a group, it does nothing.
+#' * `torch_distributed_is_available()` tells whether this installation supports a `backend`.
 #'
-#' | Argument | Variables | Without them |
+#' The ranks can then train one model with [nn_distributed_data_parallel()], and exchange tensors
+#' with [torch_distributed_all_reduce()]. On one machine, it is simpler to call
+#' [torch_distributed_launch()], which starts the ranks and joins them for you.
+#'
+#' @section Settings from the environment:
+#' An argument that you leave as `NULL` is read from an environment variable. PyTorch's `torchrun`
+#' sets the first variable in each row, and Slurm sets the second.
+#'
+#' | Argument | Variables | If none is set |
 #' |---|---|---|
 #' | `rank` | `RANK`, `SLURM_PROCID` | An error |
 #' | `world_size` | `WORLD_SIZE`, `SLURM_NTASKS` | An error |
@@ -23,32 +32,41 @@ distributed_backends <- c("gloo", "nccl")
 #' | `master_port` | `MASTER_PORT` | 29500 |
 #'
 #' @section Failures:
-#' When a rank ends or stalls, the call that waits for it is an error of class
-#' `torch_distributed_error`, after `timeout` seconds at the latest. That, or an interrupt during
-#' the wait, closes the group: its later calls are errors too, until `torch_distributed_destroy()`.
+#' If a rank ends or stalls, a call that waits for it fails after at most `timeout` seconds. The
+#' error has the class `torch_distributed_error`.
+#'
+#' Such an error closes the group, and so does an interrupt during the wait. Later calls on the
+#' group are then errors too. Call `torch_distributed_destroy()` before you join a new one.
 #'
 #' @section Security:
-#' The ranks' connections have no authentication and no encryption. Anyone who can reach their ports
-#' can read and change what they send, so use a network that you trust. The ranks listen only on the
-#' interface that leads to `master_addr`.
+#' The connections between ranks have no authentication and no encryption. Anyone who can reach
+#' their ports can read and change what they send, so use a network that you trust. The ranks listen
+#' only on the network interface that leads to `master_addr`.
 #'
-#' @param backend `"gloo"` sends tensors from the host's memory, and copies them there from a GPU.
-#'   `"nccl"` sends them between GPUs, on Linux. It needs a GPU for each rank, and makes the one
-#'   numbered `local_rank` the current device.
-#' @param rank This process's number, from 0.
-#' @param world_size The number of ranks.
-#' @param local_rank This process's number among the ranks on its machine, from 0.
-#' @param master_addr,master_port Where rank 0 listens for the others.
+#' @param backend The library that carries the tensors. `"gloo"` sends them from main memory, and
+#'   first copies them there if they are on a GPU. `"nccl"` sends them straight between GPUs, on
+#'   Linux only. It needs a GPU for each rank, and makes GPU number `local_rank` the current one.
+#' @param rank The number of this process, from 0 to `world_size - 1`.
+#' @param world_size The number of ranks in the group.
+#' @param local_rank The number of this process among the ranks on its machine, from 0.
+#' @param master_addr,master_port The address and the port at which rank 0 listens for the others. A
+#'   group of one may give the port 0, which means any free port.
 #' @param timeout The seconds to wait for the other ranks in any one call.
-#' @param join_timeout The seconds to wait for them to start.
-#' @return `torch_distributed_init()` and `torch_distributed_destroy()` return `NULL`, invisibly.
-#'   Outside a group, the rank and local rank are 0 and the world size is 1.
-#'   `torch_distributed_is_available()` tells whether lantern was built with `backend`.
-#' @examplesIf torch_is_installed() && torch_distributed_is_available()
-#' # A group of one, on any free port.
-#' torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-#' torch_distributed_world_size()
-#' torch_distributed_destroy()
+#' @param join_timeout The seconds to wait for the other ranks to join.
+#' @return `torch_distributed_is_available()` gives `TRUE` or `FALSE`. The others give `NULL`,
+#'   invisibly.
+#' @examplesIf torch_is_installed()
+#' if (torch_distributed_is_available()) {
+#'   # A group of one. Under torchrun or Slurm, you would give no arguments.
+#'   torch_distributed_init(
+#'     rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+#'   )
+#'   print(torch_distributed_is_initialized())
+#'   torch_distributed_destroy()
+#' }
+#' @seealso [torch_distributed_rank()], and `vignette("distributed", package = "torch")`.
+#'   `vignette("tested", package = "torch")` says what has run on real hardware.
+#' @concept distributed training
 #' @export
 torch_distributed_init <- function(backend = c("gloo", "nccl"), rank = NULL, world_size = NULL,
                                    local_rank = NULL, master_addr = NULL, master_port = NULL,
@@ -88,19 +106,42 @@ torch_distributed_destroy <- function() {
   invisible()
 }
 
-#' @rdname torch_distributed_init
+#' This process's place in its group
+#'
+#' @description
+#' In distributed training, each process is called a rank. See [torch_distributed_init()].
+#'
+#' * `torch_distributed_rank()` gives the number of this process in its group. It counts from 0.
+#' * `torch_distributed_local_rank()` gives its number among the ranks on the same machine, also
+#'   from 0. Use it to choose a GPU.
+#' * `torch_distributed_world_size()` gives the number of ranks in the group.
+#' * `torch_distributed_is_initialized()` tells whether this process has joined a group.
+#'
+#' Outside a group, both ranks are 0 and the size is 1. So a script that uses them also runs alone.
+#'
+#' @return `torch_distributed_is_initialized()` gives `TRUE` or `FALSE`. The others give an integer.
+#' @examplesIf torch_is_installed()
+#' torch_distributed_is_initialized()
+#' torch_distributed_world_size()
+#'
+#' # Let only one rank report
+#' if (torch_distributed_rank() == 0) cat("Training has started.\n")
+#'
+#' # The name of this rank's GPU
+#' paste0("cuda:", torch_distributed_local_rank())
+#' @concept distributed training
 #' @export
 torch_distributed_rank <- function() current_group()$rank %||% 0L
 
-#' @rdname torch_distributed_init
+#' @rdname torch_distributed_rank
 #' @export
 torch_distributed_local_rank <- function() current_group()$local_rank %||% 0L
 
-#' @rdname torch_distributed_init
+#' @rdname torch_distributed_rank
 #' @export
 torch_distributed_world_size <- function() current_group()$size %||% 1L
 
-#' @rdname torch_distributed_init
+#' @rdname torch_distributed_rank
 #' @export
 torch_distributed_is_initialized <- function() !is.null(current_group())
 

@@ -1,29 +1,44 @@
 #' Run a function on several ranks of this machine
 #'
-#' Starts `world_size` R processes, joins them in a group on the loopback interface (see
-#' [torch_distributed_init()]), and calls `fn` in each. It returns when all have, and leaves no
-#' process behind, even if it is interrupted or R is killed.
+#' `torch_distributed_launch()` starts `world_size` new R processes, called ranks, and calls `fn` in
+#' each. It first joins them in a group, so `fn` need not call [torch_distributed_init()]. The ranks
+#' connect only within this machine.
 #'
-#' The processes see this session as a [dataloader()]'s workers do: they get its packages, options
-#' and settings, and a copy of the global variables that `fn` and `args` use. Each has a seed, drawn
-#' from R's generator, for both R's and torch's. What they print appears here as it comes, and their
-#' warnings at the end.
+#' It returns when `fn` has returned on every rank. No process is left behind, even if you interrupt
+#' it or R is killed.
 #'
-#' When one rank fails, the others have up to 30 seconds to notice and end. The first cause is then
-#' raised here as an error of class `torch_distributed_error`, with the fields `rank` and, if it was
-#' an R error, `parent`.
+#' @section What the ranks see:
+#' Like the workers of a [dataloader()], the ranks get this session's packages, options and
+#' settings. They also get a copy of the global variables that `fn` and `args` use.
 #'
-#' @param fn A function. [torch_distributed_rank()] tells it which rank it is on.
+#' Each rank gets its own seed for both R's and torch's random numbers. The seeds are drawn from R's
+#' generator, so [base::set.seed()] fixes them.
+#'
+#' What a rank prints appears in this session as it comes. Its warnings appear at the end.
+#'
+#' @section Failures:
+#' When one rank fails, the others have up to 30 seconds to notice and end. You then get an error of
+#' class `torch_distributed_error` for the failure that came first. Its field `rank` is the rank
+#' that failed. If the cause was an R error, the field `parent` holds that error.
+#'
+#' @param fn The function to run. Inside it, [torch_distributed_rank()] gives the number of the
+#'   rank, from 0.
 #' @param world_size The number of processes.
-#' @param args A list of arguments for `fn`.
+#' @param args A list of arguments for `fn`. Every rank gets the same ones.
 #' @inheritParams torch_distributed_init
-#' @param threads The number of threads for each rank. `NULL` shares out this session's.
-#' @return A list of the values of `fn`, rank 0's first.
+#' @param threads The number of CPU threads for each rank. `NULL` divides this session's threads
+#'   among the ranks.
+#' @return An unnamed list with the value of `fn` on each rank. That of rank 0 comes first.
 #' @examplesIf torch_is_installed() && torch_distributed_is_available()
-#' torch_distributed_launch(world_size = 2, function() {
-#'   x <- torch_tensor(torch_distributed_rank() + 1)
-#'   torch_distributed_all_reduce(x)$item()
-#' })
+#' # Each rank adds up one row, and all learn the total
+#' add_up <- function(table) {
+#'   own <- torch_tensor(table[torch_distributed_rank() + 1, ])$sum()
+#'   c(own = own$item(), total = torch_distributed_all_reduce(own)$item())
+#' }
+#' torch_distributed_launch(add_up, world_size = 2, args = list(rbind(1:3, 4:6)))
+#' @seealso [nn_distributed_data_parallel()] to train a model on the ranks, and
+#'   `vignette("distributed", package = "torch")`.
+#' @concept distributed training
 #' @export
 torch_distributed_launch <- function(fn, world_size, args = list(), backend = c("gloo", "nccl"),
                                      timeout = 600, threads = NULL) {

@@ -1,31 +1,48 @@
 #' Fit a luz model in several processes
 #'
-#' With this callback, `luz::fit()` on every rank of a group (see [torch_distributed_launch()])
-#' trains one model, as [nn_distributed_data_parallel()] does. The model is not wrapped, so the
-#' fitted object and its checkpoints are ordinary ones.
+#' `torch_distributed_callback()` makes the ranks of a group train one model with `luz::fit()`.
+#' Start the ranks with [torch_distributed_launch()], and let each call `fit()` with this callback.
 #'
-#' * Each rank trains on its share of the data, so a step covers `batch_size` times the number of
-#'   ranks. A validation set that luz splits off is rank 0's.
+#' The gradients are averaged over the ranks, as by [nn_distributed_data_parallel()]. But the model
+#' is not wrapped, so the fitted object and its checkpoints are ordinary ones.
+#'
+#' @details
+#' * Each rank trains on its own share of the data. So one step covers `batch_size` items for each
+#'   rank.
+#' * If luz splits off a validation set, all ranks use the split that rank 0 drew.
 #' * Each rank validates on all of the validation data.
-#' * At the end of an epoch's training and validation, the numeric metrics and the last loss become
-#'   their means over the ranks, so that early stopping and schedulers decide alike.
-#' * Only rank 0 reports progress. Give callbacks that write files to rank 0 alone.
+#' * After an epoch's training, and after its validation, the numeric metrics and the last loss are
+#'   replaced by their means over the ranks. So early stopping and schedulers decide alike on every
+#'   rank.
+#' * Only rank 0 reports progress. Give any callback that writes files to rank 0 alone.
 #'
-#' @param shard Whether to share out the training data, which must be the same on every rank. Use
-#'   `FALSE` if each rank has data of its own, with the same number of batches. A loader that has a
-#'   [torch_distributed_sampler()] is left as it is.
-#' @param seed Decides the order of shuffled data. `NULL` draws it from torch's generator on rank 0.
+#' @param shard If `TRUE`, the training data is shared out among the ranks. Every rank must then
+#'   pass the same data. Use `FALSE` if each rank has data of its own, with the same number of
+#'   batches. A loader that has a [torch_distributed_sampler()] is left as it is.
+#' @param seed A whole number that decides the order of shuffled data. With `NULL`, it is drawn from
+#'   torch's generator on rank 0.
 #' @inheritParams nn_distributed_data_parallel
-#' @return A luz callback.
-#' @examplesIf torch_is_installed() && torch_distributed_is_available() && requireNamespace("luz")
-#' torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-#' fitted <- luz::setup(nn_linear, nnf_mse_loss, optim_adam) |>
-#'   luz::set_hparams(in_features = 4, out_features = 1) |>
-#'   luz::fit(
-#'     list(torch_randn(64, 4), torch_randn(64, 1)),
-#'     epochs = 1, callbacks = list(torch_distributed_callback())
+#' @return A luz callback, for the `callbacks` of `luz::fit()`.
+#' @examplesIf torch_is_installed() && torch_distributed_is_available()
+#' if (requireNamespace("luz", quietly = TRUE)) {
+#'   x <- torch_randn(64, 4)
+#'   y <- x$sum(2, keepdim = TRUE)
+#'   train <- function() {
+#'     luz::setup(nn_linear, nnf_mse_loss, optim_adam) |>
+#'       luz::set_hparams(in_features = 4, out_features = 1) |>
+#'       luz::fit(list(x, y), epochs = 1, callbacks = list(torch_distributed_callback()))
+#'   }
+#'
+#'   # A group of one. For two ranks, call torch_distributed_launch(train, 2) instead.
+#'   torch_distributed_init(
+#'     rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
 #'   )
-#' torch_distributed_destroy()
+#'   fitted <- train()
+#'   torch_distributed_destroy()
+#'   luz::get_metrics(fitted)
+#' }
+#' @seealso `vignette("distributed", package = "torch")`.
+#' @concept distributed training
 #' @export
 torch_distributed_callback <- function(shard = TRUE, seed = NULL, broadcast_buffers = TRUE,
                                        bucket_cap_mb = 25) {

@@ -1,45 +1,72 @@
 #' Train one model in several processes
 #'
-#' Every rank of a group (see [torch_distributed_init()]) wraps its own copy of a module, which then
-#' takes rank 0's parameters and buffers. Each rank computes a loss on its own part of the batch.
-#' The backward pass averages the gradients over the ranks, so that their optimizers take the same
-#' step. Gradients are sent in buckets while the pass goes on.
+#' @description
+#' `nn_distributed_data_parallel()` wraps a module so that the ranks of a group train it together.
+#' The ranks are the processes that have called [torch_distributed_init()].
 #'
-#' Every backward pass that reaches the module's parameters waits for the other ranks, whether it
-#' came through the wrapper or not, so all must make the same number. A parameter that a rank did
-#' not use counts as zero there, and one that no rank used keeps its lack of a gradient. Sparse
-#' gradients become dense. A gradient's memory is reused by the next pass, even after
-#' `set_to_none = TRUE`: `$clone()` one to keep it.
+#' Each rank wraps its own copy of the module, and that copy takes the parameters and buffers of
+#' rank 0. Each rank then computes a loss on its own part of the data. The backward pass averages
+#' the gradients over the ranks. So every optimizer takes the same step, and the copies stay equal.
 #'
-#' Inside `with_no_grad_sync()`, backward passes are local, and gradients add up on each rank. The
-#' next pass outside it averages the sums.
+#' `with_no_grad_sync()` runs `code` without that averaging. The gradients add up on each rank, and
+#' the next backward pass outside it averages those sums. Use it to take one step for several
+#' batches.
+#'
+#' @section The backward pass:
+#' * Every backward pass that reaches the module's parameters waits for the other ranks. That holds
+#'   even if you called the module without its wrapper. So all ranks must make the same number of
+#'   passes.
+#' * If a rank did not use a parameter, its gradient counts as zero there. If no rank used it, it
+#'   gets no gradient.
+#' * Sparse gradients become dense.
+#' * The next pass reuses the memory of each gradient, even after `$zero_grad(set_to_none = TRUE)`.
+#'   To keep a gradient, `$clone()` it.
 #'
 #' @section The wrapper:
-#' * Calling it calls the module, which is `$module`. If parameters have been moved, cast, replaced
-#'   or unfrozen since, the call first takes rank 0's again. Outside a group it only calls the
-#'   module.
-#' * `$state_dict()` and `$load_state_dict()` use the module's own names, so a checkpoint loads with
+#' * Calling the wrapper calls the module with the same arguments, and gives its result. The wrapper
+#'   adds no parameters, and `$module` is the module itself.
+#' * If you move, convert, replace or unfreeze parameters, the next call first takes those of rank 0
+#'   again.
+#' * You can make the wrapper only in a group. After you have left the group, a call does nothing
+#'   but call the module.
+#' * `$state_dict()` and `$load_state_dict()` use the module's own names. So saved weights load with
 #'   or without the wrapper.
 #' * `$unwrap()` ends the averaging and returns the module.
 #'
-#' @param module A module, the same on every rank but for its values.
-#' @param broadcast_buffers Whether each of those passes ends by copying rank 0's buffers, such as
-#'   the running statistics of batch normalization, to the other ranks.
-#' @param bucket_cap_mb A bucket is sent once it holds this many mebibytes of gradients.
+#' @param module A module. It must have the same layers and shapes on every rank, but its values may
+#'   differ.
+#' @param broadcast_buffers If `TRUE`, each averaging pass ends by copying the buffers of rank 0 to
+#'   the other ranks. The running estimates of batch normalization are such buffers.
+#' @param bucket_cap_mb Gradients are sent in groups, called buckets, while the backward pass goes
+#'   on. A bucket is sent once it holds this many MiB.
 #' @param code Code that runs backward passes.
-#' @return `nn_distributed_data_parallel()` returns a module, and `with_no_grad_sync()` the value of
+#' @return `nn_distributed_data_parallel()` gives a module. `with_no_grad_sync()` gives the value of
 #'   `code`.
-#' @seealso [torch_distributed_sampler()] to share out the data, and [torch_distributed_callback()]
-#'   for luz.
 #' @examplesIf torch_is_installed() && torch_distributed_is_available()
-#' torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-#' model <- nn_distributed_data_parallel(nn_linear(4, 1))
-#' optimizer <- optim_sgd(model$parameters, lr = 0.1)
-#' with_no_grad_sync(model(torch_randn(8, 4))$mean()$backward())
-#' model(torch_randn(8, 4))$mean()$backward()
-#' optimizer$step()
-#' names(model$state_dict())
+#' train <- function() {
+#'   model <- nn_distributed_data_parallel(nn_linear(2, 1))
+#'   optimizer <- optim_sgd(model$parameters, lr = 0.1)
+#'   batch_loss <- function() model(torch_randn(8, 2))$square()$mean()
+#'
+#'   # One step for two batches, with one exchange of gradients
+#'   with_no_grad_sync(batch_loss()$backward())
+#'   batch_loss()$backward()
+#'   optimizer$step()
+#'   as_array(model$unwrap()$weight)
+#' }
+#'
+#' # In a group of one
+#' torch_distributed_init(
+#'   rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+#' )
+#' train()
 #' torch_distributed_destroy()
+#'
+#' # Two ranks see different data, and end with the same weights
+#' torch_distributed_launch(train, world_size = 2)
+#' @seealso [torch_distributed_sampler()] to share out the data, [torch_distributed_callback()] for
+#'   luz, and `vignette("distributed", package = "torch")`.
+#' @concept distributed training
 #' @export
 nn_distributed_data_parallel <- nn_module(
   "nn_distributed_data_parallel",

@@ -1,23 +1,38 @@
 #' Share a dataset among the ranks
 #'
-#' A sampler for [dataloader()] that gives each rank its own share of the positions. The shares are
-#' of one length, so that the ranks take the same number of steps: the first positions are used
-#' again to fill them, or with `drop_last` the last ones are left out.
+#' `torch_distributed_sampler()` is a sampler for a [dataloader()] in distributed training. It deals
+#' the items out to the ranks in turn, so that each rank trains on its own share.
 #'
-#' The order depends only on `seed` and the epoch, and is that of PyTorch's `DistributedSampler`.
-#' Each pass over the sampler is a new epoch, the first being 1. `$set_epoch(epoch)` sets the next
-#' one: use it to resume training, or when the ranks have not all made the same number of passes.
+#' The shares have the same length, because all ranks must take the same number of steps. If the
+#' items do not divide evenly, the first ones are dealt again to fill the shares.
 #'
-#' @param dataset A [dataset()], the same on every rank.
-#' @param shuffle Draw a new order for each epoch?
-#' @param seed A whole number, the same on every rank.
-#' @param drop_last Shorten the shares rather than fill them?
-#' @param rank,world_size This process's number, from 0, and the number of ranks.
-#' @return A sampler.
+#' @details
+#' Each pass over the sampler is a new epoch, and the first epoch is 1. The order depends only on
+#' `seed` and the epoch, so the ranks agree on it with no exchange. It is the order of PyTorch's
+#' `DistributedSampler`, whose epochs count from 0.
+#'
+#' `$set_epoch(epoch)` sets the epoch of the next pass. Use it when you resume training, or when the
+#' ranks have not all made the same number of passes.
+#'
+#' @param dataset A [dataset()]. It must be the same on every rank.
+#' @param shuffle If `TRUE`, each epoch has a new random order.
+#' @param seed A whole number that decides the order. It must be the same on every rank.
+#' @param drop_last If `TRUE`, the items that are left over are dropped, and none is dealt twice.
+#' @param rank The number of this process, from 0.
+#' @param world_size The number of ranks.
+#' @return A sampler, to give to a loader as `sampler`. It gives positions from 1. Its length is
+#'   `length(dataset) / world_size`, rounded up, or with `drop_last` rounded down.
 #' @examplesIf torch_is_installed()
-#' ds <- tensor_dataset(torch_tensor(1:10))
-#' second_half <- torch_distributed_sampler(ds, rank = 1, world_size = 2)
-#' coro::collect(dataloader(ds, batch_size = 5, sampler = second_half))
+#' ds <- tensor_dataset(x = torch_tensor(1:5))
+#'
+#' # In a group, leave `rank` and `world_size` out
+#' for (rank in 0:1) {
+#'   share <- torch_distributed_sampler(ds, shuffle = FALSE, rank = rank, world_size = 2)
+#'   loader <- dataloader(ds, batch_size = 3, sampler = share)
+#'   coro::loop(for (batch in loader) print(as_array(batch$x)))
+#' }
+#' @seealso [nn_distributed_data_parallel()].
+#' @concept distributed training
 #' @export
 torch_distributed_sampler <- sampler(
   "utils_sampler_distributed",

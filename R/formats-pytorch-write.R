@@ -1,30 +1,48 @@
 #' Exchange weights with PyTorch
 #'
+#' @description
 #' `torch_save_pytorch()` writes a checkpoint that Python opens with
-#' `torch.load(path, weights_only=True)`. [load_state_dict()] reads it, and PyTorch's own.
+#' `torch.load(path, weights_only=True)`. To read such a file in R, use [load_state_dict()].
 #'
-#' A module is written as its state dict, a named list as a dict, any other list as a list, and
-#' `NULL` as `None`. A vector of numbers, strings or flags becomes one value if its length is 1,
-#' and else a list. Tensors must be dense, and arrive on the CPU. One that occurs twice is stored
-#' once. As with [torch_save()], a file is replaced only once the new one is complete.
+#' The weights of recurrent layers have other names in the two languages. R numbers the layers from
+#' 1, as in `weight_ih_l1`, and PyTorch from 0, as in `weight_ih_l0`. Reading and writing do not
+#' change any name, so rename them yourself:
 #'
-#' Recurrent layers count their weights from `weight_ih_l1` here and from `weight_ih_l0` in
-#' PyTorch. Reading and writing leave names alone: the other two functions renumber those of a state
-#' dict.
+#' * `nn_utils_rnn_names_to_pytorch()` lowers those numbers by 1. Call it before you write.
+#' * `nn_utils_rnn_names_from_pytorch()` raises them by 1. Call it after you read.
 #'
-#' @param obj A module, a tensor, or a list of these and of plain values.
+#' @details
+#' | In R | In Python |
+#' |---|---|
+#' | A tensor | A tensor on the CPU |
+#' | A module | Its state dict |
+#' | A named list or vector | A dict |
+#' | Any other list | A list |
+#' | One number, string or logical | One value |
+#' | Any other vector | A list |
+#' | `NULL` | `None` |
+#'
+#' Tensors must be dense. One that occurs twice is stored once. An earlier file at `path` is
+#' replaced only when the new one is complete.
+#'
+#' @param obj A module, a tensor, or a list of these and of plain R values.
 #' @param path A file name or a binary connection.
-#' @param state_dict A named list.
-#' @return `torch_save_pytorch()` returns `obj` invisibly, and the others the renamed list.
+#' @param state_dict A named list of tensors, such as a module's `$state_dict()` gives.
+#' @return `torch_save_pytorch()` gives `obj`, invisibly. The other two give `state_dict` with the
+#'   same tensors under the new names. Names that belong to no recurrent layer stay as they are.
 #' @examplesIf torch_is_installed()
 #' path <- tempfile(fileext = ".pt")
 #' model <- nn_gru(3, 4)
+#' names(model$state_dict())
 #' torch_save_pytorch(nn_utils_rnn_names_to_pytorch(model$state_dict()), path)
 #'
+#' # The file has PyTorch's names
 #' weights <- load_state_dict(path)
 #' names(weights)
 #' model$load_state_dict(nn_utils_rnn_names_from_pytorch(weights))
 #' unlink(path)
+#' @seealso `vignette("exchanging-files", package = "torch")`.
+#' @concept saving
 #' @export
 torch_save_pytorch <- function(obj, path) {
   if (missing(path)) type_error("`path` is missing. Give a file name or a connection.")

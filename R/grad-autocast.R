@@ -1,27 +1,57 @@
-#' Mixed precision
+#' Compute in mixed precision
 #'
-#' Under autocast, operators that gain from 16-bit floats, such as matrix products and convolutions,
-#' convert their inputs to `dtype`, and those that need range, such as losses, run in float32.
-#' Parameters keep their dtype. Compute the output and the loss under autocast, and call
-#' `$backward()` after it. With float16, use [cuda_amp_grad_scaler()] too.
+#' @description
+#' Autocast chooses a dtype for each operator. Matrix products, convolutions and the like convert
+#' their inputs to a 16-bit dtype, which saves memory and is faster on a recent GPU. Operators that
+#' need more range, such as losses, run in float32. Parameters keep their own dtype, and float64
+#' tensors are not converted.
 #'
-#' `set_autocast()` and `unset_autocast()` are for callbacks, where the region starts in one
-#' function and ends in another.
+#' * `with_autocast()` runs `code` under autocast.
+#' * `local_autocast()` turns it on until the function that calls it ends.
+#' * `set_autocast()` turns it on, and `unset_autocast()` puts the earlier state back. They are for
+#'   callbacks, where one function starts the region and another ends it.
 #'
-#' @param code Code to run.
+#' @details
+#' Compute the model's output and the loss under autocast. Call `$backward()` after the region has
+#' ended.
+#'
+#' In float16, small gradients round to zero. Use [cuda_amp_grad_scaler()] to prevent that. bfloat16
+#' has the range of float32 and needs no scaler.
+#'
+#' @param code The code to run.
 #' @param ... Must be empty.
-#' @param device_type `"cpu"`, `"cuda"` or `"mps"`. Tensors on other devices are not affected.
-#' @param dtype `torch_float16()` or `torch_bfloat16()`. `NULL` keeps that of the enclosing region,
-#'   and outside one means bfloat16 on the CPU and float16 on a GPU.
-#' @param enabled `FALSE` turns autocast off for a part of a region.
-#' @param cache_enabled Whether a parameter is converted once rather than at each use. `NULL` keeps
-#'   the present choice, which is `TRUE` at first.
-#' @param .env The frame at whose exit the region ends.
-#' @param context A result of `set_autocast()`, or `NULL` to do nothing.
-#' @return `with_autocast()` gives the value of `code`, and `set_autocast()` the state to restore.
+#' @param device_type `"cpu"`, `"cuda"` or `"mps"`. Tensors on other devices are not affected. In
+#'   `with_autocast()`, give it by name.
+#' @param dtype `torch_float16()` or `torch_bfloat16()`. Inside another autocast region, `NULL`
+#'   keeps that region's dtype. Otherwise it means bfloat16 on the CPU and float16 on a GPU.
+#' @param enabled Use `FALSE` to turn autocast off for a part of a region.
+#' @param cache_enabled If `TRUE`, a parameter is converted once in the region, and not at each use.
+#'   `NULL` keeps the present choice, which is `TRUE` at first.
+#' @param .env The environment of a running function. The region ends when that function does.
+#' @param context The result of `set_autocast()`. With `NULL`, nothing happens.
+#' @return `with_autocast()` gives the value of `code`. `set_autocast()` gives the earlier state,
+#'   invisibly, for you to pass to `unset_autocast()`. The others give `NULL`, invisibly.
 #' @examplesIf torch_is_installed()
 #' layer <- nn_linear(3, 2)
-#' with_autocast(layer(torch_randn(4, 3)), device_type = "cpu")$dtype
+#' x <- torch_randn(4, 3)
+#' with_autocast(layer(x), device_type = "cpu")$dtype
+#'
+#' # The loss and the gradient are float32
+#' compute_loss <- function() {
+#'   local_autocast("cpu")
+#'   nnf_mse_loss(layer(x), torch_zeros(4, 2))
+#' }
+#' loss <- compute_loss()
+#' loss$backward()
+#' loss$dtype
+#' layer$weight$grad$dtype
+#'
+#' context <- set_autocast("cpu")
+#' layer(x)$dtype
+#' unset_autocast(context)
+#' layer(x)$dtype
+#' @seealso `vignette("gpu", package = "torch")`.
+#' @concept gpu
 #' @export
 with_autocast <- function(code, ..., device_type, dtype = NULL, enabled = TRUE,
                           cache_enabled = NULL) {

@@ -1,36 +1,11 @@
-#' Computing gradients
-#'
-#' `autograd_backward()`, like `x$backward()`, adds gradients to the `$grad` of every leaf that
-#' requires one. `autograd_grad()` gives the gradients instead. Until a tensor has a gradient, its
-#' `$grad` is an undefined tensor.
-#'
-#' `x$register_hook(hook)` calls `hook(grad)` whenever the gradient of `x` is computed. A tensor
-#' that the hook returns replaces the gradient. The result has a `$remove()` method.
-#'
-#' A hook may end with an assignment, as in `seen$size <- grad$norm()`, which changes nothing. But
-#' if the value has the gradient's shape and other elements, it could be meant either way, and is an
-#' error. End such a hook with the new gradient, or with `NULL`. The same goes for other invisible
-#' values, and for an update such as `total$add_(grad)`.
-#'
-#' @param tensors,outputs A tensor or a list of tensors to differentiate.
-#' @param inputs A tensor or a list of tensors to differentiate by.
-#' @param grad_tensors,grad_outputs The gradient of each output, or `NULL` for a single number.
-#' @param retain_graph Whether the graph stays usable afterwards.
-#' @param create_graph Whether the gradients can themselves be differentiated.
-#' @param allow_unused Whether an input that plays no part gives an undefined tensor, not an error.
-#' @param x A tensor.
-#' @return `autograd_grad()` gives a list with one tensor for each input.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(3, requires_grad = TRUE)
-#' slope <- autograd_grad(x^3, x, create_graph = TRUE)[[1]]
-#' autograd_grad(slope, x)
+#' @rdname autograd_backward
 #' @export
 autograd_backward <- function(tensors, grad_tensors = NULL, retain_graph = create_graph,
                               create_graph = FALSE) {
   accumulate_gradients(tensors, grad_tensors, NULL, retain_graph, create_graph)
 }
 
-#' @rdname autograd_backward
+#' @rdname autograd_grad
 #' @export
 autograd_grad <- function(outputs, inputs, grad_outputs = NULL, retain_graph = create_graph,
                           create_graph = FALSE, allow_unused = FALSE) {

@@ -1,26 +1,38 @@
 #' Check gradients against finite differences
 #'
-#' Compares the Jacobian that autograd gives with central differences, element by element. Use it
-#' on small inputs to test an [autograd_function()]. The defaults are meant for float64, and for a
-#' point at which `func` is smooth and draws no random numbers.
+#' `autograd_gradcheck()` tests whether autograd gives the right derivatives for a function. Use it
+#' on an [autograd_function()] that you have written.
 #'
-#' @param func A function or module that gives a tensor or a list of tensors. Outputs of an integer
-#'   or bool dtype are not checked.
-#' @param inputs A tensor, or a list of arguments that are passed to `func` as by [do.call()]. The
-#'   tensors among them that require a gradient are checked, and none is changed.
-#' @param eps The step of the differences.
-#' @param atol,rtol Two derivatives agree within `atol + rtol * abs(numerical)`.
-#' @param raise_exception Whether a mismatch is an error of class `torch_gradcheck_error`, which
-#'   says where it is.
-#' @return `TRUE` if the derivatives agree, else `FALSE`.
+#' It moves one element of the input at a time, and estimates the derivative as
+#' `(func(x + eps) - func(x - eps)) / (2 * eps)`. It compares each estimate with what autograd
+#' gives. That takes two calls for each element, so keep the inputs small.
+#'
+#' The defaults are meant for float64 or complex128 inputs, and other dtypes give a warning. Choose
+#' a point at which `func` is smooth. `func` must draw no random numbers.
+#'
+#' @param func A function or a module. It returns a tensor or a list of tensors. Results of an
+#'   integer or bool dtype are not checked.
+#' @param inputs A tensor, or a list of arguments that are passed to `func` as by
+#'   [base::do.call()]. The check covers the tensors among them that require a gradient. None is
+#'   changed.
+#' @param eps The size of the step.
+#' @param atol,rtol The absolute and the relative tolerance. A derivative passes if it is within
+#'   `atol + rtol * abs(estimate)` of the estimate.
+#' @param raise_exception If `TRUE`, a wrong derivative is an error of class
+#'   `torch_gradcheck_error`, which says where it is. If `FALSE`, it makes the result `FALSE`.
+#' @return `TRUE` if all the derivatives pass, and otherwise `FALSE`.
 #' @examplesIf torch_is_installed()
+#' x <- torch_tensor(c(2, 3), dtype = torch_float64(), requires_grad = TRUE)
+#' autograd_gradcheck(torch_square, x)
+#'
+#' # This derivative lacks a factor of x
 #' careless_square <- autograd_function(
 #'   forward = function(ctx, x) x^2,
 #'   backward = function(ctx, grad) list(x = 2 * grad)
 #' )
-#' x <- torch_tensor(c(2, 3), dtype = torch_float64(), requires_grad = TRUE)
-#' autograd_gradcheck(torch_square, x)
+#' try(autograd_gradcheck(careless_square, x))
 #' autograd_gradcheck(careless_square, x, raise_exception = FALSE)
+#' @concept autograd
 #' @export
 autograd_gradcheck <- function(func, inputs, eps = 1e-06, atol = 1e-05, rtol = 0.001,
                                raise_exception = TRUE) {

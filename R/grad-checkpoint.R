@@ -1,27 +1,38 @@
-#' Gradient checkpointing
+#' Save memory by computing a part of a model twice
 #'
-#' Trades time for memory: `fn` runs without keeping its intermediate results, and runs once more
-#' when the backward pass reaches it. The second run has the random numbers, both torch's and R's,
-#' and the autocast settings of the first, so the gradients are those of a plain call. Parameters
-#' that `fn` uses get theirs even if no argument requires one.
+#' `autograd_checkpoint()` calls `fn(...)` and keeps none of the intermediate results that a
+#' backward pass would need. When the backward pass reaches this part, it calls `fn` again to get
+#' them. So training takes more time and less memory. Wrap each block of a deep model in it.
+#'
+#' The gradients are those of a plain call. The second call draws the same random numbers as the
+#' first, both torch's and R's, and has the same autocast settings. The parameters that `fn` uses
+#' get their gradients even if no argument requires one.
 #'
 #' @section Limits:
-#' * Other effects of `fn` happen twice: hooks run again, and batch norm updates its running
-#'   estimates again.
-#' * `fn` must not change its arguments in place. Its parameters and mode must stay as they are
-#'   until the backward pass.
-#' * Pass tensors that were computed from parameters as arguments. If `fn` finds one in its
-#'   environment, the backward pass may fail for going through its history twice.
-#' * There are no second derivatives: `create_graph = TRUE` is an error.
+#' * Any other effect of `fn` happens twice. Hooks run again, and batch normalization updates its
+#'   running estimates again.
+#' * `fn` must not change its arguments in place.
+#' * The parameters of `fn`, and its training or evaluation mode, must stay as they are until the
+#'   backward pass.
+#' * If `fn` uses a tensor that was computed from parameters, pass that tensor as an argument. If
+#'   `fn` finds it in its environment instead, the backward pass may go through its history twice
+#'   and fail.
+#' * There are no second derivatives, so `create_graph = TRUE` is an error.
 #'
-#' @param fn A function or module that gives a tensor, or a list that holds tensors.
+#' @param fn A function or a module. It returns a tensor, or a list that holds tensors.
 #' @param ... The arguments of `fn`. Tensors may be inside lists.
 #' @return The value of `fn(...)`.
 #' @examplesIf torch_is_installed()
-#' block <- nn_sequential(nn_linear(4, 64), nn_gelu(), nn_dropout(0.1), nn_linear(64, 4))
-#' output <- autograd_checkpoint(block, torch_randn(8, 4))
-#' output$sum()$backward()
-#' block[[1]]$weight$grad$shape
+#' block <- nn_sequential(nn_linear(4, 64), nn_gelu(), nn_linear(64, 1))
+#' x <- torch_randn(8, 4)
+#' autograd_checkpoint(block, x)$sum()$backward()
+#'
+#' # A plain call gives the same gradient
+#' weight <- block[[1]]$weight
+#' torch_allclose(weight$grad, autograd_grad(block(x)$sum(), weight)[[1]])
+#' @seealso [torch_memory_usage()] to measure the saving. To write a model to a file, which is also
+#'   called a checkpoint, use [torch_save()].
+#' @concept autograd
 #' @export
 autograd_checkpoint <- function(fn, ...) {
   check_function(fn)

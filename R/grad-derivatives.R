@@ -1,47 +1,4 @@
-#' Derivatives as functions
-#'
-#' Each of these takes a function and gives its derivative as another function, which can be
-#' differentiated again or given to [torch_vmap()]. The arguments need not require gradients, and no
-#' `$grad` changes. To differentiate by a module's parameters, see [nn_functional_call()].
-#'
-#' * `torch_grad()`: the gradient of a function that gives one number. `torch_grad_and_value()`
-#'   gives that number too.
-#' * `torch_jacrev()`: the Jacobian, by a batch of backward passes, one for each element of the
-#'   result. `torch_jacfwd()` makes a batch of forward passes, one for each element of the argument,
-#'   and is the quicker if those are fewer.
-#' * `torch_hessian()`: the second derivatives, as the Jacobian of the Jacobian.
-#'
-#' Inside `f`, a tensor from outside cannot be changed in place, so batch normalization needs
-#' `$eval()` or its buffers among the arguments. `$backward()`, `$requires_grad_()` and TorchScript
-#' cannot be used there. A value that R reads, as with `$item()`, is a constant.
-#'
-#' A result has a history if a tensor that went into it requires a gradient, as a module's
-#' parameters do. Call the function inside [with_no_grad()] if you need none.
-#'
-#' @param f A function or a module. Its arguments and its result may be nested lists of tensors.
-#' @param argnums The arguments to differentiate by, as positions or names.
-#' @param has_aux Whether `f` gives `list(output, aux)`, where `aux` is passed through.
-#' @param chunk_size The most backward passes in one batch. `NULL` takes as many as keep each
-#'   gradient below about 16 million elements. With 1 nothing is batched, which suits a hook or an
-#'   [autograd_function()] whose backward pass reads values.
-#' @param randomness As for [torch_vmap()]. Use `"same"` if `f` has dropout.
-#' @return A function with the arguments of `f`. Its gradient has the form of the chosen argument,
-#'   and is a list of such if `argnums` has several. A Jacobian has the form of the output, with a
-#'   gradient's form for each tensor in it. Each block has the output's dimensions and then the
-#'   argument's.
-#'
-#'   With `has_aux` the result is `list(grad, aux)`, `list(jacobian, aux)` or `list(hessian, aux)`.
-#'   `torch_grad_and_value()` gives `list(grad, value)`, and `aux` after them.
-#' @seealso [torch_jvp()] and [torch_vjp()] for products with a Jacobian.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(c(1, 2))
-#' torch_grad(function(x) sum(x^3))(x)
-#' torch_jacrev(function(x) x * sum(x))(x)
-#' torch_hessian(function(x) sum(x^3))(x)
-#'
-#' # The gradient for each row of the data.
-#' loss <- function(weights, row) (sum(weights * row) - 1)^2
-#' torch_vmap(torch_grad(loss), in_dims = list(NULL, 1))(x, torch_randn(5, 2))
+#' @rdname torch_grad
 #' @export
 torch_grad <- function(f, argnums = 1, has_aux = FALSE) {
   derivative_function("torch_grad$call", f, argnums, has_aux, has_value = FALSE)
@@ -53,21 +10,21 @@ torch_grad_and_value <- function(f, argnums = 1, has_aux = FALSE) {
   derivative_function("torch_grad$call", f, argnums, has_aux, has_value = TRUE)
 }
 
-#' @rdname torch_grad
+#' @rdname torch_jacrev
 #' @export
 torch_jacrev <- function(f, argnums = 1, has_aux = FALSE, chunk_size = NULL) {
   chunk_size <- check_chunk_size(chunk_size)
   derivative_function("torch_jacrev$call", f, argnums, has_aux, chunk_size = chunk_size)
 }
 
-#' @rdname torch_grad
+#' @rdname torch_jacrev
 #' @export
 torch_jacfwd <- function(f, argnums = 1, has_aux = FALSE, randomness = "error") {
   randomness <- check_choice(randomness, randomness_modes)
   derivative_function("torch_jacfwd$call", f, argnums, has_aux, randomness = randomness)
 }
 
-#' @rdname torch_grad
+#' @rdname torch_jacrev
 #' @export
 torch_hessian <- function(f, argnums = 1, has_aux = FALSE) {
   # More operators have a second derivative backwards than forwards.

@@ -1,32 +1,57 @@
-#' A differentiable function written in R
+#' Write a function with its own derivative
 #'
-#' @param forward A function of `ctx` and the inputs. It runs with autograd off, and gives a tensor
-#'   or a list that holds tensors.
-#' @param backward A function of `ctx` and the gradient of the result. It gives a list of gradients,
-#'   named after the arguments of `forward`.
-#' @section Lists:
-#' Arguments and results may be lists, at any depth. The gradient of a list is a list like it, whose
-#' items are matched by name or else by position. `NULL` stands for no gradient.
+#' `autograd_function()` makes a differentiable function from two R functions. `forward` computes
+#' the result, and `backward` computes the gradients. Use it when autograd cannot follow the
+#' computation, as when it is done in base R, or when you know a better formula for the derivative.
 #'
-#' When `forward` gives a list, `backward` takes one argument for each item that holds tensors. If
-#' there are several, it may instead take one list of gradients.
+#' `backward` applies the chain rule. It is given the gradient of the loss by the result, and
+#' returns the gradient of the loss by each input. For an elementwise function, that is the given
+#' gradient times the function's slope.
+#'
+#' @param forward A function. Its first argument is the context `ctx`, and the others are the
+#'   inputs. It runs with autograd off. It returns a tensor, or a list that holds tensors.
+#' @param backward A function of `ctx` and the gradient of the result. It returns a list of
+#'   gradients, named after the arguments of `forward`. Each has the shape of its input.
 #' @section The context:
-#' `forward` may call `ctx$save_for_backward(...)` with tensors or other values, which `backward`
-#' finds in the list `ctx$saved_variables`. It must name an input that it changed in place with
-#' `ctx$mark_dirty()`, and may name outputs with `ctx$mark_non_differentiable()`.
-#' `ctx$needs_input_grad` has a flag for each argument. That of a list says whether any tensor in it
-#' needs a gradient.
-#' @return A function with the arguments of `forward`, less `ctx`.
+#' `ctx` carries values from `forward` to `backward`.
+#'
+#' * `ctx$save_for_backward(...)` stores tensors or other values. Call it once, in `forward`.
+#' * `ctx$saved_variables` is the list of those values, for `backward` to read.
+#' * `ctx$needs_input_grad` is a named list with `TRUE` for each argument that needs a gradient. For
+#'   an argument that is a list, it tells whether any tensor in it does.
+#' * `ctx$mark_dirty(...)` declares the inputs that `forward` has changed in place. You must call it
+#'   if there are any.
+#' * `ctx$mark_non_differentiable(...)` declares the results that have no gradient, such as
+#'   positions.
+#' @section Lists:
+#' Arguments and results may be lists, nested to any depth. The gradient of a list is a list of the
+#' same form. Its items are matched by name, or else by position. `NULL` stands for no gradient.
+#'
+#' When `forward` returns a list, `backward` takes one argument after `ctx` for each item that holds
+#' tensors. If there are several such items, it may instead take one argument, which is the list of
+#' their gradients.
+#' @return A function with the arguments of `forward`, without `ctx`. It returns what `forward`
+#'   returns.
 #' @examplesIf torch_is_installed()
 #' cube <- autograd_function(
 #'   forward = function(ctx, x) {
 #'     ctx$save_for_backward(x = x)
 #'     x^3
 #'   },
-#'   backward = function(ctx, grad) list(x = 3 * ctx$saved_variables$x^2 * grad)
+#'   backward = function(ctx, grad) list(x = grad * 3 * ctx$saved_variables$x^2)
 #' )
-#' x <- torch_tensor(2, requires_grad = TRUE)
-#' autograd_grad(cube(x), x)
+#' x <- torch_tensor(c(1, 2), requires_grad = TRUE)
+#' sum(cube(x))$backward()
+#' x$grad
+#'
+#' # Round, but let the gradient through as if nothing had happened
+#' straight_through <- autograd_function(
+#'   forward = function(ctx, x) x$round(),
+#'   backward = function(ctx, grad) list(x = grad)
+#' )
+#' autograd_grad(sum(straight_through(x)), x)[[1]]
+#' @seealso [autograd_gradcheck()] to test your derivative.
+#' @concept autograd
 #' @export
 autograd_function <- function(forward, backward) {
   check_function(backward)

@@ -1,32 +1,59 @@
-#' Jacobians, Hessians and their products
+#' Jacobians and Hessians at a point
 #'
-#' Derivatives of a function at a point. The inputs need not require gradients, and no `$grad` is
-#' changed.
+#' @description
+#' These compute the derivatives of a function at one point. The inputs need not require gradients,
+#' and no `$grad` changes.
 #'
-#' * `autograd_jacobian()`: the derivative of each element of the output by each element of the
-#'   input. Its backward passes, one for each element of the output, run together under
-#'   [torch_vmap()].
-#' * `autograd_hessian()`: the second derivatives of a function that gives a single number.
-#' * `autograd_vjp()`: `v` times the Jacobian, in one backward pass.
-#' * `autograd_jvp()`: the Jacobian times `v`, which is the derivative in the direction `v`. It
-#'   differentiates a backward pass, so every operator in `func` needs a second derivative.
+#' * `autograd_jacobian()` gives the Jacobian `J`. `J[i, j]` is the derivative of element `i` of the
+#'   output by element `j` of the input.
+#' * `autograd_hessian()` gives the matrix of second derivatives, for a function that returns one
+#'   number.
+#' * `autograd_vjp()` gives the vector-Jacobian product `v %*% J`. It is the gradient of
+#'   `sum(v * output)`.
+#' * `autograd_jvp()` gives the Jacobian-vector product `J %*% v`. It is the rate at which the
+#'   output changes as the input moves along `v`.
 #'
-#' @param func A function or module that gives a tensor or a list of tensors.
-#' @param inputs A tensor, or a list of tensors that are passed to `func` as by [do.call()].
-#' @param v Tensors shaped like the outputs for `autograd_vjp()`, and like `inputs` for
-#'   `autograd_jvp()`. `NULL` stands for 1, where that is a single number.
-#' @param create_graph Whether the results can themselves be differentiated.
-#' @param strict Whether an output that does not depend on an input is an error, not zeros.
-#' @return A Jacobian has the output's dimensions and then the input's. If `func` gives a list, so
-#'   does `autograd_jacobian()`, and if `inputs` is a list, each Jacobian is one:
-#'   `result[[i]][[j]]` is the derivative of output `i` by input `j`. A Hessian is the Jacobian of
-#'   the gradient. The other two give `list(output, vjp)` and `list(output, jvp)`.
-#' @seealso [torch_jacrev()] and its relatives, which compose, and [autograd_gradcheck()].
+#' @details
+#' A Jacobian takes one backward pass for each element of the output. Where they can, these passes
+#' run together, as under [torch_vmap()].
+#'
+#' The two products never form the Jacobian, so they suit large tensors. `autograd_vjp()` takes one
+#' backward pass. `autograd_jvp()` differentiates a backward pass, so each operator in `func` must
+#' have a second derivative.
+#'
+#' @param func A function or a module. It returns a tensor or a list of tensors.
+#' @param inputs The point: a tensor, or a list of tensors that are passed to `func` as by
+#'   [base::do.call()]. They must be floating or complex.
+#' @param v A tensor, or a list of tensors. For `autograd_vjp()` it has the shape of the output, and
+#'   for `autograd_jvp()` that of `inputs`. If that shape has one element, `NULL` stands for 1.
+#' @param create_graph If `TRUE`, the results can be differentiated again.
+#' @param strict What to do if an output does not depend on an input. With `FALSE` the derivative is
+#'   zero, and with `TRUE` it is an error.
+#' @return
+#' * `autograd_jacobian()` gives a tensor of shape `c(output$shape, input$shape)`. If either the
+#'   output or `inputs` is a list, it gives a list of such tensors. If both are, `result[[i]][[j]]`
+#'   is the derivative of output `i` by input `j`.
+#' * `autograd_hessian()` gives a tensor of shape `c(input$shape, input$shape)`. If `inputs` is a
+#'   list, `result[[i]][[j]]` holds the second derivatives by inputs `i` and `j`.
+#' * `autograd_vjp()` gives a list of `output`, the value of `func`, and `vjp`, shaped like
+#'   `inputs`.
+#' * `autograd_jvp()` gives a list of `output` and `jvp`, which is shaped like the output.
+#'
+#' Derivatives have the dtype of the input, and `jvp` has that of the output.
 #' @examplesIf torch_is_installed()
+#' f <- function(x) x * x[1] # x1^2 and x1 * x2
 #' x <- torch_tensor(c(1, 2))
-#' autograd_jacobian(function(x) x * x$sum(), x)
-#' autograd_hessian(function(x) (x^3)$sum(), x)
-#' autograd_jvp(torch_exp, x, v = torch_tensor(c(1, 0)))$jvp
+#' autograd_jacobian(f, x)
+#'
+#' # The second row of that Jacobian, and its second column
+#' v <- torch_tensor(c(0, 1))
+#' autograd_vjp(f, x, v)$vjp
+#' autograd_jvp(f, x, v)$jvp
+#'
+#' autograd_hessian(function(x) sum(x^3), x)
+#' @seealso [torch_jacrev()] and [torch_jvp()] give the same derivatives in a form that can be
+#'   batched and nested.
+#' @concept autograd
 #' @export
 autograd_jacobian <- function(func, inputs, create_graph = FALSE, strict = FALSE) {
   run <- traced_call(func, inputs, create_graph, strict)

@@ -1,16 +1,4 @@
-#' Turning autograd off and on
-#'
-#' With autograd off, results have no gradient and keep no history, and parameters can be changed in
-#' place. `with_detect_anomaly()` makes the backward pass fail at the first `NaN`, naming the R
-#' call that led to it. Run the forward pass inside it too.
-#'
-#' @param code Code to run.
-#' @param .env The frame at whose exit the mode is restored.
-#' @param enabled `TRUE` or `FALSE`.
-#' @return The `with_` functions give the value of `code`.
-#' @examplesIf torch_is_installed()
-#' x <- torch_ones(2, requires_grad = TRUE)
-#' with_no_grad(x * 2)$requires_grad
+#' @rdname with_no_grad
 #' @export
 with_no_grad <- function(code) with_setting("grad_mode", FALSE, code)
 
@@ -18,7 +6,7 @@ with_no_grad <- function(code) with_setting("grad_mode", FALSE, code)
 #' @export
 with_enable_grad <- function(code) with_setting("grad_mode", TRUE, code)
 
-#' @rdname with_no_grad
+#' @rdname with_detect_anomaly
 #' @export
 with_detect_anomaly <- function(code) with_setting("detect_anomaly", TRUE, code)
 

@@ -1,26 +1,44 @@
-#' Products with a Jacobian
+#' Multiply by a Jacobian without forming it
 #'
-#' Both give a function's result and a product with its Jacobian at one point, without forming the
-#' Jacobian. They compose with [torch_vmap()] and [torch_grad()], and have the limits listed there.
+#' @description
+#' Let `J` be the Jacobian of `f` at one point, with a row for each element of the result. These
+#' give the result of `f` and a product with `J`.
 #'
-#' * `torch_jvp()`: the Jacobian times `tangents`, which is the derivative in that direction. It
-#'   takes one forward pass and keeps no graph.
-#' * `torch_vjp()`: a function that multiplies a vector by the Jacobian, in one backward pass. It
-#'   can be called many times.
+#' * `torch_jvp()` gives `J %*% tangents`. That is the rate at which the result changes as the point
+#'   moves along `tangents`. It takes one forward pass and keeps no graph.
+#' * `torch_vjp()` gives a function that computes `v %*% J`, which is the gradient of
+#'   `sum(v * result)`. Each call takes one backward pass, and you can call it many times.
+#'
+#' Both work inside [torch_vmap()] and [torch_grad()]. The page of `torch_grad()` lists what `f` may
+#' do.
 #'
 #' @inheritParams torch_grad
+#' @param f A function or a module. Its arguments and its result may be nested lists of tensors.
 #' @param primals The point: a tensor, or a list with an item for each argument of `f`.
-#' @param tangents The direction, in the form of `primals`.
-#' @param ... The point, as the arguments of `f`. All are differentiated by.
-#' @return A list of the `output`, then `jvp` or `vjp`, and with `has_aux` the `aux`. `jvp` has the
-#'   form of the output. The function `vjp` takes tensors in the form of the output, and gives a
-#'   list with a product for each argument.
+#' @param tangents The direction, with the same form and shapes as `primals`.
+#' @param ... The point, given as the arguments of `f`. There is a product for each of them.
+#' @return A named list:
+#' * `output` is the result of `f`.
+#' * `jvp`, from `torch_jvp()`, is the product. It has the form and the shapes of `output`.
+#' * `vjp`, from `torch_vjp()`, is a function of `v`, which must be shaped like `output`. It returns
+#'   a list with a product for each argument of `f`, shaped like that argument.
+#' * `aux` is there with `has_aux = TRUE`.
 #' @examplesIf torch_is_installed()
+#' f <- function(x) x * x[1] # at (1, 2), J has the rows (2, 0) and (2, 1)
 #' x <- torch_tensor(c(1, 2))
-#' torch_jvp(function(x) x * sum(x), x, torch_tensor(c(1, 0)))$jvp
 #'
-#' at_x <- torch_vjp(function(x) x * sum(x), x)
+#' # The first column of J
+#' torch_jvp(f, x, torch_tensor(c(1, 0)))$jvp
+#'
+#' # Its two rows
+#' at_x <- torch_vjp(f, x)
 #' at_x$vjp(torch_tensor(c(1, 0)))[[1]]
+#' at_x$vjp(torch_tensor(c(0, 1)))[[1]]
+#'
+#' # A Hessian times a vector
+#' torch_jvp(torch_grad(function(x) sum(x^3)), x, torch_ones(2))$jvp
+#' @seealso [torch_jacrev()] for the whole Jacobian.
+#' @concept function transforms
 #' @export
 torch_jvp <- function(f, primals, tangents, has_aux = FALSE) {
   check_variables(primals, "primals")

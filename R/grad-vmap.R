@@ -1,40 +1,55 @@
-#' Running a function on each sample of a batch
+#' Run a function on each sample of a batch
 #'
-#' `torch_vmap(f)` turns a function of one sample into a function of a batch. The result is that of
-#' calling `f` on each slice and stacking, but `f` runs once and each operator in it acts on all
-#' the samples. It composes with itself and with [torch_grad()] and its relatives.
+#' `torch_vmap()` turns a function of one sample into a function of a batch. The result is what you
+#' would get by calling `f` on each slice, as [base::apply()] does, and stacking the results.
+#' But `f` runs only once, and each operator in it acts on all the samples together. The few
+#' operators that cannot do that take the samples in turn.
 #'
-#' Inside `f`, a tensor has the shape of one sample, and dimensions and positions count from 1 as
-#' everywhere. These need care:
+#' You can nest it, and combine it with [torch_grad()] and its relatives.
 #'
-#' * R cannot read a tensor whose values differ by sample, so `if` cannot depend on one. Use
-#'   [torch_where()]. `print()` shows all the samples.
-#' * A result cannot have a shape that depends on values, as `x[x > 0]` does.
-#' * A tensor that is filled with a sample's values must come from a sample. Make it with
-#'   `x$new_zeros()` or `torch_zeros_like(x)`, not `torch_zeros()`.
-#' * Arithmetic with an R number gives at least one dimension. So `function(x) 2 * x` turns a vector
-#'   into a matrix of one column, unless it ends with `$squeeze()`.
-#' * Results leave `f` as its value. A sample's tensor that is stored elsewhere cannot be used
+#' @section Writing the function:
+#' Inside `f`, a tensor has the shape of one sample. Dimensions and positions count from 1, as
+#' everywhere. These things need care:
+#'
+#' * R cannot read a tensor whose values differ between samples. So an `if` cannot depend on one.
+#'   Use [torch_where()] instead. `print()` works, and shows all the samples.
+#' * The shape of a tensor cannot depend on values, as that of `x[x > 0]` does.
+#' * To fill a new tensor with a sample's values, make it from the sample. Use `x$new_zeros()` or
+#'   `torch_zeros_like(x)`, and not `torch_zeros()`.
+#' * Arithmetic with an R number gives at least one dimension. So mapping `function(x) 2 * x` over a
+#'   vector gives a matrix with one column. End `f` with `$squeeze()` to get a vector.
+#' * Return everything that you need. A sample's tensor that `f` stores elsewhere cannot be used
 #'   afterwards.
 #'
-#' The few operators that libtorch cannot batch run for each sample in turn.
-#'
 #' @param f A function or a module. Its arguments and its result may be nested lists of tensors.
-#' @param in_dims The dimension that holds the samples. One number stands for every tensor. A list
-#'   or vector has an item for each argument, in order or by name, and `NULL` or `NA` gives that
-#'   argument whole to every sample. The item for a list may be such a list again.
-#' @param out_dims Where the samples go in the result, in the same form. `NULL` or `NA` is for a
-#'   part that is the same for all, or is no tensor.
-#' @param randomness What a random operator such as dropout does: `"error"`, draw the `"same"`
-#'   numbers for all samples, or `"different"` ones. R's own random numbers need `"same"`.
-#' @param chunk_size The most samples to compute at once, to save memory. `NULL` for all.
-#' @return A function with the arguments of `f`.
+#' @param in_dims The dimension of the arguments that runs over the samples, from 1. One number
+#'   applies to every tensor. A list or a vector has an item for each argument, in order or by name.
+#'   An item of `NULL` or `NA` means that every sample gets the whole of that argument. If an
+#'   argument is a list, its item may be a list too.
+#' @param out_dims The dimension of the result that will run over the samples, from 1. It takes the
+#'   same forms as `in_dims`. Use `NULL` or `NA` for a part of the result that is the same for all
+#'   samples, or is not a tensor.
+#' @param randomness What a random operator such as dropout does. With `"error"` it fails. With
+#'   `"same"`, all samples get the same random numbers. With `"different"`, each gets its own. R's
+#'   own random numbers are allowed only with `"same"`.
+#' @param chunk_size The largest number of samples to compute at once. A smaller number saves
+#'   memory. `NULL` takes them all.
+#' @return A function with the arguments of `f`. Each tensor that it returns has one more dimension
+#'   than that of `f`, at `out_dims`, and the same dtype.
 #' @examplesIf torch_is_installed()
-#' points <- torch_randn(5, 3)
+#' points <- torch_tensor(rbind(c(3, 4), c(1, 0), c(0, 2)))
+#'
+#' # torch_dot() takes two vectors. This applies it to each row.
 #' torch_vmap(torch_dot)(points, points)
 #'
+#' # Every row gets the same centre
 #' distance <- function(x, centre) sqrt(sum((x - centre)^2))
-#' torch_vmap(distance, in_dims = list(1, NULL))(points, torch_zeros(3))
+#' torch_vmap(distance, in_dims = list(1, NULL))(points, torch_zeros(2))
+#'
+#' # The columns as samples
+#' torch_vmap(function(x) x / sum(x), in_dims = 2, out_dims = 2)(points)
+#' @seealso `vignette("transforms", package = "torch")`.
+#' @concept function transforms
 #' @export
 torch_vmap <- function(f, in_dims = 1, out_dims = 1, randomness = "error", chunk_size = NULL) {
   transformed_function(

@@ -1,28 +1,34 @@
 #' Flags for building a library of operators
 #'
-#' Gives the arguments with which a C++ compiler builds a library for [torch_load_library()]. They
-#' name the headers and libraries of the backend's libtorch, its C++ standard and its C++ ABI.
+#' `torch_build_flags()` gives the arguments that a C++ compiler needs to build a library for
+#' [torch_load_library()]. They name the headers and the libraries of the backend's libtorch. They
+#' also choose the same C++ standard and the same binary interface (ABI) as that libtorch.
 #'
-#' They are for GCC or Clang. On Windows they are for Visual Studio's `cl`, as Rtools cannot link
-#' libtorch.
+#' The flags are for GCC or Clang. On Windows they are for Visual Studio's `cl`, because Rtools
+#' cannot link to libtorch.
 #'
-#' A prebuilt backend has no headers. `install_torch_backend(source = "official")` installs one that
-#' has. Loading a library needs no headers.
+#' @details
+#' A ready-built backend has no headers, and the call is then an error of class
+#' `torch_library_error`. `install_torch_backend(source = "official")` installs a backend that has
+#' them. You need the headers only to build a library, and not to load one.
 #'
-#' C or C++ code that only uses tensors needs neither libtorch nor these flags. Its package names
-#' torch in `LinkingTo` and `Imports`, and includes `torchr.h` or `torchr_rcpp.h`. Those files
-#' describe their functions, and are in `system.file("include", package = "torch")`.
+#' C or C++ code that only uses tensors, and defines no operator, needs neither libtorch nor these
+#' flags. Put torch in your package's `LinkingTo` and `Imports`, and include `torchr.h` or
+#' `torchr_rcpp.h`. Those files describe their functions. They are in
+#' `system.file("include", package = "torch")`.
 #'
-#' @return A list of two character vectors, `compile` and `link`. Each string is one argument, so
-#'   pass it through [shQuote()] for a shell. If the backend has no headers, the error has the class
-#'   `torch_library_error`.
+#' @return A list of two character vectors: `compile` has the flags for compiling, and `link` those
+#'   for linking. Each string is one argument. Pass them through [base::shQuote()] for a shell.
 #' @examplesIf torch_is_installed()
 #' flags <- try(torch_build_flags())
-#' flags
-#' \dontrun{
-#' arguments <- c(flags$compile, "-O2", "-shared", "cube.cpp", flags$link, "-o", "cube.so")
-#' system2("c++", shQuote(arguments))
+#'
+#' # The command that would build cube.so from cube.cpp, on Linux
+#' if (is.list(flags)) {
+#'   arguments <- c(flags$compile, "-O2", "-shared", "cube.cpp", flags$link, "-o", "cube.so")
+#'   cat("c++", shQuote(arguments), fill = TRUE)
 #' }
+#' @seealso `vignette("extending", package = "torch")`.
+#' @concept extending
 #' @export
 torch_build_flags <- function() {
   backend <- chosen_backend() %||% backend_error(no_backend_message())

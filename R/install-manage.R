@@ -1,31 +1,48 @@
 #' List, choose and remove backends
 #'
-#' Several [backends][torch_is_installed] can be installed side by side. Unless one is chosen, a
-#' CUDA one comes before a CPU one, and then the latest libtorch.
+#' @description
+#' You can have several [backends][torch_is_installed] side by side, such as one for the CPU and one
+#' for a GPU.
 #'
-#' `torch_use_backend()` chooses one for this and later sessions, until the next [install_torch()].
-#' A session that has already loaded another keeps that until R restarts. To choose for one process
-#' alone, set `TORCH_HOME` to the backend's folder.
+#' * `torch_backends()` lists them.
+#' * `torch_use_backend()` chooses the one to use, in this session and in later ones. The choice
+#'   lasts until the next [install_torch()].
+#' * `torch_remove_backend()` deletes the folder of one.
 #'
-#' `torch_remove_backend()` deletes a backend's folder. A libtorch that it used in place, such as
-#' PyTorch's, is left alone. So is a backend that came inside the package.
+#' @details
+#' If you have chosen none, torch prefers a CUDA backend to a CPU one, and then the latest libtorch.
+#'
+#' A session that has already loaded a backend keeps it until R restarts. To choose a backend for
+#' one process only, set the variable `TORCH_HOME` to its folder.
+#'
+#' You cannot remove the backend that this session has loaded, or one that came inside the package.
+#' If a backend uses a libtorch from elsewhere, such as PyTorch's, that libtorch is not deleted.
 #'
 #' @param backend A `name` or a `path` from `torch_backends()`. With `NULL`, `torch_use_backend()`
-#'   forgets the choice.
-#' @return `torch_backends()` gives a data frame with a row for each backend, the preferred first:
-#'   * `name`, such as `"cu124-2.6.0"`, its `kind`, and the version of `libtorch`.
-#'   * `active`: whether this session has loaded it, or will.
-#'   * `place`: `"TORCH_HOME"`, `"package"` or `"user"`. While `TORCH_HOME` is set, those in the
-#'     other places are not used.
-#'   * `path`: its folder.
+#'   forgets your choice.
+#' @return `torch_backends()` gives a data frame with a row for each backend, the preferred one
+#'   first. Its columns are:
+#' * `name`: such as `"cu124-2.6.0"`.
+#' * `kind`: `"cpu"`, or the version of CUDA, such as `"cu124"`.
+#' * `libtorch`: the version of libtorch.
+#' * `active`: `TRUE` for the backend that this session has loaded, or will load.
+#' * `place`: where it was found, which is `"TORCH_HOME"`, `"package"` or `"user"`. While
+#'   `TORCH_HOME` is set, backends in the other places are not used.
+#' * `path`: its folder.
 #'
-#'   The others give the backend's folder, invisibly.
+#' The other two give the backend's folder, invisibly.
 #' @examples
-#' torch_backends()
-#' \dontrun{
-#' torch_use_backend("cpu-2.6.0")
-#' torch_remove_backend("cu124-2.6.0")
-#' }
+#' backends <- torch_backends()
+#' backends
+#'
+#' # These change your installation. To run one, put in a name from the table.
+#' wanted <- "name of a backend"
+#' if (interactive() && wanted %in% backends$name) torch_use_backend(wanted)
+#'
+#' unwanted <- "name of a backend"
+#' if (interactive() && unwanted %in% backends$name) torch_remove_backend(unwanted)
+#' @seealso `vignette("installation", package = "torch")`.
+#' @concept installing
 #' @export
 torch_backends <- function() {
   found <- installed_backends()

@@ -1,11 +1,19 @@
-#' Compile TorchScript functions
+#' Compile TorchScript functions from source
 #'
-#' Unlike a trace, compiled code keeps its branches and loops. The source is a subset of Python in
-#' which `torch` names libtorch's operators. An argument with no annotation is a tensor, and
-#' dimensions and positions count from 0.
+#' `jit_compile()` turns the source of TorchScript functions into functions that you can call from
+#' R. The compiled code keeps its branches and loops. A trace from [jit_trace()] does not: it
+#' records only the path that its example took. So use this for the parts of a model that depend on
+#' the data. Traced R code may call the compiled functions.
 #'
-#' @param source One or more `def` statements, as a string or a vector of lines.
-#' @return A named list of [script functions][script_module], of class `script_compilation_unit`.
+#' TorchScript is a subset of Python, but it does not need Python to be installed. In the source:
+#'
+#' * `torch` holds libtorch's operators, as in `torch.relu(x)`.
+#' * An argument is a tensor, unless you declare another type, as in `limit: float`.
+#' * Dimensions and positions count from 0.
+#'
+#' @param source One or more `def` statements, as one string or as a vector of lines.
+#' @return A named list of class `script_compilation_unit`, with a [script function][script_module]
+#'   for each `def`.
 #' @examplesIf torch_is_installed()
 #' code <- jit_compile("
 #' def halve_below(x, limit: float):
@@ -13,7 +21,14 @@
 #'         x = x / 2
 #'     return x
 #' ")
-#' code$halve_below(torch_tensor(c(3, 40)), limit = 10)
+#' code
+#'
+#' # The loop runs twice for the first input, and not at all for the second
+#' code$halve_below(torch_tensor(c(4, 40)), limit = 10)
+#' code$halve_below(torch_tensor(c(4, 8)), limit = 10)
+#' @seealso [jit_save()] to write a function to a file. To make R code faster, use
+#'   [torch_compile()].
+#' @concept compiling and exporting
 #' @export
 jit_compile <- function(source) {
   if (!is.character(source) || anyNA(source)) wrong_type(source, "source", "TorchScript as text")
@@ -37,19 +52,30 @@ print.script_compilation_unit <- function(x, ...) {
   invisible(x)
 }
 
-#' Mark a value's TorchScript type
+#' Mark a value's type for TorchScript
 #'
-#' `jit_tuple()` makes a list a tuple in the arguments or the result of a trace, where it would
-#' otherwise be a list or a dict. `jit_scalar()` marks a vector as one value. It is never needed, as
-#' a vector of length 1 passes for either, according to the type that the code declares.
+#' @description
+#' TorchScript tells some types apart that R does not.
 #'
-#' @param x For `jit_tuple()`, a list, whose names make a named tuple. For `jit_scalar()`, a number,
-#'   flag or string.
-#' @return `x`, with a class.
+#' * `jit_tuple()` marks a list as a tuple. Use it in the arguments or the result of a traced
+#'   function. Without the mark, an unnamed list becomes a list there, and a named list becomes a
+#'   dict.
+#' * `jit_scalar()` marks a vector of length 1 as a single value, as opposed to a list of one. You
+#'   never need it, because torch passes such a vector as whichever of the two the code declares.
+#'
+#' @param x For `jit_tuple()`, a list. If it has names, it becomes a named tuple. For
+#'   `jit_scalar()`, one number, logical or string.
+#' @return `x`, with the class `jit_tuple` or `jit_scalar`.
 #' @examplesIf torch_is_installed()
-#' both <- jit_trace(function(x) jit_tuple(list(x$min(), x$max())), torch_randn(3))
-#' both$code
+#' extremes <- function(x) jit_tuple(list(x$min(), x$max()))
+#' traced <- jit_trace(extremes, torch_randn(3))
+#' traced # Its result is a tuple of two tensors
+#' traced(torch_tensor(c(5, 1, 9)))
+#'
+#' # The size of the second dimension, since TorchScript counts from 0
 #' jit_ops$aten$size(torch_ones(2, 5), jit_scalar(1L))
+#' @seealso [script_module] for how other values are converted.
+#' @concept compiling and exporting
 #' @export
 jit_tuple <- function(x) {
   if (!is.list(x)) wrong_type(x, "x", "a list")
@@ -63,19 +89,29 @@ jit_scalar <- function(x) {
   structure(x, class = union("jit_scalar", oldClass(x)))
 }
 
-#' TorchScript's operators
+#' Call TorchScript's operators
 #'
-#' `jit_ops$namespace$name` is a function that calls one of the interpreter's operators. Print it to
-#' see its forms, and use `names()` to list namespaces and operators. Arguments are
-#' [converted][script_module] for the form that fits best, and dimensions count from 0.
+#' `jit_ops` holds every operator that TorchScript knows, grouped in namespaces. `jit_ops$aten$relu`
+#' is the function that calls the operator `aten::relu`. Its main use is to call the operators that
+#' [torch_load_library()] has added.
 #'
-#' As with [call_torch_function()], some operators do not check their arguments, and **wrong ones
-#' can crash R**.
+#' `names(jit_ops)` lists the namespaces, and `names(jit_ops$aten)` the operators in one of them. An
+#' operator may have several forms, with other types of arguments. Print it to see them. A call uses
+#' the form that fits its arguments best.
+#'
+#' Dimensions and positions count from 0 here. Some operators do not check their arguments, so **a
+#' wrong argument can crash R**. The same holds for [call_torch_function()].
 #'
 #' @format An object of class `torch_ops`.
+#' @return `jit_ops$namespace$name` is a function. It returns the operator's result as an R value.
+#'   [script_module] lists how arguments and results are converted.
 #' @examplesIf torch_is_installed()
-#' jit_ops$aten$matmul(torch_ones(2, 3), torch_ones(3))
 #' jit_ops$aten$relu
+#' jit_ops$aten$relu(torch_tensor(c(-1, 2)))
+#'
+#' # Dimension 0 is the first, so these are the column sums
+#' jit_ops$aten$sum(torch_ones(2, 3), 0L)
+#' @concept compiling and exporting
 #' @export
 jit_ops <- structure(list(), class = "torch_ops")
 

@@ -3,33 +3,45 @@
 
 #' Script modules and functions
 #'
-#' What [jit_trace()], [jit_load()] and [jit_compile()] return.
+#' @description
+#' [jit_trace()], [jit_load()] and [jit_compile()] give modules and functions whose code is
+#' TorchScript and not R. You call them like any others.
 #'
-#' A script module is an [nn_module()] whose methods are TorchScript. It trains, moves with `$to()`,
-#' serves as a child, and is copied and saved like any other. Its parameters and buffers may be
-#' replaced, but not its children, which its code has compiled in.
+#' A script module is an [nn_module()]. You can train it, move it with `$to()`, make it a child of
+#' another module, copy it and save it. You can also replace its parameters and buffers. You cannot
+#' replace its children, because they are compiled into its code.
 #'
-#' `module$name` also reaches its other TorchScript methods and its attributes. `$graph` and `$code`
-#' show a function, a method or a module's `forward` as a graph and as source.
+#' * `module$name` gives any of a module's TorchScript methods and attributes.
+#' * `$code` shows the source of a script function or method. For a module, it shows `forward`.
+#' * `$graph` shows the same code as a list of operators.
 #'
-#' @section Values:
-#' Arguments are matched by name or position, and converted to the types that the code declares.
+#' @section How values are converted:
+#' Arguments are matched by name or by position. Each is converted to the type that the code
+#' declares, and the result is converted back.
 #'
 #' | TorchScript | R |
 #' |---|---|
-#' | `Tensor` | A tensor. |
-#' | `int`, `float`, `bool`, `str` | A vector of length 1. A whole double passes for an `int`. |
-#' | `List[int]` and the like | A vector. |
-#' | Other lists, and tuples | A list. |
-#' | Dicts and named tuples | A named list. |
+#' | `Tensor` | A tensor |
+#' | `int`, `float`, `bool`, `str` | A vector of length 1. A whole double will do for an `int`. |
+#' | `List[int]` and the like | A vector |
+#' | Other lists, and tuples | A list |
+#' | Dicts and named tuples | A named list |
 #' | `None` | `NULL` |
 #'
-#' Nothing is shifted: a dimension or position counts from 0 if the code does.
+#' No number is changed on the way. So code that was written in Python or for `jit_compile()` counts
+#' dimensions and positions from 0, even when R calls it. Code that was traced in R takes and gives
+#' positions from 1, even when Python calls it.
 #' @examplesIf torch_is_installed()
 #' traced <- jit_trace(nn_linear(3, 1), torch_randn(2, 3))
+#' names(traced$parameters)
+#'
+#' # The code that runs after $eval()
 #' traced$evalforward$code
+#'
 #' traced$to(dtype = torch_double())
 #' traced(torch_ones(1, 3, dtype = torch_double()))
+#' @seealso `vignette("torchscript", package = "torch")`.
+#' @concept compiling and exporting
 #' @name script_module
 NULL
 

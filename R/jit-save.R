@@ -1,32 +1,50 @@
 #' Save and load TorchScript
 #'
-#' These read and write the files of Python's `torch.jit.save()` and `torch.jit.load()`, which hold
-#' a model's code with its weights and need neither R nor Python to run. `jit_serialize()` and
-#' `jit_unserialize()` use a raw vector. `jit_save_for_mobile()` adds the bytecode of PyTorch's lite
-#' interpreter.
+#' @description
+#' A TorchScript file holds a model's code together with its weights. R, Python and C++ can all run
+#' it. It is the format of `torch.jit.save()` and `torch.jit.load()` in Python.
 #'
-#' A file is replaced only once the new one is complete. To save a script module inside a list or
-#' another module, use [torch_save()].
+#' * `jit_save()` writes a script module or function to such a file, and `jit_load()` reads one.
+#' * `jit_serialize()` and `jit_unserialize()` do the same with a raw vector.
+#' * `jit_save_for_mobile()` writes a file that also has the bytecode for PyTorch's lite
+#'   interpreter, which runs on phones.
+#'
+#' @details
+#' To save an ordinary module in this format, record it with [jit_trace()] first. To save a script
+#' module inside a list or inside another module, use [torch_save()].
+#'
+#' An earlier file at `path` is replaced only when the new one is complete.
 #'
 #' @section Trust:
-#' A TorchScript file is a program. Loading or calling it runs its code, which can read and write
+#' A TorchScript file is a program. Loading it or calling it runs its code, which can read and write
 #' files and can crash R. Load only files that you trust.
 #'
-#' @param obj A script module or function; for `jit_unserialize()`, a raw vector.
-#' @param path A file name or a binary connection, or for `jit_load()` also a raw vector.
-#' @param ... For `jit_load()`, `device` names where to put the tensors. By default they go where
-#'   they were saved from, or to the CPU if there is no GPU. Otherwise unused.
-#' @return `jit_load()` and `jit_unserialize()` return a [script_module], also for a saved function.
-#'   `jit_serialize()` returns a raw vector, and the others `obj`, invisibly.
+#' @param obj A script module or function. For `jit_unserialize()`, a raw vector from
+#'   `jit_serialize()`.
+#' @param path A file name or a binary connection. `jit_load()` also takes a raw vector.
+#' @param ... `jit_load()` takes `device` here, by name: the device to put the tensors on. By
+#'   default, they go to the device that they were saved from, or to the CPU if there is no GPU. The
+#'   other functions ignore `...`.
+#' @return `jit_load()` and `jit_unserialize()` give a [script_module], even if a function was
+#'   saved. `jit_serialize()` gives a raw vector. The other two give `obj`, invisibly.
 #' @examplesIf torch_is_installed()
 #' traced <- jit_trace(nn_linear(3, 1), torch_randn(2, 3))
+#' x <- torch_ones(1, 3)
+#' traced(x)
+#'
 #' path <- tempfile(fileext = ".pt")
 #' jit_save(traced, path)
-#' jit_load(path)(torch_ones(1, 3))
+#' loaded <- jit_load(path, device = "cpu")
+#' loaded(x)
 #'
-#' jit_unserialize(jit_serialize(traced))
+#' copy <- jit_unserialize(jit_serialize(traced))
+#' copy(x)
+#'
 #' jit_save_for_mobile(traced, path)
 #' unlink(path)
+#' @seealso [onnx_export()] for a file that runs without libtorch, and
+#'   `vignette("torchscript", package = "torch")`.
+#' @concept compiling and exporting
 #' @export
 jit_save <- function(obj, path, ...) write_script(obj, path, for_mobile = FALSE)
 

@@ -1,48 +1,4 @@
-#' Record a function or a module as TorchScript
-#'
-#' Runs R code on example tensors and records the operators that it calls. The result runs without
-#' R's interpreter, and [jit_save()] writes it for Python or C++. `jit_trace()` records a function,
-#' or a module's `forward`; `jit_trace_module()` records any of a module's methods.
-#'
-#' A traced module shares its parameters and buffers with the original. Tracing changes neither the
-#' buffers nor the examples. Positions in tensors, such as an embedding's input, still count from 1.
-#'
-#' @section Other sizes and values:
-#' A trace gives the right result for arguments of other sizes, or an error that names the read
-#' which froze it. This also holds once it is saved, in R and in Python.
-#'
-#' * A number from `$size()`, `$shape`, `dim()`, `$item()` and the like stays free when it goes to
-#'   an operator or an index, also through `c()` and arithmetic: `x$view(c(x$size(1), -1))` works
-#'   for any batch. Logging it with `cat()`, `message()` or `print()` freezes nothing.
-#' * A condition, as in `if (x$size(1) > 3)` or `stopifnot()`, must come out as for the example.
-#' * Any other use, such as the count of a loop, freezes the number itself.
-#'
-#' For branches and loops that depend on the data, use [jit_compile()], whose functions keep theirs
-#' when traced code calls them.
-#'
-#' R's variables, tensors that are not registered, and dtypes and devices that the code reads are
-#' constants. R's random numbers are an error: use [torch_rand()] and its relatives. A gradient that
-#' is defined in R, with a hook or an [autograd_function()], is left out, with a warning of class
-#' `torch_trace_warning`.
-#'
-#' @param func A function or a module. A function cannot use tensors that need gradients, other
-#'   than its arguments: trace a module that holds them.
-#' @param mod A module.
-#' @param ... For `jit_trace()`, example arguments: tensors, `NULL`, or lists of them. For
-#'   `jit_trace_module()`, a list of such arguments for each method, under the method's name.
-#' @param strict If `FALSE`, the result may also hold numbers, flags and strings, as constants.
-#' @param respect_mode If `TRUE`, each method is recorded in training and in evaluation mode, as
-#'   `trainforward` and `evalforward` for `forward`, and the traced module's own mode chooses
-#'   between them. If `FALSE`, the present mode is frozen.
-#' @return A [script function or module][script_module].
-#' @examplesIf torch_is_installed()
-#' swish <- jit_trace(function(x) x * torch_sigmoid(x), torch_randn(3))
-#' swish(torch_tensor(c(-1, 1)))
-#'
-#' model <- nn_sequential(nn_linear(3, 4), nn_dropout(), nn_linear(4, 1))
-#' traced <- jit_trace_module(model, forward = list(torch_randn(2, 3)))
-#' traced$eval()
-#' traced(torch_ones(5, 3))
+#' @rdname jit_trace
 #' @export
 jit_trace <- function(func, ..., strict = TRUE, respect_mode = TRUE) {
   if (inherits(func, c("nn_module", "nn_Module"))) {

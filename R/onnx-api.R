@@ -1,59 +1,78 @@
 #' Export a model as ONNX
 #'
-#' Writes a file that ONNX Runtime runs, without R or libtorch. The model is traced on `example` in
-#' evaluation mode, on whichever device it is, and is left as it was.
+#' `onnx_export()` writes a model to a file in the ONNX format. ONNX Runtime can run that file
+#' without R or libtorch. The file uses version 18 of ONNX's set of operators.
 #'
-#' The file counts from 1, as the R model does: an embedding takes token 1 first, and `argmax` gives
-#' 1 for the first class. It uses opset 18. An earlier file at `path` is replaced only once the new
-#' one is complete, and its file of external data is then removed.
+#' The export runs the model on `example` in evaluation mode, and records the operators that it
+#' calls. The model may be on any device, and is left as it was.
 #'
-#' @section Free sizes:
-#' A free size may differ from the example's. Code may read it and compute with it, as in
-#' `x$view(c(x$size(1), -1))`. A loop or a branch on it is an error, unless R itself fails at the
-#' other sizes, or `min_sizes` and `max_sizes` rule them out. The file checks such conditions as it
-#' runs, and fails rather than give a wrong value. Where a last `$squeeze()` would drop a batch of
-#' 1, the file keeps that dimension.
+#' The file counts from 1, as the R model does. So the first token of an embedding is 1, and
+#' `argmax` gives 1 for the first class.
+#'
+#' @section Inputs of other sizes:
+#' A free dimension is one whose size may differ from that in `example`. By default, only the first
+#' dimension is free, so the file takes a batch of any size. Name others in `free`.
+#'
+#' The model may read a free size and compute with it, as in `x$view(c(x$size(1), -1))`. But a loop
+#' or a branch that depends on the size is an error, because the file could hold only one of its
+#' paths. There are two exceptions:
+#'
+#' * The model itself fails at the other sizes, as with `stopifnot()`.
+#' * You rule the other sizes out with `min_sizes` and `max_sizes`.
+#'
+#' The file checks such conditions each time it runs. It fails rather than give a wrong value.
+#'
+#' If the model ends with `$squeeze()`, R drops the batch dimension for a batch of 1. The file keeps
+#' that dimension.
 #'
 #' @section What cannot be exported:
-#' One error of class `torch_onnx_error` lists all that stands in the way, each with its layer. That
-#' may be an operator, a random draw, a branch on a tensor's values, or state that a call changes.
+#' The file cannot hold a random draw, a branch on a tensor's values, or state that each call
+#' changes. It also lacks some operators. One error of class `torch_onnx_error` lists every such
+#' obstacle, each with its layer.
 #'
-#' Any operator may work on weights alone. These may work on the input, also in place. They have
-#' libtorch's names, and the layers and `[` are made of them:
+#' Any operator may be used on the weights alone. Those below may be used on the input, and so may
+#' their in-place forms. They are listed under libtorch's names. The layers and `[` are built from
+#' them.
 #'
 #' `r toString(sprintf("\x60%s\x60", sort(names(onnx_rules), method = "radix")))`.
 #'
-#' @param model A module, a function or a luz fit. A fit is exported as `predict()` runs it.
-#' @param example An input of the model: a tensor, or an array that [torch_tensor()] converts. For
-#'   several arguments, a list. Its tensors and arrays become the file's inputs, and any other value
-#'   is fixed. A luz fit takes a list as one argument.
-#' @param path The name of the file to write.
+#' @param model A module, a function, or a model fitted with luz. A fitted model is exported as
+#'   `predict()` runs it.
+#' @param example An input of the model: a tensor, or an array that [torch_tensor()] converts. If
+#'   the model has several arguments, give a list. The tensors and arrays in it become the file's
+#'   inputs, and any other value becomes a constant. For a luz model, a list is passed as one
+#'   argument.
+#' @param path The name of the file to write. An earlier file is replaced only when the new one is
+#'   complete. Its file of external data, if it had one, is then removed.
 #' @param ... Must be empty.
-#' @param batch_dim The dimension of the first input that is free under the name `batch`, or `NULL`
-#'   for none. Other inputs share it if they have the same size there in `example`.
-#' @param free Other free dimensions, as a named vector such as `c(length = 2)`. For inputs that
-#'   differ, a list of such vectors under the inputs' names. Dimensions with one name must have one
-#'   size.
-#' @param min_sizes,max_sizes Limits for free sizes, such as `c(batch = 128)`. The file refuses a
-#'   size beyond them.
-#' @param input_names,output_names A name for each tensor that goes in or comes out. By default,
-#'   inputs are named after the model's arguments, and outputs after the items of its result.
-#' @param external_data Whether to write the weights to a second file beside `path`. By default that
-#'   is done if one file would pass ONNX's limit of 2 GiB.
-#' @return The names of the one or two files, invisibly.
-#' @seealso [jit_trace()], for a file that libtorch runs.
+#' @param batch_dim The dimension of the first input that runs over the batch, from 1. It is free,
+#'   under the name `batch`. Other inputs share it if they have the same size there in `example`.
+#'   With `NULL`, there is no batch dimension.
+#' @param free Other free dimensions, from 1, each with a name of your choice. So `c(length = 2)`
+#'   frees the second dimension and calls it `length`. If the inputs differ, give a list of such
+#'   vectors, named after the inputs. Dimensions with the same name must have the same size.
+#' @param min_sizes,max_sizes The smallest and the largest sizes of free dimensions, by name, as in
+#'   `c(batch = 128)`. The file refuses a size outside these limits.
+#' @param input_names,output_names A name for each tensor that goes in or comes out. By default, the
+#'   inputs are named after the model's arguments, and the outputs after the items of its result.
+#' @param external_data If `TRUE`, the weights go into a second file beside `path`. With `NULL`,
+#'   that happens only if one file would pass ONNX's limit of 2 GiB.
+#' @return The names of the one or two files that were written, invisibly.
 #' @examplesIf torch_is_installed()
 #' path <- tempfile(fileext = ".onnx")
 #' model <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 3))
 #' onnx_export(model, torch_randn(2, 4), path)
+#' file.size(path)
 #'
-#' # With named outputs, for sequences of any length.
+#' # A file with two named outputs, for sequences of any length
 #' classify <- function(steps) {
 #'   scores <- model(steps)$mean(2)
 #'   list(class = scores$argmax(2), chances = scores$softmax(2))
 #' }
 #' onnx_export(classify, torch_randn(2, 10, 4), path, free = c(length = 2))
 #' unlink(path)
+#' @seealso [jit_trace()] for a file that libtorch runs, and `vignette("onnx", package = "torch")`.
+#' @concept compiling and exporting
 #' @export
 onnx_export <- function(model, example, path, ..., batch_dim = 1, free = NULL, min_sizes = NULL,
                         max_sizes = NULL, input_names = NULL, output_names = NULL,

@@ -1,34 +1,56 @@
-#' Time and memory by operator
+#' Measure the time and memory of each operator
 #'
-#' Runs code under libtorch's profiler, which sees each operator of the forward pass, the backward
-#' pass and the optimizer. Profiling slows small operators, and keeps every call in memory, so
-#' profile a few steps after a first one that warms up. Loader workers are not profiled.
+#' @description
+#' `with_torch_profiler()` runs `code` and records each operator that torch calls for it. That
+#' covers the forward pass, the backward pass and the optimizer, but not the workers of a loader.
 #'
-#' @param code Code to run. Its assignments take effect, and its value is dropped.
-#' @param ... Must be empty. For `plot()`, passed to [graphics::barplot()].
-#' @param by_shape Whether to give each combination of input shapes a row of its own.
-#' @param gpu Whether to time the GPU's kernels too. They run after the operator has returned, so
-#'   the other times cover only their launch.
-#' @param trace `NULL`, or a file name or binary connection for a timeline of every call, in
-#'   Chrome's trace format. Open it in Perfetto or at `chrome://tracing`.
-#' @param x A profile.
-#' @param n The number of rows to show.
-#' @param what The column to plot.
-#' @return A data frame of class `torch_profile`, with the costliest operators first:
-#' * `operator`, `calls`, and with `by_shape`, `shapes`.
-#' * `self_ms`, `total_ms`: milliseconds without and with the operators that it called.
-#' * `self_bytes`, `total_bytes`: bytes that it allocated on the CPU less those that it freed, in
-#'   the same way.
-#' * With `gpu`, the same four for the GPU, as `self_gpu_ms` and so on.
+#' `print()` shows the operators that took the longest. `plot()` draws one column as a bar chart.
 #'
-#' The attribute `elapsed_ms` is the time that `code` took. What no operator accounts for was spent
-#' in R.
+#' @details
+#' The first step of a model is slower than the rest, so run one step before you profile. Then
+#' profile only a few steps, because the profiler keeps every call in memory. It also makes small
+#' operators slower.
+#'
+#' One operator often calls others. A `self_` column counts only the operator's own part, so it can
+#' be summed over the rows. A `total_` column includes the operators that it called.
+#'
+#' @param code The code to run. Its assignments take effect, and its value is dropped.
+#' @param ... For `plot()`, more arguments of [graphics::barplot()]. For `with_torch_profiler()` it
+#'   must be empty, and `print()` ignores it.
+#' @param by_shape If `TRUE`, an operator gets a row for each combination of input shapes.
+#' @param gpu If `TRUE`, the work on the GPU is measured too. A GPU works after the operator has
+#'   returned, so the other columns show only the time that it took to start that work.
+#' @param trace A file name or a binary connection, to which a timeline of every call is written. It
+#'   is in Chrome's trace format: open it in Perfetto or at `chrome://tracing`. `NULL` writes none.
+#' @param x A result of `with_torch_profiler()`.
+#' @param n The number of operators to show.
+#' @param what The name of the column to plot.
+#' @return A data frame of class `torch_profile`, with the slowest operators first. Its columns are:
+#' * `operator`: libtorch's name for the operator.
+#' * `shapes`: the shapes of its inputs, if `by_shape` is `TRUE`.
+#' * `calls`: how many times it was called.
+#' * `self_ms` and `total_ms`: its time in milliseconds.
+#' * `self_bytes` and `total_bytes`: the bytes that it allocated on the CPU, less those that it
+#'   freed.
+#' * `self_gpu_ms`, `total_gpu_ms`, `self_gpu_bytes` and `total_gpu_bytes`: the same for the GPU, if
+#'   `gpu` is `TRUE`.
+#'
+#' The attribute `elapsed_ms` is the whole time that `code` took. The part that no operator accounts
+#' for was spent in R.
+#'
+#' `print()` and `plot()` give `x`, invisibly.
 #' @examplesIf torch_is_installed()
 #' model <- nn_sequential(nn_linear(64, 256), nn_relu(), nn_linear(256, 1))
 #' x <- torch_randn(128, 64)
-#' profile <- with_torch_profiler(model(x)$sum()$backward())
+#' step <- function() model(x)$sum()$backward()
+#' step()
+#'
+#' profile <- with_torch_profiler(for (i in 1:3) step())
 #' print(profile, n = 5)
-#' plot(profile, what = "self_bytes")
+#' plot(profile, what = "total_bytes", n = 5)
+#' @seealso [utils::Rprof()] for the time spent in R, and
+#'   `vignette("profiling", package = "torch")`.
+#' @concept memory and profiling
 #' @export
 with_torch_profiler <- function(code, ..., by_shape = FALSE, gpu = cuda_is_available(),
                                 trace = NULL) {
