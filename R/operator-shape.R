@@ -1,20 +1,4 @@
-#' Flatten, rotate and pad the dimensions of a tensor
-#'
-#' `torch_flatten()` merges adjacent dimensions into one. `torch_rot90()` turns a tensor by quarter
-#' turns, from the first of `dims` towards the second. Both are also methods. `torch_atleast_1d()`
-#' and its siblings add dimensions of size 1 until there are that many.
-#'
-#' @param self A tensor. The `torch_atleast_*()` functions also take a list of tensors.
-#' @param dims For `torch_flatten()`, the names of the dimensions to merge; numbers in the first
-#'   positions, as in `x$flatten(2, 3)`, stand for `start_dim` and `end_dim`. For `torch_rot90()`,
-#'   the two dimensions of the plane, counted from 1; left out, the first two.
-#' @param start_dim,end_dim The first and last dimension to merge, counted from 1.
-#' @param out_dim A name for the merged dimension.
-#' @param k The number of quarter turns.
-#' @return A tensor, or a list of them when `self` is a list.
-#' @examplesIf torch_is_installed()
-#' torch_flatten(torch_zeros(2, 3, 4), start_dim = 2)$shape
-#' torch_rot90(torch_tensor(rbind(1:2, 3:4)))
+#' @rdname torch_flatten
 #' @export
 torch_flatten <- function(self, dims, start_dim = 1L, end_dim = -1L, out_dim) {
   flatten_dims(self, dims, start_dim, end_dim, out_dim, has_start = !missing(start_dim))
@@ -46,7 +30,7 @@ flatten_dims <- function(self, dims, start_dim, end_dim, out_dim, has_start) {
 }
 
 # The API fixes the default of `dims` at PyTorch's 0-based value, so it is never used.
-#' @rdname torch_flatten
+#' @rdname torch_flip
 #' @export
 torch_rot90 <- function(self, k = 1L, dims = c(0, 1)) {
   aten("rot90", self, k, if (missing(dims)) 0:1 else dims_from_1_based(dims, "dims"))
@@ -56,29 +40,19 @@ tensor_method("rot90", function(k = 1L, dims = c(0, 1)) {
   torch_rot90(self, k, if (missing(dims)) 1:2 else dims)
 })
 
-#' @rdname torch_flatten
+#' @rdname torch_unsqueeze
 #' @export
 torch_atleast_1d <- function(self) aten("atleast_1d", self)
 
-#' @rdname torch_flatten
+#' @rdname torch_unsqueeze
 #' @export
 torch_atleast_2d <- function(self) aten("atleast_2d", self)
 
-#' @rdname torch_flatten
+#' @rdname torch_unsqueeze
 #' @export
 torch_atleast_3d <- function(self) aten("atleast_3d", self)
 
-#' Repeat each element of a tensor
-#'
-#' Like `rep(each = )` or `rep(times = )` along one dimension. It is also a method.
-#'
-#' @param self A tensor. Left out, it is 0, 1, 2 and so on, as in PyTorch.
-#' @param repeats One count for every element, or a vector or integer tensor with a count for each.
-#' @param dim The dimension, counted from 1. `NULL` flattens `self` first.
-#' @param output_size The size of the result along `dim`. Giving it spares a GPU from waiting.
-#' @return A tensor.
-#' @examplesIf torch_is_installed()
-#' torch_repeat_interleave(torch_tensor(c(5, 7)), c(2, 1))
+#' @rdname torch_tile
 #' @export
 torch_repeat_interleave <- function(self, repeats, dim = NULL, output_size = NULL) {
   # As doubles, the counts would become a floating tensor.

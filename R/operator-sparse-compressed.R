@@ -1,18 +1,44 @@
-#' Compressed sparse tensors
+#' Make a sparse matrix in a compressed layout
 #'
-#' Build a sparse matrix, or a batch of them, that is stored by rows (CSR), by columns (CSC), or by
-#' rows or columns of blocks (BSR, BSC). The indices count from 0, like those that
-#' `$crow_indices()` and its siblings return and the slots `p` and `i` of the Matrix package.
+#' @description
+#' A compressed layout lists the stored values row by row, or column by column. It records where
+#' each row or column begins, which saves memory and speeds up matrix products.
 #'
-#' @param crow_indices,ccol_indices The number of stored elements before each row or column, and
-#'   then their total.
-#' @param col_indices,row_indices The column or row of each stored element. They must ascend within
-#'   a row or column.
-#' @param values The stored elements, or blocks.
+#' * `torch_sparse_csr_tensor()` stores by row (CSR).
+#' * `torch_sparse_csc_tensor()` stores by column (CSC), like a `dgCMatrix` of the Matrix package.
+#' * `torch_sparse_bsr_tensor()` and `torch_sparse_bsc_tensor()` do the same with dense blocks in
+#'   place of single values (BSR and BSC). Their indices count blocks.
+#'
+#' The indices **count from 0**, like the slots `p` and `i` of a `dgCMatrix`. For a batch of
+#' matrices, put the batch dimensions first in both indices and in `values`.
+#'
+#' The first use of a compressed layout warns that libtorch regards it as a beta feature.
+#'
+#' @param crow_indices,ccol_indices The number of stored values before each row or column, and then
+#'   their total. That is `c(0, cumsum(counts))`, where `counts` has the number in each.
+#' @param col_indices,row_indices The column or the row of each stored value, counted from 0. They
+#'   must rise within each row or column.
+#' @param values A vector or tensor of the stored values. For the block layouts, its shape is
+#'   `(blocks, block_rows, block_columns)`.
 #' @inheritParams torch_sparse_coo_tensor
-#' @return A tensor.
+#' @return A sparse tensor of shape `size`, in the layout that the function names.
 #' @examplesIf torch_is_installed()
-#' torch_sparse_csr_tensor(c(0, 1, 3), c(2, 0, 1), c(10, 20, 30))$to_dense()
+#' # One value in the first row, and two in the second
+#' starts <- c(0, 1, 3)
+#' places <- c(2, 0, 1)
+#' x <- suppressWarnings(torch_sparse_csr_tensor(starts, places, c(10, 20, 30)))
+#' x$to_dense()
+#'
+#' # The same numbers, read by column
+#' torch_sparse_csc_tensor(starts, places, c(10, 20, 30))$to_dense()
+#'
+#' # One block of 2 by 2, in the second place of a row or a column of blocks
+#' block <- torch_ones(1, 2, 2)
+#' torch_sparse_bsr_tensor(c(0, 1), 1, block)$to_dense()
+#' torch_sparse_bsc_tensor(c(0, 1), 1, block)$to_dense()
+#' @seealso [torch_sparse_coo_tensor()], whose positions count from 1, and [tensor_sparse_parts] to
+#'   read the indices back.
+#' @concept sparse and quantized tensors
 #' @export
 torch_sparse_csr_tensor <- function(crow_indices, col_indices, values, size = NULL, dtype = NULL,
                                     device = NULL, requires_grad = FALSE) {

@@ -1,24 +1,38 @@
 #' Sparse tensors to and from the Matrix package
 #'
-#' Both copy the stored elements alone, so a matrix too large to be dense converts as well.
+#' @description
+#' * `torch_sparse_from_matrix()` turns a matrix of the Matrix package into a sparse tensor.
+#' * `torch_sparse_to_matrix()` turns a tensor into a sparse matrix of that package.
 #'
-#' `torch_sparse_from_matrix()` takes every class of the Matrix package. The elements that a
-#' symmetric, unit triangular or diagonal matrix only implies become stored ones. Dimension names
-#' are dropped, and `NA` becomes `NaN`, as in [torch_tensor()].
+#' Both copy only the stored elements. So they work on a matrix that would be too large if it were
+#' dense. The Matrix package must be installed.
 #'
-#' @param x A matrix of the Matrix package, or of base R.
-#' @param layout `"coo"`, for a coalesced tensor like those of [torch_sparse_coo_tensor()], or the
-#'   compressed `"csr"` or `"csc"`.
+#' @details
+#' Every class of the Matrix package is accepted. A symmetric, unit triangular or diagonal matrix
+#' implies some elements without storing them, and the tensor stores those too. Row and column names
+#' are dropped. `NA` becomes `NaN`, as in [torch_tensor()].
+#'
+#' @param x A matrix of the Matrix package, or a numeric or logical matrix of base R.
+#' @param layout `"coo"` for the layout of [torch_sparse_coo_tensor()], already coalesced. `"csr"`
+#'   and `"csc"` give the compressed layouts of [torch_sparse_csr_tensor()].
 #' @param dtype A [dtype][torch_dtype]. `NULL` is the default dtype for numbers, and bool for a
 #'   logical or pattern matrix. Only `torch_float64()` keeps every digit.
-#' @inheritParams torch_tensor
-#' @param tensor A tensor with two dimensions, of any layout and on any device.
-#' @return A sparse tensor, or a `dgCMatrix`; a bool tensor gives an `lgCMatrix`.
+#' @param device The device of the result. `NULL` is the default device.
+#' @param requires_grad If `TRUE`, autograd records operations on the result.
+#' @param tensor A tensor with two dimensions, of any layout and on any device. It cannot be
+#'   complex.
+#' @return `torch_sparse_from_matrix()` gives a sparse tensor of shape `dim(x)`.
+#'   `torch_sparse_to_matrix()` gives a `dgCMatrix`, or an `lgCMatrix` for a bool tensor.
 #' @examplesIf torch_is_installed() && requireNamespace("Matrix", quietly = TRUE)
 #' counts <- Matrix::sparseMatrix(i = c(1, 3), j = c(2, 1), x = c(5, 7), dims = c(3, 2))
 #' x <- torch_sparse_from_matrix(counts)
+#'
+#' # The sum of each row
 #' torch_mm(x, torch_ones(2, 1))
+#'
 #' torch_sparse_to_matrix(x * 2)
+#' @seealso [tensor_to_sparse] to convert between layouts.
+#' @concept sparse and quantized tensors
 #' @export
 torch_sparse_from_matrix <- function(x, layout = c("coo", "csr", "csc"), dtype = NULL,
                                      device = NULL, requires_grad = FALSE) {

@@ -1,20 +1,34 @@
-#' Sparse and quantized tensors
+#' Make a sparse tensor from positions and values
 #'
-#' `torch_sparse_coo_tensor()` builds a sparse tensor from the positions and values of its stored
-#' elements; values at the same position add up. `torch_dequantize()` turns a quantized tensor, such
-#' as [torch_quantize_per_tensor()] makes, into a float one.
+#' @description
+#' A sparse tensor stores only some of its elements, and the rest are zero.
+#' `torch_sparse_coo_tensor()` makes one in the coordinate (COO) layout, which lists each stored
+#' value with its position. It is like `Matrix::sparseMatrix(i, j, x = values)`, for any number of
+#' dimensions.
 #'
-#' @param indices An integer tensor or matrix, with a row for each sparse dimension and a column for
-#'   each stored element. Positions count from 1.
-#' @param values The stored elements.
-#' @param size The shape. `NULL` is the smallest one that holds every position.
-#' @param dtype,device `NULL` keeps that of `values`.
-#' @param requires_grad Record operations on the result?
-#' @param tensor A quantized tensor, or a list of them.
-#' @return A tensor, or a list of them when `tensor` is a list.
+#' Values at the same position add up. Call `$coalesce()` to merge them before you read `$indices()`
+#' or `$values()`.
+#'
+#' @param indices A matrix or tensor of whole numbers, with a row for each sparse dimension and a
+#'   column for each stored value. For a matrix, that is `rbind(i, j)`. Positions count from 1.
+#' @param values A vector or tensor with a value for each column of `indices`. If it has more
+#'   dimensions, each value is a whole slice, and those become the last dimensions of the result.
+#' @param size The shape of the result. `NULL` is the smallest shape that holds every position.
+#' @param dtype,device The dtype and the device of the result. `NULL` keeps those of `values`.
+#'   Values from R are converted as by [torch_tensor()].
+#' @param requires_grad If `TRUE`, autograd records operations on the result.
+#' @return A sparse tensor of shape `size`.
 #' @examplesIf torch_is_installed()
-#' x <- torch_sparse_coo_tensor(rbind(1:2, c(3L, 1L)), c(10, 20), size = c(2, 3))
+#' rows <- c(1, 2, 2)
+#' columns <- c(3, 1, 1)
+#' x <- torch_sparse_coo_tensor(rbind(rows, columns), c(10, 20, 5), size = c(2, 4))
 #' x$to_dense()
+#'
+#' # The product with a dense matrix is dense
+#' torch_mm(x, torch_ones(4, 1))
+#' @seealso [tensor_to_sparse] to convert a tensor, [tensor_sparse_parts] to read what is stored,
+#'   and [torch_sparse_from_matrix()] for the Matrix package.
+#' @concept sparse and quantized tensors
 #' @export
 torch_sparse_coo_tensor <- function(indices, values, size = NULL, dtype = NULL, device = NULL,
                                     requires_grad = FALSE) {
@@ -70,6 +84,6 @@ check_sparse_positions <- function(zero_based, shape) {
   }
 }
 
-#' @rdname torch_sparse_coo_tensor
+#' @rdname torch_quantize_per_tensor
 #' @export
 torch_dequantize <- function(tensor) aten("dequantize", tensor)
