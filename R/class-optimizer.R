@@ -54,58 +54,86 @@ Optimizer <- define_class(
   )
 )
 
-#' Define an optimizer
+#' Define an optimizer, and what every optimizer can do
 #'
-#' `optimizer()` makes a generator like [optim_sgd()] from methods written in R. Its `initialize`
-#' method calls `super$initialize(params, defaults)`, where `defaults` is a named list of
-#' hyperparameters; `optim_required()` marks one that the user must give. Its `step` method updates
-#' the parameters in place, inside [with_no_grad()].
+#' @description
+#' `optimizer()` defines a new kind of optimizer from methods that you write in R. It returns a
+#' generator, a function like [optim_sgd()]. You write two methods:
 #'
-#' @section Members of every optimizer:
-#' * `param_groups`: a list of groups, each a named list of `params` and the hyperparameters.
-#'   Changes such as `opt$param_groups[[1]]$lr <- 0.01` apply from the next step.
-#' * `defaults`: the hyperparameters for groups that do not give their own.
-#' * `state$get(param)`, `state$set(param, value)`: a named list kept for each parameter between
-#'   steps, `NULL` until it is set.
-#' * `add_param_group(group)`: adds `list(params = , ...)`. A tensor belongs to one group only.
-#' * `step(closure = NULL)`: updates the parameters that have a gradient. The built-in optimizers
-#'   first call `closure` with gradients enabled, and return its value invisibly.
-#' * `zero_grad(set_to_none = FALSE)`: fills the gradients with zeros, or removes them.
-#' * `state_dict()`: a copy of the groups and the state, with parameters replaced by their
-#'   positions. Later steps do not change it.
-#' * `load_state_dict(state_dict)`: takes over the hyperparameters and copies the state to each
-#'   parameter's device and dtype. If the two do not fit, it fails and changes nothing.
-#' * `clone(deep = TRUE)`: an optimizer of the same parameters with its own copy of the state.
-#' * `private$step_helper(closure, loop_fun)`: the loop of a `step` method. It calls `closure`, if
-#'   there is one, and then `loop_fun(group, param, g, p)` with gradients off for each parameter
-#'   that has a gradient, the `p`-th of group `g`. It returns the closure's value invisibly.
+#' * `initialize` takes the parameters and the settings. It calls
+#'   `super$initialize(params, defaults)`, where `defaults` is a named list of the settings.
+#' * `step` updates the parameters in place, inside [with_no_grad()].
+#'
+#' `optim_required()` is the default for a setting that has no sensible one. If the user gives that
+#' setting neither to the generator nor to every group, the error names it.
+#'
+#' `is_optimizer()` tells whether an object is an optimizer, be it built in or your own.
+#'
+#' @section Fields of every optimizer:
+#' * `param_groups` is a list of groups. Each group is a named list of its `params` and its
+#'   settings. You may change it: `opt$param_groups[[1]]$lr <- 0.01` applies from the next step.
+#' * `defaults` holds the settings for groups that do not give their own.
+#' * `state` holds what the optimizer remembers between steps, such as running means.
+#'   `state$get(param)` gives a named list for that parameter, or `NULL` if there is none yet.
+#'   `state$set(param, value)` replaces it.
+#'
+#' @section Methods of every optimizer:
+#' * `zero_grad(set_to_none = FALSE)` fills the gradients with zeros. With `TRUE` it removes them,
+#'   which frees their memory. Call it before each `$backward()`, because gradients add up.
+#' * `step(closure = NULL)` updates each parameter that has a gradient. `closure` is a function that
+#'   computes the loss and its gradients. The built-in optimizers call it first, with gradients
+#'   enabled, and return its value invisibly. Only [optim_lbfgs()] needs one.
+#' * `add_param_group(group)` adds a group, such as `list(params = tensors, lr = 0.01)`. A tensor
+#'   can be in only one group.
+#' * `state_dict()` gives a list of `param_groups` and `state`, for saving. Each parameter is
+#'   replaced by its position, counted from 1. It is a copy, so later steps do not change it.
+#' * `load_state_dict(state_dict)` takes over the settings and the state from such a list. The state
+#'   is copied to each parameter's device and dtype. If the list does not fit the optimizer, that is
+#'   an error and nothing changes.
+#' * `clone(deep = TRUE)` gives an optimizer of the same parameters, with its own copy of the state.
+#'
+#' @section Writing a step:
+#' `private$step_helper(closure, loop_fun)` runs the usual loop for you. It first calls `closure`,
+#' unless that is `NULL`. With gradients off, it then calls `loop_fun(group, param, g, p)` for each
+#' parameter that has a gradient. `g` is the position of the group, and `p` that of the parameter
+#' in the group. Both count from 1. The helper returns the closure's value invisibly.
 #'
 #' @param name A class name for the optimizer, or `NULL`.
-#' @param inherit An optimizer generator to extend.
-#' @param ... Named methods and fields.
+#' @param inherit The generator of an optimizer to extend, such as `optim_sgd`. By default, the new
+#'   one has only the members that every optimizer has.
+#' @param ... Methods and fields, by name. A method reaches the object as `self`, and the methods
+#'   of its parent as `super`.
 #' @param private,active Named lists of private members and of active bindings, as in
 #'   [R6::R6Class()].
 #' @param parent_env The environment in which the methods look up variables.
 #' @param x Any object.
-#' @return `optimizer()` returns a function with the arguments of `initialize`. `is_optimizer()`
-#'   says whether `x` is an optimizer made by such a function.
+#' @return `optimizer()` returns a function that has the arguments of `initialize`, and makes an
+#'   optimizer. `is_optimizer()` returns `TRUE` or `FALSE`. `optim_required()` returns a marker.
 #' @examplesIf torch_is_installed()
+#' # Move each element by `lr`, against the sign of its gradient
 #' optim_sign <- optimizer(
 #'   "optim_sign",
 #'   initialize = function(params, lr = optim_required()) {
 #'     super$initialize(params, list(lr = lr))
 #'   },
-#'   step = function() {
-#'     with_no_grad(for (group in self$param_groups) {
-#'       for (param in group$params) param$sub_(group$lr * sign(param$grad))
+#'   step = function(closure = NULL) {
+#'     private$step_helper(closure, function(group, param, g, p) {
+#'       param$sub_(group$lr * sign(param$grad))
 #'     })
 #'   }
 #' )
+#'
 #' w <- torch_tensor(c(1, -2), requires_grad = TRUE)
 #' opt <- optim_sign(w, lr = 0.5)
+#' is_optimizer(opt)
 #' sum(w^2)$backward()
 #' opt$step()
 #' w
+#'
+#' # `lr` is required
+#' try(optim_sign(w))
+#' @seealso [optim_sgd()], [optim_adam()] and `vignette("optimizers", package = "torch")`.
+#' @concept optimizers
 #' @export
 optimizer <- function(name = NULL, inherit = Optimizer, ..., private = NULL, active = NULL,
                       parent_env = parent.frame()) {

@@ -161,31 +161,58 @@ per_group <- function(x, optimizer, check, ..., arg = deparse(substitute(x))) {
   rep_len(unname(values), count)
 }
 
-#' Define a learning rate scheduler
+#' Define a scheduler, and what every scheduler can do
 #'
-#' A scheduler sets the `lr` of each of an optimizer's parameter groups whenever its `step()` is
-#' called, usually once an epoch. `lr_scheduler()` makes a generator like [lr_step()] from a
-#' `get_lr` method that returns one rate for each group. An `initialize` method, if there is one,
-#' ends with `super$initialize(optimizer, last_epoch, verbose)`, which takes the first step.
+#' @description
+#' A scheduler changes an optimizer's learning rate as training goes on. Each call of its `$step()`
+#' sets the `lr` of each of the optimizer's parameter groups. Call it after the optimizer's own
+#' step, usually once at the end of each epoch.
+#'
+#' `lr_scheduler()` defines a new kind of scheduler. It returns a generator, a function like
+#' [lr_step()]. Write a method `get_lr` that returns one rate for each group.
+#'
+#' If the scheduler has settings, also write an `initialize` method that keeps them in `self`. End
+#' it with `super$initialize(optimizer, last_epoch, verbose)`. That call sets the first rates, so
+#' it already runs your `get_lr`.
 #'
 #' @section Members of every scheduler:
-#' * `optimizer`; `base_lrs`, the groups' rates at the start; `last_epoch`, which is 0 after
-#'   creation and grows by 1 with each step.
-#' * `step()`: moves to the next epoch and sets its rates. `get_last_lr()` returns them.
-#' * `state_dict()`, `load_state_dict(state_dict)`: the fields, without the optimizer, functions
-#'   and environments. To resume, create the optimizer and the scheduler, then load both states.
+#' * `optimizer` is the optimizer whose rates are set.
+#' * `base_lrs` holds the rate that each group had at the start. [lr_reduce_on_plateau()] has none.
+#' * `last_epoch` is the number of steps so far. It counts from 0: it is 0 in a new scheduler.
+#' * `step()` adds 1 to `last_epoch`, and sets the rates for it.
+#' * `get_last_lr()` returns the rates that were set last, as a numeric vector with one for each
+#'   group.
+#' * `state_dict()` returns the fields as a named list, for saving. It leaves out the optimizer,
+#'   functions and environments.
+#' * `load_state_dict(state_dict)` takes the fields over from such a list.
+#'
+#' To resume training, create the optimizer and the scheduler as you did at first. Then load the
+#' saved state of each.
 #'
 #' @param classname A class name for the scheduler, or `NULL`.
-#' @param inherit A scheduler generator to extend.
+#' @param inherit The generator of a scheduler to extend, such as `lr_step`. By default, the new
+#'   one has only the members that every scheduler has.
 #' @inheritParams optimizer
-#' @return A function with the arguments of `initialize`.
+#' @return A function that has the arguments of `initialize`, and makes a scheduler. If you write no
+#'   `initialize`, they are `optimizer`, `last_epoch = -1` and `verbose = FALSE`.
 #' @examplesIf torch_is_installed()
-#' lr_inverse <- lr_scheduler("lr_inverse", get_lr = function() {
-#'   self$base_lrs / (1 + self$last_epoch)
-#' })
-#' scheduler <- lr_inverse(optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1))
-#' scheduler$step()
-#' scheduler$get_last_lr()
+#' lr_inverse <- lr_scheduler(
+#'   "lr_inverse",
+#'   initialize = function(optimizer, decay = 1, last_epoch = -1) {
+#'     self$decay <- decay
+#'     super$initialize(optimizer, last_epoch)
+#'   },
+#'   get_lr = function() self$base_lrs / (1 + self$decay * self$last_epoch)
+#' )
+#'
+#' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.6)
+#' scheduler <- lr_inverse(opt)
+#' for (epoch in 1:4) {
+#'   print(scheduler$get_last_lr())
+#'   scheduler$step()
+#' }
+#' @seealso [lr_lambda()], which is enough when the rate is a function of the step alone.
+#' @concept schedulers
 #' @export
 lr_scheduler <- function(classname = NULL, inherit = LRScheduler, ...,
                          parent_env = parent.frame()) {

@@ -87,25 +87,55 @@ smooth_by_factors <- function(squares, entries, shares, least, scratch) {
 
 #' Adafactor
 #'
-#' Like [optim_rmsprop()], this divides the gradient by the root of its mean square. For a matrix it
-#' keeps only the means of the rows and of the columns, so its state is tiny. Each step is relative
-#' to the size of the parameter, which must be real.
+#' @description
+#' `optim_adafactor()` is an optimizer that needs very little memory. Like [optim_rmsprop()], it
+#' divides the gradient by the root of a running mean of its square. But for a matrix it does not
+#' keep that mean for every element. It keeps one for each row and one for each column, and
+#' estimates the rest from those.
 #'
-#' @inheritParams optim_adam
-#' @param lr The largest relative step. Step `t` uses `min(lr, 1 / sqrt(t))`.
-#' @param beta2_decay Step `t` gives the new squares the weight `t^beta2_decay`. At most 0.
-#' @param eps Two floors: for the gradient's root mean square, where `NULL` or `NA` stands for the
-#'   precision of its dtype, and for the parameter's.
-#' @param d The root mean square at which an update is clipped. At least 1.
-#' @param weight_decay Each step shrinks the parameter by the factor `1 - lr * weight_decay`.
+#' Its steps are relative: a parameter with larger values takes larger steps. The parameters must
+#' be real, not complex.
+#'
+#' @section Update rule:
+#' Let `g` be the gradient of a parameter `w`, and `t` the number of the step, counted from 1.
+#' `rms(x)` stands for `sqrt(mean(x^2))`. For a vector, with `v` starting at 0:
+#'
+#' ```
+#' v <- v + t^beta2_decay * (g^2 - v)
+#' move <- g / pmax(sqrt(v), eps[[1]])
+#' move <- move / max(1, rms(move) / d)
+#' size <- min(lr, 1 / sqrt(t)) * max(eps[[2]], rms(w))
+#' w <- w * (1 - lr * weight_decay) - size * move
+#' ```
+#'
+#' For a matrix, `rows` and `columns` follow `rowMeans(g^2)` and `colMeans(g^2)` in the same way,
+#' and `v` is `outer(rows, columns) / mean(rows)`. A tensor with more dimensions is treated as a
+#' stack of matrices, which lie in its last two.
+#'
+#' @inheritParams optim_sgd
+#' @param lr The largest step, as a share of the parameter's size. Step `t` uses
+#'   `min(lr, 1 / sqrt(t))`.
+#' @param beta2_decay A power of at most 0. Step `t` gives the new squares the weight
+#'   `t^beta2_decay` in the running means.
+#' @param eps Two lower limits, in a list or a vector. The first is for the gradient's root mean
+#'   square. There, `NULL` or `NA` stands for the precision of the parameter's dtype. The second is
+#'   for the parameter's root mean square, so that a parameter of zeros can still move.
+#' @param d A move whose root mean square is above `d` is scaled down to that. At least 1.
+#' @param weight_decay The strength of a pull toward zero. Each step multiplies the parameter by
+#'   `1 - lr * weight_decay`.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
-#' layer <- nn_linear(300, 200)
+#' layer <- nn_linear(30, 20)
 #' opt <- optim_adafactor(layer$parameters)
-#' layer(torch_randn(4, 300))$square()$mean()$backward()
+#' layer(torch_randn(4, 30))$square()$mean()$backward()
 #' opt$step()
-#' opt$state$get(layer$weight)$row_var$shape
+#'
+#' # The state for 600 weights is only 20 + 30 numbers
+#' state <- opt$state$get(layer$weight)
+#' state$row_var$shape
+#' state$col_var$shape
+#' @seealso [optim_adam()], which keeps two numbers for each weight.
+#' @concept optimizers
 #' @export
 optim_adafactor <- optimizer(
   "optim_adafactor",

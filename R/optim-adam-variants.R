@@ -25,28 +25,69 @@ update_moments <- function(tensors, group) {
 
 #' Adamax, NAdam and RAdam
 #'
-#' These are variants of [optim_adam()].
-#' * `optim_adamax()` divides by a decaying maximum of the gradient's size.
-#' * `optim_nadam()` looks ahead with Nesterov momentum, which rises over time to the first of
-#'   `betas`.
-#' * `optim_radam()` takes plain momentum steps until the mean square is reliable, and then phases
-#'   in Adam's scaling. So it needs no warm-up.
+#' @description
+#' These are variants of [optim_adam()], and are used in the same way.
+#'
+#' * `optim_adamax()` divides by the largest recent size of the gradient, where Adam divides by its
+#'   root mean square.
+#' * `optim_nadam()` adds Nesterov momentum, which looks one step ahead. The momentum starts at
+#'   about half of `betas[1]`, and rises toward `betas[1]`.
+#' * `optim_radam()` takes plain momentum steps at first, while the mean square rests on too few
+#'   gradients. It then brings in Adam's scaling gradually, so it needs no warm-up of the rate.
+#'
+#' @section Update rules:
+#' Let `g` be the gradient of a parameter `w`, and `t` the number of the step, counted from 1. `m`
+#' and `v` are the running means of `g` and `g^2`, as in [optim_adam()].
+#'
+#' For Adamax, `u` starts at 0:
+#'
+#' ```
+#' u <- pmax(betas[2] * u, abs(g) + eps)
+#' w <- w - lr * m / (1 - betas[1]^t) / u
+#' ```
+#'
+#' For NAdam, `mu(t)` is the momentum:
+#'
+#' ```
+#' mu <- function(t) betas[1] * (1 - 0.96^(t * momentum_decay) / 2)
+#' ahead <- (1 - mu(t)) * g / (1 - prod(mu(1:t))) + mu(t + 1) * m / (1 - prod(mu(1:(t + 1))))
+#' w <- w - lr * ahead / (sqrt(v / (1 - betas[2]^t)) + eps)
+#' ```
+#'
+#' For RAdam, `n` estimates how many gradients `v` rests on:
+#'
+#' ```
+#' n_max <- 2 / (1 - betas[2]) - 1
+#' n <- n_max - 2 * t * betas[2]^t / (1 - betas[2]^t)
+#' trust <- function(n) (n - 4) * (n - 2) / n
+#' size <- if (n > 5) sqrt((1 - betas[2]^t) * trust(n) / trust(n_max)) / (sqrt(v) + eps) else 1
+#' w <- w - lr * size * m / (1 - betas[1]^t)
+#' ```
 #'
 #' @inheritParams optim_adam
-#' @param momentum_decay How quickly the momentum rises.
-#' @param decoupled_weight_decay Shrink the parameter as [optim_adamw()] does, instead of adding to
-#'   its gradient?
+#' @param weight_decay The strength of a pull toward zero. By default, `weight_decay * w` is added
+#'   to the gradient.
+#' @param momentum_decay How quickly NAdam's momentum rises. A larger number makes it rise sooner.
+#' @param decoupled_weight_decay If `TRUE`, multiply `w` by `1 - lr * weight_decay` before each
+#'   step, as [optim_adamw()] does, instead of adding to the gradient.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
-#' w <- torch_tensor(5, requires_grad = TRUE)
-#' opt <- optim_nadam(w, lr = 0.2)
-#' for (i in 1:100) {
-#'   opt$zero_grad()
-#'   ((w - 2)^2)$backward()
-#'   opt$step()
+#' # Start at 5, and look for the minimum at 2
+#' minimize <- function(make_optimizer) {
+#'   w <- torch_tensor(5, requires_grad = TRUE)
+#'   opt <- make_optimizer(w)
+#'   for (i in 1:60) {
+#'     opt$zero_grad()
+#'     ((w - 2)^2)$backward()
+#'     opt$step()
+#'   }
+#'   w$item()
 #' }
-#' w
+#' minimize(function(w) optim_adamax(w, lr = 0.3))
+#' minimize(function(w) optim_nadam(w, lr = 0.3))
+#' minimize(function(w) optim_radam(w, lr = 0.3))
+#' @seealso [optim_adam()]
+#' @concept optimizers
 #' @export
 optim_adamax <- optimizer(
   "optim_adamax",

@@ -28,31 +28,75 @@ rmsprop_update <- function(tensors, group) {
 
 #' RMSprop, Adagrad and Adadelta
 #'
-#' These divide each element of the gradient by a measure of its past size.
-#' * `optim_rmsprop()` uses the root of a running mean of its squares.
-#' * `optim_adagrad()` uses the root of the sum of all its squares.
-#' * `optim_adadelta()` is like RMSprop, and also multiplies by the root of a running mean of the
-#'   squared updates.
+#' @description
+#' These optimizers divide each element of the gradient by a measure of its past size. Elements
+#' with small gradients then move about as quickly as those with large ones.
+#'
+#' * `optim_rmsprop()` divides by the root of a running mean of the squared gradient.
+#' * `optim_adagrad()` divides by the root of the sum of all squared gradients so far. That sum only
+#'   grows, so the steps become smaller as training goes on.
+#' * `optim_adadelta()` divides as RMSprop does, and also multiplies by the typical size of its own
+#'   recent moves. So `lr` can usually stay at 1.
 #'
 #' A sparse gradient is treated as the dense one that it stands for.
 #'
+#' @section Update rules:
+#' For a parameter `w`, let `g` be `w$grad + weight_decay * w`. The step's number `t` counts from 1.
+#' The other variables start at 0.
+#'
+#' RMSprop:
+#'
+#' ```
+#' v <- alpha * v + (1 - alpha) * g^2
+#' velocity <- momentum * velocity + g / (sqrt(v) + eps)
+#' w <- w - lr * velocity
+#' ```
+#'
+#' Adagrad, in which `total` starts at `initial_accumulator_value`:
+#'
+#' ```
+#' total <- total + g^2
+#' w <- w - lr / (1 + (t - 1) * lr_decay) * g / (sqrt(total) + eps)
+#' ```
+#'
+#' Adadelta:
+#'
+#' ```
+#' v <- rho * v + (1 - rho) * g^2
+#' move <- g * sqrt(u + eps) / sqrt(v + eps)
+#' u <- rho * u + (1 - rho) * move^2
+#' w <- w - lr * move
+#' ```
+#'
 #' @inheritParams optim_sgd
-#' @param alpha,rho The share of the running means that is kept at each step.
-#' @param eps A small number that keeps the denominator above zero.
-#' @param centered Divide by the gradient's running standard deviation instead?
-#' @param lr_decay Step `t` uses the rate `lr / (1 + (t - 1) * lr_decay)`.
-#' @param initial_accumulator_value The value at which the sum of squares starts.
+#' @param lr The learning rate, which scales each step.
+#' @param alpha,rho The share of each running mean that is kept at each step, from 0 to 1.
+#' @param eps A small number that keeps the divisor above zero.
+#' @param centered If `TRUE`, RMSprop also keeps a running mean `m` of the gradient, and divides by
+#'   `sqrt(v - m^2) + eps`. That is the gradient's standard deviation.
+#' @param lr_decay How quickly Adagrad lowers its rate. Step `t` uses
+#'   `lr / (1 + (t - 1) * lr_decay)`.
+#' @param initial_accumulator_value The value at which Adagrad's sum of squares starts.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
-#' w <- torch_tensor(5, requires_grad = TRUE)
-#' opt <- optim_rmsprop(w, lr = 0.1)
-#' for (i in 1:50) {
-#'   opt$zero_grad()
-#'   ((w - 2)^2)$backward()
-#'   opt$step()
+#' # Start at 5, and look for the minimum at 2
+#' minimize <- function(make_optimizer) {
+#'   w <- torch_tensor(5, requires_grad = TRUE)
+#'   opt <- make_optimizer(w)
+#'   for (i in 1:50) {
+#'     opt$zero_grad()
+#'     ((w - 2)^2)$backward()
+#'     opt$step()
+#'   }
+#'   w$item()
 #' }
-#' w
+#' minimize(function(w) optim_rmsprop(w, lr = 0.1))
+#' minimize(function(w) optim_adagrad(w, lr = 1))
+#'
+#' # Adadelta's first moves grow with `eps`
+#' minimize(function(w) optim_adadelta(w, eps = 0.01))
+#' @seealso [optim_adam()], which adds a running mean of the gradient to RMSprop's scaling.
+#' @concept optimizers
 #' @export
 optim_rmsprop <- optimizer(
   "optim_rmsprop",

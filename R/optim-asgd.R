@@ -29,20 +29,34 @@ with_lambda <- function(state_dict) {
 
 #' Averaged stochastic gradient descent
 #'
-#' A step shrinks the parameter by the factor `1 - lambda * eta` and subtracts `eta` times the
-#' gradient. The rate `eta` starts as `lr`, and after step `t` becomes
-#' `lr / (1 + lambda * lr * t)^alpha`, so a change of `lr` takes effect one step late.
+#' @description
+#' `optim_asgd()` takes gradient steps with a slowly falling rate. It also keeps the average of the
+#' values that each parameter takes after the first `t0` steps. When gradients are noisy, that
+#' average tends to be nearer to the minimum than the last value is.
 #'
-#' The average of a parameter's values since step `t0` is `opt$state$get(param)$ax`. Copy it into
-#' the parameter to use it.
+#' The parameter itself always holds the last value. Its average is `opt$state$get(param)$ax`, a
+#' tensor of the same shape. To use the average, copy it into the parameter, as the example does.
+#'
+#' @section Update rule:
+#' For a parameter `w`, let `g` be `w$grad + weight_decay * w`. The step's number `t` counts from 1,
+#' and the rate `eta` starts as `lr`.
+#'
+#' ```
+#' w <- w * (1 - lambda * eta) - eta * g
+#' ax <- ax + (w - ax) / max(1, t - 1 - t0)
+#' eta <- lr / (1 + lambda * lr * t)^alpha
+#' ```
+#'
+#' Each step computes the rate for the next one. So a change of `lr` takes effect one step late.
 #'
 #' @inheritParams optim_sgd
-#' @param lambda The strength of the shrinking, and of the rate's decay.
-#' @param alpha The power of the rate's decay.
-#' @param t0 The step after which averaging starts.
+#' @param lr The learning rate of the first step.
+#' @param lambda How strongly each step shrinks the parameter, and how quickly the rate falls.
+#' @param alpha The power with which the rate falls.
+#' @param t0 The number of steps to wait before averaging. Until then, `ax` equals the parameter.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
+#' # The minimum is at 2, but each gradient is noisy
 #' w <- torch_tensor(5, requires_grad = TRUE)
 #' opt <- optim_asgd(w, lr = 0.2, t0 = 10)
 #' for (i in 1:50) {
@@ -50,7 +64,12 @@ with_lambda <- function(state_dict) {
 #'   ((w - 2 + torch_randn(1))^2)$backward()
 #'   opt$step()
 #' }
-#' opt$state$get(w)$ax
+#' w
+#'
+#' # Replace the last value by the average
+#' with_no_grad(w$copy_(opt$state$get(w)$ax))
+#' @seealso [nn_averaged_model()], which averages the weights under any optimizer.
+#' @concept optimizers
 #' @export
 optim_asgd <- optimizer(
   "optim_asgd",

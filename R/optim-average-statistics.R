@@ -1,19 +1,28 @@
-#' Estimate batch normalization's statistics anew
+#' Recompute the statistics of batch normalization
 #'
-#' Averaged weights give other activations than any model that went into the average. This runs
-#' `model` on each batch, in training mode and without gradients, and sets the running statistics of
-#' its batch normalization layers to their means over the batches. If it fails, they stay as they
-#' were.
+#' @description
+#' `nn_utils_update_bn()` measures the running mean and variance of a model's batch normalization
+#' layers afresh. Call it after averaging weights with [nn_averaged_model()]. Averaged weights give
+#' other activations than the weights that went into them, so the old statistics no longer fit.
 #'
-#' @param loader A [dataloader()] or a list of batches. Of a batch that is a list, the model gets
-#'   the first element.
+#' It runs `model` on each batch, in training mode and without gradients. Each layer's statistics
+#' become the mean of those of the batches. The model then returns to the mode that it was in. If
+#' an error occurs on the way, the statistics stay as they were.
+#'
+#' @param loader A [dataloader()] of the training data, or a list of batches. If a batch is itself a
+#'   list, such as of inputs and targets, the model gets its first element.
 #' @param model A module, usually an [nn_averaged_model()].
-#' @param device Where to move each input, or `NULL`.
-#' @return `model`, invisibly.
+#' @param device The device to move each input to, or `NULL` to leave it where it is.
+#' @return `model`, invisibly. It is changed in place.
 #' @examplesIf torch_is_installed()
 #' model <- nn_batch_norm1d(2)
-#' nn_utils_update_bn(dataloader(tensor_dataset(torch_randn(40, 2) + 5), 10), model)
+#' x <- torch_tensor(cbind(c(1, 2, 3, 4), c(10, 20, 30, 40)))
+#' nn_utils_update_bn(dataloader(tensor_dataset(x), batch_size = 2), model)
+#'
+#' # The means of the two columns
 #' model$running_mean
+#' @seealso [nn_averaged_model()], [nn_batch_norm1d()]
+#' @concept optimizers
 #' @export
 nn_utils_update_bn <- function(loader, model, device = NULL) {
   if (!inherits(loader, "dataloader") && (!is.list(loader) || is.data.frame(loader))) {

@@ -9,26 +9,7 @@ OptimizerIgnite <- define_class(
   public = list(zero_grad = function() super$zero_grad())
 )
 
-#' Define an optimizer of the ignite family
-#'
-#' `optimizer_ignite()` is [optimizer()] with the R6 class `OptimizerIgnite` as the parent, and with
-#' `"optim_ignite"` among the classes of the generator and of its optimizers. They have the members
-#' of every optimizer, except that `zero_grad()` takes no argument.
-#'
-#' @inheritParams optimizer
-#' @return A function with the arguments of `initialize`.
-#' @seealso [optim_ignite_adam()]
-#' @examplesIf torch_is_installed()
-#' optim_shrink <- optimizer_ignite(
-#'   "optim_shrink",
-#'   initialize = function(params, keep = 0.5) super$initialize(params, list(keep = keep)),
-#'   step = function() {
-#'     with_no_grad(for (group in self$param_groups) {
-#'       for (param in group$params) param$mul_(group$keep)
-#'     })
-#'   }
-#' )
-#' class(optim_shrink(torch_ones(2, requires_grad = TRUE)))
+#' @rdname optimizer_ignite
 #' @export
 optimizer_ignite <- function(name = NULL, ..., private = NULL, active = NULL,
                              parent_env = parent.frame()) {
@@ -63,33 +44,7 @@ ignite_step_count <- function(step) torch_tensor(as.numeric(step), dtype = "int6
 
 ignite_adam_fields <- c("exp_avg", "exp_avg_sq", "max_exp_avg_sq", "step")
 
-#' The ignite optimizers
-#'
-#' These take the same steps, at the same speed, as [optim_sgd()], [optim_adam()], [optim_adamw()],
-#' [optim_rmsprop()] and [optim_adagrad()], and each pair loads the other's state dict. They have
-#' the class `"optim_ignite"`, and their `zero_grad()` takes no argument. `maximize` is no
-#' argument of theirs, but a parameter group may have it.
-#'
-#' @section State dict:
-#' A parameter that has state has all of the tensors below. `step` is int64 of shape 1, and a
-#' buffer that is not in use is empty.
-#' * SGD: `momentum_buffer`.
-#' * Adam and AdamW: `exp_avg`, `exp_avg_sq`, `max_exp_avg_sq`, `step`.
-#' * RMSprop: `grad_avg`, `square_avg`, `momentum_buffer`, `step`.
-#' * Adagrad: `sum`, `step`.
-#'
-#' @inheritParams optim_adam
-#' @inheritParams optim_sgd
-#' @inheritParams optim_rmsprop
-#' @param alpha The share of the running means that is kept at each step.
-#' @inherit optim_sgd return
-#' @family optimizers
-#' @examplesIf torch_is_installed()
-#' w <- torch_tensor(5, requires_grad = TRUE)
-#' opt <- optim_ignite_adam(w, lr = 0.2)
-#' ((w - 2)^2)$backward()
-#' opt$step()
-#' str(opt$state_dict()$state)
+#' @rdname optim_ignite_adam
 #' @export
 optim_ignite_adam <- optimizer_ignite(
   "optim_ignite_adam",

@@ -200,28 +200,33 @@ load_lbfgs_state <- function(optimizer, state_dict) {
 
 #' Limited-memory BFGS
 #'
-#' A quasi-Newton method for smooth losses that are computed on the whole data. One
-#' `step(closure)` runs up to `max_iter` iterations, and returns the loss from before them,
-#' invisibly. `closure` must zero the gradients, compute the loss, call its `backward()` and return
-#' it; it is called many times.
+#' @description
+#' `optim_lbfgs()` estimates the curvature of the loss from its last moves, and uses that to choose
+#' the next one. [stats::optim()] with `method = "L-BFGS-B"` is a close relative. It suits smooth
+#' losses that are computed on the whole data, and there it needs few iterations.
+#'
+#' It has to compute the loss many times, so its `$step(closure)` needs a function. That function
+#' takes no arguments. It zeroes the gradients, computes the loss, calls `loss$backward()` and
+#' returns the loss. One step runs up to `max_iter` iterations. It returns the loss from before
+#' them, invisibly.
 #'
 #' The parameters must be in one group and on one device. The history takes `2 * history_size`
-#' times their memory.
+#' times as much memory as they do.
 #'
-#' @param params A tensor, or a list of tensors such as `model$parameters`.
-#' @param lr The length of a move as a share of the quasi-Newton step. With a line search, the
-#'   length that is tried first.
-#' @param max_iter The most iterations in one step.
+#' @param params The tensors to update: one tensor, or a list such as `model$parameters`.
+#' @param lr The length of a move, as a share of the move that the curvature suggests. With a line
+#'   search, this is the length that is tried first.
+#' @param max_iter The largest number of iterations in one step.
 #' @param max_eval A step starts no more iterations once it has called `closure` this often.
-#'   `NULL` stands for `1.25 * max_iter`, rounded down.
-#' @param tolerance_grad A step ends when no element of the gradient is larger than this.
+#'   `NULL` stands for `floor(1.25 * max_iter)`.
+#' @param tolerance_grad A step ends when no element of the gradient is larger than this in size.
 #' @param tolerance_change A step ends when the loss or the parameters change by less than this.
-#' @param history_size The number of past moves from which curvature is estimated.
+#' @param history_size The number of past moves from which the curvature is estimated.
 #' @param line_search_fn `NULL` for moves of fixed length, or `"strong_wolfe"` to search for a
-#'   length that lowers the loss. The search backs away from a loss of `NaN`.
+#'   length that lowers the loss. The search is more reliable, and backs away from a loss of `NaN`.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
+#' # The Rosenbrock function has its minimum at (1, 1)
 #' x <- torch_tensor(c(-1.2, 1), requires_grad = TRUE)
 #' opt <- optim_lbfgs(x, max_iter = 50, line_search_fn = "strong_wolfe")
 #' opt$step(function() {
@@ -231,6 +236,8 @@ load_lbfgs_state <- function(optimizer, state_dict) {
 #'   loss
 #' })
 #' x
+#' @seealso [optim_adam()] for training on batches.
+#' @concept optimizers
 #' @export
 optim_lbfgs <- optimizer(
   "optim_lbfgs",

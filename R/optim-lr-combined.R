@@ -53,31 +53,50 @@ scheduler_parts <- function(scheduler) {
 
 #' Combine schedules
 #'
-#' * `lr_sequential()` runs schedulers one after another, such as a warm-up and then a decay. Each
-#'   begins at its own step 0, from the optimizer's initial rate. Only [lr_multiplicative()],
-#'   [lr_swa()] and those of your own go on from the rate that they find.
-#' * `lr_chained()` steps all of them each time, so that their factors multiply.
+#' @description
+#' These make one scheduler out of several.
 #'
-#' Step only the combined scheduler. Its state dict holds those of its parts.
+#' * `lr_sequential()` runs the schedulers one after another, such as a warm-up and then a decay.
+#' * `lr_chained()` steps all of them every time, so that their factors multiply.
+#'
+#' Call `$step()` only on the combined scheduler, and not on its parts. Its `$state_dict()` includes
+#' the states of the parts.
+#'
+#' @details
+#' In a sequence, each scheduler counts its own steps from 0 when its turn comes. Most then start
+#' from the optimizer's initial rate, whatever the one before left. [lr_multiplicative()] and
+#' [lr_swa()] go on from the rate that they find, as does a scheduler of your own that reads the
+#' current rate.
 #'
 #' @inheritParams lr_step
-#' @param optimizer The optimizer whose rates are set. `lr_chained()` can take it from the first
-#'   scheduler.
-#' @param schedulers A list of schedulers of `optimizer`, or of functions that make one from it.
-#'   Functions suit `luz_callback_lr_scheduler()`, where the optimizer does not exist yet.
-#'   [lr_reduce_on_plateau()] cannot be among them.
-#' @param milestones The step at which each scheduler but the first takes over, in rising order.
+#' @param optimizer The optimizer whose learning rates are set. `lr_chained()` takes it from the
+#'   first scheduler if you leave it out.
+#' @param schedulers A list of schedulers of `optimizer`. An element may also be a function that
+#'   takes the optimizer and makes a scheduler. That suits `luz::luz_callback_lr_scheduler()`, where
+#'   the optimizer does not exist yet. [lr_reduce_on_plateau()] cannot be in the list.
+#' @param milestones When each scheduler after the first takes over, as the number of calls to
+#'   `$step()` since the very start. They must rise, and there is one fewer than there are
+#'   schedulers.
 #' @inherit lr_step return
-#' @family schedulers
 #' @examplesIf torch_is_installed()
-#' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-#' warm_up <- lr_linear(opt, start_factor = 0.1, total_iters = 3)
-#' decay <- lr_cosine_annealing(opt, T_max = 5)
-#' scheduler <- lr_sequential(opt, list(warm_up, decay), milestones = 3)
-#' for (epoch in 1:8) {
-#'   print(scheduler$get_last_lr())
+#' w <- torch_ones(1, requires_grad = TRUE)
+#' rates <- function(scheduler) replicate(7, {
+#'   rate <- scheduler$get_last_lr()
 #'   scheduler$step()
-#' }
+#'   rate
+#' })
+#'
+#' # Warm up for three steps, and then halve the rate at each
+#' opt <- optim_sgd(w, lr = 1)
+#' warm_up <- lr_linear(opt, start_factor = 0.25, total_iters = 3)
+#' decay <- lr_exponential(opt, gamma = 0.5)
+#' rates(lr_sequential(opt, list(warm_up, decay), milestones = 3))
+#'
+#' # Halve the rate every two steps, and also divide it by 10 after five
+#' opt <- optim_sgd(w, lr = 1)
+#' rates(lr_chained(list(lr_step(opt, 2, gamma = 0.5), lr_multi_step(opt, 5))))
+#' @seealso [lr_linear()], [lr_cosine_annealing()] and [lr_step()] for the parts.
+#' @concept schedulers
 #' @export
 lr_sequential <- lr_scheduler(
   "lr_sequential",

@@ -1,32 +1,40 @@
-#' Schedules that repeat
+#' Move the learning rate up and down in cycles
 #'
-#' * `lr_cyclic()` takes the rate in straight lines from `base_lr` up to `max_lr` and down again,
-#'   while momentum moves the opposite way. Call its `step()` after every batch.
-#' * `lr_cosine_annealing_warm_restarts()` lowers the rate to `eta_min` along half a cosine wave,
-#'   and then begins again at the initial rate. Its `step(epoch = NULL)` may be told where to go,
-#'   counting from 0. A fraction such as `epoch - 1 + batch / batches` moves it within an epoch.
+#' @description
+#' `lr_cyclic()` raises the learning rate in a straight line from `base_lr` to `max_lr`, lowers it
+#' again, and repeats. The rate that the optimizer was made with is not used. Call the scheduler's
+#' `$step()` after every batch.
+#'
+#' The rate is `base_lr + (max_lr - base_lr) * height * share`. In each cycle, `height` goes from 0
+#' to 1 and back. `share` lets the peaks shrink, and `mode` or `scale_fn` decides it.
+#'
+#' By default the optimizer's momentum moves the opposite way, so it is lowest when the rate is
+#' highest.
 #'
 #' @inheritParams lr_step
 #' @inheritParams lr_one_cycle
-#' @param base_lr,max_lr The lowest and the highest rate: one number, or one for each group.
-#' @param step_size_up,step_size_down The number of steps on the way up, and down. `NULL` makes
-#'   them the same.
-#' @param mode How the peaks shrink: not at all (`"triangular"`), by half in each cycle
-#'   (`"triangular2"`), or by `gamma` in each step (`"exp_range"`).
-#' @param gamma The factor of `"exp_range"`.
-#' @param scale_fn A function that gives the share of the full height, in place of `mode`.
-#' @param scale_mode What `scale_fn` gets: the `"cycle"`, from 1, or the `"iterations"` so far.
-#' @param T_0 The number of steps until the first restart.
-#' @param T_mult The whole number by which each restart multiplies the time to the next.
+#' @param base_lr,max_lr The lowest and the highest rate. Each is one number, or one for each
+#'   parameter group.
+#' @param step_size_up,step_size_down The number of steps on the way up, and on the way down. With
+#'   `step_size_down = NULL`, the two are the same.
+#' @param mode How the peaks shrink. With `"triangular"` they do not. With `"triangular2"` each is
+#'   half as high as the one before. With `"exp_range"`, `share` is `gamma^t` after `t` steps.
+#' @param gamma The factor for `mode = "exp_range"`.
+#' @param scale_fn A function of one number that returns `share`. If you give one, `mode` is
+#'   ignored.
+#' @param scale_mode What `scale_fn` is called with. `"cycle"` gives it the number of the cycle,
+#'   counted from 1. `"iterations"` gives it the number of steps so far, counted from 0.
 #' @inherit lr_step return
-#' @family schedulers
 #' @examplesIf torch_is_installed()
 #' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-#' scheduler <- lr_cyclic(opt, base_lr = 0.1, max_lr = 0.5, step_size_up = 2)
-#' for (batch in 1:6) {
-#'   print(scheduler$get_last_lr())
+#' scheduler <- lr_cyclic(opt, 0.1, 0.5, step_size_up = 2, mode = "triangular2")
+#' for (batch in 1:9) {
+#'   group <- opt$param_groups[[1]]
+#'   cat("rate", group$lr, "and momentum", group$momentum, "\n")
 #'   scheduler$step()
 #' }
+#' @seealso [lr_one_cycle()] for a single cycle, and [lr_cosine_annealing_warm_restarts()].
+#' @concept schedulers
 #' @export
 lr_cyclic <- lr_scheduler(
   "lr_cyclic",
@@ -94,7 +102,7 @@ peak_share <- function(scheduler, cycle) {
   )
 }
 
-#' @rdname lr_cyclic
+#' @rdname lr_cosine_annealing
 #' @export
 lr_cosine_annealing_warm_restarts <- lr_scheduler(
   "lr_cosine_annealing_warm_restarts",

@@ -1,29 +1,36 @@
-#' Schedules that warm up or decay
+#' Warm up or decay over a fixed number of steps
 #'
-#' With `t` the number of calls to the scheduler's `step()` so far:
-#' * `lr_linear()` multiplies the initial rate by a factor that goes in a straight line from
-#'   `start_factor` to `end_factor`, which it reaches at `t = total_iters`.
-#' * `lr_constant()` multiplies it by `factor` while `t < total_iters`.
-#' * `lr_polynomial()` multiplies it by `(1 - t / total_iters)^power`, and leaves it at 0 after.
-#' * `lr_exponential()` multiplies the rate by `gamma` at each step.
-#' * `lr_multi_step()` multiplies it by `gamma` whenever `t` is one of the `milestones`.
+#' @description
+#' These schedulers change the learning rate during the first `total_iters` steps, and then leave it
+#' alone. Let `lr` be the initial rate, and `t` the number of calls to `$step()` so far. The share
+#' of the way that is done is `done <- min(t / total_iters, 1)`.
 #'
-#' Each starts a step from the optimizer's current rate, so [lr_chained()] can combine them.
+#' * `lr_linear()` moves the rate in a straight line. It is
+#'   `lr * (start_factor + (end_factor - start_factor) * done)`. This is the usual warm-up.
+#' * `lr_constant()` holds the rate at `lr * factor`, and returns to `lr` after `total_iters` steps.
+#' * `lr_polynomial()` lowers the rate to `lr * (1 - done)^power`. It ends at 0, and stays there.
+#'
+#' Each step starts from the optimizer's current rate, so [lr_chained()] can combine these with
+#' other schedulers.
 #'
 #' @inheritParams lr_step
-#' @param start_factor,end_factor,factor Factors from 0 to 1.
-#' @param total_iters The number of steps after which the rate stays as it is.
-#' @param power The exponent of the decay. With 1 it is a straight line.
-#' @param milestones The steps at which to reduce the rate. One that is given twice counts twice.
+#' @param start_factor,end_factor The factors at the start and at the end, each from 0 to 1.
+#' @param factor The factor for the first `total_iters` steps, from 0 to 1.
+#' @param total_iters The number of steps after which the rate no longer changes.
+#' @param power The exponent of the decay. With 1, the rate falls in a straight line.
 #' @inherit lr_step return
-#' @family schedulers
 #' @examplesIf torch_is_installed()
-#' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-#' scheduler <- lr_linear(opt, start_factor = 0.25, total_iters = 3)
-#' for (epoch in 1:5) {
-#'   print(scheduler$get_last_lr())
+#' w <- torch_ones(1, requires_grad = TRUE)
+#' rates <- function(scheduler) replicate(6, {
+#'   rate <- scheduler$get_last_lr()
 #'   scheduler$step()
-#' }
+#'   rate
+#' })
+#' rates(lr_linear(optim_sgd(w, lr = 1), start_factor = 0.25, total_iters = 3))
+#' rates(lr_constant(optim_sgd(w, lr = 1), factor = 0.1, total_iters = 3))
+#' rates(lr_polynomial(optim_sgd(w, lr = 1), total_iters = 4, power = 2))
+#' @seealso [lr_sequential()] to follow a warm-up with a decay such as [lr_cosine_annealing()].
+#' @concept schedulers
 #' @export
 lr_linear <- lr_scheduler(
   "lr_linear",
@@ -82,7 +89,7 @@ rescaled_rates <- function(scheduler, factor) {
   }
 }
 
-#' @rdname lr_linear
+#' @rdname lr_step
 #' @export
 lr_exponential <- lr_scheduler(
   "lr_exponential",
@@ -95,7 +102,7 @@ lr_exponential <- lr_scheduler(
   }
 )
 
-#' @rdname lr_linear
+#' @rdname lr_step
 #' @export
 lr_multi_step <- lr_scheduler(
   "lr_multi_step",

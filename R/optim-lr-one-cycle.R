@@ -1,31 +1,46 @@
 #' The one-cycle schedule
 #'
-#' Raises the learning rate from `max_lr / div_factor` to `max_lr`, then lowers it to its start
-#' divided by `final_div_factor`, while momentum moves the opposite way. Call its `step()` after
-#' every batch; more than `total_steps` calls are an error.
+#' @description
+#' `lr_one_cycle()` raises the learning rate once, and then lowers it for the rest of the training.
+#' The rate starts at `max_lr / div_factor`, rises to `max_lr`, and ends at
+#' `max_lr / div_factor / final_div_factor`. The rate that the optimizer was made with is not used.
+#'
+#' By default the optimizer's momentum moves the opposite way, so it is lowest when the rate is
+#' highest.
+#'
+#' Call the scheduler's `$step()` after every batch, not after every epoch. Calling it more than
+#' `total_steps` times is an error.
 #'
 #' @inheritParams lr_step
-#' @param max_lr The peak rate: one number, or one for each parameter group.
-#' @param total_steps The length of the cycle. If `NULL`, it is `epochs * steps_per_epoch`.
-#' @param epochs,steps_per_epoch The number of epochs, and of batches in each.
-#' @param pct_start The share of the cycle in which the rate rises.
-#' @param anneal_strategy The shape of each phase: `"cos"` or `"linear"`.
-#' @param cycle_momentum Also set the optimizer's `momentum`, or the first of its `betas`?
-#' @param base_momentum,max_momentum The momentum at the peak rate, and at both ends of the cycle:
-#'   one number, or one for each group.
-#' @param div_factor The ratio of the peak rate to the first.
-#' @param final_div_factor The ratio of the first rate to the last.
-#' @param three_phase Fall back to the first rate as quickly as the rate rose, and only then to the
-#'   last?
+#' @param max_lr The highest rate: one number, or one for each parameter group.
+#' @param total_steps The number of batches in the whole training. If it is `NULL`, it is
+#'   `epochs * steps_per_epoch`.
+#' @param epochs,steps_per_epoch The number of epochs, and the number of batches in each. Give both,
+#'   or else `total_steps`.
+#' @param pct_start The share of the steps in which the rate rises, from 0 to 1. With
+#'   `three_phase = TRUE`, it can be at most 0.5.
+#' @param anneal_strategy The shape of the rise and the fall: `"cos"` for half a cosine wave, or
+#'   `"linear"` for a straight line.
+#' @param cycle_momentum If `TRUE`, the scheduler also sets the optimizer's `momentum`, or the first
+#'   of its `betas`. Give `FALSE` for an optimizer that has neither.
+#' @param base_momentum,max_momentum The momentum at the highest rate, and at both ends of a cycle.
+#'   Each is one number, or one for each parameter group.
+#' @param div_factor The highest rate divided by the first.
+#' @param final_div_factor The first rate divided by the last.
+#' @param three_phase If `TRUE`, the rate falls back to its first value as quickly as it rose. A
+#'   third phase then lowers it to the last value.
 #' @inherit lr_step return
-#' @family schedulers
 #' @examplesIf torch_is_installed()
 #' opt <- optim_adam(torch_ones(1, requires_grad = TRUE))
-#' scheduler <- lr_one_cycle(opt, max_lr = 0.1, total_steps = 10)
+#' scheduler <- lr_one_cycle(opt, max_lr = 0.1, epochs = 2, steps_per_epoch = 5)
+#'
+#' # The third of the ten batches has the highest rate
 #' for (batch in 1:10) {
 #'   print(scheduler$get_last_lr())
 #'   scheduler$step()
 #' }
+#' @seealso [lr_cyclic()] for repeated cycles, and [lr_cosine_annealing()] for the fall alone.
+#' @concept schedulers
 #' @export
 lr_one_cycle <- lr_scheduler(
   "lr_one_cycle",

@@ -1,24 +1,40 @@
 #' Reduce the learning rate when progress stops
 #'
-#' Call this scheduler's `step(metrics)` with a number or a one-element tensor, such as the
-#' validation loss. Once that has failed to improve more than `patience` times in a row, the rate
-#' is multiplied by `factor`. A missing value counts as no improvement.
+#' @description
+#' `lr_reduce_on_plateau()` watches a metric, such as the validation loss, and lowers the learning
+#' rate when that stops improving. After each epoch, call `scheduler$step(metrics)` with the metric,
+#' as a number or a tensor with one element.
+#'
+#' The scheduler counts the steps in a row that fail to beat the best value so far. When there are
+#' more than `patience` of them, it multiplies the rate by `factor` and starts to count again. `NA`
+#' and `NaN` count as no improvement.
 #'
 #' @inheritParams lr_step
-#' @param mode `"min"` if lower values are better, `"max"` if higher ones are.
-#' @param factor The factor of each reduction, less than 1.
-#' @param patience The number of steps without improvement to put up with.
-#' @param threshold The margin by which a value must beat the best so far.
-#' @param threshold_mode `"rel"` if `threshold` is a share of the best value, else `"abs"`.
-#' @param cooldown The number of steps after a reduction that are not counted.
+#' @param mode `"min"` if lower values are better, as for a loss. `"max"` if higher ones are, as for
+#'   an accuracy.
+#' @param factor The factor by which each reduction multiplies the rate. It must be less than 1.
+#' @param patience The number of steps without improvement that are allowed. With 2, the third
+#'   reduces the rate.
+#' @param threshold The margin by which a value must beat the best so far to count as better.
+#' @param threshold_mode `"rel"` if `threshold` is a share of the best value, or `"abs"` if it is an
+#'   amount in the units of the metric.
+#' @param cooldown The number of steps to wait after a reduction, before counting again.
 #' @param min_lr The lowest rate: one number, or one for each parameter group.
-#' @param eps Reductions of this size or less are not made.
-#' @inherit lr_step return
-#' @family schedulers
+#' @param eps A reduction that would change the rate by no more than this is skipped.
+#' @param verbose If `TRUE`, each reduction is reported in a message.
+#' @return A scheduler. Its `$get_last_lr()` returns the rates, one number for each parameter group,
+#'   and its field `best` holds the best metric so far. [lr_scheduler()] lists its other members.
 #' @examplesIf torch_is_installed()
 #' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-#' scheduler <- lr_reduce_on_plateau(opt, patience = 1, verbose = TRUE)
-#' for (loss in c(3, 2, 2, 2, 1)) scheduler$step(loss)
+#' scheduler <- lr_reduce_on_plateau(opt, factor = 0.5, patience = 1)
+#'
+#' # The loss fails to improve twice in a row, so the rate is halved
+#' for (loss in c(3, 2, 2, 2, 1)) {
+#'   scheduler$step(loss)
+#'   cat("loss", loss, "and rate", scheduler$get_last_lr(), "\n")
+#' }
+#' @seealso [lr_step()] for reductions at fixed times.
+#' @concept schedulers
 #' @export
 lr_reduce_on_plateau <- lr_scheduler(
   "lr_reduce_on_plateau",

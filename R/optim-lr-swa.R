@@ -1,14 +1,19 @@
 #' The schedule for stochastic weight averaging
 #'
-#' Moves the rate from its current value to `swa_lr` in `anneal_epochs` steps, and keeps it there.
+#' @description
+#' `lr_swa()` moves the learning rate from its current value `lr` to `swa_lr`, and then keeps it
+#' there. Use it for the last part of training, while [nn_averaged_model()] averages the weights.
+#'
+#' After `t` calls to `$step()`, let `done` be `min(t / anneal_epochs, 1)`. The rate is then
+#' `lr + (swa_lr - lr) * done` on a straight line. On a cosine, `(1 - cos(pi * done)) / 2` takes the
+#' place of `done`.
 #'
 #' @inheritParams lr_step
 #' @param swa_lr The final rate: one number, or one for each parameter group.
-#' @param anneal_epochs The number of steps on the way to it.
-#' @param anneal_strategy The shape of the way: `"cos"` or `"linear"`.
+#' @param anneal_epochs The number of steps that it takes to reach `swa_lr`.
+#' @param anneal_strategy The shape of the change: `"cos"` for half a cosine wave, or `"linear"` for
+#'   a straight line.
 #' @inherit lr_step return
-#' @seealso [nn_averaged_model()]
-#' @family schedulers
 #' @examplesIf torch_is_installed()
 #' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
 #' scheduler <- lr_swa(opt, swa_lr = 0.02, anneal_epochs = 4, anneal_strategy = "linear")
@@ -16,6 +21,8 @@
 #'   print(scheduler$get_last_lr())
 #'   scheduler$step()
 #' }
+#' @seealso [nn_averaged_model()], and [lr_sequential()] to run another schedule first.
+#' @concept schedulers
 #' @export
 lr_swa <- lr_scheduler(
   "lr_swa",

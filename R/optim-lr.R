@@ -1,33 +1,4 @@
-#' Learning rate schedules
-#'
-#' With `t` the number of calls to the scheduler's `step()` so far:
-#' * `lr_step()` multiplies the rate by `gamma` every `step_size` steps.
-#' * `lr_lambda()` sets it to the initial rate times `lr_lambda(t)`.
-#' * `lr_multiplicative()` multiplies it by `lr_lambda(t)` at each step.
-#' * `lr_cosine_annealing()` takes it from the initial rate to `eta_min` along half a cosine wave of
-#'   `T_max` steps, and then back up.
-#'
-#' All but `lr_lambda()` start each step from the optimizer's current rate, so they can be combined.
-#'
-#' @param optimizer The optimizer whose rates are set.
-#' @param step_size The number of steps between reductions.
-#' @param gamma The factor of each reduction.
-#' @param lr_lambda A function of `t` that returns a factor, or a list with one function for each
-#'   parameter group.
-#' @param T_max The number of steps from the highest rate to the lowest.
-#' @param eta_min The lowest rate.
-#' @param last_epoch -1 to start. To resume with an optimizer whose state has been loaded, the last
-#'   step that was completed.
-#' @param verbose Report each new rate in a message?
-#' @return A scheduler; [lr_scheduler()] lists its members.
-#' @family schedulers
-#' @examplesIf torch_is_installed()
-#' opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-#' scheduler <- lr_step(opt, step_size = 2, gamma = 0.5)
-#' for (epoch in 1:5) {
-#'   print(opt$param_groups[[1]]$lr)
-#'   scheduler$step()
-#' }
+#' @rdname lr_step
 #' @export
 lr_step <- lr_scheduler(
   "lr_step",
@@ -42,7 +13,39 @@ lr_step <- lr_scheduler(
   }
 )
 
-#' @rdname lr_step
+#' Set the learning rate by a function of your own
+#'
+#' @description
+#' These schedulers call your function `lr_lambda` with `t`, the number of calls to their `$step()`
+#' so far. It returns a factor for the learning rate.
+#'
+#' * `lr_lambda()` sets the rate to the initial rate times `lr_lambda(t)`. Here `t` counts from 0:
+#'   the first call, `lr_lambda(0)`, gives the factor for the first epoch.
+#' * `lr_multiplicative()` multiplies the current rate by `lr_lambda(t)`, so the factors build up.
+#'   The first epoch has the initial rate, and the first call is `lr_lambda(1)`.
+#'
+#' `lr_lambda()` overwrites any change that you or another scheduler made to the rate, while
+#' `lr_multiplicative()` keeps it.
+#'
+#' @inheritParams lr_step
+#' @param lr_lambda A function that takes `t` and returns one number. A list of functions gives
+#'   each parameter group its own.
+#' @inherit lr_step return
+#' @examplesIf torch_is_installed()
+#' w <- torch_ones(1, requires_grad = TRUE)
+#' rates <- function(scheduler) replicate(6, {
+#'   rate <- scheduler$get_last_lr()
+#'   scheduler$step()
+#'   rate
+#' })
+#'
+#' # Warm up over four epochs
+#' rates(lr_lambda(optim_sgd(w, lr = 1), function(t) min(1, (t + 1) / 4)))
+#'
+#' # Halve the rate at each step from the third on
+#' rates(lr_multiplicative(optim_sgd(w, lr = 1), function(t) if (t >= 3) 0.5 else 1))
+#' @seealso [lr_scheduler()] to define a scheduler with state of its own.
+#' @concept schedulers
 #' @export
 lr_lambda <- lr_scheduler(
   "lr_lambda",
@@ -54,7 +57,7 @@ lr_lambda <- lr_scheduler(
   get_lr = function() base_rates(self) * lambda_factors(self)
 )
 
-#' @rdname lr_step
+#' @rdname lr_lambda
 #' @export
 lr_multiplicative <- lr_scheduler(
   "lr_multiplicative",
@@ -95,7 +98,7 @@ base_rates <- function(scheduler) {
   unlist(scheduler$base_lrs)
 }
 
-#' @rdname lr_step
+#' @rdname lr_cosine_annealing
 #' @export
 lr_cosine_annealing <- lr_scheduler(
   "lr_cosine_annealing",

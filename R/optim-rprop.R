@@ -25,25 +25,36 @@ rprop_update <- function(tensors, group) {
 
 #' Resilient backpropagation
 #'
-#' Each element of a parameter has a step size of its own, and moves by it against the sign of its
-#' gradient. The size grows while that sign stays the same. When the sign flips, the size shrinks
-#' and the element rests for one step. The method suits gradients of the whole data, not of batches.
+#' @description
+#' `optim_rprop()` uses only the sign of the gradient. Each element of a parameter has a step size
+#' of its own, and a step is `w <- w - size * sign(w$grad)`.
+#'
+#' Before the step, each size is adjusted:
+#' * If the gradient has the same sign as last time, the size is multiplied by `etas[2]`.
+#' * If the sign has flipped, the last step went too far. The size is multiplied by `etas[1]`, and
+#'   the element rests for this step.
+#'
+#' Use it with gradients of the whole data. With small batches, the signs flip by chance.
 #'
 #' @inheritParams optim_sgd
-#' @param lr The first step size. Changing it after the first step has no effect.
-#' @param etas The factors by which a step size shrinks and grows: below 1, then above 1.
-#' @param step_sizes The smallest and the largest step size.
+#' @param lr The step size with which every element starts. Changing it after the first step has no
+#'   effect.
+#' @param etas Two factors: one between 0 and 1 that shrinks a step size, then one above 1 that
+#'   grows it.
+#' @param step_sizes Two numbers: the smallest and the largest step size that is allowed.
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
+#' # The steps are 1, 1.2 and 1.44. That passes the minimum at 2, so `w` rests and turns.
 #' w <- torch_tensor(5, requires_grad = TRUE)
-#' opt <- optim_rprop(w, lr = 0.5)
-#' for (i in 1:30) {
+#' opt <- optim_rprop(w, lr = 1)
+#' for (i in 1:5) {
 #'   opt$zero_grad()
 #'   ((w - 2)^2)$backward()
 #'   opt$step()
+#'   print(w$item())
 #' }
-#' w
+#' @seealso [optim_lbfgs()], which also suits gradients of the whole data.
+#' @concept optimizers
 #' @export
 optim_rprop <- optimizer(
   "optim_rprop",

@@ -39,37 +39,62 @@ GradScaler <- define_class(
 
 #' Gradient scaling for float16
 #'
-#' Small gradients round to zero in float16. The scaler multiplies the loss before `$backward()` and
-#' divides the gradients before the step. When a gradient overflows, it skips the step and lowers
-#' the scale. It works on any device. bfloat16 has float32's range and needs no scaler.
+#' @description
+#' When a model runs in float16 under [with_autocast()], small gradients round to zero.
+#' `cuda_amp_grad_scaler()` makes a scaler that prevents this. It multiplies the loss by a large
+#' number, the scale, before `$backward()`. It divides the gradients by the same number before the
+#' optimizer's step.
+#'
+#' If a gradient overflows, the scaler skips that step and lowers the scale. After many steps with
+#' no overflow, it raises the scale. A few skipped steps at the start are normal.
+#'
+#' Despite its name, it works on any device. Keep the parameters themselves in float32. bfloat16 has
+#' the range of float32, and needs no scaler.
 #'
 #' @section Methods:
-#' * `scale(outputs)`: multiplies a tensor, or each in a list, by the scale.
-#' * `unscale_(optimizer)`: divides the gradients now, so that they can be clipped or read.
-#' * `step(optimizer, ...)`: unscales unless that is done, and calls `optimizer$step(...)` if all
-#'   gradients are finite. It takes no closure. On a GPU, SGD, Adam and AdamW decide this there,
-#'   so the host does not wait.
-#' * `update(new_scale = NULL)`: adjusts the scale. Call it after the last optimizer's step.
-#' * `get_scale()`, `is_enabled()`.
-#' * `state_dict()`, `load_state_dict(state_dict)`: for checkpoints, with PyTorch's names.
+#' Each step of training calls three methods, in this order:
+#' * `scale(outputs)` returns the loss times the scale. It takes a tensor or a list of tensors.
+#' * `step(optimizer, ...)` divides the gradients by the scale. If they are all finite, it calls
+#'   `optimizer$step(...)`. It takes no closure. For SGD, Adam and AdamW, a GPU makes that decision
+#'   itself, so R does not wait for it.
+#' * `update(new_scale = NULL)` adjusts the scale, or sets it to `new_scale`. With several
+#'   optimizers, call it once, after the last has stepped.
 #'
-#' @param init_scale The first scale.
-#' @param growth_factor,growth_interval The scale is multiplied by `growth_factor` after
-#'   `growth_interval` steps in a row with no overflow.
-#' @param backoff_factor What the scale is multiplied by after an overflow.
-#' @param enabled With `FALSE`, `step()` just steps and the other methods change nothing.
-#' @return A scaler.
+#' The others are optional:
+#' * `unscale_(optimizer)` divides the gradients before `step()`, so that you can clip or read them.
+#'   `step()` then does not divide them again.
+#' * `get_scale()` returns the scale as a number, and `is_enabled()` returns `enabled`.
+#' * `state_dict()` returns the state as a list for a checkpoint, with PyTorch's names.
+#'   `load_state_dict(state_dict)` restores it.
+#'
+#' @param init_scale The scale to start with.
+#' @param growth_factor,growth_interval The scale is multiplied by `growth_factor`, which is above
+#'   1, after `growth_interval` steps in a row with no overflow.
+#' @param backoff_factor The scale is multiplied by this after an overflow. It is between 0 and 1.
+#' @param enabled With `FALSE`, `step()` only calls the optimizer, and the other methods change
+#'   nothing. One training loop then serves with and without float16.
+#' @return A scaler: an R6 object with the methods below.
 #' @examplesIf torch_is_installed()
 #' model <- nn_linear(3, 1)
 #' opt <- optim_sgd(model$parameters, lr = 0.1)
-#' scaler <- cuda_amp_grad_scaler(init_scale = 1024)
-#' loss <- with_autocast(
-#'   nnf_mse_loss(model(torch_randn(8, 3)), torch_randn(8, 1)),
-#'   device_type = "cpu", dtype = torch_float16()
-#' )
-#' scaler$scale(loss)$backward()
-#' scaler$step(opt)
-#' scaler$update()
+#' scaler <- cuda_amp_grad_scaler(init_scale = 2^20)
+#' x <- torch_ones(4, 3)
+#' y <- torch_full(c(4, 1), 5)
+#'
+#' # The first scales are too large for float16, so those steps are skipped
+#' for (i in 1:10) {
+#'   opt$zero_grad()
+#'   loss <- with_autocast(
+#'     nnf_mse_loss(model(x), y),
+#'     device_type = "cpu", dtype = torch_float16()
+#'   )
+#'   scaler$scale(loss)$backward()
+#'   scaler$step(opt)
+#'   scaler$update()
+#'   cat("loss", loss$item(), "and scale", scaler$get_scale(), "\n")
+#' }
+#' @seealso [with_autocast()], and `vignette("gpu", package = "torch")`.
+#' @concept gpu
 #' @export
 cuda_amp_grad_scaler <- function(init_scale = 2^16, growth_factor = 2, backoff_factor = 0.5,
                                  growth_interval = 2000, enabled = TRUE) {

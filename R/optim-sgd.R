@@ -49,29 +49,69 @@ native_algorithms <- list(
 
 #' Stochastic gradient descent
 #'
-#' With gradient `g` of a parameter `w`, a step adds `weight_decay * w` to `g`, updates the velocity
-#' `v <- momentum * v + (1 - dampening) * g` (which starts as `g`), and subtracts `lr * v` from `w`,
-#' or `lr * (g + momentum * v)` with Nesterov momentum. `w$grad` is left as it was.
+#' @description
+#' `optim_sgd()` makes an optimizer that moves each parameter a little way against its gradient.
+#' With the default settings, a step changes a parameter `w` to `w - lr * w$grad`.
 #'
-#' @param params A tensor, a list of tensors such as `model$parameters`, or a list of groups. A
-#'   group is a list of `params` and any hyperparameters that differ for them.
-#' @param lr The learning rate.
-#' @param momentum The share of the velocity that is kept at each step.
+#' A step of training has three parts. `opt$zero_grad()` clears the old gradients,
+#' `loss$backward()` computes new ones, and `opt$step()` updates the parameters in place.
+#'
+#' @section Update rule:
+#' With `momentum`, the optimizer keeps a velocity `v` for each parameter, and moves along that:
+#'
+#' ```
+#' g <- w$grad + weight_decay * w
+#' v <- momentum * v + (1 - dampening) * g    # at the first step, v <- g
+#' w <- w - lr * v
+#' ```
+#'
+#' With `nesterov = TRUE`, the last line is `w <- w - lr * (g + momentum * v)`. Without
+#' `momentum`, `v` is just `g`. A step leaves `w$grad` as it was, and skips a parameter that has no
+#' gradient.
+#'
+#' @param params The tensors to update: one tensor, or a list such as `model$parameters`. To give
+#'   some of them other settings, pass a list of groups. A group is a list with an element `params`
+#'   and the settings that differ, such as `list(params = model$bias, lr = 0.01)`.
+#' @param lr The learning rate, which scales each step. It has no default, so give it here or in
+#'   every group.
+#' @param momentum The share of the velocity that is kept at each step, often 0.9. With 0 there is
+#'   no velocity.
 #' @param dampening The share of the gradient that is left out of the velocity.
-#' @param weight_decay The strength of the L2 penalty.
-#' @param nesterov Use Nesterov momentum? It needs a positive `momentum` and no `dampening`.
-#' @param maximize Climb the gradient instead of descending it?
-#' @return An optimizer; [optimizer()] lists its members.
-#' @family optimizers
+#' @param weight_decay The strength of a pull toward zero. It has the same effect as adding
+#'   `weight_decay * sum(w^2) / 2` to the loss.
+#' @param nesterov If `TRUE`, use Nesterov momentum, which looks one step ahead. It needs a positive
+#'   `momentum` and `dampening = 0`.
+#' @param maximize If `TRUE`, the sign of the gradient is reversed, so that steps raise the
+#'   objective instead of lowering it.
+#' @return An optimizer. Its `$step()` changes the parameters in place, so they keep their shapes
+#'   and dtypes. [optimizer()] lists all of its fields and methods.
 #' @examplesIf torch_is_installed()
+#' # One step: 5 - 0.1 * 6
 #' w <- torch_tensor(5, requires_grad = TRUE)
-#' opt <- optim_sgd(w, lr = 0.1, momentum = 0.5)
+#' opt <- optim_sgd(w, lr = 0.1)
+#' ((w - 2)^2)$backward()
+#' opt$step()
+#' w
+#'
+#' # Fit the line y = 2 * x + 1
+#' x <- torch_tensor(cbind(c(-1, 0, 1)))
+#' model <- nn_linear(1, 1)
+#' opt <- optim_sgd(model$parameters, lr = 0.2, momentum = 0.5)
 #' for (i in 1:30) {
 #'   opt$zero_grad()
-#'   ((w - 2)^2)$backward()
+#'   loss <- nnf_mse_loss(model(x), 2 * x + 1)
+#'   loss$backward()
 #'   opt$step()
 #' }
-#' w
+#' model$parameters
+#'
+#' # Two groups, of which the second has a rate of its own
+#' groups <- list(list(params = model$weight), list(params = model$bias, lr = 0.01))
+#' opt <- optim_sgd(groups, lr = 0.1)
+#' sapply(opt$param_groups, function(group) group$lr)
+#' @seealso [optim_adam()], which needs less tuning, and [lr_step()] to change the rate as training
+#'   goes on. `vignette("optimizers", package = "torch")` is the guide to both.
+#' @concept optimizers
 #' @export
 optim_sgd <- optimizer(
   "optim_sgd",

@@ -53,18 +53,38 @@ update_touched <- function(param, grad, entry, group, scratch) {
 
 #' Adam for sparse gradients
 #'
-#' Updates only the elements that a sparse gradient holds, and only their running means. So a step
-#' for a large [nn_embedding()] with `sparse = TRUE` costs as much as the rows that the batch used.
-#' A dense gradient is an error: give the other parameters to a second optimizer.
+#' @description
+#' `optim_sparse_adam()` applies the update of [optim_adam()] only to the elements that a sparse
+#' gradient holds. All other elements, and their running means, stay as they are.
+#'
+#' It is meant for a large [nn_embedding()] with `sparse = TRUE`. The time that a step takes then
+#' depends on the rows that the batch used, and not on the size of the table.
+#'
+#' A dense gradient is an error. Give the model's other parameters to a second optimizer.
+#'
+#' @section Update rule:
+#' Let `g` be the gradient, and `t` the number of the step, counted from 1. The running means `m`
+#' and `v` start at 0. For each element that `g` holds:
+#'
+#' ```
+#' m <- betas[1] * m + (1 - betas[1]) * g
+#' v <- betas[2] * v + (1 - betas[2]) * g^2
+#' w <- w - lr * sqrt(1 - betas[2]^t) / (1 - betas[1]^t) * m / (sqrt(v) + eps)
+#' ```
 #'
 #' @inheritParams optim_adam
 #' @inherit optim_sgd return
-#' @family optimizers
 #' @examplesIf torch_is_installed()
-#' words <- nn_embedding(1000, 8, sparse = TRUE)
-#' opt <- optim_sparse_adam(words$parameters)
-#' words(torch_tensor(c(3L, 40L)))$square()$sum()$backward()
+#' words <- nn_embedding(5, 2, sparse = TRUE)
+#' before <- words$weight$detach()$clone()
+#' opt <- optim_sparse_adam(words$parameters, lr = 0.1)
+#' words(torch_tensor(c(2L, 4L)))$sum()$backward()
 #' opt$step()
+#'
+#' # Only rows 2 and 4 have moved
+#' words$weight$detach() - before
+#' @seealso [optim_adam()], [nn_embedding()]
+#' @concept optimizers
 #' @export
 optim_sparse_adam <- optimizer(
   "optim_sparse_adam",
