@@ -1,33 +1,50 @@
-#' From real numbers onto a constraint
+#' Map real numbers onto a constraint
 #'
-#' Both functions give a [transform][distr_transform] whose every result meets `constraint`. So a
-#' model can learn free numbers, and use them as scales, probabilities or covariances.
+#' @description
+#' An optimizer may move a parameter to any real number, but a scale must be positive and
+#' probabilities must sum to 1. So let the model learn free numbers, and transform them into valid
+#' ones. Both functions return a [transform][distr_transform] whose results always meet
+#' `constraint`.
 #'
-#' `distr_biject_to()` is one to one and has a Jacobian, as densities need. `distr_transform_to()`
-#' keeps the shape where it can, which suits an optimizer.
+#' * `distr_transform_to()` keeps the shape of its input where it can. Use it for a parameter that
+#'   an optimizer learns.
+#' * `distr_biject_to()` is always one to one, so it has `log_abs_det_jacobian()`. Use it when you
+#'   need a density on the scale of the free numbers. It may take fewer numbers than it returns.
 #'
-#' | Constraint | `distr_biject_to()` | `distr_transform_to()`, if it differs |
+#' @section The transforms:
+#' | Constraint | `distr_biject_to()` | `distr_transform_to()` |
 #' |---|---|---|
-#' | Real numbers, square matrices | The identity | |
-#' | One bound | `exp()`, moved to the bound | |
-#' | Two bounds | The sigmoid, stretched between them | |
-#' | Simplex | [Stick breaking][distr_stick_breaking_transform] | The softmax |
-#' | Factors of correlations | [distr_corr_cholesky_transform()] | |
-#' | Triangular or symmetric | From a vector of the lower triangle | |
-#' | Cholesky factors | The same, with `exp()` of the diagonal | From a square matrix |
-#' | Positive (semi)definite | That factor times its transpose | From a square matrix |
+#' | Real numbers, square matrices | `x` | The same |
+#' | A lower bound | `lower_bound + exp(x)` | The same |
+#' | An upper bound | `upper_bound - exp(x)` | The same |
+#' | Two bounds | `plogis(x)`, stretched between them | The same |
+#' | Simplex | [distr_stick_breaking_transform()] | [distr_softmax_transform()] |
+#' | Factors of correlations | [distr_corr_cholesky_transform()] | The same |
+#' | Triangular or symmetric | A vector fills the lower triangle, row by row | The same |
+#' | Cholesky factors | That, with `exp()` of its diagonal | [distr_lower_cholesky_transform()] |
+#' | Positive (semi)definite | That times its transpose | [distr_positive_definite_transform()] |
 #'
 #' A combination of constraints gets the same combination of transforms. A discrete constraint has
-#' none. The Jacobian of a triangular or symmetric matrix is that of its lower triangle.
+#' no transform, so it is an error. For a triangular or symmetric matrix, the Jacobian is that of
+#' the elements in its lower triangle.
 #'
-#' @param constraint A [constraint][distr_constraint].
-#' @return A transform.
-#' @family distributions
+#' @param constraint A [constraint][distr_constraint], such as the `support` of a distribution.
+#' @inherit distr_exp_transform return
 #' @examplesIf torch_is_installed()
+#' # Three free numbers become three probabilities
+#' to_probs <- distr_transform_to(distr_constraint_simplex())
+#' to_probs(c(0, 0, log(2)))
+#'
+#' # The one-to-one transform needs only two
+#' distr_biject_to(distr_constraint_simplex())(c(0, 0))
+#'
+#' # The log density of a beta prior, on the scale of the free numbers
 #' prior <- distr_beta(2, 5)
 #' onto <- distr_biject_to(prior$support)
 #' free <- torch_tensor(c(-3, 0, 3))
 #' prior$log_prob(onto(free)) + onto$log_abs_det_jacobian(free)
+#' @seealso [distr_constraint()], [distr_transform()]
+#' @concept constraints and bijections
 #' @export
 distr_biject_to <- function(constraint) transform_onto(check_constraint(constraint), TRUE)
 

@@ -188,36 +188,19 @@ BetaDistribution <- define_class(
   )
 )
 
-#' Uniform, beta and Dirichlet distributions
-#'
-#' The first two are the laws of [stats::dunif()] and [stats::dbeta()]. `distr_dirichlet()` draws
-#' vectors of positive numbers that sum to 1, along the last dimension of its parameter.
-#'
-#' Beta and Dirichlet draws stay strictly between 0 and 1, and keep their law at concentrations so
-#' small that nearly all lie in a corner. Draws from `rsample()` can be differentiated once.
-#'
-#' @param low,high The bounds, both of which are in the support.
-#' @param concentration1,concentration0 The weights towards 1 and towards 0: `shape1` and `shape2`.
-#' @param concentration The weight of each category, of shape `(..., categories)`.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_uniform(-1, 1)$sample(3)
-#' distr_beta(2, 5)$log_prob(0.3)
-#' distr_dirichlet(c(1, 2, 7))$sample(2)
+#' @rdname distr_uniform
 #' @export
 distr_uniform <- function(low, high, validate_args = NULL) {
   UniformDistribution$new(low, high, validate_args)
 }
 
-#' @rdname distr_uniform
+#' @rdname distr_beta
 #' @export
 distr_beta <- function(concentration1, concentration0, validate_args = NULL) {
   BetaDistribution$new(concentration1, concentration0, validate_args)
 }
 
-#' @rdname distr_uniform
+#' @rdname distr_dirichlet
 #' @export
 distr_dirichlet <- function(concentration, validate_args = NULL) {
   DirichletDistribution$new(concentration, validate_args)

@@ -118,32 +118,19 @@ HalfNormalDistribution <- define_class(
   )
 )
 
-#' Cauchy, half-Cauchy and half-normal distributions
-#'
-#' `distr_cauchy()` is the law of [stats::dcauchy()]. Its `mean` is `NaN` and its `variance`
-#' infinite. The other two are the laws of the absolute value of a Cauchy or a normal draw whose
-#' centre is 0. They are common priors for scales.
-#'
-#' @param loc,scale The centre and the spread, before any folding.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_cauchy(0, 1)$cdf(1)
-#' distr_half_cauchy(5)$icdf(0.5)
-#' distr_half_normal(1)$sample(3)
+#' @rdname distr_cauchy
 #' @export
 distr_cauchy <- function(loc, scale, validate_args = NULL) {
   CauchyDistribution$new(loc, scale, validate_args)
 }
 
-#' @rdname distr_cauchy
+#' @rdname distr_half_cauchy
 #' @export
 distr_half_cauchy <- function(scale, validate_args = NULL) {
   HalfCauchyDistribution$new(scale, validate_args)
 }
 
-#' @rdname distr_cauchy
+#' @rdname distr_half_cauchy
 #' @export
 distr_half_normal <- function(scale, validate_args = NULL) {
   HalfNormalDistribution$new(scale, validate_args)

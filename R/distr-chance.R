@@ -71,14 +71,20 @@ GeometricDistribution <- define_class(
 
 #' Geometric distribution
 #'
-#' The number of failures before the first success, as in [stats::dgeom()]. It takes either `probs`
-#' or `logits`, has both as fields, and draws in their dtype.
+#' @description
+#' `distr_geometric()` counts the failures before the first success, so its draws start at 0. The
+#' probability of `x` failures is `dgeom(x, prob = probs)`, which is `(1 - probs)^x * probs`. The
+#' draws are whole numbers in a floating dtype.
 #'
 #' @inheritParams distr_binomial
 #' @inherit distr_normal return
-#' @family distributions
 #' @examplesIf torch_is_installed()
-#' distr_geometric(probs = 0.25)$log_prob(0:2)
+#' misses <- distr_geometric(probs = 0.25)
+#' misses$mean
+#' exp(misses$log_prob(0:2))
+#' dgeom(0:2, 0.25)
+#' @seealso [distr_negative_binomial()], [distr_exponential()]
+#' @concept distributions
 #' @export
 distr_geometric <- function(probs = NULL, logits = NULL, validate_args = NULL) {
   GeometricDistribution$new(probs, logits, validate_args)

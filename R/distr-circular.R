@@ -54,17 +54,27 @@ VonMisesDistribution <- define_class(
 
 #' Von Mises distribution
 #'
-#' The law of angles whose density is in proportion to `exp(concentration * cos(x - loc))`. Draws
-#' lie between `-pi` and `pi`, and `log_prob()` takes any angle. The `mean` and the `variance` are
-#' the circular ones, so the variance is between 0 and 1.
+#' @description
+#' `distr_von_mises()` is a bell-shaped distribution of angles, such as wind directions. With `k`
+#' for `concentration`, its density is `exp(k * cos(x - loc)) / (2 * pi * besselI(k, 0))`.
 #'
-#' @param loc The mean direction, in radians.
-#' @param concentration How closely the angles keep to it.
+#' Draws lie between `-pi` and `pi`, and `log_prob()` takes any angle. The `mean` is `loc`. The
+#' `variance` is the circular one, `1 - besselI(k, 1) / besselI(k, 0)`, which is between 0 and 1.
+#'
+#' @param loc The mean direction in radians, as a tensor or R numbers.
+#' @param concentration How closely the angles keep to `loc`. It is positive. Near 0, all directions
+#'   are about equally likely.
 #' @inheritParams distr_normal
 #' @inherit distr_normal return
-#' @family distributions
 #' @examplesIf torch_is_installed()
-#' distr_von_mises(loc = pi, concentration = 4)$sample(3)
+#' # Angles near pi wrap around to -pi
+#' direction <- distr_von_mises(loc = pi, concentration = 4)
+#' direction$sample(5)
+#'
+#' # A full turn makes no difference
+#' direction$log_prob(c(3, 3 + 2 * pi))
+#' @seealso [distr_normal()]
+#' @concept distributions
 #' @export
 distr_von_mises <- function(loc, concentration, validate_args = NULL) {
   VonMisesDistribution$new(loc, concentration, validate_args)

@@ -112,55 +112,7 @@ print.torch_Constraint <- function(x, ...) {
   invisible(x)
 }
 
-#' Constraints on values and parameters
-#'
-#' A constraint describes a set of values. A [distribution][Distribution] has one as its `support`,
-#' and one for each parameter in its `arg_constraints`. [distr_biject_to()] maps the real numbers
-#' onto one.
-#'
-#' | `distr_constraint_` | Holds |
-#' |---|---|
-#' | `real`, `real_vector` | Anything but `NaN` |
-#' | `positive`, `nonnegative` | Numbers above 0, or from 0 |
-#' | `greater_than`, `greater_than_eq`, `less_than` | Numbers on one side of a bound |
-#' | `interval`, `unit_interval` | Numbers between two bounds, both included |
-#' | `half_open_interval` | The same without the upper bound |
-#' | `boolean` | 0 and 1 |
-#' | `nonnegative_integer`, `positive_integer`, `integer_interval` | Whole numbers |
-#' | `simplex` | Vectors of numbers from 0 that sum to 1 |
-#' | `one_hot` | Vectors of zeros with a single 1 |
-#' | `multinomial` | Vectors of counts that sum to at most `upper_bound` |
-#' | `square`, `symmetric`, `lower_triangular` | Such matrices |
-#' | `positive_definite`, `positive_semidefinite` | Such symmetric matrices |
-#' | `lower_cholesky` | Lower triangular matrices with a positive diagonal |
-#' | `corr_cholesky` | Those whose rows have length 1: the factors of correlation matrices |
-#' | `independent` | Arrays whose every part meets `base_constraint` |
-#' | `cat`, `stack` | Tensors whose pieces or slices along `dim` each meet their own constraint |
-#' | `dependent` | A set that cannot be stated alone. It cannot be checked. |
-#'
-#' `distr_constraint()` makes one of your own.
-#'
-#' @param check A function of a tensor that gives a boolean tensor, with one element for each event.
-#' @param event_dim How many of the last dimensions hold one value: 1 for vectors, 2 for matrices.
-#' @param is_discrete Whether the set can be counted.
-#' @param biject_to,transform_to The [transforms][distr_transform] that [distr_biject_to()] and
-#'   [distr_transform_to()] are to give, if any.
-#' @param name What to print.
-#' @param lower_bound,upper_bound Tensors or numbers, which are broadcast against the value.
-#' @param base_constraint,constraint A constraint.
-#' @param reinterpreted_batch_ndims How many more dimensions belong to one value.
-#' @param cseq A list of constraints.
-#' @param dim The dimension along which they apply. A negative one counts from the end. A
-#'   distribution needs that, as its draws have more dimensions in front.
-#' @param lengths The size of each piece, 1 by default.
-#' @return A constraint. It has the fields `event_dim` and `is_discrete`, and its arguments. Its
-#'   method `check(value)` tells for each event whether it is in the set.
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_constraint_simplex()$check(rbind(c(0.2, 0.8), c(0.5, 0.6)))
-#' distr_gamma(2, 1)$arg_constraints$rate
-#' even <- distr_constraint(function(value) value %% 2 == 0, is_discrete = TRUE, name = "even")
-#' even$check(1:4)
+#' @rdname distr_constraint
 #' @export
 distr_constraint <- function(check, event_dim = 0, is_discrete = FALSE, biject_to = NULL,
                              transform_to = biject_to, name = "custom") {
@@ -174,126 +126,126 @@ distr_constraint <- function(check, event_dim = 0, is_discrete = FALSE, biject_t
   )
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_real <- function() new_constraint("real")
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_real_vector <- function() with_event_dim(new_constraint("real"), 1L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_positive <- function() new_constraint("greater_than", lower_bound = 0)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_nonnegative <- function() new_constraint("greater_than_eq", lower_bound = 0)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_greater_than <- function(lower_bound) {
   new_constraint("greater_than", lower_bound = check_term(lower_bound))
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_greater_than_eq <- function(lower_bound) {
   new_constraint("greater_than_eq", lower_bound = check_term(lower_bound))
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_less_than <- function(upper_bound) {
   new_constraint("less_than", upper_bound = check_term(upper_bound))
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_interval <- function(lower_bound, upper_bound) {
   interval_constraint("interval", lower_bound, upper_bound)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_unit_interval <- function() {
   new_constraint("interval", lower_bound = 0, upper_bound = 1)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real
 #' @export
 distr_constraint_half_open_interval <- function(lower_bound, upper_bound) {
   interval_constraint("half_open_interval", lower_bound, upper_bound)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_boolean <- function() new_constraint("boolean", is_discrete = TRUE)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_nonnegative_integer <- function() {
   new_constraint("integer_greater_than_eq", lower_bound = 0, is_discrete = TRUE)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_positive_integer <- function() {
   new_constraint("integer_greater_than_eq", lower_bound = 1, is_discrete = TRUE)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_integer_interval <- function(lower_bound, upper_bound) {
   interval_constraint("integer_interval", lower_bound, upper_bound, is_discrete = TRUE)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_simplex <- function() new_constraint("simplex", event_dim = 1L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_one_hot <- function() new_constraint("one_hot", event_dim = 1L, is_discrete = TRUE)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_real_vector
 #' @export
 distr_constraint_multinomial <- function(upper_bound) {
   upper_bound <- check_term(upper_bound)
   new_constraint("multinomial", upper_bound = upper_bound, event_dim = 1L, is_discrete = TRUE)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_square <- function() new_constraint("square", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_symmetric <- function() new_constraint("symmetric", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_lower_triangular <- function() new_constraint("lower_triangular", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_positive_definite <- function() new_constraint("positive_definite", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_positive_semidefinite <- function() {
   new_constraint("positive_semidefinite", event_dim = 2L)
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_lower_cholesky <- function() new_constraint("lower_cholesky", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_square
 #' @export
 distr_constraint_corr_cholesky <- function() new_constraint("corr_cholesky", event_dim = 2L)
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_independent
 #' @export
 distr_constraint_independent <- function(base_constraint, reinterpreted_batch_ndims) {
   check_constraint(base_constraint)
@@ -305,14 +257,14 @@ distr_constraint_independent <- function(base_constraint, reinterpreted_batch_nd
   )
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_independent
 #' @export
 distr_constraint_cat <- function(cseq, dim = 1, lengths = NULL) {
   cseq <- check_each(cseq, check_constraint)
   joined_constraint(cseq, dim, piece_lengths(lengths, length(cseq)))
 }
 
-#' @rdname distr_constraint
+#' @rdname distr_constraint_independent
 #' @export
 distr_constraint_stack <- function(cseq, dim = 1) {
   joined_constraint(check_each(cseq, check_constraint), dim, lengths = NULL)

@@ -105,33 +105,18 @@ Chi2Distribution <- define_class(
   )
 )
 
-#' Normal, gamma and chi-squared distributions
-#'
-#' The laws of [stats::dnorm()], [stats::dgamma()] and [stats::dchisq()], for tensors. The `cdf()`
-#' of the last two has no gradient by `concentration` or `df`.
-#'
-#' @param loc,scale The mean and the standard deviation.
-#' @param concentration,rate The shape, and the inverse of the scale.
-#' @param df The degrees of freedom.
-#' @param validate_args `NULL` checks the parameters, `TRUE` also the values that methods are
-#'   given, and `FALSE` neither. See [Distribution].
-#' @return A distribution; [Distribution] lists its members.
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_normal(0, 1)$icdf(c(0.025, 0.975))
-#' distr_gamma(concentration = c(1, 5), rate = 2)$mean
-#' distr_chi2(3)$sample(4)
+#' @rdname distr_normal
 #' @export
 distr_normal <- function(loc, scale, validate_args = NULL) {
   NormalDistribution$new(loc, scale, validate_args)
 }
 
-#' @rdname distr_normal
+#' @rdname distr_gamma
 #' @export
 distr_gamma <- function(concentration, rate, validate_args = NULL) {
   GammaDistribution$new(concentration, rate, validate_args)
 }
 
-#' @rdname distr_normal
+#' @rdname distr_gamma
 #' @export
 distr_chi2 <- function(df, validate_args = NULL) Chi2Distribution$new(df, validate_args)

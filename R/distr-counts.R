@@ -156,24 +156,41 @@ NegativeBinomialDistribution <- define_class(
 
 #' Binomial and negative binomial distributions
 #'
-#' * `distr_binomial()` counts the successes in `total_count` trials, as [stats::dbinom()] does.
-#' * `distr_negative_binomial()` counts the successes before `total_count` failures, as in PyTorch.
-#'   It is [stats::dnbinom()] with `size = total_count` and **`prob = 1 - probs`**. For a mean `mu`,
-#'   give `logits = log(mu) - log(total_count)`.
+#' @description
+#' Both count the successes in independent trials, each of which succeeds with the probability
+#' `probs`.
 #'
-#' Both take either `probs` or `logits`, have both as fields, and draw in their dtype. float32 holds
-#' counts exactly up to 2^24.
+#' * `distr_binomial()` runs `total_count` trials. The probability of `x` successes is
+#'   `dbinom(x, size = total_count, prob = probs)`.
+#' * `distr_negative_binomial()` runs trials until `total_count` of them have failed. The
+#'   probability of `x` successes is `dnbinom(x, size = total_count, prob = 1 - probs)`. **Note the
+#'   `1 - probs`**: base R counts the failures, where this counts the successes as PyTorch does.
 #'
-#' @param total_count The number of trials, which is whole, or of failures, which need not be.
-#' @param probs,logits The probability or the log odds of a success.
+#' For a negative binomial with the mean `mu`, as in `dnbinom(x, size, mu = mu)`, give
+#' `total_count = size` and `logits = log(mu) - log(size)`.
+#'
+#' The draws are whole numbers in a floating dtype. float32 holds counts exactly up to `2^24`.
+#'
+#' @param total_count For the binomial, the number of trials, which must be whole. For the negative
+#'   binomial, the number of failures, which need not be. A tensor or R numbers.
+#' @param probs,logits Give exactly one, as a tensor or R numbers. `probs` is the probability of a
+#'   success, and `logits` is its log odds, `qlogis(probs)`. The result has both as fields.
 #' @inheritParams distr_normal
 #' @inherit distr_normal return
-#' @family distributions
 #' @examplesIf torch_is_installed()
-#' distr_binomial(10, probs = 0.3)$sample(4)
-#' overdispersed <- distr_negative_binomial(2, logits = log(5) - log(2))
-#' overdispersed$mean
-#' overdispersed$log_prob(0:3)
+#' heads <- distr_binomial(total_count = 10, probs = 0.3)
+#' heads$sample(4)
+#' heads$log_prob(3)
+#' dbinom(3, 10, 0.3, log = TRUE)
+#'
+#' # Counts with a mean of 5, and more variance than a Poisson has
+#' counts <- distr_negative_binomial(2, logits = log(5) - log(2))
+#' counts$mean
+#' counts$variance
+#' counts$log_prob(0:2)
+#' dnbinom(0:2, size = 2, mu = 5, log = TRUE)
+#' @seealso [distr_bernoulli()], [distr_geometric()], [distr_poisson()], [distr_multinomial()]
+#' @concept distributions
 #' @export
 distr_binomial <- function(total_count = 1, probs = NULL, logits = NULL, validate_args = NULL) {
   BinomialDistribution$new(total_count, probs, logits, validate_args)

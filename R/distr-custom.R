@@ -140,63 +140,7 @@ print.torch_distribution_generator <- function(x, ...) {
   print_constructor(x, "Distribution", "distribution")
 }
 
-#' A family of distributions of your own
-#'
-#' These define a class as [nn_module()] does, and give its constructor. The new family has all that
-#' [Distribution] lists, and works in mixtures, transformed distributions and
-#' [distr_register_kl()].
-#'
-#' @section What to write:
-#' * `arg_constraints`: a named list with a [constraint][distr_constraint] for each parameter.
-#' * `support`: the constraint on a draw.
-#' * `initialize`: keeps each parameter in the field of its name, and ends with
-#'   `super$initialize(batch_shape = NULL, event_shape = NULL, validate_args = NULL)`. That makes
-#'   them tensors, checks them, and broadcasts them against each other and `batch_shape`.
-#' * `log_prob`, and `rsample` or `sample`. Add any other member that you know a formula for.
-#'
-#' Give a field that is computed, such as `mean` or a `support` that depends on the parameters, as a
-#' function of no arguments. `expand()`, `stddev` and `has_rsample` follow by themselves. Two
-#' methods help:
-#' * `self$extended_shape(sample_shape)` is the shape of the draws.
-#' * `self$on_support(value, log_density)` makes `value` a tensor, and calls your function with it.
-#'   Outside the support it gives `-Inf`, and keeps such values from your function.
-#'
-#' @section Exponential families:
-#' A family from `distr_exponential_family()` gets `entropy()`, and the divergence between two of
-#' its laws, by differentiating. The log of its density must be
-#' `sum(natural_params * statistics(x)) - log_normalizer + carrier(x)`, with the same statistics,
-#' carrier and support for every law. Write three methods:
-#' * `natural_params()` gives a list of tensors.
-#' * `log_normalizer(...)` takes those tensors, and gives one number for each law of the batch.
-#' * `mean_carrier_measure()` gives the mean of `carrier(x)`. Only `entropy()` needs it.
-#'
-#' @param name The name of the class.
-#' @param inherit A family to extend: one of yours, or a built-in one such as
-#'   [distr_transformed_distribution]. Its `initialize` then takes that function's arguments.
-#' @param ... Methods and fields, by name.
-#' @param private,active Named lists of private members, and of more computed fields.
-#' @param parent_env Where the methods find other names.
-#' @return A function with the arguments of `initialize`, which makes a distribution.
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_rayleigh <- distr_distribution(
-#'   "Rayleigh",
-#'   arg_constraints = list(scale = distr_constraint_positive()),
-#'   support = distr_constraint_positive(),
-#'   initialize = function(scale, validate_args = NULL) {
-#'     self$scale <- scale
-#'     super$initialize(validate_args = validate_args)
-#'   },
-#'   rsample = function(sample_shape = NULL) {
-#'     u <- self$scale$new_empty(self$extended_shape(sample_shape))$uniform_()
-#'     self$scale * sqrt(log1p(-u) * -2)
-#'   },
-#'   log_prob = function(value) {
-#'     self$on_support(value, function(x) log(x / self$scale^2) - (x / self$scale)^2 / 2)
-#'   },
-#'   mean = function() self$scale * sqrt(pi / 2)
-#' )
-#' distr_rayleigh(c(1, 2))$log_prob(1.5)
+#' @rdname distr_distribution
 #' @export
 distr_distribution <- function(name = NULL, inherit = NULL, ..., private = NULL, active = NULL,
                                parent_env = parent.frame()) {

@@ -201,38 +201,18 @@ PoissonDistribution <- define_class(
   )
 )
 
-#' Bernoulli, categorical and Poisson distributions
-#'
-#' * `distr_bernoulli()` draws 0 or 1, in the dtype of its parameter.
-#' * `distr_categorical()` draws int64 categories, **counted from 1**. They lie along the last
-#'   dimension of its parameter. Its `mean` and `variance` are `NaN`.
-#' * `distr_poisson()` draws counts, in the dtype of `rate`.
-#'
-#' The first two take either `probs` or `logits`, and have both as fields. In logs, a possible event
-#' has a probability of at least one machine epsilon; give `logits` for rarer events.
-#'
-#' @param probs The probability of a 1, or the categories' weights, which need not sum to 1.
-#' @param logits The log odds of a 1, or the logs of the categories' weights.
-#' @param rate The mean count.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_bernoulli(probs = c(0.1, 0.9))$sample(3)
-#' die <- distr_categorical(probs = rep(1, 6))
-#' die$log_prob(die$sample(2))
-#' distr_poisson(4)$log_prob(0:2)
+#' @rdname distr_bernoulli
 #' @export
 distr_bernoulli <- function(probs = NULL, logits = NULL, validate_args = NULL) {
   BernoulliDistribution$new(probs, logits, validate_args)
 }
 
-#' @rdname distr_bernoulli
+#' @rdname distr_categorical
 #' @export
 distr_categorical <- function(probs = NULL, logits = NULL, validate_args = NULL) {
   CategoricalDistribution$new(probs, logits, validate_args)
 }
 
-#' @rdname distr_bernoulli
+#' @rdname distr_poisson
 #' @export
 distr_poisson <- function(rate, validate_args = NULL) PoissonDistribution$new(rate, validate_args)

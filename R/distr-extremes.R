@@ -148,21 +148,36 @@ WeibullDistribution <- define_class(
 
 #' Gumbel, Pareto and Weibull distributions
 #'
-#' * `distr_gumbel()`: the law of maxima, with `cdf(x) = exp(-exp(-(x - loc) / scale))`.
-#' * `distr_pareto()`: the numbers from `scale` on, with `cdf(x) = 1 - (scale / x)^alpha`. Its
-#'   `mean` is infinite up to an `alpha` of 1, and its `variance` up to 2.
-#' * `distr_weibull()`: the law of [stats::dweibull()], whose `shape` is `concentration`. **The
-#'   scale comes first here.**
+#' @description
+#' These distributions describe extremes, such as the highest flood or the time to a failure.
 #'
-#' @param loc,scale The location and the scale.
-#' @param alpha,concentration The shape.
+#' * `distr_gumbel()` describes the largest of many values. Its distribution function is
+#'   `exp(-exp(-(x - loc) / scale))`.
+#' * `distr_pareto()` draws numbers of at least `scale`, with a heavy tail. Its distribution
+#'   function is `1 - (scale / x)^alpha`. Its `mean` is `Inf` when `alpha <= 1`, and its `variance`
+#'   is `Inf` when `alpha <= 2`.
+#' * `distr_weibull()` has the density `dweibull(x, shape = concentration, scale = scale)`.
+#'   **The scale comes first here**, while base R puts the shape first.
+#'
+#' @param loc The most likely value of the Gumbel distribution, as a tensor or R numbers.
+#' @param scale A positive number by which the distribution is stretched. For the Pareto, it is also
+#'   the smallest possible value.
+#' @param alpha The Pareto's shape, which is positive. A smaller one gives a heavier tail.
+#' @param concentration The Weibull's shape, which is positive. With 1, the distribution is
+#'   exponential.
 #' @inheritParams distr_normal
 #' @inherit distr_normal return
-#' @family distributions
 #' @examplesIf torch_is_installed()
-#' distr_gumbel(0, 1)$mean
-#' distr_pareto(scale = 1, alpha = 3)$icdf(0.99)
+#' # The level that the yearly maximum passes once in a hundred years
+#' distr_gumbel(loc = 3, scale = 0.5)$icdf(0.99)
+#'
+#' # 1 - (1 / 2)^3
+#' distr_pareto(scale = 1, alpha = 3)$cdf(2)
+#'
 #' distr_weibull(scale = 10, concentration = 1.5)$cdf(c(5, 20))
+#' pweibull(c(5, 20), shape = 1.5, scale = 10)
+#' @seealso [distr_exponential()], [distr_log_normal()]
+#' @concept distributions
 #' @export
 distr_gumbel <- function(loc, scale, validate_args = NULL) {
   GumbelDistribution$new(loc, scale, validate_args)

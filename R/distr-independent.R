@@ -48,21 +48,33 @@ IndependentDistribution <- define_class(
   )
 )
 
-#' Independent laws as one
+#' Treat independent variables as one event
 #'
-#' Takes the last dimensions of a distribution's batch as one event. `log_prob()` and `entropy()`
-#' then sum over them. A normal distribution so becomes a multivariate one with a diagonal
-#' covariance.
+#' @description
+#' `distr_independent()` moves the last dimensions of a distribution's batch into its event. The
+#' draws stay the same. But `log_prob()` and `entropy()` now sum over those dimensions, so they give
+#' one number for a whole row or image, and not one for each element.
+#'
+#' For example, it turns a batch of normal distributions into one multivariate normal with no
+#' correlations.
 #'
 #' @param base_distribution A [distribution][Distribution]. It is kept in the field `base_dist`.
-#' @param reinterpreted_batch_ndims How many dimensions move from the batch to the event.
+#' @param reinterpreted_batch_ndims How many dimensions move from the end of the batch to the event.
+#'   This is a count, not the position of a dimension.
 #' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' @return A [distribution][Distribution] with a shorter `batch_shape` and a longer `event_shape`.
+#'   Its draws have the same shape and dtype as those of `base_distribution`.
 #' @examplesIf torch_is_installed()
-#' rows <- distr_independent(distr_normal(torch_zeros(2, 3), 1), 1)
+#' cells <- distr_bernoulli(probs = torch_full(c(2, 3), 0.5))
+#' x <- cells$sample()
+#' exp(cells$log_prob(x))
+#'
+#' # The probability of each whole row is 0.5^3
+#' rows <- distr_independent(cells, 1)
 #' rows
-#' rows$log_prob(torch_zeros(3))
+#' exp(rows$log_prob(x))
+#' @seealso [Distribution] for batches and events.
+#' @concept distributions
 #' @export
 distr_independent <- function(base_distribution, reinterpreted_batch_ndims, validate_args = NULL) {
   IndependentDistribution$new(base_distribution, reinterpreted_batch_ndims, validate_args)

@@ -1,43 +1,72 @@
 #' Kullback-Leibler divergence
 #'
-#' The mean of `p$log_prob(x) - q$log_prob(x)` over draws `x` from `p`, in closed form and with
-#' gradients by the parameters of both. It is `Inf` where `p` can draw what `q` cannot.
+#' @description
+#' `distr_kl_divergence()` measures how far the distribution `p` is from `q`. It is the mean of
+#' `p$log_prob(x) - q$log_prob(x)` over draws `x` from `p`. It is 0 when the two are the same, and
+#' `Inf` when `p` can draw values that `q` cannot. The order of `p` and `q` matters.
 #'
-#' It is known for:
-#' * two distributions of one family, other than Student's t, F, Kumaraswamy, von Mises, LKJ,
-#'   multinomial, relaxed and mixed ones. Negative binomials need the same `total_count`, and for
-#'   binomials that of `q` must not be the larger;
-#' * a normal, half-normal, exponential, gamma, chi-squared, beta, uniform, Pareto or continuous
-#'   Bernoulli `q`, with any of those as `p`, or a Laplace, log-normal, Gumbel, Weibull or inverse
-#'   gamma. A continuous Bernoulli `p` has no formula with a gamma or beta `q`;
-#' * a Gumbel `q` with a normal, exponential, gamma or uniform `p`;
-#' * a normal `p` with a Laplace `q`; a Bernoulli with a Poisson, either way; a Poisson `p` with a
-#'   binomial `q`; and a multivariate normal with one of low rank, either way;
-#' * two from [distr_independent()], or two after the same bijections, if it is known for their
-#'   bases;
-#' * two of one [exponential family][distr_exponential_family] of your own.
+#' It uses an exact formula, not random draws, and has gradients with respect to the parameters of
+#' both. For a pair with no formula, it raises an error of class `not_implemented_error`. You can
+#' then estimate the mean from draws, or supply a formula.
 #'
-#' Another pair is a `not_implemented_error`. Estimate its divergence from draws, or give its
-#' formula to `distr_register_kl()`. That lasts for the session, so a package calls it in
-#' `.onLoad()`. A family uses the formulas of those that it inherits from, unless it has its own.
+#' `distr_register_kl()` supplies the formula for a pair of families. That lasts until R ends, so a
+#' package should call it in `.onLoad()`. A family that has no formula of its own uses that of the
+#' family from which it inherits.
 #'
-#' @param p,q [Distributions][Distribution] with the same event shape, whose batch shapes broadcast.
-#' @param type_p,type_q Families, such as `distr_normal` without brackets.
-#' @param fn A function of `p` and `q` that gives the divergence, or `NULL` to forget it.
-#' @return A tensor with the common batch shape, in nats. `distr_register_kl()` gives the function
-#'   that was registered before or `NULL`, invisibly.
-#' @family distributions
+#' @section Pairs with a formula:
+#' Two distributions of the same family have one, with these exceptions:
+#' * Student's t, F, Kumaraswamy, von Mises, LKJ, multinomial, relaxed and mixture distributions
+#'   have none.
+#' * Two negative binomials need the same `total_count`.
+#' * For two binomials, the `total_count` of `q` must not be larger than that of `p`.
+#' * Two from [distr_independent()] need a formula for their bases. Two transformed distributions
+#'   need that too, and the same one-to-one transforms.
+#' * A family of your own has one only if it comes from [distr_exponential_family()].
+#'
+#' Nine families can be paired with each other: the normal, half-normal, exponential, gamma,
+#' chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
+#' Bernoulli `p` with a gamma, chi-squared or beta `q`. These pairs have a formula too:
+#'
+#' | `p` | `q` |
+#' |---|---|
+#' | Laplace, log-normal, Gumbel, Weibull or inverse gamma | Any of the nine |
+#' | Normal, exponential, gamma, chi-squared or uniform | Gumbel |
+#' | Normal | Laplace |
+#' | Bernoulli | Poisson |
+#' | Poisson | Bernoulli or binomial |
+#' | Multivariate normal, full or of low rank | Multivariate normal, full or of low rank |
+#'
+#' @param p,q Two [distributions][Distribution] with the same `event_shape`. Their batches are
+#'   broadcast against each other.
+#' @param type_p,type_q The families of `p` and `q`, such as `distr_normal` without brackets.
+#' @param fn A function that takes `p` and `q`, and returns their divergence as a tensor. `NULL`
+#'   removes the function that was registered for the pair.
+#' @return `distr_kl_divergence()` returns a tensor with the shape of the broadcast batches, in the
+#'   dtype of the parameters. Its unit is the nat, as it uses natural logs.
+#'
+#'   `distr_register_kl()` invisibly returns the function that was registered before, or `NULL`.
 #' @examplesIf torch_is_installed()
+#' # The first of these two equals the prior
 #' posterior <- distr_normal(loc = c(0, 1), scale = c(1, 0.5))
-#' distr_kl_divergence(posterior, distr_normal(0, 1))
+#' prior <- distr_normal(0, 1)
+#' distr_kl_divergence(posterior, prior)
 #'
+#' # A pair with no formula: estimate it from draws
+#' p <- distr_exponential(1)
+#' q <- distr_log_normal(0, 1)
+#' x <- p$sample(10000)
+#' mean(p$log_prob(x) - q$log_prob(x))
+#'
+#' # Or supply the formula
 #' distr_register_kl(distr_exponential, distr_log_normal, function(p, q) {
 #'   mean_log <- digamma(1) - log(p$rate)
 #'   spread <- (pi^2 / 6 + (mean_log - q$loc)^2) / q$scale^2
 #'   spread / 2 + mean_log + log(q$scale) + log(2 * pi) / 2 - p$entropy()
 #' })
-#' distr_kl_divergence(distr_exponential(1), distr_log_normal(0, 1))
+#' distr_kl_divergence(p, q)
 #' distr_register_kl(distr_exponential, distr_log_normal, NULL)
+#' @seealso [nnf_kl_div()] for tensors of probabilities.
+#' @concept distributions
 #' @export
 distr_kl_divergence <- function(p, q) {
   check_distribution(p)

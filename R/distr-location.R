@@ -217,45 +217,25 @@ ExponentialDistribution <- define_class(
   )
 )
 
-#' Student's t, Laplace, log-normal and exponential distributions
-#'
-#' * `distr_student_t()`: `loc + scale * t`, where `t` has the law of [stats::dt()]. Its `mean` is
-#'   `NaN` up to 1 degree of freedom, as is its `variance`, which is then infinite up to 2.
-#' * `distr_laplace()`: the density is `exp(-abs(x - loc) / scale) / (2 * scale)`.
-#' * `distr_log_normal()`: the law of [stats::dlnorm()]. `loc` and `scale` belong to its log.
-#' * `distr_exponential()`: the law of [stats::dexp()].
-#'
-#' A draw that is too large for its dtype becomes the largest finite number.
-#'
-#' @param df The degrees of freedom, which may be `Inf`.
-#' @param loc,scale The centre and the spread.
-#' @param rate The inverse of the mean.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_student_t(df = 3)$log_prob(c(0, 10))
-#' distr_laplace(0, 1)$cdf(1)
-#' distr_log_normal(0, 0.5)$icdf(c(0.025, 0.975))
-#' distr_exponential(2)$sample(3)
+#' @rdname distr_cauchy
 #' @export
 distr_student_t <- function(df, loc = 0, scale = 1, validate_args = NULL) {
   StudentTDistribution$new(df, loc, scale, validate_args)
 }
 
-#' @rdname distr_student_t
+#' @rdname distr_cauchy
 #' @export
 distr_laplace <- function(loc, scale, validate_args = NULL) {
   LaplaceDistribution$new(loc, scale, validate_args)
 }
 
-#' @rdname distr_student_t
+#' @rdname distr_normal
 #' @export
 distr_log_normal <- function(loc, scale, validate_args = NULL) {
   LogNormalDistribution$new(loc, scale, validate_args)
 }
 
-#' @rdname distr_student_t
+#' @rdname distr_gamma
 #' @export
 distr_exponential <- function(rate, validate_args = NULL) {
   ExponentialDistribution$new(rate, validate_args)

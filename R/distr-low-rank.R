@@ -107,18 +107,32 @@ LowRankMultivariateNormalDistribution <- define_class(
 
 #' Multivariate normal distribution of low rank
 #'
-#' The covariance is `cov_factor %*% t(cov_factor) + diag(cov_diag)`, as in factor analysis. Draws,
-#' densities and divergences never form that matrix, so their cost grows in step with `n`. It also
-#' has the fields `covariance_matrix`, `precision_matrix` and `scale_tril`.
+#' @description
+#' `distr_low_rank_multivariate_normal()` draws vectors of `k` normal variables whose correlations
+#' come from a few shared factors, as in factor analysis. Its covariance matrix is
+#' `cov_factor %*% t(cov_factor) + diag(cov_diag)`.
 #'
-#' @param cov_factor The loadings, of shape `(..., n, rank)`.
-#' @param cov_diag Each variable's own variance, of shape `(..., n)`.
-#' @inheritParams distr_multivariate_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' Draws, densities and divergences never form that matrix. So their cost grows only in proportion
+#' to `k`. If you need a full matrix, read the field `covariance_matrix`, `precision_matrix` or
+#' `scale_tril`.
+#'
+#' @param loc The mean, as a tensor or R numbers of shape `(..., k)`. Any dimensions in front form
+#'   the batch.
+#' @param cov_factor The loadings, of shape `(..., k, rank)`. There is a row for each variable, and
+#'   a column for each factor.
+#' @param cov_diag The variance that each variable has apart from the factors, of shape `(..., k)`.
+#'   It is positive.
+#' @inheritParams distr_normal
+#' @inherit distr_multivariate_normal return
 #' @examplesIf torch_is_installed()
-#' one_factor <- distr_low_rank_multivariate_normal(c(0, 0, 0), cbind(1:3), c(1, 1, 1))
-#' one_factor$covariance_matrix
+#' # Three variables that share one factor
+#' scores <- distr_low_rank_multivariate_normal(
+#'   loc = c(0, 0, 0), cov_factor = cbind(c(1, 2, 3)), cov_diag = c(1, 1, 1)
+#' )
+#' scores$covariance_matrix
+#' scores$sample(2)
+#' @seealso [distr_multivariate_normal()]
+#' @concept distributions
 #' @export
 distr_low_rank_multivariate_normal <- function(loc, cov_factor, cov_diag, validate_args = NULL) {
   LowRankMultivariateNormalDistribution$new(loc, cov_factor, cov_diag, validate_args)

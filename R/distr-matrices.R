@@ -153,26 +153,44 @@ LKJCholeskyDistribution <- define_class(
 
 #' Wishart and LKJ distributions
 #'
-#' * `distr_wishart()` draws positive definite matrices, as [stats::rWishart()] does. Give its scale
-#'   as exactly one of the three matrices; it has all three as fields. Where `df` is below the
-#'   matrix's size, a draw may be singular after rounding, and its `log_prob()` is then `-Inf`.
-#' * `distr_lkj_cholesky()` draws the lower Cholesky factor `L` of a correlation matrix. The density
-#'   of that matrix, `L %*% t(L)`, is in proportion to its determinant to the power
-#'   `concentration - 1`.
+#' @description
+#' These distributions draw matrices. They are common priors for covariances and correlations.
 #'
-#' A single R number as `df` or `concentration` gives no batch dimension.
+#' * `distr_wishart()` draws positive definite matrices, as `rWishart(n, df, Sigma)` does with
+#'   `Sigma = covariance_matrix`. Their mean is `df * covariance_matrix`.
+#' * `distr_lkj_cholesky()` draws the lower Cholesky factor `L` of a correlation matrix. The matrix
+#'   itself is `R <- L %*% t(L)`, and its density is in proportion to `det(R)^(concentration - 1)`.
+#'   `log_prob()` takes `L`, and gives the density of `L`.
 #'
-#' @param df The degrees of freedom, above `n - 1`.
-#' @param dim The number of variables, from 2.
-#' @param concentration With 1, all correlation matrices are equally likely. More favours small
-#'   correlations.
+#' @details
+#' Give the Wishart exactly one of `covariance_matrix`, `precision_matrix` and `scale_tril`. The
+#' result has all three as fields.
+#'
+#' When `df` is less than the number of rows, a Wishart draw may be singular after rounding. Its
+#' `log_prob()` is then `-Inf`.
+#'
+#' @param df The degrees of freedom, as a tensor or R numbers. For `k` by `k` matrices, they must be
+#'   above `k - 1`.
+#' @param dim The number of variables `k`, at least 2.
+#' @param concentration A positive number, or one for each distribution in the batch. With 1, all
+#'   correlation matrices are equally likely. A larger one favours small correlations.
+#' @param scale_tril A lower triangular matrix `L` with a positive diagonal, for which the
+#'   covariance is `L %*% t(L)`.
 #' @inheritParams distr_multivariate_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' @return A [distribution][Distribution] whose `event_shape` is `c(k, k)`. `$sample(n)` gives a
+#'   tensor of shape `c(n, batch_shape, k, k)`, in the dtype of the parameters. So the draws lie
+#'   along the first dimension, where `rWishart()` has them along the last. A single R number as
+#'   `df` or `concentration` adds no batch dimension.
 #' @examplesIf torch_is_installed()
-#' distr_wishart(5, covariance_matrix = diag(2))$mean
+#' scatter <- distr_wishart(df = 5, covariance_matrix = diag(2))
+#' scatter$mean
+#' scatter$sample()
+#'
+#' # A random correlation matrix, which has ones on its diagonal
 #' factor <- distr_lkj_cholesky(3, concentration = 2)$sample()
 #' factor$mm(factor$t())
+#' @seealso [distr_multivariate_normal()], [distr_corr_cholesky_transform()]
+#' @concept distributions
 #' @export
 distr_wishart <- function(df, covariance_matrix = NULL, precision_matrix = NULL, scale_tril = NULL,
                           validate_args = NULL) {

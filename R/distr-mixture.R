@@ -126,20 +126,33 @@ MixtureDistribution <- define_class(
 
 #' Mixture of distributions of one family
 #'
-#' A draw picks a component by `mixture_distribution`, and then draws from that component.
+#' @description
+#' `distr_mixture_same_family()` mixes several distributions, its components. A draw first picks a
+#' component at random, and then draws from that component.
 #'
-#' @param mixture_distribution A [distr_categorical()] with one category for each component.
-#' @param component_distribution A distribution whose last batch dimension lists the components.
+#' The density is the weighted sum of the components' densities. For normal components, it is
+#' `sum(probs * dnorm(x, loc, scale))`. `log_prob()` has gradients with respect to both the weights
+#' and the components' parameters. There is no `rsample()`, because the pick is discrete.
+#'
+#' @param mixture_distribution A [distr_categorical()] with one category for each component. Its
+#'   probabilities are the weights.
+#' @param component_distribution A [distribution][Distribution] that holds the components along the
+#'   last dimension of its batch.
 #' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' @return A [distribution][Distribution] with the `event_shape` and the dtype of the components.
+#'   Its `batch_shape` is theirs without the last dimension, broadcast against that of the weights.
 #' @examplesIf torch_is_installed()
 #' two_peaks <- distr_mixture_same_family(
 #'   distr_categorical(probs = c(0.3, 0.7)),
 #'   distr_normal(loc = c(-5, 5), scale = 1)
 #' )
 #' two_peaks$sample(5)
+#' two_peaks$mean
+#'
+#' # The left peak holds 30% of the draws
 #' two_peaks$cdf(0)
+#' @seealso [distr_independent()] for components that draw vectors.
+#' @concept distributions
 #' @export
 distr_mixture_same_family <- function(mixture_distribution, component_distribution,
                                       validate_args = NULL) {

@@ -168,21 +168,36 @@ batched_loc_shape <- function(given) {
 
 #' Multivariate normal distribution
 #'
-#' Give the spread as exactly one of the three matrices; the distribution has all three as fields.
-#' `scale_tril` is the fastest, since the other two are factored at each call.
+#' @description
+#' `distr_multivariate_normal()` draws vectors of `k` normal variables that may be correlated. With
+#' the covariance matrix `S`, its density is
+#' `exp(-mahalanobis(x, loc, S) / 2) / sqrt(det(2 * pi * S))`.
 #'
-#' @param loc The mean, of shape `(..., n)`.
-#' @param covariance_matrix,precision_matrix The covariance or its inverse: symmetric and positive
-#'   definite, of shape `(..., n, n)`.
-#' @param scale_tril The lower triangular matrix `L`, with a positive diagonal, for which the
-#'   covariance is `L %*% t(L)`.
+#' Give exactly one of `covariance_matrix`, `precision_matrix` and `scale_tril`. The result has all
+#' three as fields. `scale_tril` is the fastest, because the other two are factored at each call.
+#'
+#' @param loc The mean, as a tensor or R numbers of shape `(..., k)`. Any dimensions in front form
+#'   the batch, and are broadcast against those of the matrix.
+#' @param covariance_matrix,precision_matrix The covariance matrix, or its inverse. It must be
+#'   symmetric and positive definite, of shape `(..., k, k)`.
+#' @param scale_tril A lower triangular matrix `L` with a positive diagonal, for which the
+#'   covariance is `L %*% t(L)`. In base R, that is `t(chol(S))`.
 #' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' @return A [distribution][Distribution] whose `event_shape` is `k`. `$sample(n)` gives a tensor of
+#'   shape `(n, ..., k)`, in the dtype of the parameters. `$log_prob()` gives one number for each
+#'   vector.
 #' @examplesIf torch_is_installed()
-#' pair <- distr_multivariate_normal(c(0, 5), rbind(c(1, 0.9), c(0.9, 1)))
+#' covariance <- rbind(c(1, 0.9), c(0.9, 1))
+#' pair <- distr_multivariate_normal(loc = c(0, 5), covariance_matrix = covariance)
 #' pair$sample(3)
-#' pair$log_prob(c(0, 5))
+#'
+#' # The two variables are more likely to rise together than to move apart
+#' pair$log_prob(rbind(c(1, 6), c(1, 4)))
+#'
+#' pair$scale_tril
+#' @seealso [distr_independent()] for uncorrelated variables, and
+#'   [distr_low_rank_multivariate_normal()] for very many.
+#' @concept distributions
 #' @export
 distr_multivariate_normal <- function(loc, covariance_matrix = NULL, precision_matrix = NULL,
                                       scale_tril = NULL, validate_args = NULL) {

@@ -169,21 +169,39 @@ MultinomialDistribution <- define_class(
 
 #' One-hot and multinomial distributions
 #'
-#' These draw vectors with one number for each category, in the dtype of their parameter.
-#' * `distr_one_hot_categorical()` draws a 1 for the chosen category, and 0 for the others.
-#' * `distr_one_hot_categorical_straight_through()` also has `rsample()`, whose draws have the
-#'   gradient of `probs`. That estimate is biased.
-#' * `distr_multinomial()` counts how often each category is chosen in `total_count` trials. As
-#'   [stats::dmultinom()] does, `log_prob()` takes the number of trials from the sum of `value`.
+#' @description
+#' These draw vectors with one number for each category.
 #'
-#' @param total_count The number of trials: one whole number for the batch.
-#' @param probs,logits The categories' weights, which need not sum to 1, or their logs. Give one.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' * `distr_one_hot_categorical()` picks a category as [distr_categorical()] does. The draw has a 1
+#'   in that position, and 0 in the others.
+#' * `distr_one_hot_categorical_straight_through()` draws the same vectors, and also has
+#'   `rsample()`. In the backward pass, such a draw is treated as if it were the vector of
+#'   probabilities. That lets gradients through a discrete choice, though they are biased.
+#' * `distr_multinomial()` picks `total_count` times, and counts how often each category came up.
+#'   The probability of the counts `x` is `dmultinom(x, prob = probs)`. As there, `log_prob()` takes
+#'   the number of trials from the sum of the counts.
+#'
+#' @param total_count The number of trials. It is one whole R number, which the whole batch shares.
+#' @inheritParams distr_categorical
+#' @return A [distribution][Distribution] whose `event_shape` is `k`. `$sample(n)` gives a tensor of
+#'   shape `(n, ..., k)`, in the floating dtype of the parameter. `$log_prob()` gives one number for
+#'   each vector.
 #' @examplesIf torch_is_installed()
-#' distr_one_hot_categorical(probs = c(0.2, 0.3, 0.5))$sample(2)
-#' distr_multinomial(10, probs = c(0.2, 0.3, 0.5))$log_prob(c(2, 3, 5))
+#' probs <- c(0.2, 0.3, 0.5)
+#' distr_one_hot_categorical(probs = probs)$sample(2)
+#'
+#' votes <- distr_multinomial(10, probs = probs)
+#' votes$sample(2)
+#' votes$log_prob(c(2, 3, 5))
+#' dmultinom(c(2, 3, 5), prob = probs, log = TRUE)
+#'
+#' # A hard choice, whose gradient favours the category with the largest reward
+#' logits <- torch_zeros(3, requires_grad = TRUE)
+#' choice <- distr_one_hot_categorical_straight_through(logits = logits)$rsample()
+#' sum(choice * torch_tensor(c(0, 0, 9)))$backward()
+#' logits$grad
+#' @seealso [distr_categorical()], and [distr_relaxed_one_hot_categorical()] for soft choices.
+#' @concept distributions
 #' @export
 distr_one_hot_categorical <- function(probs = NULL, logits = NULL, validate_args = NULL) {
   OneHotCategoricalDistribution$new(probs, logits, validate_args)

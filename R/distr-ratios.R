@@ -86,28 +86,32 @@ FisherSnedecorDistribution <- define_class(
   )
 )
 
-#' Inverse gamma and F distributions
-#'
-#' * `distr_inverse_gamma()`: the law of `1 / x`, where `x` has the law of [distr_gamma()]. Its
-#'   `cdf()` has no gradient by `concentration`.
-#' * `distr_fisher_snedecor()`: the law of [stats::df()].
-#'
-#' A `mean` or a `variance` whose integral diverges is `Inf`.
-#'
-#' @param concentration,rate The parameters of the gamma distribution.
-#' @param df1,df2 The degrees of freedom above and below the line, which may be `Inf`.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_inverse_gamma(3, 2)$mean
-#' distr_fisher_snedecor(5, 10)$log_prob(1)
+#' @rdname distr_gamma
 #' @export
 distr_inverse_gamma <- function(concentration, rate, validate_args = NULL) {
   InverseGammaDistribution$new(concentration, rate, validate_args)
 }
 
-#' @rdname distr_inverse_gamma
+#' The F distribution
+#'
+#' @description
+#' `distr_fisher_snedecor()` is the F distribution, whose density is `stats::df(x, df1, df2)`. It is
+#' the distribution of `(a / df1) / (b / df2)`, where `a` and `b` are independent chi-squared draws
+#' with those degrees of freedom.
+#'
+#' Its `mean` is `Inf` when `df2 <= 2`, and its `variance` is `Inf` when `df2 <= 4`.
+#'
+#' @param df1,df2 The degrees of freedom of the numerator and of the denominator, as tensors or R
+#'   numbers. They are positive, and may be `Inf`.
+#' @inheritParams distr_normal
+#' @inherit distr_normal return
+#' @examplesIf torch_is_installed()
+#' ratio <- distr_fisher_snedecor(df1 = 5, df2 = 10)
+#' ratio$log_prob(c(1, 2))
+#' df(c(1, 2), 5, 10, log = TRUE)
+#' ratio$sample(3)
+#' @seealso [distr_chi2()]
+#' @concept distributions
 #' @export
 distr_fisher_snedecor <- function(df1, df2, validate_args = NULL) {
   FisherSnedecorDistribution$new(df1, df2, validate_args)

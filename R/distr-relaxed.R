@@ -114,25 +114,51 @@ RelaxedOneHotCategoricalDistribution <- define_class(
 
 #' Relaxed Bernoulli and categorical distributions
 #'
-#' Smooth stand-ins for discrete draws, through which gradients can flow. They are also known as
-#' concrete or Gumbel-softmax distributions. The lower the `temperature`, the nearer a draw is to 0
-#' or 1.
-#' * `distr_relaxed_bernoulli()` draws numbers between 0 and 1, and
-#'   `distr_logit_relaxed_bernoulli()` their log odds.
-#' * `distr_relaxed_one_hot_categorical()` draws shares that sum to 1, and
-#'   `distr_exp_relaxed_categorical()` their logs.
+#' @description
+#' Gradients cannot flow through a draw that is exactly 0 or 1. These distributions draw numbers
+#' near 0 and 1 instead, so they have `rsample()`. They are also known as concrete or Gumbel-softmax
+#' distributions.
 #'
-#' At a low temperature a draw is rounded to 0 or 1, and its density is then far off. Work with the
-#' log odds or the logs there.
+#' * `distr_relaxed_bernoulli()` draws a number between 0 and 1. It is
+#'   `plogis((logits + noise) / temperature)`, where the noise is standard logistic, as from
+#'   `rlogis()`.
+#' * `distr_logit_relaxed_bernoulli()` draws the log odds of that number.
+#' * `distr_relaxed_one_hot_categorical()` draws a vector of shares that sum to 1. It is the softmax
+#'   of `(logits + noise) / temperature`, where the noise has a standard Gumbel distribution.
+#' * `distr_exp_relaxed_categorical()` draws the logs of those shares.
 #'
-#' @param temperature A positive number, or one for each law of the batch.
-#' @inheritParams distr_bernoulli
-#' @inherit distr_normal return
-#' @family distributions
+#' At a low temperature, a draw can be so near to 0 or 1 that rounding makes its `log_prob()` far
+#' off. Work with the log odds or the logs there.
+#'
+#' @param temperature A positive number, or one for each distribution in the batch. The lower it is,
+#'   the nearer the draws are to 0 and 1.
+#' @param probs,logits Give exactly one, as a tensor or R numbers. For the Bernoulli forms, they are
+#'   the probability of a 1 and its log odds. For the categorical forms, they are the weights of `k`
+#'   categories and their logs, of shape `(..., k)`.
+#' @inheritParams distr_normal
+#' @return A [distribution][Distribution] whose draws have the dtype of the parameters.
+#'   `$sample(n)` has the shape `c(n, batch_shape)` for the Bernoulli forms, and
+#'   `c(n, batch_shape, k)` for the categorical ones.
 #' @examplesIf torch_is_installed()
+#' distr_relaxed_bernoulli(temperature = 0.2, probs = 0.3)$sample(4)
+#'
+#' # The same kind of draw, scored on the scale of the log odds
+#' gate <- distr_logit_relaxed_bernoulli(temperature = 0.2, probs = 0.3)
+#' log_odds <- gate$sample(2)
+#' gate$log_prob(log_odds)
+#'
+#' # A soft choice among three, with a gradient
 #' logits <- torch_tensor(c(0, 1, 2), requires_grad = TRUE)
-#' distr_relaxed_one_hot_categorical(temperature = 0.5, logits = logits)$rsample()
-#' distr_relaxed_bernoulli(temperature = 0.1, probs = 0.3)$sample(4)
+#' choice <- distr_relaxed_one_hot_categorical(temperature = 0.5, logits = logits)$rsample()
+#' choice
+#' choice[3]$backward()
+#' logits$grad
+#'
+#' log_shares <- distr_exp_relaxed_categorical(temperature = 0.5, logits = logits)$sample()
+#' sum(exp(log_shares))
+#' @seealso [distr_one_hot_categorical_straight_through()] for hard choices, and
+#'   [nnf_gumbel_softmax()].
+#' @concept distributions
 #' @export
 distr_relaxed_bernoulli <- function(temperature, probs = NULL, logits = NULL,
                                     validate_args = NULL) {

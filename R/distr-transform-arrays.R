@@ -192,28 +192,7 @@ transform_rule(
 
 real_arrays <- function(event_dim) with_event_dim(distr_constraint_real(), event_dim)
 
-#' Transforms of vectors and matrices
-#'
-#' | `distr_*_transform` | From | To | Bijection |
-#' |---|---|---|---|
-#' | `softmax` | `n` numbers | `n` shares that sum to 1 | no |
-#' | `stick_breaking` | `n - 1` numbers | `n` shares that sum to 1 | yes |
-#' | `corr_cholesky` | `n * (n - 1) / 2` numbers | The factor of a correlation matrix | yes |
-#' | `lower_cholesky` | A square matrix | Its lower triangle, with `exp()` of its diagonal | no |
-#' | `positive_definite` | A square matrix | That triangle times its transpose | no |
-#' | `reshape` | Events of `in_shape` | Events of `out_shape` | yes |
-#'
-#' Numbers fill a triangle or a new shape row by row. [distr_biject_to()] gives bijections onto
-#' Cholesky factors and positive definite matrices.
-#'
-#' @param in_shape,out_shape Two shapes with the same number of elements.
-#' @inheritParams distr_transform
-#' @inherit distr_exp_transform return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_stick_breaking_transform()(c(0, 0))
-#' factor <- distr_corr_cholesky_transform()(c(0.5, -1, 0))
-#' factor$mm(factor$t())
+#' @rdname distr_softmax_transform
 #' @export
 distr_softmax_transform <- function(cache_size = 0) {
   new_transform(

@@ -144,26 +144,7 @@ caching_if <- function(transform, cache_size) {
   if (check_whole_number(cache_size, 0, 1) == 1) with_cache_size(transform, 1L) else transform
 }
 
-#' Combining transforms
-#'
-#' * `distr_compose_transform()` applies `parts` one after another, and `distr_identity_transform()`
-#'   applies none.
-#' * `distr_independent_transform()` takes more dimensions as one event, and so sums the log of the
-#'   Jacobian over them.
-#' * `distr_cat_transform()` applies each of `tseq` to its own piece along `dim`, and
-#'   `distr_stack_transform()` to its own slice. They have the list as the field `transforms`.
-#'
-#' @param parts,tseq A list of transforms.
-#' @param base_transform A transform.
-#' @inheritParams distr_constraint
-#' @inheritParams distr_transform
-#' @inherit distr_exp_transform return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' above_five <- distr_compose_transform(list(distr_exp_transform(), distr_affine_transform(5, 1)))
-#' above_five(c(-10, 0))
-#' mixed <- distr_cat_transform(list(distr_identity_transform(), above_five), -1, lengths = c(2, 1))
-#' mixed(c(0, 0, 0))
+#' @rdname distr_compose_transform
 #' @export
 distr_compose_transform <- function(parts, cache_size = 0) {
   caching_if(composed_transform(as_transform_list(parts)), cache_size)

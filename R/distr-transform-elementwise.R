@@ -115,28 +115,7 @@ from_real_line <- function(kind, codomain, ...) {
   new_transform(kind, distr_constraint_real(), codomain, ...)
 }
 
-#' Transforms of single numbers
-#'
-#' | `distr_*_transform` | Gives |
-#' |---|---|
-#' | `exp`, `softplus` | `exp(x)` and `log(1 + exp(x))`, which are positive |
-#' | `sigmoid` | `plogis(x)`, kept strictly between 0 and 1 |
-#' | `tanh` | `tanh(x)`. Its inverse is finite at 1 and -1. |
-#' | `abs` | `abs(x)`, which is no bijection |
-#' | `power` | `x^exponent`, of a positive `x` |
-#' | `affine` | `loc + scale * x` |
-#' | `cumulative_distribution` | `distribution$cdf(x)`, as in a copula |
-#'
-#' @param exponent,loc,scale Tensors or numbers, which are broadcast against `x`.
-#' @param event_dim Over how many of the last dimensions the log of the Jacobian is summed.
-#' @param distribution A continuous [distribution][Distribution] of single numbers.
-#' @inheritParams distr_transform
-#' @return A transform; [distr_transform()] lists its members.
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' to_celsius <- distr_affine_transform(loc = 32, scale = 1.8)$inv
-#' to_celsius(c(32, 212))
-#' distr_exp_transform()$log_abs_det_jacobian(c(0, 1))
+#' @rdname distr_exp_transform
 #' @export
 distr_exp_transform <- function(cache_size = 0) {
   from_real_line("exp", distr_constraint_positive(), cache_size = cache_size)

@@ -246,45 +246,7 @@ transform_rule(
   inverse_shape = function(self, shape) user_shape(self, "inverse_shape", shape)
 )
 
-#' Transforms of random variables
-#'
-#' A transform is a function of a tensor that also knows its inverse, and how it stretches space.
-#' [distr_transformed_distribution()] applies transforms to a distribution, and [distr_biject_to()]
-#' finds one for a constraint. `distr_transform()` makes one of your own. The built-in ones work on
-#' [single numbers][distr_exp_transform], on [vectors and matrices][distr_softmax_transform], or
-#' [combine others][distr_compose_transform].
-#'
-#' @section Members:
-#' Call a transform as `transform(x)`. It also has its arguments as fields, and:
-#' * `inv`: the inverse transform, so that `transform$inv(y)` gives `x` back.
-#' * `log_abs_det_jacobian(x, y = NULL)`: the log of the absolute determinant of the Jacobian, with
-#'   one number for each event. `y` is `transform(x)`, if you have it.
-#' * `domain`, `codomain`: [constraints][distr_constraint] on `x` and on `y`.
-#' * `event_dim`: how many of the last dimensions it works on together.
-#' * `bijective`: whether it is one to one. Only then has it a Jacobian.
-#' * `sign`: 1 if it rises and -1 if it falls.
-#' * `forward_shape(shape)`, `inverse_shape(shape)`: the shape of its result, or of its inverse's.
-#' * `with_cache(cache_size = 1)`: a copy with that `cache_size`.
-#'
-#' @param forward,inverse Functions of one tensor, each of which undoes the other.
-#' @param log_abs_det_jacobian A function of `x` and `y`, or `NULL` if `forward` is no bijection.
-#' @param domain,codomain Constraints. Their `event_dim` says what the transform works on together,
-#'   so give [distr_constraint_real_vector()] for a transform of vectors.
-#' @param sign 1 or -1 for a monotone function of single numbers, else `NULL`.
-#' @param forward_shape,inverse_shape Functions from the shape of an input to that of the result.
-#' @param name What to print.
-#' @param cache_size With 1, the transform remembers its last call, and its inverse gives that input
-#'   back when it gets that very result. This is exact where the inverse would lose digits. A
-#'   gradient then flows through the input, and not through the result.
-#' @return A transform.
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' stretch <- distr_transform(
-#'   sinh, asinh,
-#'   log_abs_det_jacobian = function(x, y) log(cosh(x)), sign = 1, name = "sinh"
-#' )
-#' stretch$inv(stretch(c(-1, 2)))
-#' distr_transformed_distribution(distr_normal(0, 1), stretch)$cdf(3)
+#' @rdname distr_transform
 #' @export
 distr_transform <- function(forward, inverse, log_abs_det_jacobian = NULL,
                             domain = distr_constraint_real(), codomain = domain, sign = NULL,

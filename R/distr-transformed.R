@@ -195,26 +195,44 @@ LogisticNormalDistribution <- define_class(
 
 #' Transformed distributions
 #'
-#' `distr_transformed_distribution()` is the law of a draw from `base_distribution` after
-#' `transforms`. It has the two as the fields `base_dist` and `transforms`.
-#' * `log_prob()` needs bijections, and takes in their Jacobians unless the base is discrete.
-#' * `cdf()` and `icdf()` need monotone transforms of a continuous base.
-#' * `support` follows the base's bounds through monotone transforms. After any other, it is that
-#'   transform's `codomain`.
+#' @description
+#' `distr_transformed_distribution()` makes a new distribution by passing the draws of another
+#' through [transforms][distr_transform]. For a transform `f`, the log density at `y` is
+#' `base$log_prob(x) - f$log_abs_det_jacobian(x)`, where `x` is `f$inv(y)`. The second term accounts
+#' for how `f` stretches space. It is left out if the base is discrete.
 #'
-#' `distr_logistic_normal()` is a normal distribution after [distr_stick_breaking_transform()]. From
-#' `n` numbers along the last dimension of its parameters, it draws `n + 1` shares that sum to 1.
+#' `distr_logistic_normal()` is one such distribution. It passes `k` independent normal draws
+#' through [distr_stick_breaking_transform()], which gives `k + 1` shares that sum to 1.
 #'
-#' @param base_distribution A [distribution][Distribution].
-#' @param transforms A [transform][distr_transform], or a list of them in the order of use.
+#' @details
+#' What the result can do depends on the transforms:
+#' * `log_prob()` needs transforms that are one to one.
+#' * `cdf()` and `icdf()` need a continuous base, and transforms that only rise or only fall.
+#' * Through such transforms, `support` follows the bounds of the base. After any other transform,
+#'   it is that transform's `codomain`.
+#'
+#' @param base_distribution A [distribution][Distribution]. It is kept in the field `base_dist`.
+#' @param transforms A [transform][distr_transform], or a list of them in the order in which they
+#'   are applied. They are kept as a list in the field `transforms`.
+#' @param loc,scale The means and the standard deviations of the normal draws, as tensors or R
+#'   numbers that broadcast to the shape `(..., k)`.
 #' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
+#' @return A [distribution][Distribution]. Its draws have the shape that the transforms give to
+#'   those of the base, and a floating dtype. For `distr_logistic_normal()`, `$sample(n)` has the
+#'   shape `(n, ..., k + 1)`.
 #' @examplesIf torch_is_installed()
-#' stretched <- distr_transformed_distribution(distr_beta(2, 2), distr_affine_transform(10, 5))
-#' stretched$log_prob(c(9, 12.5))
-#' stretched$support$upper_bound
-#' distr_logistic_normal(c(0, 0), 1)$sample(2)
+#' # A beta distribution, stretched to lie between 10 and 15
+#' stretched <- distr_transformed_distribution(
+#'   distr_beta(2, 2), distr_affine_transform(loc = 10, scale = 5)
+#' )
+#' stretched$sample(3)
+#' exp(stretched$log_prob(c(9, 12.5)))
+#' dbeta(0.5, 2, 2) / 5
+#'
+#' # Two normal draws give three shares
+#' distr_logistic_normal(loc = c(0, 0), scale = 1)$sample(2)
+#' @seealso [distr_exp_transform()] and [distr_softmax_transform()] for the built-in transforms.
+#' @concept distributions
 #' @export
 distr_transformed_distribution <- function(base_distribution, transforms, validate_args = NULL) {
   TransformedDistribution$new(base_distribution, transforms, validate_args)

@@ -175,28 +175,13 @@ ContinuousBernoulliDistribution <- define_class(
   )
 )
 
-#' Kumaraswamy and continuous Bernoulli distributions
-#'
-#' Both draw numbers from 0 to 1.
-#' * `distr_kumaraswamy()` is much like a beta distribution, and has
-#'   `cdf(x) = 1 - (1 - x^concentration1)^concentration0`.
-#' * `distr_continuous_bernoulli()` has a density in proportion to `probs^x * (1 - probs)^(1 - x)`.
-#'   It takes either `probs` or `logits`, and has both as fields. Its mean is not `probs`.
-#'
-#' @param concentration1,concentration0 The weights towards 1 and towards 0.
-#' @param probs,logits The weight of 1 against 0, or its log odds.
-#' @inheritParams distr_normal
-#' @inherit distr_normal return
-#' @family distributions
-#' @examplesIf torch_is_installed()
-#' distr_kumaraswamy(2, 5)$icdf(0.5)
-#' distr_continuous_bernoulli(probs = c(0.1, 0.5, 0.9))$mean
+#' @rdname distr_beta
 #' @export
 distr_kumaraswamy <- function(concentration1, concentration0, validate_args = NULL) {
   KumaraswamyDistribution$new(concentration1, concentration0, validate_args)
 }
 
-#' @rdname distr_kumaraswamy
+#' @rdname distr_continuous_bernoulli
 #' @export
 distr_continuous_bernoulli <- function(probs = NULL, logits = NULL, validate_args = NULL) {
   ContinuousBernoulliDistribution$new(probs, logits, validate_args)
