@@ -1,18 +1,4 @@
-#' Largest and smallest values
-#'
-#' Of a whole tensor, along one dimension, or of two tensors element by element. Both are also
-#' methods.
-#'
-#' @param self A tensor.
-#' @param dim The dimension to reduce, counted from 1, or its name. A tensor in this place stands
-#'   for `other`.
-#' @param other A tensor or number to compare with.
-#' @param keepdim Keep `dim`, with size 1?
-#' @return A tensor. With `dim`, a list of the values and their positions, counted from 1.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
-#' torch_max(x, dim = 2)
-#' torch_min(x, other = 4)
+#' @rdname torch_max
 #' @export
 torch_max <- function(self, dim, other, keepdim = FALSE) extreme("max", self, dim, other, keepdim)
 

@@ -1,23 +1,4 @@
-#' Distinct values and membership
-#'
-#' `torch_unique()` finds the distinct values of a tensor, or its distinct slices along one
-#' dimension. `torch_isin()` is `%in%` for tensors.
-#'
-#' @param self A tensor.
-#' @param sorted Must the values be in ascending order?
-#' @param return_inverse Also give, for each element or slice of `self`, its position among the
-#'   distinct ones, counted from 1?
-#' @param return_counts Also give the number of times that each occurs?
-#' @param dim The dimension whose slices are compared, counted from 1. `NULL` compares elements.
-#' @param elements,test_elements Tensors or numbers: what to look for, and where.
-#' @param assume_unique Is each of the two free of repeats? That saves time.
-#' @param invert Test for absence instead?
-#' @return `torch_unique()` gives a tensor or, if more was asked for, a list that starts with it.
-#'   `torch_isin()` gives a bool tensor with the shape of `elements`.
-#' @examplesIf torch_is_installed()
-#' x <- torch_tensor(c(7, 5, 7, 9))
-#' torch_unique(x, return_inverse = TRUE)
-#' torch_isin(x, c(5, 9))
+#' @rdname torch_unique
 #' @export
 torch_unique <- function(self, sorted = TRUE, return_inverse = FALSE, return_counts = FALSE,
                          dim = NULL) {
@@ -36,7 +17,26 @@ tensor_method("unique", function(sorted = TRUE, return_inverse = FALSE, return_c
   torch_unique(self, sorted, return_inverse, return_counts, dim)
 })
 
-#' @rdname torch_unique
+#' Test whether values are in a set
+#'
+#' @description
+#' `torch_isin()` tells, for each of `elements`, whether it occurs anywhere in `test_elements`. It
+#' is `%in%` for tensors, except that it keeps the shape and that `NaN` matches nothing.
+#'
+#' @param elements The values to look for: a tensor or R numbers. They cannot be logical.
+#' @param test_elements The values to look among: a tensor of any shape, or R numbers.
+#' @param assume_unique `TRUE` promises that neither argument repeats a value, which can save time.
+#'   If one does, the result may be wrong.
+#' @param invert If `TRUE`, tell which elements are absent instead.
+#' @return A bool tensor with the shape of `elements`.
+#' @examplesIf torch_is_installed()
+#' labels <- torch_tensor(c(7L, 5L, 7L, 9L))
+#' torch_isin(labels, c(5, 9))
+#'
+#' # Drop those labels
+#' labels[torch_isin(labels, c(5, 9), invert = TRUE)]
+#' @seealso [torch_unique()], and [torch_eq()] to compare element by element.
+#' @concept sorting and counting
 #' @export
 torch_isin <- function(elements, test_elements, assume_unique = FALSE, invert = FALSE) {
   aten(
