@@ -1,4 +1,5 @@
-# The words for a backend that is absent or will not load. docs/troubleshooting.md lists them.
+# The words for a backend that is absent or will not load.
+# vignettes/troubleshooting.Rmd lists them.
 
 backend_remedy <- "Run `install_torch(reinstall = TRUE)` in a new R session to replace it."
 

@@ -1,5 +1,5 @@
-# An R object as safetensors entries and metadata. This is format 1 of docs/saving.md: files in it
-# must open in every later version.
+# An R object as safetensors entries and metadata. This is format 1 of docs/file-format.md:
+# files in it must open in every later version.
 
 # Compressing more than this would take longer than writing it.
 max_compressed_bytes <- 2^26

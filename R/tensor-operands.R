@@ -105,7 +105,7 @@ refuse_other_arguments <- function(...) {
     type_error(
       "This function takes R's own arguments for a tensor, and ",
       if (name %in% c("", NA)) "no more" else paste0("`", name, "` is not one"),
-      ". To work along a dimension, use the tensor's methods: see `?tensor_operators`."
+      ". To work along a dimension, use the tensor's methods: see `?tensor_methods`."
     )
   }
 }

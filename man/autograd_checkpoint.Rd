@@ -2,12 +2,12 @@
 % Please edit documentation in R/grad-checkpoint.R
 \name{autograd_checkpoint}
 \alias{autograd_checkpoint}
-\title{Gradient checkpointing}
+\title{Save memory by computing a part of a model twice}
 \usage{
 autograd_checkpoint(fn, ...)
 }
 \arguments{
-\item{fn}{A function or module that gives a tensor, or a list that holds tensors.}
+\item{fn}{A function or a module. It returns a tensor, or a list that holds tensors.}
 
 \item{...}{The arguments of \code{fn}. Tensors may be inside lists.}
 }
@@ -15,29 +15,43 @@ autograd_checkpoint(fn, ...)
 The value of \code{fn(...)}.
 }
 \description{
-Trades time for memory: \code{fn} runs without keeping its intermediate results, and runs once more
-when the backward pass reaches it. The second run has the random numbers, both torch's and R's,
-and the autocast settings of the first, so the gradients are those of a plain call. Parameters
-that \code{fn} uses get theirs even if no argument requires one.
+\code{autograd_checkpoint()} calls \code{fn(...)} and keeps none of the intermediate results that a
+backward pass would need. When the backward pass reaches this part, it calls \code{fn} again to get
+them. So training takes more time and less memory. Wrap each block of a deep model in it.
+}
+\details{
+The gradients are those of a plain call. The second call draws the same random numbers as the
+first, both torch's and R's, and has the same autocast settings. The parameters that \code{fn} uses
+get their gradients even if no argument requires one.
 }
 \section{Limits}{
 
 \itemize{
-\item Other effects of \code{fn} happen twice: hooks run again, and batch norm updates its running
-estimates again.
-\item \code{fn} must not change its arguments in place. Its parameters and mode must stay as they are
-until the backward pass.
-\item Pass tensors that were computed from parameters as arguments. If \code{fn} finds one in its
-environment, the backward pass may fail for going through its history twice.
-\item There are no second derivatives: \code{create_graph = TRUE} is an error.
+\item Any other effect of \code{fn} happens twice. Hooks run again, and batch normalization updates its
+running estimates again.
+\item \code{fn} must not change its arguments in place.
+\item The parameters of \code{fn}, and its training or evaluation mode, must stay as they are until the
+backward pass.
+\item If \code{fn} uses a tensor that was computed from parameters, pass that tensor as an argument. If
+\code{fn} finds it in its environment instead, the backward pass may go through its history twice
+and fail.
+\item There are no second derivatives, so \code{create_graph = TRUE} is an error.
 }
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-block <- nn_sequential(nn_linear(4, 64), nn_gelu(), nn_dropout(0.1), nn_linear(64, 4))
-output <- autograd_checkpoint(block, torch_randn(8, 4))
-output$sum()$backward()
-block[[1]]$weight$grad$shape
+block <- nn_sequential(nn_linear(4, 64), nn_gelu(), nn_linear(64, 1))
+x <- torch_randn(8, 4)
+autograd_checkpoint(block, x)$sum()$backward()
+
+# A plain call gives the same gradient
+weight <- block[[1]]$weight
+torch_allclose(weight$grad, autograd_grad(block(x)$sum(), weight)[[1]])
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_memory_usage]{torch_memory_usage()}} to measure the saving. To write a model to a file, which is also
+called a checkpoint, use \code{\link[=torch_save]{torch_save()}}.
+}
+\concept{autograd}

@@ -2,39 +2,54 @@
 % Please edit documentation in R/grad-function.R
 \name{autograd_function}
 \alias{autograd_function}
-\title{A differentiable function written in R}
+\title{Write a function with its own derivative}
 \usage{
 autograd_function(forward, backward)
 }
 \arguments{
-\item{forward}{A function of \code{ctx} and the inputs. It runs with autograd off, and gives a tensor
-or a list that holds tensors.}
+\item{forward}{A function. Its first argument is the context \code{ctx}, and the others are the
+inputs. It runs with autograd off. It returns a tensor, or a list that holds tensors.}
 
-\item{backward}{A function of \code{ctx} and the gradient of the result. It gives a list of gradients,
-named after the arguments of \code{forward}.}
+\item{backward}{A function of \code{ctx} and the gradient of the result. It returns a list of
+gradients, named after the arguments of \code{forward}. Each has the shape of its input.}
 }
 \value{
-A function with the arguments of \code{forward}, less \code{ctx}.
+A function with the arguments of \code{forward}, without \code{ctx}. It returns what \code{forward}
+returns.
 }
 \description{
-A differentiable function written in R
+\code{autograd_function()} makes a differentiable function from two R functions. \code{forward} computes
+the result, and \code{backward} computes the gradients. Use it when autograd cannot follow the
+computation, as when it is done in base R, or when you know a better formula for the derivative.
 }
-\section{Lists}{
-
-Arguments and results may be lists, at any depth. The gradient of a list is a list like it, whose
-items are matched by name or else by position. \code{NULL} stands for no gradient.
-
-When \code{forward} gives a list, \code{backward} takes one argument for each item that holds tensors. If
-there are several, it may instead take one list of gradients.
+\details{
+\code{backward} applies the chain rule. It is given the gradient of the loss by the result, and
+returns the gradient of the loss by each input. For an elementwise function, that is the given
+gradient times the function's slope.
 }
-
 \section{The context}{
 
-\code{forward} may call \code{ctx$save_for_backward(...)} with tensors or other values, which \code{backward}
-finds in the list \code{ctx$saved_variables}. It must name an input that it changed in place with
-\code{ctx$mark_dirty()}, and may name outputs with \code{ctx$mark_non_differentiable()}.
-\code{ctx$needs_input_grad} has a flag for each argument. That of a list says whether any tensor in it
-needs a gradient.
+\code{ctx} carries values from \code{forward} to \code{backward}.
+\itemize{
+\item \code{ctx$save_for_backward(...)} stores tensors or other values. Call it once, in \code{forward}.
+\item \code{ctx$saved_variables} is the list of those values, for \code{backward} to read.
+\item \code{ctx$needs_input_grad} is a named list with \code{TRUE} for each argument that needs a gradient. For
+an argument that is a list, it tells whether any tensor in it does.
+\item \code{ctx$mark_dirty(...)} declares the inputs that \code{forward} has changed in place. You must call it
+if there are any.
+\item \code{ctx$mark_non_differentiable(...)} declares the results that have no gradient, such as
+positions.
+}
+}
+
+\section{Lists}{
+
+Arguments and results may be lists, nested to any depth. The gradient of a list is a list of the
+same form. Its items are matched by name, or else by position. \code{NULL} stands for no gradient.
+
+When \code{forward} returns a list, \code{backward} takes one argument after \code{ctx} for each item that holds
+tensors. If there are several such items, it may instead take one argument, which is the list of
+their gradients.
 }
 
 \examples{
@@ -44,9 +59,21 @@ cube <- autograd_function(
     ctx$save_for_backward(x = x)
     x^3
   },
-  backward = function(ctx, grad) list(x = 3 * ctx$saved_variables$x^2 * grad)
+  backward = function(ctx, grad) list(x = grad * 3 * ctx$saved_variables$x^2)
 )
-x <- torch_tensor(2, requires_grad = TRUE)
-autograd_grad(cube(x), x)
+x <- torch_tensor(c(1, 2), requires_grad = TRUE)
+sum(cube(x))$backward()
+x$grad
+
+# Round, but let the gradient through as if nothing had happened
+straight_through <- autograd_function(
+  forward = function(ctx, x) x$round(),
+  backward = function(ctx, grad) list(x = grad)
+)
+autograd_grad(sum(straight_through(x)), x)[[1]]
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=autograd_gradcheck]{autograd_gradcheck()}} to test your derivative.
+}
+\concept{autograd}

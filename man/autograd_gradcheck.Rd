@@ -14,35 +14,48 @@ autograd_gradcheck(
 )
 }
 \arguments{
-\item{func}{A function or module that gives a tensor or a list of tensors. Outputs of an integer
-or bool dtype are not checked.}
+\item{func}{A function or a module. It returns a tensor or a list of tensors. Results of an
+integer or bool dtype are not checked.}
 
-\item{inputs}{A tensor, or a list of arguments that are passed to \code{func} as by \code{\link[=do.call]{do.call()}}. The
-tensors among them that require a gradient are checked, and none is changed.}
+\item{inputs}{A tensor, or a list of arguments that are passed to \code{func} as by
+\code{\link[base:do.call]{base::do.call()}}. The check covers the tensors among them that require a gradient. None is
+changed.}
 
-\item{eps}{The step of the differences.}
+\item{eps}{The size of the step.}
 
-\item{atol, rtol}{Two derivatives agree within \code{atol + rtol * abs(numerical)}.}
+\item{atol, rtol}{The absolute and the relative tolerance. A derivative passes if it is within
+\code{atol + rtol * abs(estimate)} of the estimate.}
 
-\item{raise_exception}{Whether a mismatch is an error of class \code{torch_gradcheck_error}, which
-says where it is.}
+\item{raise_exception}{If \code{TRUE}, a wrong derivative is an error of class
+\code{torch_gradcheck_error}, which says where it is. If \code{FALSE}, it makes the result \code{FALSE}.}
 }
 \value{
-\code{TRUE} if the derivatives agree, else \code{FALSE}.
+\code{TRUE} if all the derivatives pass, and otherwise \code{FALSE}.
 }
 \description{
-Compares the Jacobian that autograd gives with central differences, element by element. Use it
-on small inputs to test an \code{\link[=autograd_function]{autograd_function()}}. The defaults are meant for float64, and for a
-point at which \code{func} is smooth and draws no random numbers.
+\code{autograd_gradcheck()} tests whether autograd gives the right derivatives for a function. Use it
+on an \code{\link[=autograd_function]{autograd_function()}} that you have written.
+}
+\details{
+It moves one element of the input at a time, and estimates the derivative as
+\code{(func(x + eps) - func(x - eps)) / (2 * eps)}. It compares each estimate with what autograd
+gives. That takes two calls for each element, so keep the inputs small.
+
+The defaults are meant for float64 or complex128 inputs, and other dtypes give a warning. Choose
+a point at which \code{func} is smooth. \code{func} must draw no random numbers.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+x <- torch_tensor(c(2, 3), dtype = torch_float64(), requires_grad = TRUE)
+autograd_gradcheck(torch_square, x)
+
+# This derivative lacks a factor of x
 careless_square <- autograd_function(
   forward = function(ctx, x) x^2,
   backward = function(ctx, grad) list(x = 2 * grad)
 )
-x <- torch_tensor(c(2, 3), dtype = torch_float64(), requires_grad = TRUE)
-autograd_gradcheck(torch_square, x)
+try(autograd_gradcheck(careless_square, x))
 autograd_gradcheck(careless_square, x, raise_exception = FALSE)
 \dontshow{\}) # examplesIf}
 }
+\concept{autograd}

@@ -5,7 +5,7 @@
 \alias{autograd_hessian}
 \alias{autograd_vjp}
 \alias{autograd_jvp}
-\title{Jacobians, Hessians and their products}
+\title{Jacobians and Hessians at a point}
 \usage{
 autograd_jacobian(func, inputs, create_graph = FALSE, strict = FALSE)
 
@@ -16,46 +16,71 @@ autograd_vjp(func, inputs, v = NULL, create_graph = FALSE, strict = FALSE)
 autograd_jvp(func, inputs, v = NULL, create_graph = FALSE, strict = FALSE)
 }
 \arguments{
-\item{func}{A function or module that gives a tensor or a list of tensors.}
+\item{func}{A function or a module. It returns a tensor or a list of tensors.}
 
-\item{inputs}{A tensor, or a list of tensors that are passed to \code{func} as by \code{\link[=do.call]{do.call()}}.}
+\item{inputs}{The point: a tensor, or a list of tensors that are passed to \code{func} as by
+\code{\link[base:do.call]{base::do.call()}}. They must be floating or complex.}
 
-\item{create_graph}{Whether the results can themselves be differentiated.}
+\item{create_graph}{If \code{TRUE}, the results can be differentiated again.}
 
-\item{strict}{Whether an output that does not depend on an input is an error, not zeros.}
+\item{strict}{What to do if an output does not depend on an input. With \code{FALSE} the derivative is
+zero, and with \code{TRUE} it is an error.}
 
-\item{v}{Tensors shaped like the outputs for \code{autograd_vjp()}, and like \code{inputs} for
-\code{autograd_jvp()}. \code{NULL} stands for 1, where that is a single number.}
+\item{v}{A tensor, or a list of tensors. For \code{autograd_vjp()} it has the shape of the output, and
+for \code{autograd_jvp()} that of \code{inputs}. If that shape has one element, \code{NULL} stands for 1.}
 }
 \value{
-A Jacobian has the output's dimensions and then the input's. If \code{func} gives a list, so
-does \code{autograd_jacobian()}, and if \code{inputs} is a list, each Jacobian is one:
-\code{result[[i]][[j]]} is the derivative of output \code{i} by input \code{j}. A Hessian is the Jacobian of
-the gradient. The other two give \code{list(output, vjp)} and \code{list(output, jvp)}.
+\itemize{
+\item \code{autograd_jacobian()} gives a tensor of shape \code{c(output$shape, input$shape)}. If either the
+output or \code{inputs} is a list, it gives a list of such tensors. If both are, \code{result[[i]][[j]]}
+is the derivative of output \code{i} by input \code{j}.
+\item \code{autograd_hessian()} gives a tensor of shape \code{c(input$shape, input$shape)}. If \code{inputs} is a
+list, \code{result[[i]][[j]]} holds the second derivatives by inputs \code{i} and \code{j}.
+\item \code{autograd_vjp()} gives a list of \code{output}, the value of \code{func}, and \code{vjp}, shaped like
+\code{inputs}.
+\item \code{autograd_jvp()} gives a list of \code{output} and \code{jvp}, which is shaped like the output.
+}
+
+Derivatives have the dtype of the input, and \code{jvp} has that of the output.
 }
 \description{
-Derivatives of a function at a point. The inputs need not require gradients, and no \verb{$grad} is
-changed.
+These compute the derivatives of a function at one point. The inputs need not require gradients,
+and no \verb{$grad} changes.
+\itemize{
+\item \code{autograd_jacobian()} gives the Jacobian \code{J}. \code{J[i, j]} is the derivative of element \code{i} of the
+output by element \code{j} of the input.
+\item \code{autograd_hessian()} gives the matrix of second derivatives, for a function that returns one
+number.
+\item \code{autograd_vjp()} gives the vector-Jacobian product \code{v \%*\% J}. It is the gradient of
+\code{sum(v * output)}.
+\item \code{autograd_jvp()} gives the Jacobian-vector product \code{J \%*\% v}. It is the rate at which the
+output changes as the input moves along \code{v}.
+}
 }
 \details{
-\itemize{
-\item \code{autograd_jacobian()}: the derivative of each element of the output by each element of the
-input. Its backward passes, one for each element of the output, run together under
-\code{\link[=torch_vmap]{torch_vmap()}}.
-\item \code{autograd_hessian()}: the second derivatives of a function that gives a single number.
-\item \code{autograd_vjp()}: \code{v} times the Jacobian, in one backward pass.
-\item \code{autograd_jvp()}: the Jacobian times \code{v}, which is the derivative in the direction \code{v}. It
-differentiates a backward pass, so every operator in \code{func} needs a second derivative.
-}
+A Jacobian takes one backward pass for each element of the output. Where they can, these passes
+run together, as under \code{\link[=torch_vmap]{torch_vmap()}}.
+
+The two products never form the Jacobian, so they suit large tensors. \code{autograd_vjp()} takes one
+backward pass. \code{autograd_jvp()} differentiates a backward pass, so each operator in \code{func} must
+have a second derivative.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+f <- function(x) x * x[1] # x1^2 and x1 * x2
 x <- torch_tensor(c(1, 2))
-autograd_jacobian(function(x) x * x$sum(), x)
-autograd_hessian(function(x) (x^3)$sum(), x)
-autograd_jvp(torch_exp, x, v = torch_tensor(c(1, 0)))$jvp
+autograd_jacobian(f, x)
+
+# The second row of that Jacobian, and its second column
+v <- torch_tensor(c(0, 1))
+autograd_vjp(f, x, v)$vjp
+autograd_jvp(f, x, v)$jvp
+
+autograd_hessian(function(x) sum(x^3), x)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=torch_jacrev]{torch_jacrev()}} and its relatives, which compose, and \code{\link[=autograd_gradcheck]{autograd_gradcheck()}}.
+\code{\link[=torch_jacrev]{torch_jacrev()}} and \code{\link[=torch_jvp]{torch_jvp()}} give the same derivatives in a form that can be
+batched and nested.
 }
+\concept{autograd}

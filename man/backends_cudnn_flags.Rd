@@ -3,7 +3,7 @@
 \name{backends_cudnn_flags}
 \alias{backends_cudnn_flags}
 \alias{backends_cuda_matmul_flags}
-\title{Switches for cuDNN and TF32}
+\title{Trade speed against exactness on a GPU}
 \usage{
 backends_cudnn_flags(
   enabled = NULL,
@@ -15,29 +15,45 @@ backends_cudnn_flags(
 backends_cuda_matmul_flags(allow_tf32 = NULL)
 }
 \arguments{
-\item{enabled}{Whether convolutions, batch normalization and RNNs use cuDNN. Without it they are
-slower. At first \code{TRUE}, unless cuDNN fails the start-up check.}
+\item{enabled}{Whether cuDNN is used. Without it, those layers are slower. At first it is \code{TRUE},
+unless cuDNN fails the check that \code{\link[=torch_sitrep]{torch_sitrep()}} describes.}
 
-\item{benchmark}{Whether cuDNN times its algorithms for each new input shape and keeps the
-fastest. It pays when the shapes repeat. At first \code{FALSE}.}
+\item{benchmark}{If \code{TRUE}, cuDNN times its algorithms for each new shape of input, and keeps the
+fastest. That pays when the shapes repeat. At first it is \code{FALSE}.}
 
-\item{deterministic}{Whether cuDNN uses only convolution algorithms that give the same result in
-every run. Keep \code{benchmark} off too. At first \code{FALSE}.}
+\item{deterministic}{If \code{TRUE}, cuDNN uses only those algorithms for convolutions that give the
+same result in every run. Keep \code{benchmark} off too. At first it is \code{FALSE}.}
 
-\item{allow_tf32}{Whether GPUs from Ampere on may round float32 inputs to a 10-bit mantissa,
-which is faster. At first \code{TRUE} for cuDNN and \code{FALSE} for matrix products.}
+\item{allow_tf32}{If \code{TRUE}, a GPU of the Ampere generation or later may round float32 inputs to
+the TF32 format. That is faster, but keeps only 10 bits after the point, or about 3 decimal
+digits. At first it is \code{TRUE} for cuDNN and \code{FALSE} for matrix products.}
 }
 \value{
-A named list of the switches before the call, invisibly if any was given.
+A named list with \code{TRUE} or \code{FALSE} for each switch, as it was before the call. It is
+invisible if you gave a switch. Pass the list to \code{\link[base:do.call]{base::do.call()}} to put the switches back.
 }
 \description{
-Like \code{\link[=options]{options()}}, these set the switches that are given, for the whole process, and return all as
-they were. \code{do.call()} with that list restores them.
+\itemize{
+\item \code{backends_cudnn_flags()} sets the switches of cuDNN. That is NVIDIA's library for convolutions,
+batch normalization and recurrent layers.
+\item \code{backends_cuda_matmul_flags()} sets the switch for matrix products.
+}
+
+They work like \code{\link[base:options]{base::options()}}. Each changes only the switches that you give, for the whole R
+process, and returns the earlier values. With no argument, it just shows them. They need no GPU.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-before <- backends_cudnn_flags(benchmark = TRUE)
-backends_cudnn_flags()$benchmark
+before <- backends_cudnn_flags(deterministic = TRUE)
+str(backends_cudnn_flags())
 do.call(backends_cudnn_flags, before)
+
+# Faster and less exact matrix products
+before <- backends_cuda_matmul_flags(allow_tf32 = TRUE)
+do.call(backends_cuda_matmul_flags, before)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=with_autocast]{with_autocast()}} for 16-bit arithmetic.
+}
+\concept{gpu}

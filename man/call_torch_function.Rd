@@ -9,38 +9,52 @@ call_torch_function(name, ..., quiet = FALSE)
 \arguments{
 \item{name}{A string that starts with \code{"torch_"}.}
 
-\item{...}{The arguments. \verb{!!!} splices in a list of them.}
+\item{...}{The arguments of the function. If you have them in a list, write \code{!!!arguments}.}
 
-\item{quiet}{Leave out the warning that such calls are unchecked?}
+\item{quiet}{If \code{FALSE}, each call warns of the risks above. \code{TRUE} leaves the warning out.}
 }
 \value{
-What the function returns. Several results come as an unnamed list.
+What the function returns. Several results of an operator come as an unnamed list.
 }
 \description{
-Calls an exported \verb{torch_*} function or, if there is none of that name, libtorch's operator of
-the name without \code{torch_}. That reaches operators such as \code{torch_tanh_backward}, which are useful
-in an \code{\link[=autograd_function]{autograd_function()}}.
-}
-\details{
-Operators that are not exported can change with libtorch. Its internal ones, such as those whose
-names start with \verb{_} or end in \verb{_backward}, trust their caller, and \strong{wrong arguments can crash
-R}.
-}
-\section{Counting}{
+\code{call_torch_function()} calls a function whose name you give as a string. If this package
+exports a function of that name, it calls that. Otherwise it drops \code{torch_} from the name, and
+calls libtorch's operator of that name.
 
-An operator that is not exported takes libtorch's argument names. These count from 1, and every
-other integer means what it does in libtorch:
-\itemize{
-\item numbers named \code{dim}, \code{dim0}, \code{dim1}, \code{dim2}, \code{start_dim}, \code{end_dim}, \code{dims}, \code{dims_self},
-\code{dims_other} or \code{index}, and tensors named \code{index} or \code{indices};
-\item the positions returned by max pooling, by \code{unique} operators, and by any operator whose
-results are marked in \link{torch_operators} or \link{tensor_operators} or are named \code{indices}.
+That reaches operators with no R function, such as \code{torch_tanh_backward}. They are useful in an
+\code{\link[=autograd_function]{autograd_function()}}.
+
+Operators that are not exported can change with libtorch. Its internal ones do not check their
+arguments, so \strong{wrong arguments can crash R}. Among them are those whose names start with \verb{_}
+or end in \verb{_backward}.
 }
+\section{What counts from 1}{
+
+An operator that is not exported takes libtorch's names for its arguments. These count from 1:
+\itemize{
+\item Numbers named \code{dim}, \code{dim0}, \code{dim1}, \code{dim2}, \code{start_dim}, \code{end_dim}, \code{dims}, \code{dims_self},
+\code{dims_other} or \code{index}.
+\item Tensors named \code{index} or \code{indices}.
+\item The positions that max pooling and the \code{unique} operators return.
+\item Any result that libtorch names \code{indices}.
+\item Any result that counts from 1 in the tensor method of the same name.
+}
+
+Every other integer means what it does in libtorch, where positions count from 0.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The slope of tanh, from its output y. It is 1 - y^2.
 y <- torch_tanh(torch_tensor(c(0, 1)))
 call_torch_function("torch_tanh_backward", torch_ones(2), y, quiet = TRUE)
+
+# An exported function, with its arguments in a list
+arguments <- list(torch_ones(2, 3), dim = 2)
+call_torch_function("torch_sum", !!!arguments, quiet = TRUE)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{torch_operators} for the conventions of the exported operators.
+}
+\concept{extending}

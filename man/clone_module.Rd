@@ -9,35 +9,57 @@ clone_module(module, deep = FALSE, ..., replace_values = TRUE)
 \arguments{
 \item{module}{A module.}
 
-\item{deep}{Whether to copy children, parameters and buffers.}
+\item{deep}{Whether to copy the children, parameters and buffers too.}
 
-\item{...}{Unused.}
+\item{...}{Ignored.}
 
-\item{replace_values}{If \code{FALSE}, a deep copy has new children but shares their tensors.}
+\item{replace_values}{If \code{FALSE}, a deep copy has new children, but they share their tensors with
+the original's.}
 }
 \value{
-A module.
+A module of the same class, on the same device.
 }
 \description{
-\code{clone_module(module, ...)} and \code{module$clone(...)} do the same.
-}
-\details{
-A shallow copy has its own fields and training mode, and shares tensors and children with the
-original. A deep copy has its own children, parameters and buffers, without gradients. It also
-has its own copy of each tensor, module and \link[=Distribution]{distribution} in a plain field, or in
-a list there. What was tied in the original is tied in the copy, and a view of a parameter or a
-buffer becomes a view of its copy. Fields that hold R6 objects are cloned by R6's rules. Then
-each copied module's private method \code{finalize_deep_clone()} runs, if it has one.
+Assigning a module to a second name does not copy it. \code{clone_module()} does, and the method
+\code{module$clone()} is the same.
 
-A field that refers to a parent of \code{module} still refers to that parent. A closure kept in a
-field still sees the \code{self} that it was made with. To decide about plain fields yourself, give
-the class a private method \code{deep_clone(name, value)}, as in \code{\link[R6:R6Class]{R6::R6Class()}}.
+For a copy that can be trained apart from the original, pass \strong{\code{deep = TRUE}}. The default is a
+shallow copy. That has its own plain fields and its own training mode, but it shares its tensors
+and its children with the original.
 }
+\section{What a deep copy holds}{
+
+It has its own children, parameters and buffers. Gradients are not copied. It also has its own
+copy of each tensor, module and \link[=Distribution]{distribution} that is in a plain field, or in a
+list there. Other R6 objects in fields are cloned by R6's rules.
+
+Two layers that share a weight in the original share one in the copy. A view of a parameter or a
+buffer becomes a view of its copy.
+
+Two things still point outside the copy. A field that refers to a parent of \code{module} still refers
+to that parent. A function kept in a field still sees the \code{self} that it was made with.
+}
+
+\section{Taking control of the copy}{
+
+A class can have two private methods for this. \code{deep_clone(name, value)} is called for each plain
+field and returns the value for the copy, as in \code{\link[R6:R6Class]{R6::R6Class()}}. \code{finalize_deep_clone()} runs in
+each copied module once the copy is complete.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-online <- nn_linear(4, 2)
-target <- clone_module(online, deep = TRUE)
-nn_init_zeros_(online$weight)
-target$weight
+original <- nn_linear(2, 1)
+deep <- clone_module(original, deep = TRUE)
+shallow <- clone_module(original)
+
+# Only the deep copy keeps its weights when the original changes
+nn_init_zeros_(original$weight)
+deep$weight
+shallow$weight
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_module_methods} for \verb{$state_dict()}, which gives the weights alone.
+}
+\concept{modules}

@@ -7,29 +7,47 @@
 contrib_sort_vertices(vertices, mask, num_valid)
 }
 \arguments{
-\item{vertices}{A floating tensor of shape (batch, polygons, candidates, 2), centred on a point
-inside each polygon. The first 8 candidates are the boxes' corners, and the rest, usually 16,
-the crossings of their edges.}
+\item{vertices}{A floating tensor of shape \verb{(batch, polygons, candidates, 2)}, with the x and y
+of each candidate. The origin must lie inside each polygon, so subtract its centre first. The
+first 8 candidates are the boxes' corners. The rest, usually 16, are the crossings of their
+edges.}
 
-\item{mask}{A bool tensor of shape (batch, polygons, candidates): which candidates are corners.}
+\item{mask}{A bool tensor of shape \verb{(batch, polygons, candidates)}. It is \code{TRUE} for the
+candidates that are corners of the polygon.}
 
-\item{num_valid}{An integer tensor of shape (batch, polygons): how many are.}
+\item{num_valid}{An integer tensor of shape \verb{(batch, polygons)}, with the number of corners that
+\code{mask} marks in each polygon.}
 }
 \value{
-An int32 tensor of shape (batch, polygons, 9) with positions among the candidates,
-\strong{counted from 0}. Each row holds up to 8 distinct corners, starting from the positive x axis,
-and then the first again. The first crossing that \code{mask} leaves out fills the rest, and the
-whole row where there are fewer than 3 corners.
+An int32 tensor of shape \verb{(batch, polygons, 9)}. It holds positions among the candidates,
+\strong{counted from 0}.
+
+Each row lists up to 8 distinct corners, going round from the positive x axis. It then repeats
+the first corner, to close the polygon. The rest of the row is padding, which is the position
+of the first crossing that \code{mask} leaves out. With fewer than 3 corners, the whole row is
+padding.
 }
 \description{
-Puts the corners of each polygon in anticlockwise order, as the area of the intersection of two
-rotated boxes needs. It runs on any device.
+\code{contrib_sort_vertices()} puts the corners of each polygon in anticlockwise order. It is a step
+in finding the area that two rotated boxes share, as object detectors do. It runs on any device.
+
+The shared region is a polygon with at most 8 corners. Each is a corner of one box, or a point
+where two edges cross. You give all such points as candidates, and mark the real corners.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The corners of a square, out of order
 vertices <- torch_zeros(1, 1, 24, 2)
 vertices[1, 1, 1:4, ] <- rbind(c(-1, -1), c(1, 1), c(1, -1), c(-1, 1))
 mask <- (torch_arange(1, 24) <= 4)$view(c(1, 1, 24))
-contrib_sort_vertices(vertices, mask, mask$sum(dim = 3))
+positions <- contrib_sort_vertices(vertices, mask, mask$sum(dim = 3))
+positions
+
+# Add 1 to use them as indices
+torch_index_select(vertices[1, 1, , ], 1, positions[1, 1, 1:5] + 1L)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_gather]{torch_gather()}} to pick the corners of every polygon at once.
+}
+\concept{sorting and counting}

@@ -3,7 +3,7 @@
 \name{cpu_cache_flush}
 \alias{cpu_cache_flush}
 \alias{set_cpu_allocator_config}
-\title{CPU memory}
+\title{Control how the CPU's memory is reused}
 \usage{
 cpu_cache_flush()
 
@@ -15,31 +15,49 @@ set_cpu_allocator_config(
 )
 }
 \arguments{
-\item{threshold_call_gc}{The growth, in MiB, after which the collector runs.}
+\item{threshold_call_gc}{The collector runs when the memory of tensors has grown by this many
+MiB. A higher value uses more memory and spends less time on collections.}
 
-\item{cache_enabled}{Whether freed blocks are kept.}
+\item{cache_enabled}{If \code{FALSE}, no freed block is kept.}
 
-\item{cache_max_size_mb}{The most that is kept, in MiB.}
+\item{cache_max_size_mb}{The largest size of the cache, in MiB.}
 
-\item{cache_min_block_size}{The smallest block that is kept, in bytes.}
+\item{cache_min_block_size}{The size of the smallest block that is kept, in bytes.}
 }
 \value{
 \code{NULL}, invisibly.
 }
 \description{
-R cannot see the memory of tensors, so torch runs the garbage collector when that memory has
-grown, and keeps large freed blocks for reuse. \code{cpu_cache_flush()} collects and then gives those
-blocks back to the system.
+R cannot see the memory of tensors. So torch runs R's garbage collector whenever that memory has
+grown by a set amount. torch also keeps large freed blocks in a cache, because to reuse a block
+is faster than to ask the system for one.
+\itemize{
+\item \code{cpu_cache_flush()} runs the collector, and then gives the cached blocks back to the system.
+\item \code{set_cpu_allocator_config()} sets how often the collector runs, and how large the cache is.
+}
 }
 \details{
-\code{set_cpu_allocator_config()} sets all four values at each call. Its defaults use far more memory
-than those that torch starts with, which are \code{set_cpu_allocator_config(32, TRUE, 256, 65536)}.
-Until it is called, the first value rises as far as 80 when collections take much of the time.
+\code{set_cpu_allocator_config()} sets all four values at each call, including those that you leave
+out. Its defaults use far more memory than the values that torch starts with. Those are
+\code{set_cpu_allocator_config(32, TRUE, 256, 65536)}.
+
+At first, torch raises the threshold from 32 up to 80 MiB by itself when collections take much of
+the time. It stops doing so once you have set a threshold.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- torch_zeros(1e6)
-rm(x)
+torch_free(x)
+torch_memory_usage()$cached
 cpu_cache_flush()
+torch_memory_usage()$cached
+
+# Do without the cache, and then go back to the starting values
+set_cpu_allocator_config(32, cache_enabled = FALSE)
+set_cpu_allocator_config(32, TRUE, 256, 65536)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_memory_usage]{torch_memory_usage()}}, and \code{\link[=cuda_empty_cache]{cuda_empty_cache()}} for a GPU.
+}
+\concept{memory and profiling}

@@ -13,34 +13,50 @@ cuda_amp_grad_scaler(
 )
 }
 \arguments{
-\item{init_scale}{The first scale.}
+\item{init_scale}{The scale to start with.}
 
-\item{growth_factor, growth_interval}{The scale is multiplied by \code{growth_factor} after
-\code{growth_interval} steps in a row with no overflow.}
+\item{growth_factor, growth_interval}{The scale is multiplied by \code{growth_factor}, which is above
+1, after \code{growth_interval} steps in a row with no overflow.}
 
-\item{backoff_factor}{What the scale is multiplied by after an overflow.}
+\item{backoff_factor}{The scale is multiplied by this after an overflow. It is between 0 and 1.}
 
-\item{enabled}{With \code{FALSE}, \code{step()} just steps and the other methods change nothing.}
+\item{enabled}{With \code{FALSE}, \code{step()} only calls the optimizer, and the other methods change
+nothing. One training loop then serves with and without float16.}
 }
 \value{
-A scaler.
+A scaler: an R6 object with the methods below.
 }
 \description{
-Small gradients round to zero in float16. The scaler multiplies the loss before \verb{$backward()} and
-divides the gradients before the step. When a gradient overflows, it skips the step and lowers
-the scale. It works on any device. bfloat16 has float32's range and needs no scaler.
+When a model runs in float16 under \code{\link[=with_autocast]{with_autocast()}}, small gradients round to zero.
+\code{cuda_amp_grad_scaler()} makes a scaler that prevents this. It multiplies the loss by a large
+number, the scale, before \verb{$backward()}. It divides the gradients by the same number before the
+optimizer's step.
+
+If a gradient overflows, the scaler skips that step and lowers the scale. After many steps with
+no overflow, it raises the scale. A few skipped steps at the start are normal.
+
+Despite its name, it works on any device. Keep the parameters themselves in float32. bfloat16 has
+the range of float32, and needs no scaler.
 }
 \section{Methods}{
 
+Each step of training calls three methods, in this order:
 \itemize{
-\item \code{scale(outputs)}: multiplies a tensor, or each in a list, by the scale.
-\item \code{unscale_(optimizer)}: divides the gradients now, so that they can be clipped or read.
-\item \code{step(optimizer, ...)}: unscales unless that is done, and calls \code{optimizer$step(...)} if all
-gradients are finite. It takes no closure. On a GPU, SGD, Adam and AdamW decide this there,
-so the host does not wait.
-\item \code{update(new_scale = NULL)}: adjusts the scale. Call it after the last optimizer's step.
-\item \code{get_scale()}, \code{is_enabled()}.
-\item \code{state_dict()}, \code{load_state_dict(state_dict)}: for checkpoints, with PyTorch's names.
+\item \code{scale(outputs)} returns the loss times the scale. It takes a tensor or a list of tensors.
+\item \code{step(optimizer, ...)} divides the gradients by the scale. If they are all finite, it calls
+\code{optimizer$step(...)}. It takes no closure. For SGD, Adam and AdamW, a GPU makes that decision
+itself, so R does not wait for it.
+\item \code{update(new_scale = NULL)} adjusts the scale, or sets it to \code{new_scale}. With several
+optimizers, call it once, after the last has stepped.
+}
+
+The others are optional:
+\itemize{
+\item \code{unscale_(optimizer)} divides the gradients before \code{step()}, so that you can clip or read them.
+\code{step()} then does not divide them again.
+\item \code{get_scale()} returns the scale as a number, and \code{is_enabled()} returns \code{enabled}.
+\item \code{state_dict()} returns the state as a list for a checkpoint, with PyTorch's names.
+\code{load_state_dict(state_dict)} restores it.
 }
 }
 
@@ -48,13 +64,25 @@ so the host does not wait.
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- nn_linear(3, 1)
 opt <- optim_sgd(model$parameters, lr = 0.1)
-scaler <- cuda_amp_grad_scaler(init_scale = 1024)
-loss <- with_autocast(
-  nnf_mse_loss(model(torch_randn(8, 3)), torch_randn(8, 1)),
-  device_type = "cpu", dtype = torch_float16()
-)
-scaler$scale(loss)$backward()
-scaler$step(opt)
-scaler$update()
+scaler <- cuda_amp_grad_scaler(init_scale = 2^20)
+x <- torch_ones(4, 3)
+y <- torch_full(c(4, 1), 5)
+
+# The first scales are too large for float16, so those steps are skipped
+for (i in 1:10) {
+  opt$zero_grad()
+  loss <- with_autocast(
+    nnf_mse_loss(model(x), y),
+    device_type = "cpu", dtype = torch_float16()
+  )
+  scaler$scale(loss)$backward()
+  scaler$step(opt)
+  scaler$update()
+  cat("loss", loss$item(), "and scale", scaler$get_scale(), "\n")
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=with_autocast]{with_autocast()}}, and \code{vignette("gpu", package = "torch")}.
+}
+\concept{gpu}

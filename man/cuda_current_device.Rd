@@ -4,38 +4,48 @@
 \alias{cuda_current_device}
 \alias{cuda_set_device}
 \alias{cuda_get_device_capability}
-\alias{cuda_synchronize}
-\alias{backends_mps_synchronize}
-\title{GPUs}
+\title{Choose and inspect a GPU}
 \usage{
 cuda_current_device()
 
 cuda_set_device(device)
 
 cuda_get_device_capability(device = cuda_current_device())
-
-cuda_synchronize(device = NULL)
-
-backends_mps_synchronize()
 }
 \arguments{
-\item{device}{A GPU's number, a string such as \code{"cuda:1"}, or a device. \code{NULL} is the current
-GPU.}
+\item{device}{A GPU: its number from 0, a string such as \code{"cuda:1"}, or a \code{\link[=torch_device]{torch_device()}}.
+\code{NULL} means the current GPU.}
 }
 \value{
-\code{cuda_current_device()} gives a GPU's number, and \code{cuda_set_device()} the one before,
-invisibly. \code{cuda_get_device_capability()} gives the integers \code{Major} and \code{Minor}.
+\code{cuda_current_device()} gives an integer. \code{cuda_set_device()} gives the number of the GPU
+that was current before, invisibly. \code{cuda_get_device_capability()} gives two integers, named
+\code{Major} and \code{Minor}.
 }
 \description{
-GPUs are numbered from 0, and \code{device = "cuda"} means the current one, which is 0 at first. Where
-CUDA cannot be used, these functions fail and say why.
+GPUs are numbered from 0. One of them is the current GPU, which is the one that \code{device = "cuda"}
+means. At first that is GPU 0.
+\itemize{
+\item \code{cuda_current_device()} gives the number of the current GPU.
+\item \code{cuda_set_device()} makes another GPU the current one. Tensors that exist stay where they are.
+\item \code{cuda_get_device_capability()} gives a GPU's compute capability, which is NVIDIA's version
+number for its features. An A100 has 8.0, for example.
 }
-\details{
-Operators on a GPU return before their work is done. Reading a value waits for it, so
-\code{cuda_synchronize()} and \code{backends_mps_synchronize()} are needed only to measure time.
+
+If CUDA cannot be used, these are errors that say why. Test for that with \code{\link[=cuda_is_available]{cuda_is_available()}}.
 }
 \examples{
-\dontshow{if (torch_is_installed() && cuda_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-cuda_get_device_capability(cuda_current_device())
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (cuda_is_available()) {
+  # Switch to the last GPU, and back
+  before <- cuda_set_device(cuda_device_count() - 1)
+  print(cuda_current_device())
+  print(cuda_get_device_capability())
+  print(torch_ones(2, device = "cuda")$device)
+  cuda_set_device(before)
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("gpu", package = "torch")}.
+}
+\concept{gpu}

@@ -3,32 +3,46 @@
 \name{cuda_get_rng_state}
 \alias{cuda_get_rng_state}
 \alias{cuda_set_rng_state}
-\title{The state of a GPU's random number generator}
+\title{Save and restore a GPU's random numbers}
 \usage{
 cuda_get_rng_state(device = NULL)
 
 cuda_set_rng_state(state, device = NULL)
 }
 \arguments{
-\item{device}{A GPU's number from 0, a string such as \code{"cuda:1"}, or a device. \code{NULL} is all
-GPUs.}
+\item{device}{A GPU: its number from 0, a string such as \code{"cuda:1"}, or a \code{\link[=torch_device]{torch_device()}}.
+\code{NULL} means all the GPUs.}
 
-\item{state}{A result of \code{cuda_get_rng_state()} for the same \code{device}.}
+\item{state}{A result of \code{cuda_get_rng_state()}, taken with the same \code{device}.}
 }
 \value{
-\code{cuda_get_rng_state()} gives a tensor, or for \code{NULL} a list with one for each GPU.
+For one GPU, \code{cuda_get_rng_state()} gives a uint8 tensor with one dimension, on the CPU.
+For \code{NULL}, it gives a list with such a tensor for each GPU. \code{cuda_set_rng_state()} is called
+for its effect.
 }
 \description{
-The state of a GPU's random number generator
+Each GPU has a random number generator of its own.
+\itemize{
+\item \code{cuda_get_rng_state()} gives the state of that generator.
+\item \code{cuda_set_rng_state()} puts a state back. The generator then repeats the numbers that it gave
+after the state was taken.
+}
+
+Store the state in a checkpoint, so that training resumes with the same random numbers. To start
+all generators from a seed, use \code{\link[=torch_manual_seed]{torch_manual_seed()}}.
 }
 \examples{
-\dontshow{if (torch_is_installed() && cuda_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-state <- cuda_get_rng_state()
-torch_rand(2, device = "cuda")
-cuda_set_rng_state(state)
-torch_rand(2, device = "cuda")
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (cuda_is_available()) {
+  state <- cuda_get_rng_state()
+  first <- torch_rand(2, device = "cuda")
+  cuda_set_rng_state(state)
+  again <- torch_rand(2, device = "cuda")
+  torch_equal(first, again)
+}
 \dontshow{\}) # examplesIf}
 }
 \seealso{
 \code{\link[=torch_get_rng_state]{torch_get_rng_state()}} for the CPU.
 }
+\concept{gpu}

@@ -4,7 +4,7 @@
 \alias{cuda_memory_stats}
 \alias{cuda_memory_summary}
 \alias{cuda_empty_cache}
-\title{GPU memory}
+\title{See and release GPU memory}
 \usage{
 cuda_memory_stats(device = cuda_current_device())
 
@@ -13,23 +13,50 @@ cuda_memory_summary(device = cuda_current_device())
 cuda_empty_cache()
 }
 \arguments{
-\item{device}{A GPU's number from 0, a string such as \code{"cuda:1"}, or a device.}
+\item{device}{A GPU: its number from 0, a string such as \code{"cuda:1"}, or a \code{\link[=torch_device]{torch_device()}}.
+\code{NULL} means the current GPU.}
 }
 \value{
-\code{cuda_memory_stats()} gives a nested list with the names of PyTorch's \code{memory_stats()}.
-\verb{$allocated_bytes} is what tensors hold, those that R has yet to collect included, and
-\verb{$reserved_bytes} adds the cache. Each has the pools \code{all}, \code{small_pool} and \code{large_pool}, and
-each pool the numbers \code{current}, \code{peak}, \code{allocated} and \code{freed}. \code{cuda_memory_summary()}
-prints the main ones and gives the list invisibly.
+\code{cuda_memory_stats()} gives a nested list of numbers. Its names are those of PyTorch's
+\code{memory_stats()}. The two main items are:
+\itemize{
+\item \code{allocated_bytes}: what tensors hold. That includes unused tensors which R has yet to collect.
+\item \code{reserved_bytes}: the same, plus the cache.
+}
+
+Each of them has the parts \code{all}, \code{small_pool} and \code{large_pool}. Each part has four numbers: the
+\code{current} value, its \code{peak}, and the totals that have been \code{allocated} and \code{freed} so far.
+
+\code{cuda_memory_summary()} gives the same list, invisibly. \code{cuda_empty_cache()} gives \code{NULL},
+invisibly.
 }
 \description{
-torch keeps the GPU memory of freed tensors for reuse, so \code{nvidia-smi} shows more than the
-tensors hold. \code{cuda_empty_cache()} runs R's garbage collector and gives what is free back to the
-driver, for other programs to use. torch does the same by itself before it runs out of memory.
+When a tensor on a GPU is freed, torch keeps its memory in a cache for the next tensors. So
+\code{nvidia-smi} shows more memory in use than your tensors hold.
+\itemize{
+\item \code{cuda_memory_stats()} gives the figures for one GPU.
+\item \code{cuda_memory_summary()} prints the main ones, in MiB.
+\item \code{cuda_empty_cache()} runs R's garbage collector, and then gives the cache back to the driver.
+Call it to leave room for other programs. torch does the same by itself before it runs out of
+memory.
+}
+
+If CUDA cannot be used, these are errors that say why.
 }
 \examples{
-\dontshow{if (torch_is_installed() && cuda_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- torch_zeros(1000, device = "cuda")
-cuda_memory_stats()$allocated_bytes$all$current
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (cuda_is_available()) {
+  x <- torch_zeros(1e6, device = "cuda")
+  print(cuda_memory_stats()$allocated_bytes$all$current)
+
+  rm(x)
+  cuda_empty_cache()
+  cuda_memory_summary()
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_memory_usage]{torch_memory_usage()}} for a short table of all devices, and \code{\link[=cuda_memory_snapshot]{cuda_memory_snapshot()}}
+for each block.
+}
+\concept{memory and profiling}

@@ -4,7 +4,7 @@
 \alias{cuda_record_memory_history}
 \alias{cuda_memory_snapshot}
 \alias{cuda_dump_memory_snapshot}
-\title{Snapshots of GPU memory}
+\title{Take a snapshot of GPU memory}
 \usage{
 cuda_record_memory_history(
   enabled,
@@ -18,31 +18,50 @@ cuda_memory_snapshot()
 cuda_dump_memory_snapshot(filepath)
 }
 \arguments{
-\item{enabled}{\code{"all"} records allocations and releases, \code{"state"} only what is now allocated,
-and \code{NULL} stops recording.}
+\item{enabled}{What to record. \code{"all"} records each allocation and each release. \code{"state"}
+records only the blocks that are allocated now. \code{NULL} stops the record.}
 
-\item{context}{Which entries get a stack: \code{"state"} for live blocks, \code{"alloc"} for past
-allocations too, \code{"all"} for releases as well, or \code{NULL} for none.}
+\item{context}{Which entries get a call stack. \code{"state"} gives one to the blocks in use.
+\code{"alloc"} adds past allocations, and \code{"all"} adds releases too. With \code{NULL}, none gets one.}
 
-\item{stacks}{\code{"all"} records C++ stacks. \code{"python"} is faster and leaves them empty.}
+\item{stacks}{\code{"all"} records the C++ call stacks. \code{"python"} is faster, and leaves them empty.}
 
 \item{max_entries}{How many of the latest events to keep. Raise it to see a history.}
 
-\item{filepath}{The file to write.}
+\item{filepath}{The name of the file to write.}
 }
 \value{
-\code{cuda_memory_snapshot()} gives a raw vector.
+\code{cuda_memory_snapshot()} gives a raw vector with the bytes of the file, in Python's
+pickle format. The others give \code{NULL}, invisibly.
 }
 \description{
-A snapshot lists every block that torch holds on the GPUs, and the allocations recorded since
-\code{cuda_record_memory_history()}. It is in the format of PyTorch's \code{memory_viz} viewer. Its stacks
-show C++ functions, not R's.
+A snapshot lists every block of memory that torch holds on the GPUs. Use it to see why memory
+runs out.
+\itemize{
+\item \code{cuda_record_memory_history()} starts or stops a record of allocations. Later snapshots include
+that record.
+\item \code{cuda_memory_snapshot()} takes a snapshot.
+\item \code{cuda_dump_memory_snapshot()} takes one and writes it to a file.
+}
+
+Open the file in PyTorch's viewer, \code{memory_viz}. The call stacks in it show C++ functions, and
+not your R code.
 }
 \examples{
-\dontshow{if (torch_is_installed() && cuda_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-cuda_record_memory_history("all", max_entries = 1e5)
-x <- torch_zeros(1000, device = "cuda")
-cuda_dump_memory_snapshot(tempfile(fileext = ".pickle"))
-cuda_record_memory_history(NULL)
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (cuda_is_available()) {
+  cuda_record_memory_history("all", max_entries = 1e5)
+  x <- torch_zeros(1000, device = "cuda")
+  print(length(cuda_memory_snapshot()))
+
+  path <- tempfile(fileext = ".pickle")
+  cuda_dump_memory_snapshot(path)
+  cuda_record_memory_history(NULL)
+  unlink(path)
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=cuda_memory_stats]{cuda_memory_stats()}} for the totals.
+}
+\concept{memory and profiling}

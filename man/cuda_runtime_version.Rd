@@ -10,15 +10,25 @@ cuda_runtime_version()
 backends_cudnn_version()
 }
 \value{
-A \code{\link[=numeric_version]{numeric_version()}}.
+A \code{\link[base:numeric_version]{base::numeric_version()}}, which you can compare with a string such as \code{"12.4"}.
 }
 \description{
-The versions that libtorch was built with. They need no GPU, and are an error for a build without
-CUDA. \code{\link[=torch_sitrep]{torch_sitrep()}} shows the driver's version and the cuDNN that is really loaded.
+\itemize{
+\item \code{cuda_runtime_version()} gives the version of CUDA that libtorch was built with.
+\item \code{backends_cudnn_version()} gives the version of cuDNN that it was built with.
+}
+
+They need no GPU. But they are errors if the installed backend was built without CUDA.
 }
 \examples{
-\dontshow{if (torch_is_installed() && backends_cudnn_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-cuda_runtime_version()
-backends_cudnn_version()
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# With a backend for the CPU only, these are errors
+try(cuda_runtime_version())
+try(backends_cudnn_version() >= "9.0")
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_sitrep]{torch_sitrep()}} shows the version of the driver, and that of the cuDNN which is really
+loaded.
+}
+\concept{gpu}

@@ -2,7 +2,6 @@
 % Please edit documentation in R/class-dataset.R
 \name{dataset}
 \alias{dataset}
-\alias{iterable_dataset}
 \title{Define a dataset}
 \usage{
 dataset(
@@ -13,59 +12,84 @@ dataset(
   active = NULL,
   parent_env = parent.frame()
 )
-
-iterable_dataset(
-  name,
-  inherit = IterableDataset,
-  ...,
-  private = NULL,
-  active = NULL,
-  parent_env = parent.frame()
-)
 }
 \arguments{
-\item{name}{A class name for the dataset, or \code{NULL}.}
+\item{name}{A class name for the datasets, or \code{NULL}.}
 
-\item{inherit}{A generator of the same kind to extend.}
+\item{inherit}{A generator from \code{dataset()}, whose methods and fields this class takes over. A
+method reaches the one that it replaces through \code{super}.}
 
-\item{...}{Named methods and fields.}
+\item{...}{The methods and fields of the class, each with a name. A method reaches the object as
+\code{self}.}
 
-\item{private, active}{Named lists of private members and of active bindings, as in
-\code{\link[R6:R6Class]{R6::R6Class()}}.}
+\item{private}{A named list of methods and fields that only the methods can reach, through
+\code{private}.}
 
-\item{parent_env}{The environment in which the methods look up variables.}
+\item{active}{A named list of functions. Each is called when the field of its name is read or
+assigned.}
+
+\item{parent_env}{The environment in which the methods look for other variables.}
 }
 \value{
-A function with the arguments of the \code{initialize} method, which makes a dataset.
+A generator: a function that takes the arguments of \code{initialize} and returns a dataset.
 }
 \description{
-A dataset gives a \code{\link[=dataloader]{dataloader()}} its items. An item is a tensor, an R vector or array, or a list
-of those.
-}
-\details{
-A \code{dataset()} is read by position. It defines \code{.length()} and one or both of \code{.getitem(i)}, which
-returns item \code{i}, and \code{.getbatch(indices)}, which returns several items as one batch and is
-usually much faster. \code{ds[i]} and loaders use \code{.getbatch()} if there is one; \code{ds[[i]]} uses
-\code{.getitem()}. \code{state_dict()} and \code{load_state_dict()} read and assign the fields that are tensors.
+A dataset tells a \code{\link[=dataloader]{dataloader()}} how to get the items of your data. An item is one observation.
+It is a tensor, an R vector or array, or a list of these, such as \code{list(x = , y = )}.
 
-An \code{iterable_dataset()} is read in order. Its \code{.iter()} returns a function that gives the next
-item at each call and \code{\link[coro:iterator]{coro::exhausted()}} after the last. Its \code{.length()} is \code{NA} unless defined.
-A \code{.length()} of \code{NA} or \code{NULL} means that the length is unknown.
+\code{dataset()} defines a class of datasets whose items are read by position. It returns a generator.
+Call the generator to make a dataset.
 }
+\section{The methods to write}{
+
+\itemize{
+\item \code{initialize(...)} takes the generator's arguments, and stores what the other methods need in
+\code{self}.
+\item \code{.length()} returns the number of items. \code{NA} or \code{NULL} means that it is not known.
+\item \code{.getitem(i)} returns item \code{i}. Positions count from 1.
+\item \code{.getbatch(indices)} returns the items at several positions, already joined as one batch. This
+is usually much faster than one call for each item.
+}
+
+Write \code{.getitem()}, \code{.getbatch()} or both. A loader uses \code{.getbatch()} if there is one.
+}
+
+\section{Using a dataset}{
+
+\itemize{
+\item \code{length(ds)} calls \code{.length()}.
+\item \code{ds[i]} calls \code{.getbatch()} if there is one, and otherwise \code{.getitem()}.
+\item \code{ds[[i]]} always calls \code{.getitem()}.
+\item \code{ds$state_dict()} gives a named list of the fields that are tensors. \code{ds$load_state_dict()}
+assigns copies of the tensors in such a list to the fields.
+}
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cars_dataset <- dataset(
   "cars_dataset",
-  initialize = function(cars) self$cars <- cars,
-  .getitem = function(i) list(x = self$cars$speed[i], y = self$cars$dist[i]),
-  .length = function() nrow(self$cars)
+  initialize = function(table) self$table <- table,
+  .getitem = function(i) list(x = self$table$speed[i], y = self$table$dist[i]),
+  .length = function() nrow(self$table)
 )
-cars_dataset(cars)[3]
+ds <- cars_dataset(cars)
+length(ds)
+ds[3]
 
-countdown <- iterable_dataset("countdown", .iter = function() coro::as_iterator(5:1))
-coro::collect(dataloader(countdown(), batch_size = 3))
+# A loader joins the items and makes tensors of them
+coro::collect(dataloader(ds, batch_size = 3), n = 1)
+
+# The same data, read a whole batch at a time
+faster_dataset <- dataset(
+  inherit = cars_dataset,
+  .getbatch = function(indices) as.list(self$table[indices, ])
+)
+faster_dataset(cars)[1:3]
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=tensor_dataset]{tensor_dataset()}} for data that is already in tensors.
+\code{\link[=tensor_dataset]{tensor_dataset()}} for data that is already in tensors, \code{\link[=iterable_dataset]{iterable_dataset()}} for a
+stream, and \code{vignette("data", package = "torch")}.
 }
+\concept{data}

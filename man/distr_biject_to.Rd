@@ -3,42 +3,61 @@
 \name{distr_biject_to}
 \alias{distr_biject_to}
 \alias{distr_transform_to}
-\title{From real numbers onto a constraint}
+\title{Map real numbers onto a constraint}
 \usage{
 distr_biject_to(constraint)
 
 distr_transform_to(constraint)
 }
 \arguments{
-\item{constraint}{A \link[=distr_constraint]{constraint}.}
+\item{constraint}{A \link[=distr_constraint]{constraint}, such as the \code{support} of a distribution.}
 }
 \value{
-A transform.
+A transform. Call it like a function, with a tensor or R numbers, to get a floating
+tensor. Its \verb{$inv} is the inverse, and \code{\link[=distr_transform]{distr_transform()}} lists its other members.
 }
 \description{
-Both functions give a \link[=distr_transform]{transform} whose every result meets \code{constraint}. So a
-model can learn free numbers, and use them as scales, probabilities or covariances.
+An optimizer may move a parameter to any real number, but a scale must be positive and
+probabilities must sum to 1. So let the model learn free numbers, and transform them into valid
+ones. Both functions return a \link[=distr_transform]{transform} whose results always meet
+\code{constraint}.
+\itemize{
+\item \code{distr_transform_to()} keeps the shape of its input where it can. Use it for a parameter that
+an optimizer learns.
+\item \code{distr_biject_to()} is always one to one, so it has \code{log_abs_det_jacobian()}. Use it when you
+need a density on the scale of the free numbers. It may take fewer numbers than it returns.
 }
-\details{
-\code{distr_biject_to()} is one to one and has a Jacobian, as densities need. \code{distr_transform_to()}
-keeps the shape where it can, which suits an optimizer.\tabular{lll}{
-   Constraint \tab \code{distr_biject_to()} \tab \code{distr_transform_to()}, if it differs \cr
-   Real numbers, square matrices \tab The identity \tab  \cr
-   One bound \tab \code{exp()}, moved to the bound \tab  \cr
-   Two bounds \tab The sigmoid, stretched between them \tab  \cr
-   Simplex \tab \link[=distr_stick_breaking_transform]{Stick breaking} \tab The softmax \cr
-   Factors of correlations \tab \code{\link[=distr_corr_cholesky_transform]{distr_corr_cholesky_transform()}} \tab  \cr
-   Triangular or symmetric \tab From a vector of the lower triangle \tab  \cr
-   Cholesky factors \tab The same, with \code{exp()} of the diagonal \tab From a square matrix \cr
-   Positive (semi)definite \tab That factor times its transpose \tab From a square matrix \cr
+}
+\section{The transforms}{
+\tabular{lll}{
+   Constraint \tab \code{distr_biject_to()} \tab \code{distr_transform_to()} \cr
+   Real numbers, square matrices \tab \code{x} \tab The same \cr
+   A lower bound \tab \code{lower_bound + exp(x)} \tab The same \cr
+   An upper bound \tab \code{upper_bound - exp(x)} \tab The same \cr
+   Two bounds \tab \code{plogis(x)}, stretched between them \tab The same \cr
+   Simplex \tab \code{\link[=distr_stick_breaking_transform]{distr_stick_breaking_transform()}} \tab \code{\link[=distr_softmax_transform]{distr_softmax_transform()}} \cr
+   Factors of correlations \tab \code{\link[=distr_corr_cholesky_transform]{distr_corr_cholesky_transform()}} \tab The same \cr
+   Triangular or symmetric \tab A vector fills the lower triangle, row by row \tab The same \cr
+   Cholesky factors \tab That, with \code{exp()} of its diagonal \tab \code{\link[=distr_lower_cholesky_transform]{distr_lower_cholesky_transform()}} \cr
+   Positive (semi)definite \tab That times its transpose \tab \code{\link[=distr_positive_definite_transform]{distr_positive_definite_transform()}} \cr
 }
 
 
 A combination of constraints gets the same combination of transforms. A discrete constraint has
-none. The Jacobian of a triangular or symmetric matrix is that of its lower triangle.
+no transform, so it is an error. For a triangular or symmetric matrix, the Jacobian is that of
+the elements in its lower triangle.
 }
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# Three free numbers become three probabilities
+to_probs <- distr_transform_to(distr_constraint_simplex())
+to_probs(c(0, 0, log(2)))
+
+# The one-to-one transform needs only two
+distr_biject_to(distr_constraint_simplex())(c(0, 0))
+
+# The log density of a beta prior, on the scale of the free numbers
 prior <- distr_beta(2, 5)
 onto <- distr_biject_to(prior$support)
 free <- torch_tensor(c(-3, 0, 3))
@@ -46,32 +65,6 @@ prior$log_prob(onto(free)) + onto$log_abs_det_jacobian(free)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_constraint]{distr_constraint()}}, \code{\link[=distr_transform]{distr_transform()}}
 }
-\concept{distributions}
+\concept{constraints and bijections}

@@ -20,63 +20,52 @@ distr_negative_binomial(
 )
 }
 \arguments{
-\item{total_count}{The number of trials, which is whole, or of failures, which need not be.}
+\item{total_count}{For the binomial, the number of trials, which must be whole. For the negative
+binomial, the number of failures, which need not be. A tensor or R numbers.}
 
-\item{probs, logits}{The probability or the log odds of a success.}
+\item{probs, logits}{Give exactly one, as a tensor or R numbers. \code{probs} is the probability of a
+success, and \code{logits} is its log odds, \code{qlogis(probs)}. The result has both as fields.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A distribution, with the methods and fields that \link{Distribution} lists. Its \code{batch_shape}
+is the shape of the parameters after broadcasting, where a single R number has shape 1.
+\verb{$sample(n)} gives a tensor of shape \code{c(n, batch_shape)}, in the dtype of the parameters.
 }
 \description{
+Both count the successes in independent trials, each of which succeeds with the probability
+\code{probs}.
 \itemize{
-\item \code{distr_binomial()} counts the successes in \code{total_count} trials, as \code{\link[stats:Binomial]{stats::dbinom()}} does.
-\item \code{distr_negative_binomial()} counts the successes before \code{total_count} failures, as in PyTorch.
-It is \code{\link[stats:NegBinomial]{stats::dnbinom()}} with \code{size = total_count} and \strong{\code{prob = 1 - probs}}. For a mean \code{mu},
-give \code{logits = log(mu) - log(total_count)}.
+\item \code{distr_binomial()} runs \code{total_count} trials. The probability of \code{x} successes is
+\code{dbinom(x, size = total_count, prob = probs)}.
+\item \code{distr_negative_binomial()} runs trials until \code{total_count} of them have failed. The
+probability of \code{x} successes is \code{dnbinom(x, size = total_count, prob = 1 - probs)}. \strong{Note the
+\code{1 - probs}}: base R counts the failures, where this counts the successes as PyTorch does.
 }
-}
-\details{
-Both take either \code{probs} or \code{logits}, have both as fields, and draw in their dtype. float32 holds
-counts exactly up to 2^24.
+
+For a negative binomial with the mean \code{mu}, as in \code{dnbinom(x, size, mu = mu)}, give
+\code{total_count = size} and \code{logits = log(mu) - log(size)}.
+
+The draws are whole numbers in a floating dtype. float32 holds counts exactly up to \code{2^24}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_binomial(10, probs = 0.3)$sample(4)
-overdispersed <- distr_negative_binomial(2, logits = log(5) - log(2))
-overdispersed$mean
-overdispersed$log_prob(0:3)
+heads <- distr_binomial(total_count = 10, probs = 0.3)
+heads$sample(4)
+heads$log_prob(3)
+dbinom(3, 10, 0.3, log = TRUE)
+
+# Counts with a mean of 5, and more variance than a Poisson has
+counts <- distr_negative_binomial(2, logits = log(5) - log(2))
+counts$mean
+counts$variance
+counts$log_prob(0:2)
+dnbinom(0:2, size = 2, mu = 5, log = TRUE)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_bernoulli]{distr_bernoulli()}}, \code{\link[=distr_geometric]{distr_geometric()}}, \code{\link[=distr_poisson]{distr_poisson()}}, \code{\link[=distr_multinomial]{distr_multinomial()}}
 }
 \concept{distributions}

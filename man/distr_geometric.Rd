@@ -7,50 +7,31 @@
 distr_geometric(probs = NULL, logits = NULL, validate_args = NULL)
 }
 \arguments{
-\item{probs, logits}{The probability or the log odds of a success.}
+\item{probs, logits}{Give exactly one, as a tensor or R numbers. \code{probs} is the probability of a
+success, and \code{logits} is its log odds, \code{qlogis(probs)}. The result has both as fields.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A distribution, with the methods and fields that \link{Distribution} lists. Its \code{batch_shape}
+is the shape of the parameters after broadcasting, where a single R number has shape 1.
+\verb{$sample(n)} gives a tensor of shape \code{c(n, batch_shape)}, in the dtype of the parameters.
 }
 \description{
-The number of failures before the first success, as in \code{\link[stats:Geometric]{stats::dgeom()}}. It takes either \code{probs}
-or \code{logits}, has both as fields, and draws in their dtype.
+\code{distr_geometric()} counts the failures before the first success, so its draws start at 0. The
+probability of \code{x} failures is \code{dgeom(x, prob = probs)}, which is \code{(1 - probs)^x * probs}. The
+draws are whole numbers in a floating dtype.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_geometric(probs = 0.25)$log_prob(0:2)
+misses <- distr_geometric(probs = 0.25)
+misses$mean
+exp(misses$log_prob(0:2))
+dgeom(0:2, 0.25)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_negative_binomial]{distr_negative_binomial()}}, \code{\link[=distr_exponential]{distr_exponential()}}
 }
 \concept{distributions}

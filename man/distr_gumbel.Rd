@@ -13,59 +13,49 @@ distr_pareto(scale, alpha, validate_args = NULL)
 distr_weibull(scale, concentration, validate_args = NULL)
 }
 \arguments{
-\item{loc, scale}{The location and the scale.}
+\item{loc}{The most likely value of the Gumbel distribution, as a tensor or R numbers.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{scale}{A positive number by which the distribution is stretched. For the Pareto, it is also
+the smallest possible value.}
 
-\item{alpha, concentration}{The shape.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
+
+\item{alpha}{The Pareto's shape, which is positive. A smaller one gives a heavier tail.}
+
+\item{concentration}{The Weibull's shape, which is positive. With 1, the distribution is
+exponential.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A distribution, with the methods and fields that \link{Distribution} lists. Its \code{batch_shape}
+is the shape of the parameters after broadcasting, where a single R number has shape 1.
+\verb{$sample(n)} gives a tensor of shape \code{c(n, batch_shape)}, in the dtype of the parameters.
 }
 \description{
+These distributions describe extremes, such as the highest flood or the time to a failure.
 \itemize{
-\item \code{distr_gumbel()}: the law of maxima, with \code{cdf(x) = exp(-exp(-(x - loc) / scale))}.
-\item \code{distr_pareto()}: the numbers from \code{scale} on, with \code{cdf(x) = 1 - (scale / x)^alpha}. Its
-\code{mean} is infinite up to an \code{alpha} of 1, and its \code{variance} up to 2.
-\item \code{distr_weibull()}: the law of \code{\link[stats:Weibull]{stats::dweibull()}}, whose \code{shape} is \code{concentration}. \strong{The
-scale comes first here.}
+\item \code{distr_gumbel()} describes the largest of many values. Its distribution function is
+\code{exp(-exp(-(x - loc) / scale))}.
+\item \code{distr_pareto()} draws numbers of at least \code{scale}, with a heavy tail. Its distribution
+function is \code{1 - (scale / x)^alpha}. Its \code{mean} is \code{Inf} when \code{alpha <= 1}, and its \code{variance}
+is \code{Inf} when \code{alpha <= 2}.
+\item \code{distr_weibull()} has the density \code{dweibull(x, shape = concentration, scale = scale)}.
+\strong{The scale comes first here}, while base R puts the shape first.
 }
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_gumbel(0, 1)$mean
-distr_pareto(scale = 1, alpha = 3)$icdf(0.99)
+# The level that the yearly maximum passes once in a hundred years
+distr_gumbel(loc = 3, scale = 0.5)$icdf(0.99)
+
+# 1 - (1 / 2)^3
+distr_pareto(scale = 1, alpha = 3)$cdf(2)
+
 distr_weibull(scale = 10, concentration = 1.5)$cdf(c(5, 20))
+pweibull(c(5, 20), shape = 1.5, scale = 10)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_exponential]{distr_exponential()}}, \code{\link[=distr_log_normal]{distr_log_normal()}}
 }
 \concept{distributions}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/distr-independent.R
 \name{distr_independent}
 \alias{distr_independent}
-\title{Independent laws as one}
+\title{Treat independent variables as one event}
 \usage{
 distr_independent(
   base_distribution,
@@ -13,53 +13,37 @@ distr_independent(
 \arguments{
 \item{base_distribution}{A \link[=Distribution]{distribution}. It is kept in the field \code{base_dist}.}
 
-\item{reinterpreted_batch_ndims}{How many dimensions move from the batch to the event.}
+\item{reinterpreted_batch_ndims}{How many dimensions move from the end of the batch to the event.
+This is a count, not the position of a dimension.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} with a shorter \code{batch_shape} and a longer \code{event_shape}.
+Its draws have the same shape and dtype as those of \code{base_distribution}.
 }
 \description{
-Takes the last dimensions of a distribution's batch as one event. \code{log_prob()} and \code{entropy()}
-then sum over them. A normal distribution so becomes a multivariate one with a diagonal
-covariance.
+\code{distr_independent()} moves the last dimensions of a distribution's batch into its event. The
+draws stay the same. But \code{log_prob()} and \code{entropy()} now sum over those dimensions, so they give
+one number for a whole row or image, and not one for each element.
+
+For example, it turns a batch of normal distributions into one multivariate normal with no
+correlations.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-rows <- distr_independent(distr_normal(torch_zeros(2, 3), 1), 1)
+cells <- distr_bernoulli(probs = torch_full(c(2, 3), 0.5))
+x <- cells$sample()
+exp(cells$log_prob(x))
+
+# The probability of each whole row is 0.5^3
+rows <- distr_independent(cells, 1)
 rows
-rows$log_prob(torch_zeros(3))
+exp(rows$log_prob(x))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\link{Distribution} for batches and events.
 }
 \concept{distributions}

@@ -10,82 +10,83 @@ distr_kl_divergence(p, q)
 distr_register_kl(type_p, type_q, fn)
 }
 \arguments{
-\item{p, q}{\link[=Distribution]{Distributions} with the same event shape, whose batch shapes broadcast.}
+\item{p, q}{Two \link[=Distribution]{distributions} with the same \code{event_shape}. Their batches are
+broadcast against each other.}
 
-\item{type_p, type_q}{Families, such as \code{distr_normal} without brackets.}
+\item{type_p, type_q}{The families of \code{p} and \code{q}, such as \code{distr_normal} without brackets.}
 
-\item{fn}{A function of \code{p} and \code{q} that gives the divergence, or \code{NULL} to forget it.}
+\item{fn}{A function that takes \code{p} and \code{q}, and returns their divergence as a tensor. \code{NULL}
+removes the function that was registered for the pair.}
 }
 \value{
-A tensor with the common batch shape, in nats. \code{distr_register_kl()} gives the function
-that was registered before or \code{NULL}, invisibly.
+\code{distr_kl_divergence()} returns a tensor with the shape of the broadcast batches, in the
+dtype of the parameters. Its unit is the nat, as it uses natural logs.
+
+\code{distr_register_kl()} invisibly returns the function that was registered before, or \code{NULL}.
 }
 \description{
-The mean of \code{p$log_prob(x) - q$log_prob(x)} over draws \code{x} from \code{p}, in closed form and with
-gradients by the parameters of both. It is \code{Inf} where \code{p} can draw what \code{q} cannot.
+\code{distr_kl_divergence()} measures how far the distribution \code{p} is from \code{q}. It is the mean of
+\code{p$log_prob(x) - q$log_prob(x)} over draws \code{x} from \code{p}. It is 0 when the two are the same, and
+\code{Inf} when \code{p} can draw values that \code{q} cannot. The order of \code{p} and \code{q} matters.
+
+It uses an exact formula, not random draws, and has gradients with respect to the parameters of
+both. For a pair with no formula, it raises an error of class \code{not_implemented_error}. You can
+then estimate the mean from draws, or supply a formula.
+
+\code{distr_register_kl()} supplies the formula for a pair of families. That lasts until R ends, so a
+package should call it in \code{.onLoad()}. A family that has no formula of its own uses that of the
+family from which it inherits.
 }
-\details{
-It is known for:
+\section{Pairs with a formula}{
+
+Two distributions of the same family have one, with these exceptions:
 \itemize{
-\item two distributions of one family, other than Student's t, F, Kumaraswamy, von Mises, LKJ,
-multinomial, relaxed and mixed ones. Negative binomials need the same \code{total_count}, and for
-binomials that of \code{q} must not be the larger;
-\item a normal, half-normal, exponential, gamma, chi-squared, beta, uniform, Pareto or continuous
-Bernoulli \code{q}, with any of those as \code{p}, or a Laplace, log-normal, Gumbel, Weibull or inverse
-gamma. A continuous Bernoulli \code{p} has no formula with a gamma or beta \code{q};
-\item a Gumbel \code{q} with a normal, exponential, gamma or uniform \code{p};
-\item a normal \code{p} with a Laplace \code{q}; a Bernoulli with a Poisson, either way; a Poisson \code{p} with a
-binomial \code{q}; and a multivariate normal with one of low rank, either way;
-\item two from \code{\link[=distr_independent]{distr_independent()}}, or two after the same bijections, if it is known for their
-bases;
-\item two of one \link[=distr_exponential_family]{exponential family} of your own.
+\item Student's t, F, Kumaraswamy, von Mises, LKJ, multinomial, relaxed and mixture distributions
+have none.
+\item Two negative binomials need the same \code{total_count}.
+\item For two binomials, the \code{total_count} of \code{q} must not be larger than that of \code{p}.
+\item Two from \code{\link[=distr_independent]{distr_independent()}} need a formula for their bases. Two transformed distributions
+need that too, and the same one-to-one transforms.
+\item A family of your own has one only if it comes from \code{\link[=distr_exponential_family]{distr_exponential_family()}}.
 }
 
-Another pair is a \code{not_implemented_error}. Estimate its divergence from draws, or give its
-formula to \code{distr_register_kl()}. That lasts for the session, so a package calls it in
-\code{.onLoad()}. A family uses the formulas of those that it inherits from, unless it has its own.
+Nine families can be paired with each other: the normal, half-normal, exponential, gamma,
+chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
+Bernoulli \code{p} with a gamma, chi-squared or beta \code{q}. These pairs have a formula too:\tabular{ll}{
+   \code{p} \tab \code{q} \cr
+   Laplace, log-normal, Gumbel, Weibull or inverse gamma \tab Any of the nine \cr
+   Normal, exponential, gamma, chi-squared or uniform \tab Gumbel \cr
+   Normal \tab Laplace \cr
+   Bernoulli \tab Poisson \cr
+   Poisson \tab Bernoulli or binomial \cr
+   Multivariate normal, full or of low rank \tab Multivariate normal, full or of low rank \cr
 }
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The first of these two equals the prior
 posterior <- distr_normal(loc = c(0, 1), scale = c(1, 0.5))
-distr_kl_divergence(posterior, distr_normal(0, 1))
+prior <- distr_normal(0, 1)
+distr_kl_divergence(posterior, prior)
 
+# A pair with no formula: estimate it from draws
+p <- distr_exponential(1)
+q <- distr_log_normal(0, 1)
+x <- p$sample(10000)
+mean(p$log_prob(x) - q$log_prob(x))
+
+# Or supply the formula
 distr_register_kl(distr_exponential, distr_log_normal, function(p, q) {
   mean_log <- digamma(1) - log(p$rate)
   spread <- (pi^2 / 6 + (mean_log - q$loc)^2) / q$scale^2
   spread / 2 + mean_log + log(q$scale) + log(2 * pi) / 2 - p$entropy()
 })
-distr_kl_divergence(distr_exponential(1), distr_log_normal(0, 1))
+distr_kl_divergence(p, q)
 distr_register_kl(distr_exponential, distr_log_normal, NULL)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=nnf_kl_div]{nnf_kl_div()}} for tensors of probabilities.
 }
 \concept{distributions}

@@ -12,56 +12,43 @@ distr_low_rank_multivariate_normal(
 )
 }
 \arguments{
-\item{loc}{The mean, of shape \verb{(..., n)}.}
+\item{loc}{The mean, as a tensor or R numbers of shape \verb{(..., k)}. Any dimensions in front form
+the batch.}
 
-\item{cov_factor}{The loadings, of shape \verb{(..., n, rank)}.}
+\item{cov_factor}{The loadings, of shape \verb{(..., k, rank)}. There is a row for each variable, and
+a column for each factor.}
 
-\item{cov_diag}{Each variable's own variance, of shape \verb{(..., n)}.}
+\item{cov_diag}{The variance that each variable has apart from the factors, of shape \verb{(..., k)}.
+It is positive.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} whose \code{event_shape} is \code{k}. \verb{$sample(n)} gives a tensor of
+shape \verb{(n, ..., k)}, in the dtype of the parameters. \verb{$log_prob()} gives one number for each
+vector.
 }
 \description{
-The covariance is \code{cov_factor \%*\% t(cov_factor) + diag(cov_diag)}, as in factor analysis. Draws,
-densities and divergences never form that matrix, so their cost grows in step with \code{n}. It also
-has the fields \code{covariance_matrix}, \code{precision_matrix} and \code{scale_tril}.
+\code{distr_low_rank_multivariate_normal()} draws vectors of \code{k} normal variables whose correlations
+come from a few shared factors, as in factor analysis. Its covariance matrix is
+\code{cov_factor \%*\% t(cov_factor) + diag(cov_diag)}.
+
+Draws, densities and divergences never form that matrix. So their cost grows only in proportion
+to \code{k}. If you need a full matrix, read the field \code{covariance_matrix}, \code{precision_matrix} or
+\code{scale_tril}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-one_factor <- distr_low_rank_multivariate_normal(c(0, 0, 0), cbind(1:3), c(1, 1, 1))
-one_factor$covariance_matrix
+# Three variables that share one factor
+scores <- distr_low_rank_multivariate_normal(
+  loc = c(0, 0, 0), cov_factor = cbind(c(1, 2, 3)), cov_diag = c(1, 1, 1)
+)
+scores$covariance_matrix
+scores$sample(2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}}
 }
 \concept{distributions}

@@ -11,18 +11,26 @@ distr_mixture_same_family(
 )
 }
 \arguments{
-\item{mixture_distribution}{A \code{\link[=distr_categorical]{distr_categorical()}} with one category for each component.}
+\item{mixture_distribution}{A \code{\link[=distr_categorical]{distr_categorical()}} with one category for each component. Its
+probabilities are the weights.}
 
-\item{component_distribution}{A distribution whose last batch dimension lists the components.}
+\item{component_distribution}{A \link[=Distribution]{distribution} that holds the components along the
+last dimension of its batch.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} with the \code{event_shape} and the dtype of the components.
+Its \code{batch_shape} is theirs without the last dimension, broadcast against that of the weights.
 }
 \description{
-A draw picks a component by \code{mixture_distribution}, and then draws from that component.
+\code{distr_mixture_same_family()} mixes several distributions, its components. A draw first picks a
+component at random, and then draws from that component.
+
+The density is the weighted sum of the components' densities. For normal components, it is
+\code{sum(probs * dnorm(x, loc, scale))}. \code{log_prob()} has gradients with respect to both the weights
+and the components' parameters. There is no \code{rsample()}, because the pick is discrete.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -31,36 +39,13 @@ two_peaks <- distr_mixture_same_family(
   distr_normal(loc = c(-5, 5), scale = 1)
 )
 two_peaks$sample(5)
+two_peaks$mean
+
+# The left peak holds 30\% of the draws
 two_peaks$cdf(0)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_independent]{distr_independent()}} for components that draw vectors.
 }
 \concept{distributions}

@@ -13,58 +13,45 @@ distr_multivariate_normal(
 )
 }
 \arguments{
-\item{loc}{The mean, of shape \verb{(..., n)}.}
+\item{loc}{The mean, as a tensor or R numbers of shape \verb{(..., k)}. Any dimensions in front form
+the batch, and are broadcast against those of the matrix.}
 
-\item{covariance_matrix, precision_matrix}{The covariance or its inverse: symmetric and positive
-definite, of shape \verb{(..., n, n)}.}
+\item{covariance_matrix, precision_matrix}{The covariance matrix, or its inverse. It must be
+symmetric and positive definite, of shape \verb{(..., k, k)}.}
 
-\item{scale_tril}{The lower triangular matrix \code{L}, with a positive diagonal, for which the
-covariance is \code{L \%*\% t(L)}.}
+\item{scale_tril}{A lower triangular matrix \code{L} with a positive diagonal, for which the
+covariance is \code{L \%*\% t(L)}. In base R, that is \code{t(chol(S))}.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} whose \code{event_shape} is \code{k}. \verb{$sample(n)} gives a tensor of
+shape \verb{(n, ..., k)}, in the dtype of the parameters. \verb{$log_prob()} gives one number for each
+vector.
 }
 \description{
-Give the spread as exactly one of the three matrices; the distribution has all three as fields.
-\code{scale_tril} is the fastest, since the other two are factored at each call.
+\code{distr_multivariate_normal()} draws vectors of \code{k} normal variables that may be correlated. With
+the covariance matrix \code{S}, its density is
+\code{exp(-mahalanobis(x, loc, S) / 2) / sqrt(det(2 * pi * S))}.
+
+Give exactly one of \code{covariance_matrix}, \code{precision_matrix} and \code{scale_tril}. The result has all
+three as fields. \code{scale_tril} is the fastest, because the other two are factored at each call.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-pair <- distr_multivariate_normal(c(0, 5), rbind(c(1, 0.9), c(0.9, 1)))
+covariance <- rbind(c(1, 0.9), c(0.9, 1))
+pair <- distr_multivariate_normal(loc = c(0, 5), covariance_matrix = covariance)
 pair$sample(3)
-pair$log_prob(c(0, 5))
+
+# The two variables are more likely to rise together than to move apart
+pair$log_prob(rbind(c(1, 6), c(1, 4)))
+
+pair$scale_tril
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_independent]{distr_independent()}} for uncorrelated variables, and
+\code{\link[=distr_low_rank_multivariate_normal]{distr_low_rank_multivariate_normal()}} for very many.
 }
 \concept{distributions}

@@ -22,59 +22,52 @@ distr_multinomial(
 )
 }
 \arguments{
-\item{probs, logits}{The categories' weights, which need not sum to 1, or their logs. Give one.}
+\item{probs, logits}{Give exactly one, as a tensor or R numbers of shape \verb{(..., k)}. \code{probs} holds
+a weight of at least 0 for each of \code{k} categories. The weights need not sum to 1. \code{logits}
+holds their logs, such as the raw output of a classifier. Any dimensions in front form the
+batch. The result has both as fields, scaled so that the probabilities sum to 1.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 
-\item{total_count}{The number of trials: one whole number for the batch.}
+\item{total_count}{The number of trials. It is one whole R number, which the whole batch shares.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} whose \code{event_shape} is \code{k}. \verb{$sample(n)} gives a tensor of
+shape \verb{(n, ..., k)}, in the floating dtype of the parameter. \verb{$log_prob()} gives one number for
+each vector.
 }
 \description{
-These draw vectors with one number for each category, in the dtype of their parameter.
+These draw vectors with one number for each category.
 \itemize{
-\item \code{distr_one_hot_categorical()} draws a 1 for the chosen category, and 0 for the others.
-\item \code{distr_one_hot_categorical_straight_through()} also has \code{rsample()}, whose draws have the
-gradient of \code{probs}. That estimate is biased.
-\item \code{distr_multinomial()} counts how often each category is chosen in \code{total_count} trials. As
-\code{\link[stats:Multinom]{stats::dmultinom()}} does, \code{log_prob()} takes the number of trials from the sum of \code{value}.
+\item \code{distr_one_hot_categorical()} picks a category as \code{\link[=distr_categorical]{distr_categorical()}} does. The draw has a 1
+in that position, and 0 in the others.
+\item \code{distr_one_hot_categorical_straight_through()} draws the same vectors, and also has
+\code{rsample()}. In the backward pass, such a draw is treated as if it were the vector of
+probabilities. That lets gradients through a discrete choice, though they are biased.
+\item \code{distr_multinomial()} picks \code{total_count} times, and counts how often each category came up.
+The probability of the counts \code{x} is \code{dmultinom(x, prob = probs)}. As there, \code{log_prob()} takes
+the number of trials from the sum of the counts.
 }
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_one_hot_categorical(probs = c(0.2, 0.3, 0.5))$sample(2)
-distr_multinomial(10, probs = c(0.2, 0.3, 0.5))$log_prob(c(2, 3, 5))
+probs <- c(0.2, 0.3, 0.5)
+distr_one_hot_categorical(probs = probs)$sample(2)
+
+votes <- distr_multinomial(10, probs = probs)
+votes$sample(2)
+votes$log_prob(c(2, 3, 5))
+dmultinom(c(2, 3, 5), prob = probs, log = TRUE)
+
+# A hard choice, whose gradient favours the category with the largest reward
+logits <- torch_zeros(3, requires_grad = TRUE)
+choice <- distr_one_hot_categorical_straight_through(logits = logits)$rsample()
+sum(choice * torch_tensor(c(0, 0, 9)))$backward()
+logits$grad
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_categorical]{distr_categorical()}}, and \code{\link[=distr_relaxed_one_hot_categorical]{distr_relaxed_one_hot_categorical()}} for soft choices.
 }
 \concept{distributions}

@@ -36,67 +36,60 @@ distr_exp_relaxed_categorical(
 )
 }
 \arguments{
-\item{temperature}{A positive number, or one for each law of the batch.}
+\item{temperature}{A positive number, or one for each distribution in the batch. The lower it is,
+the nearer the draws are to 0 and 1.}
 
-\item{probs}{The probability of a 1, or the categories' weights, which need not sum to 1.}
+\item{probs, logits}{Give exactly one, as a tensor or R numbers. For the Bernoulli forms, they are
+the probability of a 1 and its log odds. For the categorical forms, they are the weights of \code{k}
+categories and their logs, of shape \verb{(..., k)}.}
 
-\item{logits}{The log odds of a 1, or the logs of the categories' weights.}
-
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} whose draws have the dtype of the parameters.
+\verb{$sample(n)} has the shape \code{c(n, batch_shape)} for the Bernoulli forms, and
+\code{c(n, batch_shape, k)} for the categorical ones.
 }
 \description{
-Smooth stand-ins for discrete draws, through which gradients can flow. They are also known as
-concrete or Gumbel-softmax distributions. The lower the \code{temperature}, the nearer a draw is to 0
-or 1.
+Gradients cannot flow through a draw that is exactly 0 or 1. These distributions draw numbers
+near 0 and 1 instead, so they have \code{rsample()}. They are also known as concrete or Gumbel-softmax
+distributions.
 \itemize{
-\item \code{distr_relaxed_bernoulli()} draws numbers between 0 and 1, and
-\code{distr_logit_relaxed_bernoulli()} their log odds.
-\item \code{distr_relaxed_one_hot_categorical()} draws shares that sum to 1, and
-\code{distr_exp_relaxed_categorical()} their logs.
+\item \code{distr_relaxed_bernoulli()} draws a number between 0 and 1. It is
+\code{plogis((logits + noise) / temperature)}, where the noise is standard logistic, as from
+\code{rlogis()}.
+\item \code{distr_logit_relaxed_bernoulli()} draws the log odds of that number.
+\item \code{distr_relaxed_one_hot_categorical()} draws a vector of shares that sum to 1. It is the softmax
+of \code{(logits + noise) / temperature}, where the noise has a standard Gumbel distribution.
+\item \code{distr_exp_relaxed_categorical()} draws the logs of those shares.
 }
-}
-\details{
-At a low temperature a draw is rounded to 0 or 1, and its density is then far off. Work with the
-log odds or the logs there.
+
+At a low temperature, a draw can be so near to 0 or 1 that rounding makes its \code{log_prob()} far
+off. Work with the log odds or the logs there.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+distr_relaxed_bernoulli(temperature = 0.2, probs = 0.3)$sample(4)
+
+# The same kind of draw, scored on the scale of the log odds
+gate <- distr_logit_relaxed_bernoulli(temperature = 0.2, probs = 0.3)
+log_odds <- gate$sample(2)
+gate$log_prob(log_odds)
+
+# A soft choice among three, with a gradient
 logits <- torch_tensor(c(0, 1, 2), requires_grad = TRUE)
-distr_relaxed_one_hot_categorical(temperature = 0.5, logits = logits)$rsample()
-distr_relaxed_bernoulli(temperature = 0.1, probs = 0.3)$sample(4)
+choice <- distr_relaxed_one_hot_categorical(temperature = 0.5, logits = logits)$rsample()
+choice
+choice[3]$backward()
+logits$grad
+
+log_shares <- distr_exp_relaxed_categorical(temperature = 0.5, logits = logits)$sample()
+sum(exp(log_shares))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_one_hot_categorical_straight_through]{distr_one_hot_categorical_straight_through()}} for hard choices, and
+\code{\link[=nnf_gumbel_softmax]{nnf_gumbel_softmax()}}.
 }
 \concept{distributions}

@@ -14,67 +14,55 @@ distr_transformed_distribution(
 distr_logistic_normal(loc, scale, validate_args = NULL)
 }
 \arguments{
-\item{base_distribution}{A \link[=Distribution]{distribution}.}
+\item{base_distribution}{A \link[=Distribution]{distribution}. It is kept in the field \code{base_dist}.}
 
-\item{transforms}{A \link[=distr_transform]{transform}, or a list of them in the order of use.}
+\item{transforms}{A \link[=distr_transform]{transform}, or a list of them in the order in which they
+are applied. They are kept as a list in the field \code{transforms}.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 
-\item{loc, scale}{The mean and the standard deviation.}
+\item{loc, scale}{The means and the standard deviations of the normal draws, as tensors or R
+numbers that broadcast to the shape \verb{(..., k)}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution}. Its draws have the shape that the transforms give to
+those of the base, and a floating dtype. For \code{distr_logistic_normal()}, \verb{$sample(n)} has the
+shape \verb{(n, ..., k + 1)}.
 }
 \description{
-\code{distr_transformed_distribution()} is the law of a draw from \code{base_distribution} after
-\code{transforms}. It has the two as the fields \code{base_dist} and \code{transforms}.
-\itemize{
-\item \code{log_prob()} needs bijections, and takes in their Jacobians unless the base is discrete.
-\item \code{cdf()} and \code{icdf()} need monotone transforms of a continuous base.
-\item \code{support} follows the base's bounds through monotone transforms. After any other, it is that
-transform's \code{codomain}.
-}
+\code{distr_transformed_distribution()} makes a new distribution by passing the draws of another
+through \link[=distr_transform]{transforms}. For a transform \code{f}, the log density at \code{y} is
+\code{base$log_prob(x) - f$log_abs_det_jacobian(x)}, where \code{x} is \code{f$inv(y)}. The second term accounts
+for how \code{f} stretches space. It is left out if the base is discrete.
+
+\code{distr_logistic_normal()} is one such distribution. It passes \code{k} independent normal draws
+through \code{\link[=distr_stick_breaking_transform]{distr_stick_breaking_transform()}}, which gives \code{k + 1} shares that sum to 1.
 }
 \details{
-\code{distr_logistic_normal()} is a normal distribution after \code{\link[=distr_stick_breaking_transform]{distr_stick_breaking_transform()}}. From
-\code{n} numbers along the last dimension of its parameters, it draws \code{n + 1} shares that sum to 1.
+What the result can do depends on the transforms:
+\itemize{
+\item \code{log_prob()} needs transforms that are one to one.
+\item \code{cdf()} and \code{icdf()} need a continuous base, and transforms that only rise or only fall.
+\item Through such transforms, \code{support} follows the bounds of the base. After any other transform,
+it is that transform's \code{codomain}.
+}
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-stretched <- distr_transformed_distribution(distr_beta(2, 2), distr_affine_transform(10, 5))
-stretched$log_prob(c(9, 12.5))
-stretched$support$upper_bound
-distr_logistic_normal(c(0, 0), 1)$sample(2)
+# A beta distribution, stretched to lie between 10 and 15
+stretched <- distr_transformed_distribution(
+  distr_beta(2, 2), distr_affine_transform(loc = 10, scale = 5)
+)
+stretched$sample(3)
+exp(stretched$log_prob(c(9, 12.5)))
+dbeta(0.5, 2, 2) / 5
+
+# Two normal draws give three shares
+distr_logistic_normal(loc = c(0, 0), scale = 1)$sample(2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_exp_transform]{distr_exp_transform()}} and \code{\link[=distr_softmax_transform]{distr_softmax_transform()}} for the built-in transforms.
 }
 \concept{distributions}

@@ -7,53 +7,37 @@
 distr_von_mises(loc, concentration, validate_args = NULL)
 }
 \arguments{
-\item{loc}{The mean direction, in radians.}
+\item{loc}{The mean direction in radians, as a tensor or R numbers.}
 
-\item{concentration}{How closely the angles keep to it.}
+\item{concentration}{How closely the angles keep to \code{loc}. It is positive. Near 0, all directions
+are about equally likely.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A distribution, with the methods and fields that \link{Distribution} lists. Its \code{batch_shape}
+is the shape of the parameters after broadcasting, where a single R number has shape 1.
+\verb{$sample(n)} gives a tensor of shape \code{c(n, batch_shape)}, in the dtype of the parameters.
 }
 \description{
-The law of angles whose density is in proportion to \code{exp(concentration * cos(x - loc))}. Draws
-lie between \code{-pi} and \code{pi}, and \code{log_prob()} takes any angle. The \code{mean} and the \code{variance} are
-the circular ones, so the variance is between 0 and 1.
+\code{distr_von_mises()} is a bell-shaped distribution of angles, such as wind directions. With \code{k}
+for \code{concentration}, its density is \code{exp(k * cos(x - loc)) / (2 * pi * besselI(k, 0))}.
+
+Draws lie between \code{-pi} and \code{pi}, and \code{log_prob()} takes any angle. The \code{mean} is \code{loc}. The
+\code{variance} is the circular one, \code{1 - besselI(k, 1) / besselI(k, 0)}, which is between 0 and 1.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_von_mises(loc = pi, concentration = 4)$sample(3)
+# Angles near pi wrap around to -pi
+direction <- distr_von_mises(loc = pi, concentration = 4)
+direction$sample(5)
+
+# A full turn makes no difference
+direction$log_prob(c(3, 3 + 2 * pi))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_wishart}()}
+\code{\link[=distr_normal]{distr_normal()}}
 }
 \concept{distributions}

@@ -16,72 +16,58 @@ distr_wishart(
 distr_lkj_cholesky(dim, concentration = 1, validate_args = NULL)
 }
 \arguments{
-\item{df}{The degrees of freedom, above \code{n - 1}.}
+\item{df}{The degrees of freedom, as a tensor or R numbers. For \code{k} by \code{k} matrices, they must be
+above \code{k - 1}.}
 
-\item{covariance_matrix, precision_matrix}{The covariance or its inverse: symmetric and positive
-definite, of shape \verb{(..., n, n)}.}
+\item{covariance_matrix, precision_matrix}{The covariance matrix, or its inverse. It must be
+symmetric and positive definite, of shape \verb{(..., k, k)}.}
 
-\item{scale_tril}{The lower triangular matrix \code{L}, with a positive diagonal, for which the
+\item{scale_tril}{A lower triangular matrix \code{L} with a positive diagonal, for which the
 covariance is \code{L \%*\% t(L)}.}
 
-\item{validate_args}{\code{NULL} checks the parameters, \code{TRUE} also the values that methods are
-given, and \code{FALSE} neither. See \link{Distribution}.}
+\item{validate_args}{Which numbers are checked. With \code{NULL}, the parameters are. \code{TRUE} also
+checks the values that methods are given, and \code{FALSE} checks neither. See \link{Distribution}.}
 
-\item{dim}{The number of variables, from 2.}
+\item{dim}{The number of variables \code{k}, at least 2.}
 
-\item{concentration}{With 1, all correlation matrices are equally likely. More favours small
-correlations.}
+\item{concentration}{A positive number, or one for each distribution in the batch. With 1, all
+correlation matrices are equally likely. A larger one favours small correlations.}
 }
 \value{
-A distribution; \link{Distribution} lists its members.
+A \link[=Distribution]{distribution} whose \code{event_shape} is \code{c(k, k)}. \verb{$sample(n)} gives a
+tensor of shape \code{c(n, batch_shape, k, k)}, in the dtype of the parameters. So the draws lie
+along the first dimension, where \code{rWishart()} has them along the last. A single R number as
+\code{df} or \code{concentration} adds no batch dimension.
 }
 \description{
+These distributions draw matrices. They are common priors for covariances and correlations.
 \itemize{
-\item \code{distr_wishart()} draws positive definite matrices, as \code{\link[stats:rWishart]{stats::rWishart()}} does. Give its scale
-as exactly one of the three matrices; it has all three as fields. Where \code{df} is below the
-matrix's size, a draw may be singular after rounding, and its \code{log_prob()} is then \code{-Inf}.
-\item \code{distr_lkj_cholesky()} draws the lower Cholesky factor \code{L} of a correlation matrix. The density
-of that matrix, \code{L \%*\% t(L)}, is in proportion to its determinant to the power
-\code{concentration - 1}.
+\item \code{distr_wishart()} draws positive definite matrices, as \code{rWishart(n, df, Sigma)} does with
+\code{Sigma = covariance_matrix}. Their mean is \code{df * covariance_matrix}.
+\item \code{distr_lkj_cholesky()} draws the lower Cholesky factor \code{L} of a correlation matrix. The matrix
+itself is \code{R <- L \%*\% t(L)}, and its density is in proportion to \code{det(R)^(concentration - 1)}.
+\code{log_prob()} takes \code{L}, and gives the density of \code{L}.
 }
 }
 \details{
-A single R number as \code{df} or \code{concentration} gives no batch dimension.
+Give the Wishart exactly one of \code{covariance_matrix}, \code{precision_matrix} and \code{scale_tril}. The
+result has all three as fields.
+
+When \code{df} is less than the number of rows, a Wishart draw may be singular after rounding. Its
+\code{log_prob()} is then \code{-Inf}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-distr_wishart(5, covariance_matrix = diag(2))$mean
+scatter <- distr_wishart(df = 5, covariance_matrix = diag(2))
+scatter$mean
+scatter$sample()
+
+# A random correlation matrix, which has ones on its diagonal
 factor <- distr_lkj_cholesky(3, concentration = 2)$sample()
 factor$mm(factor$t())
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other distributions: 
-\code{\link{distr_bernoulli}()},
-\code{\link{distr_biject_to}()},
-\code{\link{distr_binomial}()},
-\code{\link{distr_cauchy}()},
-\code{\link{distr_compose_transform}()},
-\code{\link{distr_constraint}()},
-\code{\link{distr_distribution}()},
-\code{\link{distr_exp_transform}()},
-\code{\link{distr_geometric}()},
-\code{\link{distr_gumbel}()},
-\code{\link{distr_independent}()},
-\code{\link{distr_inverse_gamma}()},
-\code{\link{distr_kl_divergence}()},
-\code{\link{distr_kumaraswamy}()},
-\code{\link{distr_low_rank_multivariate_normal}()},
-\code{\link{distr_mixture_same_family}()},
-\code{\link{distr_multivariate_normal}()},
-\code{\link{distr_normal}()},
-\code{\link{distr_one_hot_categorical}()},
-\code{\link{distr_relaxed_bernoulli}()},
-\code{\link{distr_softmax_transform}()},
-\code{\link{distr_student_t}()},
-\code{\link{distr_transformed_distribution}()},
-\code{\link{distr_transform}()},
-\code{\link{distr_uniform}()},
-\code{\link{distr_von_mises}()}
+\code{\link[=distr_multivariate_normal]{distr_multivariate_normal()}}, \code{\link[=distr_corr_cholesky_transform]{distr_corr_cholesky_transform()}}
 }
 \concept{distributions}

@@ -10,39 +10,62 @@ enumerate(x, ...)
 \method{enumerate}{dataloader}(x, max_len = Inf, ...)
 }
 \arguments{
-\item{x}{A \code{\link[=dataloader]{dataloader()}}.}
+\item{x}{A loader from \code{\link[=dataloader]{dataloader()}}.}
 
 \item{...}{Arguments for methods.}
 
-\item{max_len}{The most batches to take. Give it for a dataset or sampler that never ends.}
+\item{max_len}{The largest number of batches to take. Give it for a dataset or a sampler that
+never ends.}
 }
 \value{
-A list of handles.
+A list with a handle for each batch.
 }
 \description{
-\code{enumerate()} returns a list with one handle for each batch of a pass over a loader. A handle
-fetches its batch when it is first used and lets the previous one go, so the loop holds one batch
-at a time. \code{\link[coro:collect]{coro::loop()}} does the same with no handles and none of the limits below.
+R's \code{for} cannot loop over a \code{\link[=dataloader]{dataloader()}} directly. \code{enumerate()} makes that possible, as in
+\verb{for (b in enumerate(loader))}.
 }
 \details{
-A handle stands in for its batch under \code{$}, \code{[[}, \code{[}, \code{length()}, \code{names()}, \code{dim()},
-\code{as.list()}, \code{lapply()}, printing, conversion to R values and arithmetic with R values.
-\strong{\code{b[]} is the batch itself}: use that to pass a whole batch, such as a bare tensor, to a module
-or a torch function. Assigning into a handle also turns it into the batch.
+It returns a list with a handle for each batch of one pass. A handle fetches its batch when you
+first use it, and lets the previous batch go. So the loop holds only one batch at a time.
 
-A handle always gives the same batch, whichever handles were used before it. The order is drawn
-when \code{enumerate()} is called, and so are seeds for the dataset's own random draws (R's and
-torch's), which therefore differ from those under \code{coro::loop()}. Items must depend on nothing
-else that changes during the pass.
-
-An iterable dataset is read once, and its batches are copied to a temporary file of up to 4 GiB
-so that earlier handles keep working. If its length is known, that many batches are read as they
-are needed. If not, \code{enumerate()} first reads it to the end, and fails if it outgrows the file or
-has more than 100,000 batches.
+\code{\link[coro:collect]{coro::loop()}} is the other way to loop. It gives the batches themselves, and has none of the
+limits below.
 }
+\section{Using a handle}{
+
+A handle \code{b} acts like its batch under \code{$}, \code{[[}, \code{[}, \code{length()}, \code{names()}, \code{dim()},
+\code{as.list()} and \code{lapply()}. You can also print it, convert it to R values, and use it in
+arithmetic with R values.
+
+\strong{\code{b[]} is the batch itself.} Use that to pass a whole batch, such as a bare tensor, to a module
+or a torch function. Assigning into a handle, as in \code{b$x <- 0}, also turns it into the batch.
+}
+
+\section{Random numbers}{
+
+A handle always gives the same batch, in whatever order you use the handles. For that,
+\code{enumerate()} draws the order of the items at once. It also draws seeds for any random numbers
+that the dataset takes from R or torch. So those numbers differ from the ones under
+\code{coro::loop()}. An item must not depend on anything else that changes during the pass.
+}
+
+\section{Iterable datasets}{
+
+An iterable dataset is read only once. Its batches are copied to a temporary file of up to 4 GiB,
+so that earlier handles keep working.
+
+If its length is known, the batches are read as you need them. If not, \code{enumerate()} first reads
+it to the end. That fails if the batches outgrow the file, or if there are more than 100,000 of
+them.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-dl <- dataloader(tensor_dataset(x = torch_arange(1, 6)), batch_size = 2)
-for (b in enumerate(dl)) print(sum(b$x)$item())
+loader <- dataloader(tensor_dataset(x = torch_tensor(1:6)), batch_size = 2)
+for (b in enumerate(loader)) print(as_array(b$x))
+
+# The first two batches only, each as a real list
+for (b in enumerate(loader, max_len = 2)) print(class(b[]))
 \dontshow{\}) # examplesIf}
 }
+\concept{data}

@@ -2,20 +2,30 @@
 % Please edit documentation in R/jit-compile.R
 \name{jit_compile}
 \alias{jit_compile}
-\title{Compile TorchScript functions}
+\title{Compile TorchScript functions from source}
 \usage{
 jit_compile(source)
 }
 \arguments{
-\item{source}{One or more \code{def} statements, as a string or a vector of lines.}
+\item{source}{One or more \code{def} statements, as one string or as a vector of lines.}
 }
 \value{
-A named list of \link[=script_module]{script functions}, of class \code{script_compilation_unit}.
+A named list of class \code{script_compilation_unit}, with a \link[=script_module]{script function}
+for each \code{def}.
 }
 \description{
-Unlike a trace, compiled code keeps its branches and loops. The source is a subset of Python in
-which \code{torch} names libtorch's operators. An argument with no annotation is a tensor, and
-dimensions and positions count from 0.
+\code{jit_compile()} turns the source of TorchScript functions into functions that you can call from
+R. The compiled code keeps its branches and loops. A trace from \code{\link[=jit_trace]{jit_trace()}} does not: it
+records only the path that its example took. So use this for the parts of a model that depend on
+the data. Traced R code may call the compiled functions.
+}
+\details{
+TorchScript is a subset of Python, but it does not need Python to be installed. In the source:
+\itemize{
+\item \code{torch} holds libtorch's operators, as in \code{torch.relu(x)}.
+\item An argument is a tensor, unless you declare another type, as in \code{limit: float}.
+\item Dimensions and positions count from 0.
+}
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -25,6 +35,15 @@ def halve_below(x, limit: float):
         x = x / 2
     return x
 ")
-code$halve_below(torch_tensor(c(3, 40)), limit = 10)
+code
+
+# The loop runs twice for the first input, and not at all for the second
+code$halve_below(torch_tensor(c(4, 40)), limit = 10)
+code$halve_below(torch_tensor(c(4, 8)), limit = 10)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=jit_save]{jit_save()}} to write a function to a file. To make R code faster, use
+\code{\link[=torch_compile]{torch_compile()}}.
+}
+\concept{compiling and exporting}

@@ -3,26 +3,38 @@
 \docType{data}
 \name{jit_ops}
 \alias{jit_ops}
-\title{TorchScript's operators}
+\title{Call TorchScript's operators}
 \format{
 An object of class \code{torch_ops}.
 }
 \usage{
 jit_ops
 }
+\value{
+\code{jit_ops$namespace$name} is a function. It returns the operator's result as an R value.
+\link{script_module} lists how arguments and results are converted.
+}
 \description{
-\code{jit_ops$namespace$name} is a function that calls one of the interpreter's operators. Print it to
-see its forms, and use \code{names()} to list namespaces and operators. Arguments are
-\link[=script_module]{converted} for the form that fits best, and dimensions count from 0.
+\code{jit_ops} holds every operator that TorchScript knows, grouped in namespaces. \code{jit_ops$aten$relu}
+is the function that calls the operator \code{aten::relu}. Its main use is to call the operators that
+\code{\link[=torch_load_library]{torch_load_library()}} has added.
 }
 \details{
-As with \code{\link[=call_torch_function]{call_torch_function()}}, some operators do not check their arguments, and \strong{wrong ones
-can crash R}.
+\code{names(jit_ops)} lists the namespaces, and \code{names(jit_ops$aten)} the operators in one of them. An
+operator may have several forms, with other types of arguments. Print it to see them. A call uses
+the form that fits its arguments best.
+
+Dimensions and positions count from 0 here. Some operators do not check their arguments, so \strong{a
+wrong argument can crash R}. The same holds for \code{\link[=call_torch_function]{call_torch_function()}}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-jit_ops$aten$matmul(torch_ones(2, 3), torch_ones(3))
 jit_ops$aten$relu
+jit_ops$aten$relu(torch_tensor(c(-1, 2)))
+
+# Dimension 0 is the first, so these are the column sums
+jit_ops$aten$sum(torch_ones(2, 3), 0L)
 \dontshow{\}) # examplesIf}
 }
+\concept{compiling and exporting}
 \keyword{datasets}

@@ -19,42 +19,61 @@ jit_load(path, ...)
 jit_unserialize(obj)
 }
 \arguments{
-\item{obj}{A script module or function; for \code{jit_unserialize()}, a raw vector.}
+\item{obj}{A script module or function. For \code{jit_unserialize()}, a raw vector from
+\code{jit_serialize()}.}
 
-\item{path}{A file name or a binary connection, or for \code{jit_load()} also a raw vector.}
+\item{path}{A file name or a binary connection. \code{jit_load()} also takes a raw vector.}
 
-\item{...}{For \code{jit_load()}, \code{device} names where to put the tensors. By default they go where
-they were saved from, or to the CPU if there is no GPU. Otherwise unused.}
+\item{...}{\code{jit_load()} takes \code{device} here, by name: the device to put the tensors on. By
+default, they go to the device that they were saved from, or to the CPU if there is no GPU. The
+other functions ignore \code{...}.}
 }
 \value{
-\code{jit_load()} and \code{jit_unserialize()} return a \link{script_module}, also for a saved function.
-\code{jit_serialize()} returns a raw vector, and the others \code{obj}, invisibly.
+\code{jit_load()} and \code{jit_unserialize()} give a \link{script_module}, even if a function was
+saved. \code{jit_serialize()} gives a raw vector. The other two give \code{obj}, invisibly.
 }
 \description{
-These read and write the files of Python's \code{torch.jit.save()} and \code{torch.jit.load()}, which hold
-a model's code with its weights and need neither R nor Python to run. \code{jit_serialize()} and
-\code{jit_unserialize()} use a raw vector. \code{jit_save_for_mobile()} adds the bytecode of PyTorch's lite
-interpreter.
+A TorchScript file holds a model's code together with its weights. R, Python and C++ can all run
+it. It is the format of \code{torch.jit.save()} and \code{torch.jit.load()} in Python.
+\itemize{
+\item \code{jit_save()} writes a script module or function to such a file, and \code{jit_load()} reads one.
+\item \code{jit_serialize()} and \code{jit_unserialize()} do the same with a raw vector.
+\item \code{jit_save_for_mobile()} writes a file that also has the bytecode for PyTorch's lite
+interpreter, which runs on phones.
+}
 }
 \details{
-A file is replaced only once the new one is complete. To save a script module inside a list or
-another module, use \code{\link[=torch_save]{torch_save()}}.
+To save an ordinary module in this format, record it with \code{\link[=jit_trace]{jit_trace()}} first. To save a script
+module inside a list or inside another module, use \code{\link[=torch_save]{torch_save()}}.
+
+An earlier file at \code{path} is replaced only when the new one is complete.
 }
 \section{Trust}{
 
-A TorchScript file is a program. Loading or calling it runs its code, which can read and write
+A TorchScript file is a program. Loading it or calling it runs its code, which can read and write
 files and can crash R. Load only files that you trust.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 traced <- jit_trace(nn_linear(3, 1), torch_randn(2, 3))
+x <- torch_ones(1, 3)
+traced(x)
+
 path <- tempfile(fileext = ".pt")
 jit_save(traced, path)
-jit_load(path)(torch_ones(1, 3))
+loaded <- jit_load(path, device = "cpu")
+loaded(x)
 
-jit_unserialize(jit_serialize(traced))
+copy <- jit_unserialize(jit_serialize(traced))
+copy(x)
+
 jit_save_for_mobile(traced, path)
 unlink(path)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=onnx_export]{onnx_export()}} for a file that runs without libtorch, and
+\code{vignette("torchscript", package = "torch")}.
+}
+\concept{compiling and exporting}

@@ -3,28 +3,41 @@
 \name{jit_tuple}
 \alias{jit_tuple}
 \alias{jit_scalar}
-\title{Mark a value's TorchScript type}
+\title{Mark a value's type for TorchScript}
 \usage{
 jit_tuple(x)
 
 jit_scalar(x)
 }
 \arguments{
-\item{x}{For \code{jit_tuple()}, a list, whose names make a named tuple. For \code{jit_scalar()}, a number,
-flag or string.}
+\item{x}{For \code{jit_tuple()}, a list. If it has names, it becomes a named tuple. For
+\code{jit_scalar()}, one number, logical or string.}
 }
 \value{
-\code{x}, with a class.
+\code{x}, with the class \code{jit_tuple} or \code{jit_scalar}.
 }
 \description{
-\code{jit_tuple()} makes a list a tuple in the arguments or the result of a trace, where it would
-otherwise be a list or a dict. \code{jit_scalar()} marks a vector as one value. It is never needed, as
-a vector of length 1 passes for either, according to the type that the code declares.
+TorchScript tells some types apart that R does not.
+\itemize{
+\item \code{jit_tuple()} marks a list as a tuple. Use it in the arguments or the result of a traced
+function. Without the mark, an unnamed list becomes a list there, and a named list becomes a
+dict.
+\item \code{jit_scalar()} marks a vector of length 1 as a single value, as opposed to a list of one. You
+never need it, because torch passes such a vector as whichever of the two the code declares.
+}
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-both <- jit_trace(function(x) jit_tuple(list(x$min(), x$max())), torch_randn(3))
-both$code
+extremes <- function(x) jit_tuple(list(x$min(), x$max()))
+traced <- jit_trace(extremes, torch_randn(3))
+traced # Its result is a tuple of two tensors
+traced(torch_tensor(c(5, 1, 9)))
+
+# The size of the second dimension, since TorchScript counts from 0
 jit_ops$aten$size(torch_ones(2, 5), jit_scalar(1L))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{script_module} for how other values are converted.
+}
+\concept{compiling and exporting}

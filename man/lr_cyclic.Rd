@@ -2,8 +2,7 @@
 % Please edit documentation in R/optim-lr-cyclic.R
 \name{lr_cyclic}
 \alias{lr_cyclic}
-\alias{lr_cosine_annealing_warm_restarts}
-\title{Schedules that repeat}
+\title{Move the learning rate up and down in cycles}
 \usage{
 lr_cyclic(
   optimizer,
@@ -21,78 +20,67 @@ lr_cyclic(
   last_epoch = -1,
   verbose = FALSE
 )
-
-lr_cosine_annealing_warm_restarts(
-  optimizer,
-  T_0,
-  T_mult = 1,
-  eta_min = 0,
-  last_epoch = -1,
-  verbose = FALSE
-)
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set.}
+\item{optimizer}{The optimizer whose learning rates are set, such as one from \code{\link[=optim_adam]{optim_adam()}}.}
 
-\item{base_lr, max_lr}{The lowest and the highest rate: one number, or one for each group.}
+\item{base_lr, max_lr}{The lowest and the highest rate. Each is one number, or one for each
+parameter group.}
 
-\item{step_size_up, step_size_down}{The number of steps on the way up, and down. \code{NULL} makes
-them the same.}
+\item{step_size_up, step_size_down}{The number of steps on the way up, and on the way down. With
+\code{step_size_down = NULL}, the two are the same.}
 
-\item{mode}{How the peaks shrink: not at all (\code{"triangular"}), by half in each cycle
-(\code{"triangular2"}), or by \code{gamma} in each step (\code{"exp_range"}).}
+\item{mode}{How the peaks shrink. With \code{"triangular"} they do not. With \code{"triangular2"} each is
+half as high as the one before. With \code{"exp_range"}, \code{share} is \code{gamma^t} after \code{t} steps.}
 
-\item{gamma}{The factor of \code{"exp_range"}.}
+\item{gamma}{The factor for \code{mode = "exp_range"}.}
 
-\item{scale_fn}{A function that gives the share of the full height, in place of \code{mode}.}
+\item{scale_fn}{A function of one number that returns \code{share}. If you give one, \code{mode} is
+ignored.}
 
-\item{scale_mode}{What \code{scale_fn} gets: the \code{"cycle"}, from 1, or the \code{"iterations"} so far.}
+\item{scale_mode}{What \code{scale_fn} is called with. \code{"cycle"} gives it the number of the cycle,
+counted from 1. \code{"iterations"} gives it the number of steps so far, counted from 0.}
 
-\item{cycle_momentum}{Also set the optimizer's \code{momentum}, or the first of its \code{betas}?}
+\item{cycle_momentum}{If \code{TRUE}, the scheduler also sets the optimizer's \code{momentum}, or the first
+of its \code{betas}. Give \code{FALSE} for an optimizer that has neither.}
 
-\item{base_momentum, max_momentum}{The momentum at the peak rate, and at both ends of the cycle:
-one number, or one for each group.}
+\item{base_momentum, max_momentum}{The momentum at the highest rate, and at both ends of a cycle.
+Each is one number, or one for each parameter group.}
 
-\item{last_epoch}{-1 to start. To resume with an optimizer whose state has been loaded, the last
-step that was completed.}
+\item{last_epoch}{Leave it at -1 to start from the beginning. To resume, load the optimizer's
+state and give the number of steps that the earlier scheduler had taken. The new one at once
+takes the next step. Loading the scheduler's state is simpler: see \code{\link[=lr_scheduler]{lr_scheduler()}}.}
 
-\item{verbose}{Report each new rate in a message?}
-
-\item{T_0}{The number of steps until the first restart.}
-
-\item{T_mult}{The whole number by which each restart multiplies the time to the next.}
-
-\item{eta_min}{The lowest rate.}
+\item{verbose}{If \code{TRUE}, each new rate is reported in a message.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
+\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
 }
 \description{
-\itemize{
-\item \code{lr_cyclic()} takes the rate in straight lines from \code{base_lr} up to \code{max_lr} and down again,
-while momentum moves the opposite way. Call its \code{step()} after every batch.
-\item \code{lr_cosine_annealing_warm_restarts()} lowers the rate to \code{eta_min} along half a cosine wave,
-and then begins again at the initial rate. Its \code{step(epoch = NULL)} may be told where to go,
-counting from 0. A fraction such as \code{epoch - 1 + batch / batches} moves it within an epoch.
-}
+\code{lr_cyclic()} raises the learning rate in a straight line from \code{base_lr} to \code{max_lr}, lowers it
+again, and repeats. The rate that the optimizer was made with is not used. Call the scheduler's
+\verb{$step()} after every batch.
+
+The rate is \code{base_lr + (max_lr - base_lr) * height * share}. In each cycle, \code{height} goes from 0
+to 1 and back. \code{share} lets the peaks shrink, and \code{mode} or \code{scale_fn} decides it.
+
+By default the optimizer's momentum moves the opposite way, so it is lowest when the rate is
+highest.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-scheduler <- lr_cyclic(opt, base_lr = 0.1, max_lr = 0.5, step_size_up = 2)
-for (batch in 1:6) {
-  print(scheduler$get_last_lr())
+scheduler <- lr_cyclic(opt, 0.1, 0.5, step_size_up = 2, mode = "triangular2")
+for (batch in 1:9) {
+  group <- opt$param_groups[[1]]
+  cat("rate", group$lr, "and momentum", group$momentum, "\n")
   scheduler$step()
 }
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other schedulers: 
-\code{\link{lr_linear}()},
-\code{\link{lr_one_cycle}()},
-\code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_sequential}()},
-\code{\link{lr_step}()},
-\code{\link{lr_swa}()}
+\code{\link[=lr_one_cycle]{lr_one_cycle()}} for a single cycle, and \code{\link[=lr_cosine_annealing_warm_restarts]{lr_cosine_annealing_warm_restarts()}}.
 }
 \concept{schedulers}

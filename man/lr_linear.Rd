@@ -4,9 +4,7 @@
 \alias{lr_linear}
 \alias{lr_constant}
 \alias{lr_polynomial}
-\alias{lr_exponential}
-\alias{lr_multi_step}
-\title{Schedules that warm up or decay}
+\title{Warm up or decay over a fixed number of steps}
 \usage{
 lr_linear(
   optimizer,
@@ -32,69 +30,57 @@ lr_polynomial(
   last_epoch = -1,
   verbose = FALSE
 )
-
-lr_exponential(optimizer, gamma, last_epoch = -1, verbose = FALSE)
-
-lr_multi_step(
-  optimizer,
-  milestones,
-  gamma = 0.1,
-  last_epoch = -1,
-  verbose = FALSE
-)
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set.}
+\item{optimizer}{The optimizer whose learning rates are set, such as one from \code{\link[=optim_adam]{optim_adam()}}.}
 
-\item{start_factor, end_factor, factor}{Factors from 0 to 1.}
+\item{start_factor, end_factor}{The factors at the start and at the end, each from 0 to 1.}
 
-\item{total_iters}{The number of steps after which the rate stays as it is.}
+\item{total_iters}{The number of steps after which the rate no longer changes.}
 
-\item{last_epoch}{-1 to start. To resume with an optimizer whose state has been loaded, the last
-step that was completed.}
+\item{last_epoch}{Leave it at -1 to start from the beginning. To resume, load the optimizer's
+state and give the number of steps that the earlier scheduler had taken. The new one at once
+takes the next step. Loading the scheduler's state is simpler: see \code{\link[=lr_scheduler]{lr_scheduler()}}.}
 
-\item{verbose}{Report each new rate in a message?}
+\item{verbose}{If \code{TRUE}, each new rate is reported in a message.}
 
-\item{power}{The exponent of the decay. With 1 it is a straight line.}
+\item{factor}{The factor for the first \code{total_iters} steps, from 0 to 1.}
 
-\item{gamma}{The factor of each reduction.}
-
-\item{milestones}{The steps at which to reduce the rate. One that is given twice counts twice.}
+\item{power}{The exponent of the decay. With 1, the rate falls in a straight line.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
+\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
 }
 \description{
-With \code{t} the number of calls to the scheduler's \code{step()} so far:
+These schedulers change the learning rate during the first \code{total_iters} steps, and then leave it
+alone. Let \code{lr} be the initial rate, and \code{t} the number of calls to \verb{$step()} so far. The share
+of the way that is done is \code{done <- min(t / total_iters, 1)}.
 \itemize{
-\item \code{lr_linear()} multiplies the initial rate by a factor that goes in a straight line from
-\code{start_factor} to \code{end_factor}, which it reaches at \code{t = total_iters}.
-\item \code{lr_constant()} multiplies it by \code{factor} while \code{t < total_iters}.
-\item \code{lr_polynomial()} multiplies it by \code{(1 - t / total_iters)^power}, and leaves it at 0 after.
-\item \code{lr_exponential()} multiplies the rate by \code{gamma} at each step.
-\item \code{lr_multi_step()} multiplies it by \code{gamma} whenever \code{t} is one of the \code{milestones}.
+\item \code{lr_linear()} moves the rate in a straight line. It is
+\code{lr * (start_factor + (end_factor - start_factor) * done)}. This is the usual warm-up.
+\item \code{lr_constant()} holds the rate at \code{lr * factor}, and returns to \code{lr} after \code{total_iters} steps.
+\item \code{lr_polynomial()} lowers the rate to \code{lr * (1 - done)^power}. It ends at 0, and stays there.
 }
-}
-\details{
-Each starts a step from the optimizer's current rate, so \code{\link[=lr_chained]{lr_chained()}} can combine them.
+
+Each step starts from the optimizer's current rate, so \code{\link[=lr_chained]{lr_chained()}} can combine these with
+other schedulers.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-scheduler <- lr_linear(opt, start_factor = 0.25, total_iters = 3)
-for (epoch in 1:5) {
-  print(scheduler$get_last_lr())
+w <- torch_ones(1, requires_grad = TRUE)
+rates <- function(scheduler) replicate(6, {
+  rate <- scheduler$get_last_lr()
   scheduler$step()
-}
+  rate
+})
+rates(lr_linear(optim_sgd(w, lr = 1), start_factor = 0.25, total_iters = 3))
+rates(lr_constant(optim_sgd(w, lr = 1), factor = 0.1, total_iters = 3))
+rates(lr_polynomial(optim_sgd(w, lr = 1), total_iters = 4, power = 2))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other schedulers: 
-\code{\link{lr_cyclic}()},
-\code{\link{lr_one_cycle}()},
-\code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_sequential}()},
-\code{\link{lr_step}()},
-\code{\link{lr_swa}()}
+\code{\link[=lr_sequential]{lr_sequential()}} to follow a warm-up with a decay such as \code{\link[=lr_cosine_annealing]{lr_cosine_annealing()}}.
 }
 \concept{schedulers}

@@ -23,47 +23,63 @@ lr_one_cycle(
 )
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set.}
+\item{optimizer}{The optimizer whose learning rates are set, such as one from \code{\link[=optim_adam]{optim_adam()}}.}
 
-\item{max_lr}{The peak rate: one number, or one for each parameter group.}
+\item{max_lr}{The highest rate: one number, or one for each parameter group.}
 
-\item{total_steps}{The length of the cycle. If \code{NULL}, it is \code{epochs * steps_per_epoch}.}
+\item{total_steps}{The number of batches in the whole training. If it is \code{NULL}, it is
+\code{epochs * steps_per_epoch}.}
 
-\item{epochs, steps_per_epoch}{The number of epochs, and of batches in each.}
+\item{epochs, steps_per_epoch}{The number of epochs, and the number of batches in each. Give both,
+or else \code{total_steps}.}
 
-\item{pct_start}{The share of the cycle in which the rate rises.}
+\item{pct_start}{The share of the steps in which the rate rises, from 0 to 1. With
+\code{three_phase = TRUE}, it can be at most 0.5.}
 
-\item{anneal_strategy}{The shape of each phase: \code{"cos"} or \code{"linear"}.}
+\item{anneal_strategy}{The shape of the rise and the fall: \code{"cos"} for half a cosine wave, or
+\code{"linear"} for a straight line.}
 
-\item{cycle_momentum}{Also set the optimizer's \code{momentum}, or the first of its \code{betas}?}
+\item{cycle_momentum}{If \code{TRUE}, the scheduler also sets the optimizer's \code{momentum}, or the first
+of its \code{betas}. Give \code{FALSE} for an optimizer that has neither.}
 
-\item{base_momentum, max_momentum}{The momentum at the peak rate, and at both ends of the cycle:
-one number, or one for each group.}
+\item{base_momentum, max_momentum}{The momentum at the highest rate, and at both ends of a cycle.
+Each is one number, or one for each parameter group.}
 
-\item{div_factor}{The ratio of the peak rate to the first.}
+\item{div_factor}{The highest rate divided by the first.}
 
-\item{final_div_factor}{The ratio of the first rate to the last.}
+\item{final_div_factor}{The first rate divided by the last.}
 
-\item{last_epoch}{-1 to start. To resume with an optimizer whose state has been loaded, the last
-step that was completed.}
+\item{last_epoch}{Leave it at -1 to start from the beginning. To resume, load the optimizer's
+state and give the number of steps that the earlier scheduler had taken. The new one at once
+takes the next step. Loading the scheduler's state is simpler: see \code{\link[=lr_scheduler]{lr_scheduler()}}.}
 
-\item{verbose}{Report each new rate in a message?}
+\item{verbose}{If \code{TRUE}, each new rate is reported in a message.}
 
-\item{three_phase}{Fall back to the first rate as quickly as the rate rose, and only then to the
-last?}
+\item{three_phase}{If \code{TRUE}, the rate falls back to its first value as quickly as it rose. A
+third phase then lowers it to the last value.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
+\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
 }
 \description{
-Raises the learning rate from \code{max_lr / div_factor} to \code{max_lr}, then lowers it to its start
-divided by \code{final_div_factor}, while momentum moves the opposite way. Call its \code{step()} after
-every batch; more than \code{total_steps} calls are an error.
+\code{lr_one_cycle()} raises the learning rate once, and then lowers it for the rest of the training.
+The rate starts at \code{max_lr / div_factor}, rises to \code{max_lr}, and ends at
+\code{max_lr / div_factor / final_div_factor}. The rate that the optimizer was made with is not used.
+
+By default the optimizer's momentum moves the opposite way, so it is lowest when the rate is
+highest.
+
+Call the scheduler's \verb{$step()} after every batch, not after every epoch. Calling it more than
+\code{total_steps} times is an error.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 opt <- optim_adam(torch_ones(1, requires_grad = TRUE))
-scheduler <- lr_one_cycle(opt, max_lr = 0.1, total_steps = 10)
+scheduler <- lr_one_cycle(opt, max_lr = 0.1, epochs = 2, steps_per_epoch = 5)
+
+# The third of the ten batches has the highest rate
 for (batch in 1:10) {
   print(scheduler$get_last_lr())
   scheduler$step()
@@ -71,12 +87,6 @@ for (batch in 1:10) {
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other schedulers: 
-\code{\link{lr_cyclic}()},
-\code{\link{lr_linear}()},
-\code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_sequential}()},
-\code{\link{lr_step}()},
-\code{\link{lr_swa}()}
+\code{\link[=lr_cyclic]{lr_cyclic()}} for repeated cycles, and \code{\link[=lr_cosine_annealing]{lr_cosine_annealing()}} for the fall alone.
 }
 \concept{schedulers}

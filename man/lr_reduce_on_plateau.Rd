@@ -18,48 +18,55 @@ lr_reduce_on_plateau(
 )
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set.}
+\item{optimizer}{The optimizer whose learning rates are set, such as one from \code{\link[=optim_adam]{optim_adam()}}.}
 
-\item{mode}{\code{"min"} if lower values are better, \code{"max"} if higher ones are.}
+\item{mode}{\code{"min"} if lower values are better, as for a loss. \code{"max"} if higher ones are, as for
+an accuracy.}
 
-\item{factor}{The factor of each reduction, less than 1.}
+\item{factor}{The factor by which each reduction multiplies the rate. It must be less than 1.}
 
-\item{patience}{The number of steps without improvement to put up with.}
+\item{patience}{The number of steps without improvement that are allowed. With 2, the third
+reduces the rate.}
 
-\item{threshold}{The margin by which a value must beat the best so far.}
+\item{threshold}{The margin by which a value must beat the best so far to count as better.}
 
-\item{threshold_mode}{\code{"rel"} if \code{threshold} is a share of the best value, else \code{"abs"}.}
+\item{threshold_mode}{\code{"rel"} if \code{threshold} is a share of the best value, or \code{"abs"} if it is an
+amount in the units of the metric.}
 
-\item{cooldown}{The number of steps after a reduction that are not counted.}
+\item{cooldown}{The number of steps to wait after a reduction, before counting again.}
 
 \item{min_lr}{The lowest rate: one number, or one for each parameter group.}
 
-\item{eps}{Reductions of this size or less are not made.}
+\item{eps}{A reduction that would change the rate by no more than this is skipped.}
 
-\item{verbose}{Report each new rate in a message?}
+\item{verbose}{If \code{TRUE}, each reduction is reported in a message.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler. Its \verb{$get_last_lr()} returns the rates, one number for each parameter group,
+and its field \code{best} holds the best metric so far. \code{\link[=lr_scheduler]{lr_scheduler()}} lists its other members.
 }
 \description{
-Call this scheduler's \code{step(metrics)} with a number or a one-element tensor, such as the
-validation loss. Once that has failed to improve more than \code{patience} times in a row, the rate
-is multiplied by \code{factor}. A missing value counts as no improvement.
+\code{lr_reduce_on_plateau()} watches a metric, such as the validation loss, and lowers the learning
+rate when that stops improving. After each epoch, call \code{scheduler$step(metrics)} with the metric,
+as a number or a tensor with one element.
+
+The scheduler counts the steps in a row that fail to beat the best value so far. When there are
+more than \code{patience} of them, it multiplies the rate by \code{factor} and starts to count again. \code{NA}
+and \code{NaN} count as no improvement.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-scheduler <- lr_reduce_on_plateau(opt, patience = 1, verbose = TRUE)
-for (loss in c(3, 2, 2, 2, 1)) scheduler$step(loss)
+scheduler <- lr_reduce_on_plateau(opt, factor = 0.5, patience = 1)
+
+# The loss fails to improve twice in a row, so the rate is halved
+for (loss in c(3, 2, 2, 2, 1)) {
+  scheduler$step(loss)
+  cat("loss", loss, "and rate", scheduler$get_last_lr(), "\n")
+}
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other schedulers: 
-\code{\link{lr_cyclic}()},
-\code{\link{lr_linear}()},
-\code{\link{lr_one_cycle}()},
-\code{\link{lr_sequential}()},
-\code{\link{lr_step}()},
-\code{\link{lr_swa}()}
+\code{\link[=lr_step]{lr_step()}} for reductions at fixed times.
 }
 \concept{schedulers}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/class-scheduler.R
 \name{lr_scheduler}
 \alias{lr_scheduler}
-\title{Define a learning rate scheduler}
+\title{Define a scheduler, and what every scheduler can do}
 \usage{
 lr_scheduler(
   classname = NULL,
@@ -14,39 +14,68 @@ lr_scheduler(
 \arguments{
 \item{classname}{A class name for the scheduler, or \code{NULL}.}
 
-\item{inherit}{A scheduler generator to extend.}
+\item{inherit}{The generator of a scheduler to extend, such as \code{lr_step}. By default, the new
+one has only the members that every scheduler has.}
 
-\item{...}{Named methods and fields.}
+\item{...}{Methods and fields, by name. A method reaches the object as \code{self}, and the methods
+of its parent as \code{super}.}
 
 \item{parent_env}{The environment in which the methods look up variables.}
 }
 \value{
-A function with the arguments of \code{initialize}.
+A function that has the arguments of \code{initialize}, and makes a scheduler. If you write no
+\code{initialize}, they are \code{optimizer}, \code{last_epoch = -1} and \code{verbose = FALSE}.
 }
 \description{
-A scheduler sets the \code{lr} of each of an optimizer's parameter groups whenever its \code{step()} is
-called, usually once an epoch. \code{lr_scheduler()} makes a generator like \code{\link[=lr_step]{lr_step()}} from a
-\code{get_lr} method that returns one rate for each group. An \code{initialize} method, if there is one,
-ends with \code{super$initialize(optimizer, last_epoch, verbose)}, which takes the first step.
+A scheduler changes an optimizer's learning rate as training goes on. Each call of its \verb{$step()}
+sets the \code{lr} of each of the optimizer's parameter groups. Call it after the optimizer's own
+step, usually once at the end of each epoch.
+
+\code{lr_scheduler()} defines a new kind of scheduler. It returns a generator, a function like
+\code{\link[=lr_step]{lr_step()}}. Write a method \code{get_lr} that returns one rate for each group.
+
+If the scheduler has settings, also write an \code{initialize} method that keeps them in \code{self}. End
+it with \code{super$initialize(optimizer, last_epoch, verbose)}. That call sets the first rates, so
+it already runs your \code{get_lr}.
 }
 \section{Members of every scheduler}{
 
 \itemize{
-\item \code{optimizer}; \code{base_lrs}, the groups' rates at the start; \code{last_epoch}, which is 0 after
-creation and grows by 1 with each step.
-\item \code{step()}: moves to the next epoch and sets its rates. \code{get_last_lr()} returns them.
-\item \code{state_dict()}, \code{load_state_dict(state_dict)}: the fields, without the optimizer, functions
-and environments. To resume, create the optimizer and the scheduler, then load both states.
+\item \code{optimizer} is the optimizer whose rates are set.
+\item \code{base_lrs} holds the rate that each group had at the start. \code{\link[=lr_reduce_on_plateau]{lr_reduce_on_plateau()}} has none.
+\item \code{last_epoch} is the number of steps so far. It counts from 0: it is 0 in a new scheduler.
+\item \code{step()} adds 1 to \code{last_epoch}, and sets the rates for it.
+\item \code{get_last_lr()} returns the rates that were set last, as a numeric vector with one for each
+group.
+\item \code{state_dict()} returns the fields as a named list, for saving. It leaves out the optimizer,
+functions and environments.
+\item \code{load_state_dict(state_dict)} takes the fields over from such a list.
 }
+
+To resume training, create the optimizer and the scheduler as you did at first. Then load the
+saved state of each.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-lr_inverse <- lr_scheduler("lr_inverse", get_lr = function() {
-  self$base_lrs / (1 + self$last_epoch)
-})
-scheduler <- lr_inverse(optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1))
-scheduler$step()
-scheduler$get_last_lr()
+lr_inverse <- lr_scheduler(
+  "lr_inverse",
+  initialize = function(optimizer, decay = 1, last_epoch = -1) {
+    self$decay <- decay
+    super$initialize(optimizer, last_epoch)
+  },
+  get_lr = function() self$base_lrs / (1 + self$decay * self$last_epoch)
+)
+
+opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.6)
+scheduler <- lr_inverse(opt)
+for (epoch in 1:4) {
+  print(scheduler$get_last_lr())
+  scheduler$step()
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=lr_lambda]{lr_lambda()}}, which is enough when the rate is a function of the step alone.
+}
+\concept{schedulers}

@@ -10,51 +10,63 @@ lr_sequential(optimizer, schedulers, milestones, last_epoch = -1)
 lr_chained(schedulers, optimizer = NULL)
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set. \code{lr_chained()} can take it from the first
-scheduler.}
+\item{optimizer}{The optimizer whose learning rates are set. \code{lr_chained()} takes it from the
+first scheduler if you leave it out.}
 
-\item{schedulers}{A list of schedulers of \code{optimizer}, or of functions that make one from it.
-Functions suit \code{luz_callback_lr_scheduler()}, where the optimizer does not exist yet.
-\code{\link[=lr_reduce_on_plateau]{lr_reduce_on_plateau()}} cannot be among them.}
+\item{schedulers}{A list of schedulers of \code{optimizer}. An element may also be a function that
+takes the optimizer and makes a scheduler. That suits \code{luz::luz_callback_lr_scheduler()}, where
+the optimizer does not exist yet. \code{\link[=lr_reduce_on_plateau]{lr_reduce_on_plateau()}} cannot be in the list.}
 
-\item{milestones}{The step at which each scheduler but the first takes over, in rising order.}
+\item{milestones}{When each scheduler after the first takes over, as the number of calls to
+\verb{$step()} since the very start. They must rise, and there is one fewer than there are
+schedulers.}
 
-\item{last_epoch}{-1 to start. To resume with an optimizer whose state has been loaded, the last
-step that was completed.}
+\item{last_epoch}{Leave it at -1 to start from the beginning. To resume, load the optimizer's
+state and give the number of steps that the earlier scheduler had taken. The new one at once
+takes the next step. Loading the scheduler's state is simpler: see \code{\link[=lr_scheduler]{lr_scheduler()}}.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
+\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
 }
 \description{
+These make one scheduler out of several.
 \itemize{
-\item \code{lr_sequential()} runs schedulers one after another, such as a warm-up and then a decay. Each
-begins at its own step 0, from the optimizer's initial rate. Only \code{\link[=lr_multiplicative]{lr_multiplicative()}},
-\code{\link[=lr_swa]{lr_swa()}} and those of your own go on from the rate that they find.
-\item \code{lr_chained()} steps all of them each time, so that their factors multiply.
+\item \code{lr_sequential()} runs the schedulers one after another, such as a warm-up and then a decay.
+\item \code{lr_chained()} steps all of them every time, so that their factors multiply.
 }
+
+Call \verb{$step()} only on the combined scheduler, and not on its parts. Its \verb{$state_dict()} includes
+the states of the parts.
 }
 \details{
-Step only the combined scheduler. Its state dict holds those of its parts.
+In a sequence, each scheduler counts its own steps from 0 when its turn comes. Most then start
+from the optimizer's initial rate, whatever the one before left. \code{\link[=lr_multiplicative]{lr_multiplicative()}} and
+\code{\link[=lr_swa]{lr_swa()}} go on from the rate that they find, as does a scheduler of your own that reads the
+current rate.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-opt <- optim_sgd(torch_ones(1, requires_grad = TRUE), lr = 0.1)
-warm_up <- lr_linear(opt, start_factor = 0.1, total_iters = 3)
-decay <- lr_cosine_annealing(opt, T_max = 5)
-scheduler <- lr_sequential(opt, list(warm_up, decay), milestones = 3)
-for (epoch in 1:8) {
-  print(scheduler$get_last_lr())
+w <- torch_ones(1, requires_grad = TRUE)
+rates <- function(scheduler) replicate(7, {
+  rate <- scheduler$get_last_lr()
   scheduler$step()
-}
+  rate
+})
+
+# Warm up for three steps, and then halve the rate at each
+opt <- optim_sgd(w, lr = 1)
+warm_up <- lr_linear(opt, start_factor = 0.25, total_iters = 3)
+decay <- lr_exponential(opt, gamma = 0.5)
+rates(lr_sequential(opt, list(warm_up, decay), milestones = 3))
+
+# Halve the rate every two steps, and also divide it by 10 after five
+opt <- optim_sgd(w, lr = 1)
+rates(lr_chained(list(lr_step(opt, 2, gamma = 0.5), lr_multi_step(opt, 5))))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other schedulers: 
-\code{\link{lr_cyclic}()},
-\code{\link{lr_linear}()},
-\code{\link{lr_one_cycle}()},
-\code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_step}()},
-\code{\link{lr_swa}()}
+\code{\link[=lr_linear]{lr_linear()}}, \code{\link[=lr_cosine_annealing]{lr_cosine_annealing()}} and \code{\link[=lr_step]{lr_step()}} for the parts.
 }
 \concept{schedulers}

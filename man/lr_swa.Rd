@@ -14,24 +14,33 @@ lr_swa(
 )
 }
 \arguments{
-\item{optimizer}{The optimizer whose rates are set.}
+\item{optimizer}{The optimizer whose learning rates are set, such as one from \code{\link[=optim_adam]{optim_adam()}}.}
 
 \item{swa_lr}{The final rate: one number, or one for each parameter group.}
 
-\item{anneal_epochs}{The number of steps on the way to it.}
+\item{anneal_epochs}{The number of steps that it takes to reach \code{swa_lr}.}
 
-\item{anneal_strategy}{The shape of the way: \code{"cos"} or \code{"linear"}.}
+\item{anneal_strategy}{The shape of the change: \code{"cos"} for half a cosine wave, or \code{"linear"} for
+a straight line.}
 
-\item{last_epoch}{-1 to start. To resume with an optimizer whose state has been loaded, the last
-step that was completed.}
+\item{last_epoch}{Leave it at -1 to start from the beginning. To resume, load the optimizer's
+state and give the number of steps that the earlier scheduler had taken. The new one at once
+takes the next step. Loading the scheduler's state is simpler: see \code{\link[=lr_scheduler]{lr_scheduler()}}.}
 
-\item{verbose}{Report each new rate in a message?}
+\item{verbose}{If \code{TRUE}, each new rate is reported in a message.}
 }
 \value{
-A scheduler; \code{\link[=lr_scheduler]{lr_scheduler()}} lists its members.
+A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
+\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
 }
 \description{
-Moves the rate from its current value to \code{swa_lr} in \code{anneal_epochs} steps, and keeps it there.
+\code{lr_swa()} moves the learning rate from its current value \code{lr} to \code{swa_lr}, and then keeps it
+there. Use it for the last part of training, while \code{\link[=nn_averaged_model]{nn_averaged_model()}} averages the weights.
+
+After \code{t} calls to \verb{$step()}, let \code{done} be \code{min(t / anneal_epochs, 1)}. The rate is then
+\code{lr + (swa_lr - lr) * done} on a straight line. On a cosine, \code{(1 - cos(pi * done)) / 2} takes the
+place of \code{done}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -44,14 +53,6 @@ for (epoch in 1:6) {
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=nn_averaged_model]{nn_averaged_model()}}
-
-Other schedulers: 
-\code{\link{lr_cyclic}()},
-\code{\link{lr_linear}()},
-\code{\link{lr_one_cycle}()},
-\code{\link{lr_reduce_on_plateau}()},
-\code{\link{lr_sequential}()},
-\code{\link{lr_step}()}
+\code{\link[=nn_averaged_model]{nn_averaged_model()}}, and \code{\link[=lr_sequential]{lr_sequential()}} to run another schedule first.
 }
 \concept{schedulers}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/nn-softmax-adaptive.R
 \name{nn_adaptive_log_softmax_with_loss}
 \alias{nn_adaptive_log_softmax_with_loss}
-\title{Adaptive softmax}
+\title{Adaptive softmax for very many classes}
 \usage{
 nn_adaptive_log_softmax_with_loss(
   in_features,
@@ -13,31 +13,71 @@ nn_adaptive_log_softmax_with_loss(
 )
 }
 \arguments{
-\item{in_features}{The size of each input row.}
+\item{in_features}{The number of columns of the input.}
 
 \item{n_classes}{The number of classes.}
 
-\item{cutoffs}{Increasing whole numbers below \code{n_classes}: the last class of the head, then that
-of each cluster but the final one.}
+\item{cutoffs}{Increasing whole numbers below \code{n_classes}, each of which is the last class of a
+group. With 100 classes, \code{c(5, 20)} puts 1 to 5 in the head, 6 to 20 in the first cluster and
+21 to 100 in the second.}
 
-\item{div_value}{Cluster \code{i} has \code{in_features \%/\% div_value^i} hidden units.}
+\item{div_value}{How fast the clusters get narrower. Cluster \code{i} has
+\code{in_features \%/\% div_value^i} hidden units. Keep that at 1 or more, or the cluster cannot tell
+its classes apart.}
 
-\item{head_bias}{Whether the head has a bias.}
+\item{head_bias}{Whether the head's layer has a bias.}
 }
 \value{
-A module. Called with \code{input} (N, \code{in_features}) and \code{target} (N classes, counted from
-1), or with one row and a 0-d target, it returns a list: \code{output}, the log-probability of each
-target, and \code{loss}, minus their mean. \verb{$log_prob(input)} gives the log-probabilities of all
-classes, and \verb{$predict(input)} the likeliest class.
+A module.
 }
 \description{
-An output layer and loss for very many classes, numbered from the most frequent to the least.
-A head scores the frequent classes and one entry for each cluster of rarer ones. Each cluster
-has its own narrow layers, which run only for the rows whose target lies in it.
+\code{nn_adaptive_log_softmax_with_loss()} makes a module that is both the last layer of a classifier
+and its loss. It is for very many classes of which most are rare, such as the words of a
+language. It does less work than \code{\link[=nn_linear]{nn_linear()}} followed by \code{\link[=nn_cross_entropy_loss]{nn_cross_entropy_loss()}}.
+
+\strong{Number the classes by frequency}, with 1 for the most frequent. \code{cutoffs} then splits them
+into a \emph{head} of frequent classes and some \emph{clusters} of rarer ones. The head gives a score to
+each of its own classes, and one to each cluster as a whole. Each cluster has two small layers
+that score the classes within it. For the loss, they run only on the rows whose target is in
+that cluster.
 }
+\section{Calling the module}{
+
+\code{module(input, target)} takes a floating-point \code{input} of shape (N, \code{in_features}), and an int64
+\code{target} of shape (N) with classes counted from 1. For one observation, give a vector and a
+target with no dimensions. It returns a named list:
+\itemize{
+\item \code{output}: the log-probability of each target, in the shape of \code{target}.
+\item \code{loss}: minus the mean of \code{output}, a single number. Call \verb{$backward()} on this.
+}
+
+Two methods need no target:
+\itemize{
+\item \verb{$log_prob(input)} gives the log-probability of every class, in shape (N, \code{n_classes}).
+\item \verb{$predict(input)} gives the likeliest class of each row, counted from 1, as int64.
+}
+}
+
+\section{Parameters}{
+
+They belong to linear layers, and start as \code{\link[=nn_linear]{nn_linear()}} starts them. \verb{$head} is one layer.
+\verb{$tail} is a list with two layers for each cluster, which have no bias.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 layer <- nn_adaptive_log_softmax_with_loss(16, n_classes = 100, cutoffs = c(5, 20))
-layer(torch_randn(3, 16), torch_tensor(c(1L, 12L, 100L)))$loss
+features <- torch_randn(3, 16)
+
+result <- layer(features, torch_tensor(c(1L, 12L, 100L)))
+result$output
+result$loss
+
+layer$log_prob(features)$shape
+layer$predict(features)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_cross_entropy_loss]{nn_cross_entropy_loss()}} for a moderate number of classes.
+}
+\concept{losses}

@@ -25,54 +25,80 @@ nn_utils_swa_multi_avg_fn()
 nn_utils_swa_avg_fn()
 }
 \arguments{
-\item{model}{A module.}
+\item{model}{The module whose weights are to be averaged.}
 
-\item{device}{Where to keep the copy. With \code{NULL}, it is where \code{model} is.}
+\item{device}{The device on which to keep the copy. With \code{NULL}, it is on that of \code{model}.}
 
-\item{avg_fn}{A \verb{function(averaged, current, n)} that returns the new average of one tensor.
-\code{n} is the number of updates before this one.}
+\item{avg_fn}{A \verb{function(averaged, current, n)} that returns the new average of one tensor. \code{n}
+is the number of updates before this one. Give at most one of \code{avg_fn} and \code{multi_avg_fn}.}
 
-\item{multi_avg_fn}{The same for two lists of tensors, which is faster. It changes those in
-\code{averaged} in place.}
+\item{multi_avg_fn}{Like \code{avg_fn}, but \code{averaged} and \code{current} are lists of tensors. It must
+change those in \code{averaged} in place.}
 
-\item{use_buffers}{Average the buffers too, instead of copying the model's? Those that are not
-floating-point, or hold infinite values as masks do, are always copied.}
+\item{use_buffers}{If \code{TRUE}, buffers such as running statistics are averaged too. Otherwise each
+update copies them from the model. Buffers of integers or logicals are always copied, as are
+those that hold infinite values, such as masks.}
 
-\item{decay}{The share of the average that each update keeps.}
+\item{decay}{The share of the average that each update keeps, from 0 to 1.}
 }
 \value{
-\code{nn_averaged_model()} returns a module. The others return a function for its \code{avg_fn} or
-its \code{multi_avg_fn}, as their names say.
+\code{nn_averaged_model()} returns a module. Its \verb{$module} is the copy, and its buffer
+\verb{$n_averaged} is an int64 tensor that counts the updates. Its state dict has PyTorch's keys.
+
+The others return a function, to be given as \code{avg_fn} or \code{multi_avg_fn} as their names say.
 }
 \description{
-\code{nn_averaged_model()} holds a copy of \code{model}, as \verb{$module}, and is called like it. Each call of
-\verb{$update_parameters(model)} takes the model's current weights into the average, and the first
-one copies them. The buffer \verb{$n_averaged} counts the calls. The state dict has PyTorch's keys.
+A model whose weights are averaged over many steps of training often predicts better than the
+model of the last step. \code{nn_averaged_model()} makes a copy of \code{model} that holds such an average.
+You call it as you call \code{model}, with the same inputs and outputs.
+
+Go on training \code{model}, and call \code{averaged$update_parameters(model)} after each step or epoch.
+The first call copies the weights. Each later one takes them into the average.
+
+The other functions choose the kind of average. Here \code{n} is the number of earlier updates.
+\itemize{
+\item \code{nn_utils_swa_multi_avg_fn()} gives the plain mean,
+\code{averaged + (current - averaged) / (n + 1)}. This is the default, and is called stochastic
+weight averaging (SWA).
+\item \code{nn_utils_ema_multi_avg_fn()} gives an exponential moving average (EMA), in which recent
+weights count most: \code{decay * averaged + (1 - decay) * current}.
+\item \code{nn_utils_swa_avg_fn()} and \code{nn_utils_ema_avg_fn()} compute the same for one tensor at a time,
+which is slower.
+}
 }
 \details{
-By default all updates count equally, which is stochastic weight averaging (SWA). For an
-exponential moving average (EMA), give \code{multi_avg_fn = nn_utils_ema_multi_avg_fn(decay)}.
+The copy may have another device or dtype than the model. If the model has a 16-bit dtype, keep
+the copy in float32. The small changes of an average would otherwise be rounded away.
 
-The copy may have another device or dtype than the model. Keep it in float32 if the model has 16
-bits, as the small changes of an average would be rounded away.
-
-A \link[=nn_utils_register_parametrization]{parametrized} tensor is computed from the averages of its
-originals. A spectral norm has the model's estimate until the copy has run in training mode.
+For a \link[=nn_utils_register_parametrization]{parametrized} tensor, the underlying parameters are
+averaged, and the tensor is computed from those. A spectral norm uses the model's estimate of the
+norm until the copy has run in training mode.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-model <- nn_linear(2, 1)
-ema <- nn_averaged_model(model, multi_avg_fn = nn_utils_ema_multi_avg_fn(0.9))
-opt <- optim_sgd(model$parameters, lr = 0.1)
-for (step in 1:20) {
-  opt$zero_grad()
-  model(torch_randn(8, 2))$square()$mean()$backward()
-  opt$step()
-  ema$update_parameters(model)
+model <- nn_linear(1, 1, bias = FALSE)
+plain <- nn_averaged_model(model, multi_avg_fn = nn_utils_swa_multi_avg_fn())
+moving <- nn_averaged_model(model, multi_avg_fn = nn_utils_ema_multi_avg_fn(0.5))
+
+# In place of training, set the weight to 1, 2 and 6
+for (value in c(1, 2, 6)) {
+  nn_init_constant_(model$weight, value)
+  plain$update_parameters(model)
+  moving$update_parameters(model)
 }
-ema(torch_ones(2))
+plain$module$weight
+moving$module$weight
+
+# Predict with the average
+plain(torch_tensor(10))
+
+# The last update again, for one tensor
+nn_utils_swa_avg_fn()(torch_tensor(1.5), torch_tensor(6), n = 2)
+nn_utils_ema_avg_fn(0.5)(torch_tensor(1.5), torch_tensor(6), n = 2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=nn_utils_update_bn]{nn_utils_update_bn()}}, \code{\link[=lr_swa]{lr_swa()}}
+\code{\link[=nn_utils_update_bn]{nn_utils_update_bn()}} if the model has batch normalization, and \code{\link[=lr_swa]{lr_swa()}} for the
+learning rate.
 }
+\concept{optimizers}

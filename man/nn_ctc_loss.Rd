@@ -3,7 +3,7 @@
 \name{nn_ctc_loss}
 \alias{nn_ctc_loss}
 \alias{nnf_ctc_loss}
-\title{Connectionist temporal classification loss}
+\title{Connectionist temporal classification (CTC) loss}
 \usage{
 nn_ctc_loss(blank = 0, reduction = "mean", zero_infinity = FALSE)
 
@@ -18,33 +18,68 @@ nnf_ctc_loss(
 )
 }
 \arguments{
-\item{blank}{The class that stands for no label.}
+\item{blank}{The class that stands for no label, counted from 0.}
 
-\item{reduction}{\code{"mean"} divides each loss by its target's length and then averages; \code{"sum"}
-adds the losses; \code{"none"} keeps them apart.}
+\item{reduction}{\code{"mean"}, the default, divides each loss by the length of its target and then
+averages. \code{"sum"} adds the losses up, and \code{"none"} keeps them apart.}
 
-\item{zero_infinity}{Whether an input too short for its target gives 0 rather than \code{Inf}.}
+\item{zero_infinity}{If \code{TRUE}, an infinite loss becomes 0, and so does its gradient.}
 
-\item{log_probs}{Log-probabilities of shape (T, N, C), or (T, C) for one sequence.}
+\item{log_probs}{A floating-point tensor of log-probabilities, as \code{\link[=nnf_log_softmax]{nnf_log_softmax()}} gives. Its
+shape is (T, N, C), for \code{T} steps, \code{N} sequences and \code{C} classes, including the blank. Note
+that the steps come first. A single sequence may have shape (T, C).}
 
-\item{targets}{Labels other than \code{blank}: padded to (N, S), or joined into one vector.}
+\item{targets}{An integer tensor of labels, none of which is \code{blank}. It is either a matrix with
+a row for each sequence, padded at the end, or one vector with all the sequences end to end.}
 
-\item{input_lengths, target_lengths}{The length of each sequence, as a tensor or an R vector.}
+\item{input_lengths}{The number of steps to use from each sequence, at most \code{T}. An R vector or a
+tensor of length \code{N}.}
+
+\item{target_lengths}{The number of labels in each target, without padding. An R vector or a
+tensor of length \code{N}.}
 }
 \value{
-A module from \code{nn_ctc_loss()}, a tensor from \code{nnf_ctc_loss()}.
+\code{nnf_ctc_loss()} returns a tensor with the dtype of \code{log_probs}. It is a single number,
+or has a loss for each sequence with \code{reduction = "none"}. \code{nn_ctc_loss()} returns a module.
 }
 \description{
-Minus the log-probability of a label sequence, summed over all of its alignments with a longer
-sequence of predictions. The module is called with the function's first four arguments.
+Use this loss when a model makes a prediction at each of many steps, but you know only the
+shorter sequence of labels, and not where each label falls. Speech and handwriting are the usual
+cases.
+
+At each step, the model predicts a label or a \emph{blank}. Such a path is read by merging repeats and
+then dropping the blanks. With \code{-} for the blank, both \code{aa-b} and \code{-abb} read as \code{ab}. The loss
+is minus the logarithm of the total probability of all paths that read as the target.
+
+\code{nnf_ctc_loss()} computes the loss. \code{nn_ctc_loss()} makes a module that remembers the options,
+and that you call as \code{loss(log_probs, targets, input_lengths, target_lengths)}.
 }
 \details{
-Unlike other class targets, \code{targets} and \code{blank} \strong{count from 0}.
+Unlike the classes of other losses, \strong{\code{targets} and \code{blank} count from 0}. Label \code{k} has its
+log-probabilities in \code{log_probs[, , k + 1]}. By default the blank is 0, so the real labels run
+from 1 to \code{C - 1}.
+
+A target needs a step for each label, and one more for the blank between two equal neighbours.
+With fewer steps no path fits, and the loss is \code{Inf}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# Two steps, at which the blank and label 1 are equally likely.
+# Three of the four paths read as "1".
+log_probs <- log(torch_full(c(2, 2), 0.5))
+nnf_ctc_loss(log_probs, torch_tensor(1L), input_lengths = 2, target_lengths = 1)
+-log(3 / 4)
+
+# Six steps, two sequences, and three labels besides the blank
 log_probs <- nnf_log_softmax(torch_randn(6, 2, 4), dim = 3)
+
+# The second target has two labels, so its 0 is only padding
 targets <- torch_tensor(rbind(c(1L, 2L, 3L), c(3L, 3L, 0L)))
-nn_ctc_loss()(log_probs, targets, c(6, 5), c(3, 2))
+loss <- nn_ctc_loss(reduction = "none")
+loss(log_probs, targets, input_lengths = c(6, 5), target_lengths = c(3, 2))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_cross_entropy_loss]{nn_cross_entropy_loss()}} if you know the label of each step.
+}
+\concept{losses}

@@ -14,42 +14,57 @@ nn_distributed_data_parallel(
 with_no_grad_sync(code)
 }
 \arguments{
-\item{module}{A module, the same on every rank but for its values.}
+\item{module}{A module. It must have the same layers and shapes on every rank, but its values may
+differ.}
 
-\item{broadcast_buffers}{Whether each of those passes ends by copying rank 0's buffers, such as
-the running statistics of batch normalization, to the other ranks.}
+\item{broadcast_buffers}{If \code{TRUE}, each averaging pass ends by copying the buffers of rank 0 to
+the other ranks. The running estimates of batch normalization are such buffers.}
 
-\item{bucket_cap_mb}{A bucket is sent once it holds this many mebibytes of gradients.}
+\item{bucket_cap_mb}{Gradients are sent in groups, called buckets, while the backward pass goes
+on. A bucket is sent once it holds this many MiB.}
 
 \item{code}{Code that runs backward passes.}
 }
 \value{
-\code{nn_distributed_data_parallel()} returns a module, and \code{with_no_grad_sync()} the value of
+\code{nn_distributed_data_parallel()} gives a module. \code{with_no_grad_sync()} gives the value of
 \code{code}.
 }
 \description{
-Every rank of a group (see \code{\link[=torch_distributed_init]{torch_distributed_init()}}) wraps its own copy of a module, which then
-takes rank 0's parameters and buffers. Each rank computes a loss on its own part of the batch.
-The backward pass averages the gradients over the ranks, so that their optimizers take the same
-step. Gradients are sent in buckets while the pass goes on.
-}
-\details{
-Every backward pass that reaches the module's parameters waits for the other ranks, whether it
-came through the wrapper or not, so all must make the same number. A parameter that a rank did
-not use counts as zero there, and one that no rank used keeps its lack of a gradient. Sparse
-gradients become dense. A gradient's memory is reused by the next pass, even after
-\code{set_to_none = TRUE}: \verb{$clone()} one to keep it.
+\code{nn_distributed_data_parallel()} wraps a module so that the ranks of a group train it together.
+The ranks are the processes that have called \code{\link[=torch_distributed_init]{torch_distributed_init()}}.
 
-Inside \code{with_no_grad_sync()}, backward passes are local, and gradients add up on each rank. The
-next pass outside it averages the sums.
+Each rank wraps its own copy of the module, and that copy takes the parameters and buffers of
+rank 0. Each rank then computes a loss on its own part of the data. The backward pass averages
+the gradients over the ranks. So every optimizer takes the same step, and the copies stay equal.
+
+\code{with_no_grad_sync()} runs \code{code} without that averaging. The gradients add up on each rank, and
+the next backward pass outside it averages those sums. Use it to take one step for several
+batches.
 }
+\section{The backward pass}{
+
+\itemize{
+\item Every backward pass that reaches the module's parameters waits for the other ranks. That holds
+even if you called the module without its wrapper. So all ranks must make the same number of
+passes.
+\item If a rank did not use a parameter, its gradient counts as zero there. If no rank used it, it
+gets no gradient.
+\item Sparse gradients become dense.
+\item The next pass reuses the memory of each gradient, even after \verb{$zero_grad(set_to_none = TRUE)}.
+To keep a gradient, \verb{$clone()} it.
+}
+}
+
 \section{The wrapper}{
 
 \itemize{
-\item Calling it calls the module, which is \verb{$module}. If parameters have been moved, cast, replaced
-or unfrozen since, the call first takes rank 0's again. Outside a group it only calls the
-module.
-\item \verb{$state_dict()} and \verb{$load_state_dict()} use the module's own names, so a checkpoint loads with
+\item Calling the wrapper calls the module with the same arguments, and gives its result. The wrapper
+adds no parameters, and \verb{$module} is the module itself.
+\item If you move, convert, replace or unfreeze parameters, the next call first takes those of rank 0
+again.
+\item You can make the wrapper only in a group. After you have left the group, a call does nothing
+but call the module.
+\item \verb{$state_dict()} and \verb{$load_state_dict()} use the module's own names. So saved weights load with
 or without the wrapper.
 \item \verb{$unwrap()} ends the averaging and returns the module.
 }
@@ -57,17 +72,31 @@ or without the wrapper.
 
 \examples{
 \dontshow{if (torch_is_installed() && torch_distributed_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-model <- nn_distributed_data_parallel(nn_linear(4, 1))
-optimizer <- optim_sgd(model$parameters, lr = 0.1)
-with_no_grad_sync(model(torch_randn(8, 4))$mean()$backward())
-model(torch_randn(8, 4))$mean()$backward()
-optimizer$step()
-names(model$state_dict())
+train <- function() {
+  model <- nn_distributed_data_parallel(nn_linear(2, 1))
+  optimizer <- optim_sgd(model$parameters, lr = 0.1)
+  batch_loss <- function() model(torch_randn(8, 2))$square()$mean()
+
+  # One step for two batches, with one exchange of gradients
+  with_no_grad_sync(batch_loss()$backward())
+  batch_loss()$backward()
+  optimizer$step()
+  as_array(model$unwrap()$weight)
+}
+
+# In a group of one
+torch_distributed_init(
+  rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+)
+train()
 torch_distributed_destroy()
+
+# Two ranks see different data, and end with the same weights
+torch_distributed_launch(train, world_size = 2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}} to share out the data, and \code{\link[=torch_distributed_callback]{torch_distributed_callback()}}
-for luz.
+\code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}} to share out the data, \code{\link[=torch_distributed_callback]{torch_distributed_callback()}} for
+luz, and \code{vignette("distributed", package = "torch")}.
 }
+\concept{distributed training}

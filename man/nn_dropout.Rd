@@ -2,74 +2,55 @@
 % Please edit documentation in R/nn-dropout.R, R/nnf-dropout.R
 \name{nn_dropout}
 \alias{nn_dropout}
-\alias{nn_dropout1d}
-\alias{nn_dropout2d}
-\alias{nn_dropout3d}
-\alias{nn_alpha_dropout}
-\alias{nn_feature_alpha_dropout}
 \alias{nnf_dropout}
-\alias{nnf_dropout1d}
-\alias{nnf_dropout2d}
-\alias{nnf_dropout3d}
-\alias{nnf_alpha_dropout}
-\alias{nnf_feature_alpha_dropout}
 \title{Dropout}
 \usage{
 nn_dropout(p = 0.5, inplace = FALSE)
 
-nn_dropout1d(p = 0.5, inplace = FALSE)
-
-nn_dropout2d(p = 0.5, inplace = FALSE)
-
-nn_dropout3d(p = 0.5, inplace = FALSE)
-
-nn_alpha_dropout(p = 0.5, inplace = FALSE)
-
-nn_feature_alpha_dropout(p = 0.5, inplace = FALSE)
-
 nnf_dropout(input, p = 0.5, training = TRUE, inplace = FALSE)
-
-nnf_dropout1d(input, p = 0.5, training = TRUE, inplace = FALSE)
-
-nnf_dropout2d(input, p = 0.5, training = TRUE, inplace = FALSE)
-
-nnf_dropout3d(input, p = 0.5, training = TRUE, inplace = FALSE)
-
-nnf_alpha_dropout(input, p = 0.5, training = FALSE, inplace = FALSE)
-
-nnf_feature_alpha_dropout(input, p = 0.5, training = FALSE, inplace = FALSE)
 }
 \arguments{
-\item{p}{The probability of dropping a value or channel.}
+\item{p}{The probability of dropping an element, from 0 to 1.}
 
-\item{inplace}{Whether to overwrite the input.}
+\item{inplace}{If \code{TRUE}, the result is written over \code{input}, which saves memory.}
 
-\item{input}{A tensor.}
+\item{input}{A floating-point tensor of any shape.}
 
 \item{training}{Whether to drop anything. Inside a module, pass \code{self$training}.}
 }
 \value{
-A module from \verb{nn_*()}, a tensor from \verb{nnf_*()}.
+The \verb{nnf_*()} form returns a tensor with the shape and dtype of \code{input}. In place or
+outside training, it shares memory with \code{input}. The \verb{nn_*()} form returns a module, which you
+call with \code{input}. The draws follow \code{\link[=torch_manual_seed]{torch_manual_seed()}}.
 }
 \description{
-While training, dropout sets values to zero at random and divides the others by \code{1 - p}. After
-\verb{$eval()}, or with \code{training = FALSE}, it returns its input.
+Dropout fights overfitting. In training, it sets each element to 0 with probability \code{p}, and
+draws afresh at each call. It divides the other elements by \code{1 - p}, so that the expected value
+of each stays the same. Outside training, it does nothing.
 \itemize{
-\item \code{nn_dropout()} drops single values.
-\item \code{nn_dropout1d()} drops whole channels of (batch, channels, length), or of the same without
-batch.
-\item \code{nn_dropout2d()} drops whole channels of (batch, channels, ...).
-\item \code{nn_dropout3d()} drops whole channels of (batch, channels, depth, height, width), or of the
-same without batch.
-\item \code{nn_alpha_dropout()} keeps a mean of 0 and a variance of 1, for use with \code{\link[=nn_selu]{nn_selu()}}.
-\code{nn_feature_alpha_dropout()} does so with whole channels of (batch, channels, ...).
+\item \code{nn_dropout()} makes a module, which has no parameters. It drops elements until you call
+\verb{$eval()} on it, or on a model that contains it. \verb{$train()} turns it on again.
+\item \code{nnf_dropout()} is the function. It knows nothing of \verb{$eval()}, so inside a module you must
+pass \code{training = self$training}.
 }
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-layer <- nn_dropout(0.5)
-layer(torch_ones(6))
+x <- torch_ones(8)
+
+# About half become 0, and the others are doubled
+layer <- nn_dropout(p = 0.5)
+layer(x)
+
+# For predicting, turn it off
 layer$eval()
-layer(torch_ones(6))
+layer(x)
+
+nnf_dropout(x, p = 0.2)
+nnf_dropout(x, p = 0.2, training = FALSE)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_dropout2d]{nn_dropout2d()}} to drop whole channels, and \code{\link[=nn_alpha_dropout]{nn_alpha_dropout()}} for use with the SELU.
+}
+\concept{layers}

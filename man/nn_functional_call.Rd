@@ -2,33 +2,49 @@
 % Please edit documentation in R/nn-functional-call.R
 \name{nn_functional_call}
 \alias{nn_functional_call}
-\title{Calling a module with other parameters}
+\title{Call a module with other parameters}
 \usage{
 nn_functional_call(module, parameters, ...)
 }
 \arguments{
 \item{module}{A module.}
 
-\item{parameters}{A list of tensors, named as in \code{module$parameters} or \code{module$buffers}. The
-module uses its own tensor for a name that is left out. One that it holds under several names
-is replaced under all of them.}
+\item{parameters}{A list of tensors, named as in \code{module$parameters} or \code{module$buffers}. For a
+name that you leave out, the module uses its own tensor. A tensor that the module holds under
+several names is replaced under all of them.}
 
-\item{...}{The arguments of the module's \code{forward}.}
+\item{...}{The arguments to call the module with.}
 }
 \value{
-What the module gives.
+What the module returns. Gradients flow back to the tensors in \code{parameters}.
 }
 \description{
-Runs a module with the given tensors in place of its own, and leaves it as it was. That makes
-the model a function of its parameters, which \code{\link[=torch_grad]{torch_grad()}} can differentiate and
-\code{\link[=torch_vmap]{torch_vmap()}} can run for several sets of them.
+\code{nn_functional_call()} runs a module once with the tensors that you give in place of its own.
+Afterwards the module has its own tensors again.
+
+This makes a model a function of its parameters. \code{\link[=torch_grad]{torch_grad()}} can then differentiate it, and
+\code{\link[=torch_vmap]{torch_vmap()}} can run it for several sets of parameters at once.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- nn_linear(3, 1)
-loss <- function(parameters, x, y) nnf_mse_loss(nn_functional_call(model, parameters, x), y)
+
+# With weights of 1 and a bias of 0, the layer adds its inputs up
+ones <- list(weight = torch_ones(1, 3), bias = torch_zeros(1))
+nn_functional_call(model, ones, torch_tensor(c(1, 2, 3)))
+
+# A separate gradient for each of 8 observations
+loss <- function(parameters, x, y) {
+  nnf_mse_loss(nn_functional_call(model, parameters, x), y)
+}
 per_sample <- torch_vmap(torch_grad(loss), in_dims = list(NULL, 1, 1))
-gradients <- with_no_grad(per_sample(model$parameters, torch_randn(8, 3), torch_randn(8, 1)))
+x <- torch_randn(8, 3)
+y <- torch_randn(8, 1)
+gradients <- with_no_grad(per_sample(model$parameters, x, y))
 gradients$weight$shape
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("transforms", package = "torch")}
+}
+\concept{modules}

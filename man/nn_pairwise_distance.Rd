@@ -2,50 +2,63 @@
 % Please edit documentation in R/nn-distance.R, R/nnf-distance.R
 \name{nn_pairwise_distance}
 \alias{nn_pairwise_distance}
-\alias{nn_cosine_similarity}
 \alias{nnf_pairwise_distance}
-\alias{nnf_cosine_similarity}
 \alias{nnf_pdist}
-\title{Distances and similarity between vectors}
+\title{Distances between vectors}
 \usage{
 nn_pairwise_distance(p = 2, eps = 1e-06, keepdim = FALSE)
 
-nn_cosine_similarity(dim = 2, eps = 1e-08)
-
 nnf_pairwise_distance(x1, x2, p = 2, eps = 1e-06, keepdim = FALSE)
-
-nnf_cosine_similarity(x1, x2, dim = 2, eps = 1e-08)
 
 nnf_pdist(input, p = 2)
 }
 \arguments{
-\item{p}{The order of the norm.}
+\item{p}{The kind of distance. 2 is the Euclidean distance, 1 sums the absolute differences, and
+\code{Inf} takes the largest of them.}
 
-\item{eps}{A small number that keeps gradients and quotients finite at zero.}
+\item{eps}{A small number that is added to each difference. So equal vectors have a distance just
+above 0.}
 
-\item{keepdim}{Whether to keep the last dimension, with size 1.}
+\item{keepdim}{If \code{TRUE}, the last dimension stays, with size 1.}
 
-\item{dim}{The dimension that holds the vectors.}
+\item{x1, x2}{Tensors whose last dimension holds the vectors, such as two matrices of shape
+(N, D). They broadcast, so one of them may be a single vector.}
 
-\item{x1, x2}{Tensors that broadcast to one shape.}
-
-\item{input}{A matrix.}
+\item{input}{A floating-point matrix of shape (N, D), with a vector in each row.}
 }
 \value{
-From \verb{nn_*()} a module to call with \code{x1} and \code{x2}, and from \verb{nnf_*()} a tensor.
+\code{nnf_pairwise_distance()} returns a floating-point tensor without the last dimension: (N)
+for matrices. \code{nn_pairwise_distance()} returns a module, which you call with \code{x1} and \code{x2}.
+
+\code{nnf_pdist()} returns a vector of \code{N * (N - 1) / 2} distances, with the dtype of \code{input}. Row 1
+is compared with rows 2 to \code{N} first, then row 2 with rows 3 to \code{N}, and so on.
 }
 \description{
+These measure the distance between two vectors \code{a} and \code{b} as \code{sum(abs(a - b)^p)^(1 / p)}.
 \itemize{
-\item \code{pairwise_distance} is the \code{p}-norm of \code{x1 - x2 + eps} along the last dimension.
-\item \code{cosine_similarity} is the cosine of the angle between \code{x1} and \code{x2} along \code{dim}.
-\item \code{nnf_pdist()} is the distance between every two rows of a matrix, in the order of
-\code{\link[stats:dist]{stats::dist()}}.
+\item \code{nnf_pairwise_distance()} compares the first row of \code{x1} with the first row of \code{x2}, the second
+with the second, and so on. \code{nn_pairwise_distance()} makes a module that does the same, and has
+no parameters.
+\item \code{nnf_pdist()} compares every row of one matrix with every later row, as \code{\link[stats:dist]{stats::dist()}} does.
 }
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- torch_tensor(rbind(c(3, 4), c(1, 0)))
-nn_pairwise_distance()(x, torch_zeros(2, 2))
-nnf_cosine_similarity(x, torch_ones(2, 2))
+points <- rbind(c(0, 0), c(3, 4), c(6, 8))
+x <- torch_tensor(points)
+
+# From each point to its partner
+nnf_pairwise_distance(x, x + 1)
+
+# From each point to one other point, along the axes
+nn_pairwise_distance(p = 1)(x, torch_tensor(c(1, 1)))
+
+nnf_pdist(x)
+as.vector(dist(points))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_cdist]{torch_cdist()}} to compare every row of one matrix with every row of another, and
+\code{\link[=nn_cosine_similarity]{nn_cosine_similarity()}} to compare directions.
+}
+\concept{layers}

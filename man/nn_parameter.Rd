@@ -16,28 +16,62 @@ is_nn_parameter(x)
 is_nn_buffer(x)
 }
 \arguments{
-\item{x}{A tensor, which is tagged in place, or an R value. For the \code{is_} functions, any object.}
+\item{x}{A tensor, or an R value as described in Details. The \code{is_} functions take any object.}
 
-\item{requires_grad}{Whether the parameter gets a gradient.}
+\item{requires_grad}{Whether the parameter gets a gradient. With \code{FALSE} it is frozen. \code{TRUE}
+needs a floating or complex tensor.}
 
-\item{persistent}{Whether the buffer is part of the module's \verb{$state_dict()}.}
+\item{persistent}{Whether the buffer is part of the module's \verb{$state_dict()}. It moves with the
+module either way.}
 }
 \value{
-\code{x}. The \code{is_} functions give \code{TRUE} or \code{FALSE}.
+A marked tensor with the shape, dtype and memory of \code{x}, and with no history. The \code{is_}
+functions give \code{TRUE} or \code{FALSE}.
 }
 \description{
-Tags a tensor so that a module registers it when it is assigned as a field. A parameter is
-learned. A buffer is not, but it moves with the module.
+These mark a tensor as part of a module's state. When you assign the marked tensor to a field of
+an \code{\link[=nn_module]{nn_module()}}, the module registers it. It then moves with the module's \verb{$to()}, and is saved
+in its \verb{$state_dict()}.
+\itemize{
+\item \code{nn_parameter()} marks a tensor that is learned, such as a weight. It is listed in the module's
+\verb{$parameters}, which you give to an optimizer.
+\item \code{nn_buffer()} marks a tensor that is not learned, such as a running mean.
+\item \code{is_nn_parameter()} and \code{is_nn_buffer()} test for the marks.
+}
 }
 \details{
-The result has no history, and shares its memory with \code{x}: give \code{x$clone()} for a copy. If \code{x}
-has a history, or is already of the other kind, it stays as it is and the result is a new tensor.
+Nothing is copied. Normally \code{x} itself gets the mark, and is returned. Pass \code{x$clone()} if you
+want to keep \code{x} apart from the module.
 
-\code{nn_parameter()} makes a tensor of R numbers. \code{nn_buffer()} returns any R value as it is, so a
-setting such as \code{nn_buffer("wide")} becomes a plain field, which is in no state dict.
+There are two exceptions. One is a tensor with an autograd history. The other is a buffer that
+you make a parameter, or the reverse. Then \code{x} stays as it is, and the result is a new tensor
+that shares its memory.
+
+The two functions treat R values differently. \code{nn_parameter()} turns R numbers into a tensor of
+the \link[=torch_set_default_dtype]{default dtype}. \code{nn_buffer()} returns an R value unchanged. So
+\code{nn_buffer("wide")} and \code{nn_buffer(1:3)} become plain fields, which are in no state dict.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-nn_parameter(torch_zeros(2))
+rescale <- nn_module(
+  initialize = function(centre) {
+    self$centre <- nn_buffer(centre)
+    self$gain <- nn_parameter(torch_ones_like(centre))
+  },
+  forward = function(x) (x - self$centre) * self$gain
+)
+model <- rescale(torch_tensor(c(10, 20)))
+model(torch_tensor(c(11, 22)))
+
+# Only the gain is learned, but both are saved
+names(model$parameters)
+names(model$state_dict())
+
+is_nn_parameter(model$gain)
+is_nn_buffer(model$centre)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_module_methods}, and \code{vignette("modules", package = "torch")}.
+}
+\concept{modules}

@@ -3,7 +3,7 @@
 \name{nn_parameter_list}
 \alias{nn_parameter_list}
 \alias{nn_parameter_dict}
-\title{Modules that hold parameters}
+\title{Hold several parameters in a list}
 \usage{
 nn_parameter_list(values = list())
 
@@ -12,32 +12,43 @@ nn_parameter_dict(parameters = list())
 \arguments{
 \item{values}{A list of tensors.}
 
-\item{parameters}{A named list of tensors.}
+\item{parameters}{A list of tensors, each with a name of its own.}
 }
 \value{
-A module.
+A module that holds the parameters. It cannot be called.
 }
 \description{
-Parameters in a plain list are not registered, so they are not trained, moved or saved. These
-modules register theirs, for a \code{forward} method to use as it likes.
-}
-\details{
-A tensor that is not an \code{\link[=nn_parameter]{nn_parameter()}} becomes one that shares its memory. Both kinds have
-\code{length()}, \code{as.list()} and \code{x[[i]]}, which counts from 1 and can be assigned to.
+A module does not see parameters that it keeps in a plain \code{list()}, so they are not trained or
+moved with it. Keep them in one of these containers, and use them in your \code{forward} method as you
+like.
 
-A list names its parameters \code{"0"}, \code{"1"} and so on, as in PyTorch's state dicts. It grows with
-\verb{$append(value)} and \verb{$extend(values)}.
+\code{nn_parameter_list()} holds parameters by position. \verb{$append(value)} adds a tensor at the end,
+and \verb{$extend(values)} adds a list of them. In \verb{$parameters} and in a state dict they are named
+\code{"0"}, \code{"1"} and so on, counting from 0, so that weights saved by PyTorch fit.
 
-A dict keeps the order of its entries. It has \code{x$name}, \code{names()} and \verb{$update(parameters)},
-which adds or replaces entries. Assigning \code{NULL} removes one.
+\code{nn_parameter_dict()} holds parameters by name, in the order in which they were added. Read or
+assign one as \code{x$name}, and assign \code{NULL} to remove it. \code{names()} lists them.
+\verb{$update(parameters)} adds or replaces several, from a named list.
+
+For both, \code{x[[i]]} is the \code{i}-th parameter, counting from 1, and you can assign to it. \code{length()}
+and \code{as.list()} work too.
+
+A tensor that is not yet an \code{\link[=nn_parameter]{nn_parameter()}} is stored as a parameter that shares its memory.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# A 4 by 4 matrix, learned as a product of two thin ones
 factors <- nn_parameter_list(list(torch_randn(4, 2), torch_randn(2, 4)))
-Reduce(torch_matmul, as.list(factors))$shape
+torch_matmul(factors[[1]], factors[[2]])$shape
+names(factors$parameters)
 
 prior <- nn_parameter_dict(list(mean = torch_zeros(2)))
 prior$log_scale <- torch_zeros(2)
-names(prior$parameters)
+names(prior)
+prior$log_scale$requires_grad
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_module_list]{nn_module_list()}} to hold layers.
+}
+\concept{modules}

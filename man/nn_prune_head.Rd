@@ -7,22 +7,35 @@
 nn_prune_head(x, head_size)
 }
 \arguments{
-\item{x}{A module.}
+\item{x}{A module with children. It is not changed.}
 
-\item{head_size}{How many children to drop from the end. The default is 1.}
+\item{head_size}{How many children to drop from the end. The default is 1. At least one child
+must remain.}
 }
 \value{
-A sequential module that shares its children with \code{x}. If \code{x} is not sequential itself,
-the children keep their names and the first one receives all the arguments of a call.
+A sequential module that shares its children, and so its weights, with \code{x}. If \code{x} is not
+sequential itself, the children keep their names, and the first one receives all the arguments
+of a call.
 }
 \description{
-Turns a trained network into a feature extractor. The result runs the remaining children one
-after another, in the order in which they were registered; the original's \code{forward} is not used.
+\code{nn_prune_head()} gives a model without its last layers. This turns a trained classifier into a
+model that returns the features which it learned.
+
+The result runs the remaining children one after another, in the order in which they were
+registered. It does not use the \code{forward} method of \code{x}. So any step of that method which is not
+a child, such as a call of \code{\link[=nnf_relu]{nnf_relu()}}, is left out.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
 features <- nn_prune_head(net, 1)
+features
+
+# The 8 hidden features of each of 2 observations
 features(torch_randn(2, 4))$shape
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_register_forward_hook]{nn_register_forward_hook()}} to read the output of any layer while the whole model runs.
+}
+\concept{modules}

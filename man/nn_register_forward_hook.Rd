@@ -4,7 +4,7 @@
 \alias{nn_register_forward_hook}
 \alias{nn_register_forward_pre_hook}
 \alias{nn_remove_forward_hooks}
-\title{Forward hooks}
+\title{Run a function at each call of a module}
 \usage{
 nn_register_forward_hook(module, hook, prepend = FALSE)
 
@@ -15,36 +15,53 @@ nn_remove_forward_hooks(module, recursive = TRUE)
 \arguments{
 \item{module}{A module.}
 
-\item{hook}{A function.}
+\item{hook}{A function that takes the arguments shown above, in that order.}
 
 \item{prepend}{Whether to run \code{hook} before the hooks that the module already has.}
 
 \item{recursive}{Whether to remove the hooks of the module's descendants too.}
 }
 \value{
-The first two return a handle, invisibly, whose \verb{$remove()} takes the hook away.
-\code{nn_remove_forward_hooks()} removes hooks of both kinds and returns the module, invisibly.
+The two functions that add a hook return a handle, invisibly. Its method \verb{$remove()}
+takes that hook away. \code{nn_remove_forward_hooks()} returns the module, invisibly.
 }
 \description{
-A hook is a function that runs at each call of a module, to watch or change what goes in and out
-without editing \code{forward}. Calling \code{module$forward()} itself skips the module's hooks.
+A hook is a function of yours that runs whenever a module is called. It lets you see or change
+what goes in and out of a layer, without editing the model.
+\itemize{
+\item \code{nn_register_forward_hook()} adds a hook that is called as \code{hook(module, input, output)}, after
+\code{forward}.
+\item \code{nn_register_forward_pre_hook()} adds one that is called as \code{hook(module, input)}, before
+\code{forward}.
+\item \code{nn_remove_forward_hooks()} removes all the hooks of both kinds.
 }
-\details{
-A pre-hook is called as \code{hook(module, input)} before \code{forward}, and a hook as
-\code{hook(module, input, output)} after it. \code{input} is the list of the arguments that were given,
-named as in \code{forward}. Several hooks run in the order in which they were registered.
 
-What a hook returns replaces the output. A list that a pre-hook returns replaces the arguments,
-and any other value replaces the first one. \strong{\code{NULL} or an invisible value changes nothing}, so
-a hook may end with an assignment such as \code{seen$features <- output}. A last line that could be
-meant either way is an error: \code{output <- output * 2}, or \code{total$add_(output)}.
-
-Hooks are cloned and saved with their module, along with the variables that they can see. A hook
-should reach the module through its first argument, which for a copy is the copy.
+\code{input} is a list of the arguments that the module was given, named as in \code{forward}. \code{output} is
+what \code{forward} returned. Several hooks run in the order in which they were added. Calling
+\code{module$forward()} directly skips the module's hooks.
 }
+\section{Changing the input or the output}{
+
+What a hook returns replaces the output. If a pre-hook returns a list, that replaces all the
+arguments. Any other value replaces the first argument.
+
+\strong{\code{NULL} or an invisible value changes nothing.} So a hook that only watches may end with an
+assignment, such as \code{seen$features <- output}. A last line that could be meant either way is an
+error, such as \code{output <- output * 2} or \code{total$add_(output)}. End such a hook with \code{output} or
+with \code{NULL}, to say which you mean.
+}
+
+\section{Copying and saving}{
+
+Hooks are cloned and saved with their module, along with the variables that they can see. Let a
+hook reach the module through its first argument. In a copy, that argument is the copy.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
+net <- nn_sequential(nn_linear(4, 3), nn_relu(), nn_linear(3, 1))
+
+# Keep what the second layer gives
 seen <- new.env()
 handle <- nn_register_forward_hook(net[[2]], function(module, input, output) {
   seen$features <- output$detach()
@@ -52,8 +69,18 @@ handle <- nn_register_forward_hook(net[[2]], function(module, input, output) {
 prediction <- net(torch_randn(2, 4))
 seen$features
 handle$remove()
+
+# Negate the input of a layer
+relu <- nn_relu()
+nn_register_forward_pre_hook(relu, function(module, input) -input[[1]])
+relu(torch_tensor(c(-1, 2)))
+
+nn_remove_forward_hooks(relu)
+relu(torch_tensor(c(-1, 2)))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=nn_register_full_backward_hook]{nn_register_full_backward_hook()}}, \code{\link[=nn_register_state_dict_pre_hook]{nn_register_state_dict_pre_hook()}}
+\code{\link[=nn_register_full_backward_hook]{nn_register_full_backward_hook()}} for gradients, and
+\code{\link[=nn_register_state_dict_pre_hook]{nn_register_state_dict_pre_hook()}} for saving and loading.
 }
+\concept{modules}

@@ -3,7 +3,7 @@
 \name{nn_register_full_backward_hook}
 \alias{nn_register_full_backward_hook}
 \alias{nn_register_full_backward_pre_hook}
-\title{Backward hooks}
+\title{See or change the gradients that pass through a module}
 \usage{
 nn_register_full_backward_hook(module, hook, prepend = FALSE)
 
@@ -12,43 +12,66 @@ nn_register_full_backward_pre_hook(module, hook, prepend = FALSE)
 \arguments{
 \item{module}{A module.}
 
-\item{hook}{A function.}
+\item{hook}{A function that takes the arguments shown above, in that order.}
 
 \item{prepend}{Whether to run \code{hook} before the hooks that the module already has.}
 }
 \value{
-A handle, invisibly, whose \verb{$remove()} takes the hook away.
+A handle, invisibly. Its method \verb{$remove()} takes the hook away.
 }
 \description{
-A backward hook runs when a backward pass goes through a call of a module, to watch or change the
-gradients. Only calls that are made after it was registered have it.
-}
-\details{
-A pre-hook is called as \code{hook(module, grad_output)}, before the module's gradients are computed.
-A hook is called as \code{hook(module, grad_input, grad_output)}, after that.
+A backward hook is a function of yours that runs when \verb{$backward()} passes through a module. Add
+it before you call the module, because earlier calls do not have it.
 \itemize{
-\item \code{grad_input} is a list like the \code{input} of a \link[=nn_register_forward_hook]{forward hook}, with a
-gradient for each tensor that needs one, and \code{NULL} for any other value.
-\item \code{grad_output} is the same for the output. If that is a tensor, it is a list of one gradient.
+\item \code{nn_register_full_backward_pre_hook()} adds a hook that is called as
+\code{hook(module, grad_output)}, before the module's gradients are computed.
+\item \code{nn_register_full_backward_hook()} adds one that is called as
+\code{hook(module, grad_input, grad_output)}, after that.
 }
 
-A pre-hook may return a new \code{grad_output}, and a hook a new \code{grad_input}. A tensor replaces the
-first gradient. \code{NULL} or an invisible value changes nothing, as for forward hooks. Do not change
-the gradients in place.
+\code{grad_output} is a list of the gradients with respect to the module's output. If the output is
+one tensor, its gradient is \code{grad_output[[1]]}.
 
-A module with such a hook copies its inputs and outputs while gradients are recorded. So layers
-that work in place can have hooks too. Inside \code{\link[=torch_vmap]{torch_vmap()}} or a forward derivative, such a call
-is an error, unless it is inside a \code{\link[=torch_grad]{torch_grad()}} there.
+\code{grad_input} is a list of the gradients with respect to the arguments of the call, named as in
+\code{forward}. It has \code{NULL} for an argument that needs no gradient.
 }
+\section{Changing the gradients}{
+
+A pre-hook may return a new \code{grad_output}, and a hook may return a new \code{grad_input}. If it
+returns one tensor, that replaces the first gradient. \code{NULL} or an invisible value changes
+nothing, as for \link[=nn_register_forward_hook]{forward hooks}. Do not change the gradients in place.
+}
+
+\section{Cost and limits}{
+
+While gradients are recorded, a module with a backward hook copies its inputs and outputs. That
+takes memory, but it lets layers that work in place have hooks too.
+
+Calling such a module inside \code{\link[=torch_vmap]{torch_vmap()}} or a forward derivative is an error, unless the call
+is within a \code{\link[=torch_grad]{torch_grad()}} there.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
-seen <- new.env()
-handle <- nn_register_full_backward_hook(net[[2]], function(module, grad_input, grad_output) {
-  seen$gradient <- grad_output[[1]]
+relu <- nn_relu()
+x <- torch_tensor(c(-1, 2), requires_grad = TRUE)
+
+# Watch the gradient on both sides of the layer
+handle <- nn_register_full_backward_hook(relu, function(module, grad_input, grad_output) {
+  cat("output:", as.numeric(grad_output[[1]]), "\n")
+  cat("input:", as.numeric(grad_input[[1]]), "\n")
 })
-net(torch_randn(2, 4))$sum()$backward()
-seen$gradient
+relu(x)$sum()$backward()
 handle$remove()
+
+# Reverse the gradient that reaches the layer
+nn_register_full_backward_pre_hook(relu, function(module, grad_output) -grad_output[[1]])
+x <- torch_tensor(c(-1, 2), requires_grad = TRUE)
+relu(x)$sum()$backward()
+x$grad
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_register_forward_hook]{nn_register_forward_hook()}}
+}
+\concept{modules}

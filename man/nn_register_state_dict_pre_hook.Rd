@@ -5,7 +5,7 @@
 \alias{nn_register_state_dict_post_hook}
 \alias{nn_register_load_state_dict_pre_hook}
 \alias{nn_register_load_state_dict_post_hook}
-\title{Hooks on state dicts}
+\title{Run a function when a module's weights are read or loaded}
 \usage{
 nn_register_state_dict_pre_hook(module, hook)
 
@@ -18,43 +18,67 @@ nn_register_load_state_dict_post_hook(module, hook)
 \arguments{
 \item{module}{A module.}
 
-\item{hook}{A function.}
+\item{hook}{A function that takes the arguments shown above, in that order.}
 }
 \value{
-A handle, invisibly, whose \verb{$remove()} takes the hook away.
+A handle, invisibly. Its method \verb{$remove()} takes the hook away.
 }
 \description{
-These hooks adapt what \verb{$state_dict()} gives and what \verb{$load_state_dict()} takes, also when the
-module is part of a larger one. \code{prefix} is then the start of its keys, such as \code{"encoder."}.
-}
-\details{
-\tabular{lll}{
-   Registered by \tab Called as \tab When \cr
-   \code{nn_register_state_dict_pre_hook()} \tab \code{hook(module, prefix)} \tab Before its entries are read \cr
-   \code{nn_register_state_dict_post_hook()} \tab \code{hook(module, state_dict, prefix)} \tab After that \cr
-   \code{nn_register_load_state_dict_pre_hook()} \tab \code{hook(module, state_dict, prefix)} \tab Before a load \cr
-   \code{nn_register_load_state_dict_post_hook()} \tab \code{hook(module, incompatible_keys)} \tab After a load \cr
+A state dict is the named list of tensors that a module's \verb{$state_dict()} gives and its
+\verb{$load_state_dict()} takes. These hooks let you adapt it, for example to load weights that were
+saved under older names.
+\itemize{
+\item \code{nn_register_state_dict_pre_hook()} adds a hook that is called as \code{hook(module, prefix)},
+before \verb{$state_dict()} reads the module's tensors.
+\item \code{nn_register_state_dict_post_hook()} adds one that is called as
+\code{hook(module, state_dict, prefix)}, after that. It gets the entries of the module and its
+descendants.
+\item \code{nn_register_load_state_dict_pre_hook()} adds one that is called as
+\code{hook(module, state_dict, prefix)}, before a load. It gets everything that is to be loaded.
+\item \code{nn_register_load_state_dict_post_hook()} adds one that is called as
+\code{hook(module, incompatible_keys)}, after a load. \code{incompatible_keys} is a list of two character
+vectors: \code{missing_keys} has the names that were not given, and \code{unexpected_keys} has those that
+were not used.
 }
 
+A hook that gets a \code{state_dict} may return a new one. \code{NULL} or an invisible value changes
+nothing.
 
-The two that get a \code{state_dict} may return a new one, and \code{NULL} or an invisible value changes
-nothing. The first of them gets the entries of the module and its descendants, and the second all
-that is to be loaded. \code{incompatible_keys} is a list of \code{missing_keys} and \code{unexpected_keys}.
+The hooks also run when the module is part of a larger one. \code{prefix} is then the start of its
+names in the state dict, such as \code{"encoder."}. Otherwise it is \code{""}.
 }
-\section{Other state}{
+\section{Keeping other values in a state dict}{
 
-A class can keep any R value in its state dicts, under the key \verb{_extra_state}. Give it the
-methods \code{get_extra_state()}, which returns the value, and \code{set_extra_state(state)}.
+A module can keep any R value in its state dict, under the name \verb{_extra_state}. Give its class
+two methods: \code{get_extra_state()}, which returns the value, and \code{set_extra_state(state)}, which
+takes it back.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 norm <- nn_layer_norm(2)
+
+# Load weights in which `weight` was called `gamma`
 nn_register_load_state_dict_pre_hook(norm, function(module, state_dict, prefix) {
-  names(state_dict)[names(state_dict) == paste0(prefix, "gamma")] <- paste0(prefix, "weight")
+  is_old <- names(state_dict) == paste0(prefix, "gamma")
+  names(state_dict)[is_old] <- paste0(prefix, "weight")
   state_dict
+})
+nn_register_load_state_dict_post_hook(norm, function(module, incompatible_keys) {
+  cat("Loaded, with", length(incompatible_keys$missing_keys), "entries missing\n")
 })
 norm$load_state_dict(list(gamma = torch_tensor(c(2, 3)), bias = torch_zeros(2)))
 norm$weight
+
+# Hand the weights out in half precision
+nn_register_state_dict_pre_hook(norm, function(module, prefix) cat("Reading\n"))
+nn_register_state_dict_post_hook(norm, function(module, state_dict, prefix) {
+  lapply(state_dict, function(x) x$to(dtype = torch_half()))
+})
+norm$state_dict()$weight$dtype
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_module_methods} for \verb{$state_dict()} and \verb{$load_state_dict()}.
+}
+\concept{modules}

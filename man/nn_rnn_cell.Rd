@@ -4,7 +4,7 @@
 \alias{nn_rnn_cell}
 \alias{nn_lstm_cell}
 \alias{nn_gru_cell}
-\title{Recurrent cells}
+\title{One step of a recurrent layer}
 \usage{
 nn_rnn_cell(input_size, hidden_size, bias = TRUE, nonlinearity = "tanh")
 
@@ -22,24 +22,42 @@ nn_gru_cell(input_size, hidden_size, bias = TRUE)
 \item{nonlinearity}{\code{"tanh"} or \code{"relu"}.}
 }
 \value{
-A module.
+A module. Calling it returns the next state, in the form of \code{hx} and with the dtype of
+the input.
 }
 \description{
-One step of a \link[=nn_rnn]{recurrent layer}, for a loop that you write yourself, as in a decoder that
-reads its own output. Where the whole input is known, the layer is faster.
+A cell computes one step of a recurrent layer, for a loop that you write yourself. You need that
+when a step's input depends on the step before, as when a model reads its own forecast. If the
+whole input is known, the layer is faster.
 
-Call one as \code{cell(input, hx = NULL)}. \code{input} has shape (batch, \code{input_size}), and the state \code{hx}
-(batch, \code{hidden_size}). Both may leave out the batch. An LSTM's state is a list of two such
-tensors, the hidden state and the cell state. \code{NULL} means zeros. The result is the next state.
+\code{nn_rnn_cell()}, \code{nn_lstm_cell()} and \code{nn_gru_cell()} compute the steps of \code{\link[=nn_rnn]{nn_rnn()}},
+\code{\link[=nn_lstm]{nn_lstm()}} and \code{\link[=nn_gru]{nn_gru()}}, whose pages give the formulas.
 
-The parameters are \code{weight_ih}, \code{weight_hh}, \code{bias_ih} and \code{bias_hh}. They are laid out and drawn
-as those of the layers are.
+Call a cell as \code{cell(input, hx = NULL)}. \code{input} has shape (batch, \code{input_size}). The state \code{hx}
+has shape (batch, \code{hidden_size}), and \code{NULL} means zeros. You may leave the batch out of both.
+For an LSTM, \code{hx} is a list of two such tensors: the hidden state and the cell state.
+
+The parameters are \verb{$weight_ih}, \verb{$weight_hh}, \verb{$bias_ih} and \verb{$bias_hh}. They have the shapes of
+those of a first layer, and start uniform within \code{1 / sqrt(hidden_size)} of 0.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-cell <- nn_lstm_cell(input_size = 3, hidden_size = 8)
+# Forecast 5 steps for 4 series, feeding each forecast back in
+cell <- nn_gru_cell(input_size = 1, hidden_size = 8)
+readout <- nn_linear(8, 1)
+value <- torch_randn(4, 1)
 state <- NULL
-for (step in 1:5) state <- cell(torch_randn(4, 3), state)
-state[[1]]$shape
+for (step in 1:5) {
+  state <- cell(value, state)
+  value <- readout(state)
+}
+value
+
+# The state of an LSTM is a list of two
+x <- torch_randn(4, 3)
+lapply(nn_lstm_cell(3, 8)(x), dim)
+
+nn_rnn_cell(3, 8, nonlinearity = "relu")(x)$shape
 \dontshow{\}) # examplesIf}
 }
+\concept{layers}

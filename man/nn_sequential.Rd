@@ -2,44 +2,53 @@
 % Please edit documentation in R/nn-container.R
 \name{nn_sequential}
 \alias{nn_sequential}
-\alias{nn_module_list}
-\alias{nn_module_dict}
-\title{Modules that hold other modules}
+\title{Run layers one after another}
 \usage{
 nn_sequential(...)
-
-nn_module_list(modules = list())
-
-nn_module_dict(dict)
 }
 \arguments{
-\item{...}{Modules. \verb{!!!} splices in a list of them, and \code{NULL} is skipped.}
-
-\item{modules}{A list of modules.}
-
-\item{dict}{A named list of modules.}
+\item{...}{Modules, in the order in which they run. Write \code{!!!layers} to pass a list of them. A
+\code{NULL} is skipped, but uses up its number, so an optional layer does not rename those after it.}
 }
 \value{
-A module.
+A module. Calling it returns the output of the last layer.
 }
 \description{
-\code{nn_sequential()} passes its input through each of its modules in turn. \code{nn_module_list()} and
-\code{nn_module_dict()} only register theirs, for a \code{forward} method to call as it likes.
+\code{nn_sequential()} joins modules into one. It passes its input to the first, passes that one's
+output to the second, and so on. Each module must therefore take one argument. For a model that
+branches or has several inputs, use \code{\link[=nn_module]{nn_module()}}.
+
+A sequence acts much like a list. \code{net[[i]]} is its \code{i}-th module, counting from 1. \code{net[i]} is a
+new sequence that shares the chosen modules with \code{net}. \code{length()} and \code{as.list()} work too.
 }
-\details{
-The children of a sequence or a list are named \code{"0"}, \code{"1"} and so on, as in PyTorch's state
-dicts. The names that a sequence's children are given appear only in error messages. Both kinds
-have \code{length()}, \code{as.list()} and \code{x[[i]]}, which counts from 1. \code{x[i]} is a new sequence that
-shares the chosen modules. A list grows with \verb{$append(module)}, \verb{$extend(modules)} and
-\verb{$insert(index, module)}.
+\section{The names of the layers}{
+
+The layers are \emph{named} \code{"0"}, \code{"1"} and so on, \strong{counting from 0}, so that weights saved by
+PyTorch fit. The weight of \code{net[[1]]} is therefore \code{"0.weight"} in \verb{$parameters} and in a state
+dict. If you name the arguments, your names appear only in error messages.
 }
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-net <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 1))
-net(torch_randn(2, 4))
-net[1:2]
+net <- nn_sequential(
+  nn_linear(4, 8),
+  nn_relu(),
+  nn_linear(8, 1)
+)
+x <- torch_randn(2, 4)
+net(x)
+names(net$parameters)
 
-heads <- nn_module_dict(list(mean = nn_linear(8, 1), scale = nn_linear(8, 1)))
-names(heads$parameters)
+# One layer, and the first two as a model of their own
+net[[3]]
+net[1:2](x)$shape
+
+# From a list
+layers <- lapply(1:3, function(i) nn_linear(4, 4))
+length(nn_sequential(!!!layers))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_module_list]{nn_module_list()}} to hold layers that you call yourself, and \code{\link[=nn_prune_head]{nn_prune_head()}}.
+}
+\concept{modules}

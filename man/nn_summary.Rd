@@ -12,40 +12,58 @@ nn_summary(module, ...)
 \arguments{
 \item{module, object}{A module.}
 
-\item{...}{An example of the module's arguments. Without any, it is not run.}
+\item{...}{Example arguments to call the module with. Without any, it is not run.}
 }
 \value{
 A data frame of class \code{nn_summary}, which prints as a tree with totals. It has a row for
-each of \code{module$modules}, and these columns:
+the module and for each descendant, and these columns:
 \itemize{
-\item \code{layer}, \code{class}: the dotted name, which is \code{""} for \code{module} itself, and the first class.
+\item \code{layer}: the dotted name, which is \code{""} for the module itself.
+\item \code{class}: the layer's first class.
 \item \code{output_shape}: text, with a shape for each tensor in the output. It is \code{NA} for a layer that
-was not called, and lists each distinct result for one that was called several times.
+was not called. For one that was called several times, it lists each distinct result.
 \item \code{calls}: how often the layer was called.
-\item \code{parameters}, \code{trainable}: the number of elements in the layer's own parameters, and in those
-that require a gradient. A tied parameter counts once, so the columns add up to the totals.
+\item \code{parameters}: the number of elements in the layer's own parameters. A shared parameter counts
+once, so the column adds up to the model's total.
+\item \code{trainable}: how many of those require a gradient.
+\item \code{settings}: the settings as text. Only \code{summary()} gives this column.
 }
 }
 \description{
-Runs the model once on an example, and lists each layer with the shape of its output and the
-number of its parameters. The run is in evaluation mode and without gradients, and leaves the
-modes and the random number generators as they were.
-}
-\details{
-\code{summary()} of a module adds a column \code{settings}, and prints numbered layers that repeat as one.
+\code{nn_summary()} lists each layer of a model with the number of its parameters. If you give an
+example input, it runs the model once and also lists the shape of each layer's output. That helps
+you to find the size that the next layer must take.
+
+The run is in evaluation mode and records no gradients. It leaves the model's mode and the random
+number generators as they were.
+
+\code{summary()} of a module gives the same, and adds the settings of each layer. It prints a run of
+identical numbered layers as one.
 }
 \section{Settings}{
 
 A layer's settings are the arguments of its \code{initialize} that it keeps in fields of the same
-names, if they are short vectors. \code{print()} of a module shows its tree with those that differ
-from their defaults, and \code{summary()} shows all. To choose for yourself, give the class a method
-\code{extra_repr()} that returns a string or a named list.
+names, if they are short vectors. \code{summary()} shows them all. \code{print()} of a module shows those
+that differ from their defaults. To choose what is shown, give the class a method \code{extra_repr()}
+that returns a string or a named list.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-net <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_flatten(), nn_linear(8 * 26 * 26, 10))
-nn_summary(net, torch_zeros(32, 1, 28, 28))
+net <- nn_sequential(
+  nn_conv2d(1, 4, kernel_size = 3),
+  nn_relu(),
+  nn_flatten(),
+  nn_linear(4 * 6 * 6, 10)
+)
+layers <- nn_summary(net, torch_zeros(2, 1, 8, 8))
+layers
+sum(layers$parameters)
+
 summary(net)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_module_methods} for \verb{$modules} and \verb{$parameters}.
+}
+\concept{modules}

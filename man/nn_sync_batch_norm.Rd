@@ -16,51 +16,78 @@ nn_sync_batch_norm(
 nn_convert_sync_batch_norm(module)
 }
 \arguments{
-\item{num_features}{The size of the input's second dimension.}
+\item{num_features}{The number of channels, which is the size of the input's second dimension.}
 
-\item{eps}{A number added to the variance.}
+\item{eps}{A small number that is added to the variance, so that there is no division by zero.}
 
-\item{momentum}{The weight of the new batch in the running estimates. \code{NULL} weighs all batches
-equally.}
+\item{momentum}{The weight of each new batch in the running estimates, as in
+\code{(1 - momentum) * running + momentum * new}. With \code{NULL}, all batches weigh the same.}
 
-\item{affine}{Whether the layer learns a scale and a shift.}
+\item{affine}{If \code{TRUE}, the layer has the parameters \code{weight} and \code{bias}.}
 
-\item{track_running_stats}{Whether to keep running estimates. Without them, evaluation uses each
-batch's own statistics.}
+\item{track_running_stats}{If \code{TRUE}, the layer keeps running estimates of the mean and the
+variance, and uses them after \verb{$eval()}. If \code{FALSE}, it always uses those of the batch.}
 
 \item{module}{A module.}
 }
 \value{
-A module. \code{nn_convert_sync_batch_norm()} gives \code{module}, or its replacement if it is a
-batch normalization itself.
+\code{nn_sync_batch_norm()} gives a module. \code{nn_convert_sync_batch_norm()} gives \code{module}. If
+\code{module} is itself a batch normalization layer, it gives the replacement.
 }
 \description{
-While training in a group (see \code{\link[=torch_distributed_init]{torch_distributed_init()}}), \code{nn_sync_batch_norm()} takes its mean
-and variance from the batches of all the ranks together. Its values, gradients and running
-estimates are those of \code{\link[=nn_batch_norm2d]{nn_batch_norm2d()}} and its relatives on the joined batch. Use it where
-each rank's batch is too small for good statistics. The batches may differ in size, or be empty.
+\code{nn_sync_batch_norm()} is batch normalization for distributed training. It takes the mean and the
+variance of each channel from the batches of all the ranks together. Use it when the batch of one
+rank is too small to give good statistics.
 
-Its input has shape (batch, channels, ...). After \verb{$eval()}, and outside a group, it is plain
-batch normalization. The two have the same state dict.
-
-\code{nn_convert_sync_batch_norm()} replaces each batch normalization in a model, in place. The new
-layers hold the same tensors, so an optimizer keeps working. A layer that has hooks or children,
-or whose class is your own, is an error, and nothing changes.
+\code{nn_convert_sync_batch_norm()} replaces each batch normalization layer of a model by this one, in
+place.
 }
+\section{The layer}{
+
+Call it as \code{layer(input)}. The input has the shape \verb{(batch, channels, ...)}, and the output has
+the same shape. The ranks' batches may differ in size, or be empty.
+
+Each channel becomes \code{(x - mean) / sqrt(variance + eps) * weight + bias}. The values, the
+gradients and the running estimates are those that \code{\link[=nn_batch_norm2d]{nn_batch_norm2d()}} and its relatives would
+give for all the batches joined.
+
+The parameters \code{weight} and \code{bias} start as 1 and 0. The buffers \code{running_mean} and \code{running_var}
+start as 0 and 1. Each has the shape \code{(num_features)}. The state dict is that of plain batch
+normalization, so either layer can load the other's.
+
+After \verb{$eval()}, and outside a group, the layer is plain batch normalization and waits for no
+other rank.
+}
+
+\section{Converting a model}{
+
+The new layers hold the same tensors as the old, so an optimizer that you have made keeps
+working. A layer cannot be converted if it has hooks or children, or if its class is your own.
+That is an error, and the model stays as it was.
+}
+
 \section{Keeping the ranks in step}{
 
-In training, each forward and backward pass through the layer waits for the other ranks, also
-inside \code{\link[=with_no_grad_sync]{with_no_grad_sync()}}. So all must run the same layers in the same order. Call \verb{$eval()}
-before one rank runs the model alone.
+In training, each forward and backward pass through the layer waits for the other ranks. That
+holds inside \code{\link[=with_no_grad_sync]{with_no_grad_sync()}} too. So all ranks must run the same layers in the same order.
+Call \verb{$eval()} before one rank runs the model alone.
 
-For the same reason, \code{\link[=torch_compile]{torch_compile()}} runs a layer that is training eagerly. \code{\link[=jit_trace]{jit_trace()}}
-records it as plain batch normalization, and refuses to record its training in a group.
+For the same reason, \code{\link[=torch_compile]{torch_compile()}} does not replay this layer while it trains. \code{\link[=jit_trace]{jit_trace()}}
+records it as plain batch normalization, and refuses to record it while it trains in a group.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# Outside a group, each column is normalized over this batch alone
+layer <- nn_sync_batch_norm(2)
+layer(torch_tensor(rbind(c(1, 10), c(3, 30))))
+
 model <- nn_sequential(nn_conv2d(3, 8, 3), nn_batch_norm2d(8), nn_relu())
 model <- nn_convert_sync_batch_norm(model)
-class(model[[2]])
+class(model[[2]])[1]
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}}, and \code{\link[=torch_distributed_init]{torch_distributed_init()}} for groups and ranks.
+}
+\concept{distributed training}

@@ -21,42 +21,73 @@ nn_utils_clip_grads_with_norm_(parameters, max_norm, total_norm)
 nn_utils_clip_grad_value_(parameters, clip_value)
 }
 \arguments{
-\item{parameters}{A tensor or a list of tensors, such as \code{module$parameters}.}
+\item{parameters}{A tensor or a list of tensors, such as \code{model$parameters}. Their \verb{$grad} is
+clipped.}
 
-\item{max_norm}{The largest norm to allow.}
+\item{max_norm}{The largest norm to allow, a number of at least 0.}
 
-\item{norm_type}{The order of the norm; \code{Inf} takes the largest magnitude.}
+\item{norm_type}{The order \code{p} of the norm, \code{sum(abs(g)^p)^(1 / p)}. \code{Inf} means \code{max(abs(g))}.}
 
-\item{error_if_nonfinite}{Whether a norm that is infinite or \code{NaN} is an error, which leaves the
-gradients as they are. It waits for a GPU.}
+\item{error_if_nonfinite}{If \code{TRUE}, a norm that is infinite or \code{NaN} is an error, and the
+gradients stay as they are. On a GPU, the check makes R wait for the result. If \code{FALSE},
+clipping by such a norm leaves \code{NaN} in the gradients.}
 
 \item{tensors}{A tensor or a list of tensors, such as gradients. Undefined ones are skipped.}
 
-\item{total_norm}{The gradients' norm, as a tensor or a number.}
+\item{total_norm}{The norm of the gradients, as a number or a tensor with one element.}
 
-\item{clip_value}{The largest magnitude to allow.}
+\item{clip_value}{The largest absolute value to allow, a number of at least 0.}
 }
 \value{
-\code{nn_utils_get_total_norm()} returns the norm as a tensor, and
-\code{nn_utils_clip_grad_norm_()} the norm before clipping, invisibly. The others return \code{NULL},
-invisibly.
+\code{nn_utils_get_total_norm()} returns the norm, as a floating-point tensor with no
+dimensions. \code{nn_utils_clip_grad_norm_()} returns the norm from before clipping in the same
+form, invisibly. The other two return \code{NULL}, invisibly.
 }
 \description{
-Call these between \verb{$backward()} and the optimizer's \verb{$step()}. They change the gradients in
-place and skip parameters that have none.
+One very large gradient can throw training off course. Clipping limits its size. Do it after
+\verb{$backward()} and before the optimizer's \verb{$step()}. The gradients are changed in place, and
+parameters that have none are skipped.
+\itemize{
+\item \code{nn_utils_clip_grad_norm_()} treats all the gradients as one long vector, and finds its norm,
+or length. It then multiplies them all by \code{min(1, max_norm / (norm + 1e-6))}. Their direction
+stays the same.
+\item \code{nn_utils_clip_grad_value_()} limits each element \code{g} on its own, to
+\code{pmin(pmax(g, -clip_value), clip_value)}. That can change the direction.
 }
-\details{
-\code{nn_utils_clip_grad_norm_()} treats all gradients as one vector and scales it down if its norm
-exceeds \code{max_norm}. \code{nn_utils_clip_grad_value_()} clamps each element on its own.
 
-\code{nn_utils_get_total_norm()} and \code{nn_utils_clip_grads_with_norm_()} are the two halves of the
-first: the norm of some tensors as one vector, and the scaling for a norm that you have.
+The other two are the halves of \code{nn_utils_clip_grad_norm_()}, for when you want to look at the
+norm before you clip:
+\itemize{
+\item \code{nn_utils_get_total_norm()} finds the norm of some tensors, and changes nothing. Give it the
+gradients, not the parameters.
+\item \code{nn_utils_clip_grads_with_norm_()} scales the gradients for a norm that you already have.
+}
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The gradient is c(6, 8), whose norm is 10
 x <- torch_tensor(c(3, 4), requires_grad = TRUE)
 (x^2)$sum()$backward()
-nn_utils_clip_grad_norm_(x, max_norm = 1)
+
+before <- nn_utils_clip_grad_norm_(x, max_norm = 5)
+before
 x$grad
+
+nn_utils_clip_grad_value_(x, clip_value = 3.5)
+x$grad
+
+# A training step that clips in two parts
+model <- nn_linear(3, 1)
+optimizer <- optim_sgd(model$parameters, lr = 0.1)
+nnf_mse_loss(model(torch_randn(8, 3)), torch_randn(8, 1))$backward()
+
+total <- nn_utils_get_total_norm(lapply(model$parameters, function(p) p$grad))
+total
+nn_utils_clip_grads_with_norm_(model$parameters, max_norm = 1, total_norm = total)
+optimizer$step()
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=with_detect_anomaly]{with_detect_anomaly()}} to find where a gradient became \code{NaN}.
+}
+\concept{weights}

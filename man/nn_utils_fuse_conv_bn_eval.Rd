@@ -37,29 +37,69 @@ nn_utils_fuse_linear_bn_weights(
 )
 }
 \arguments{
-\item{conv, linear, bn}{Modules in evaluation mode. \code{bn} must keep running statistics.}
+\item{conv, linear}{A convolution or a linear layer, in evaluation mode.}
 
-\item{transpose}{Whether the convolution is a transposed one.}
+\item{bn}{The batch normalization that follows it, in evaluation mode. It must keep running
+statistics, as it does by default.}
 
-\item{conv_w, conv_b, linear_w, linear_b}{The layer's weight, and its bias or \code{NULL}.}
+\item{transpose}{Whether the convolution is a transposed one, whose weight has the outputs in
+dimension 2.}
 
-\item{bn_rm, bn_rv, bn_eps}{The running mean, the running variance, and what is added to that.}
+\item{conv_w, linear_w}{The layer's weight.}
 
-\item{bn_w, bn_b}{The weight and the bias of the normalization, or \code{NULL}.}
+\item{conv_b, linear_b}{The layer's bias, or \code{NULL} if it has none.}
+
+\item{bn_rm, bn_rv}{The normalization's \verb{$running_mean} and \verb{$running_var}, with a value for each
+output channel.}
+
+\item{bn_eps}{The normalization's \verb{$eps}, the small number that it adds to the variance.}
+
+\item{bn_w, bn_b}{The normalization's weight and bias, or \code{NULL} if it has none.}
 }
 \value{
-The \verb{_eval} functions return a new layer, which computes \code{bn(layer(x))}. The \verb{_weights}
-functions return a list of its weight and its bias, as parameters.
+The \verb{_eval} functions return a new layer of the same kind, which always has a bias. The
+\verb{_weights} functions return an unnamed list of two parameters: the weight, with the shape and
+dtype of the old one, and the bias. The arguments are not changed.
 }
 \description{
-In evaluation mode, batch normalization scales and shifts each channel by constants. A
-convolution or a linear layer can do that itself, which saves a step in predicting.
+In evaluation mode, batch normalization only scales and shifts each channel by constants. The
+convolution or linear layer before it can do that with other weights. Fusing the two saves a step
+in predicting. Do it when training is over.
+\itemize{
+\item \code{nn_utils_fuse_conv_bn_eval()} and \code{nn_utils_fuse_linear_bn_eval()} take the two modules, and
+give one new layer that computes \code{bn(layer(x))}.
+\item \code{nn_utils_fuse_conv_bn_weights()} and \code{nn_utils_fuse_linear_bn_weights()} take the modules'
+tensors, and give the new weight and bias.
+}
+}
+\details{
+Each output channel has the factor \code{scale = bn_w / sqrt(bn_rv + bn_eps)}. Its weights are
+multiplied by \code{scale}, and its bias becomes \code{(bias - bn_rm) * scale + bn_b}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-net <- nn_sequential(nn_conv2d(1, 2, 3), nn_batch_norm2d(2))$eval()
+# One pass in training mode gives the normalization some statistics
+net <- nn_sequential(nn_conv2d(1, 2, kernel_size = 3), nn_batch_norm2d(2))
+images <- torch_randn(4, 1, 5, 5)
+output <- net(images)
+net$eval()
+
 fused <- nn_utils_fuse_conv_bn_eval(net[[1]], net[[2]])
-x <- torch_randn(1, 1, 5, 5)
-torch_allclose(fused(x), net(x), atol = 1e-6)
+torch_allclose(fused(images), net(images), atol = 1e-5)
+
+linear <- nn_linear(3, 2)$eval()
+bn <- nn_batch_norm1d(2)$eval()
+x <- torch_randn(4, 3)
+torch_allclose(nn_utils_fuse_linear_bn_eval(linear, bn)(x), bn(linear(x)), atol = 1e-5)
+
+# From tensors: a mean of 2 and a variance of 4 halve the weight and give a bias of -1
+center <- torch_tensor(2)
+variance <- torch_tensor(4)
+nn_utils_fuse_linear_bn_weights(torch_ones(1, 3), NULL, center, variance, 0, NULL, NULL)
+nn_utils_fuse_conv_bn_weights(torch_ones(1, 1, 3), NULL, center, variance, 0, NULL, NULL)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_batch_norm2d]{nn_batch_norm2d()}}
+}
+\concept{weights}

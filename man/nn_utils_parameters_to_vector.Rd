@@ -10,23 +10,43 @@ nn_utils_parameters_to_vector(parameters)
 nn_utils_vector_to_parameters(vec, parameters)
 }
 \arguments{
-\item{parameters}{A tensor or a list of tensors, such as \code{module$parameters}.}
+\item{parameters}{A tensor or a list of tensors, such as \code{model$parameters}.}
 
-\item{vec}{A tensor of one dimension or a numeric vector, with a value for each element.}
+\item{vec}{A numeric vector or a tensor with one dimension. It needs exactly one value for each
+element of \code{parameters}.}
 }
 \value{
-The first returns a tensor, through which gradients flow. The second returns
-\code{parameters}, invisibly.
+\code{nn_utils_parameters_to_vector()} returns a new tensor with one dimension, in the
+tensors' common dtype. Gradients flow through it to the parameters.
+\code{nn_utils_vector_to_parameters()} returns \code{parameters}, invisibly.
 }
 \description{
-\code{nn_utils_parameters_to_vector()} joins tensors into one vector, each with its last dimension
-varying fastest. \code{nn_utils_vector_to_parameters()} copies such a vector back into them. With the
-two, a function such as \code{\link[stats:optim]{stats::optim()}} can work on a module.
+A function such as \code{\link[stats:optim]{stats::optim()}} wants one vector of numbers, but a module has many tensors.
+These two convert between the forms.
+\itemize{
+\item \code{nn_utils_parameters_to_vector()} joins the tensors end to end, in the order of the list. A
+matrix is read row by row, and not column by column as in R. In general, the last dimension
+varies fastest.
+\item \code{nn_utils_vector_to_parameters()} copies such a vector back into the tensors, in place. They
+keep their shapes, dtypes and devices, and no gradient is recorded.
+}
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-layer <- nn_linear(2, 1)
-nn_utils_vector_to_parameters(c(1, 2, 3), layer$parameters)
-nn_utils_parameters_to_vector(layer$parameters)
+# Four weights, and then two biases
+layer <- nn_linear(2, 2)
+nn_utils_vector_to_parameters(c(1, 2, 3, 4, 5, 6), layer$parameters)
+layer$weight
+layer$bias
+
+everything <- nn_utils_parameters_to_vector(layer$parameters)
+everything
+
+# A penalty on all the parameters, which can be added to a loss
+(everything^2)$sum()
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{nn_module_methods} for a module's \verb{$parameters}.
+}
+\concept{weights}

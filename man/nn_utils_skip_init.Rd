@@ -7,24 +7,41 @@
 nn_utils_skip_init(module_cls, ..., device = "cpu")
 }
 \arguments{
-\item{module_cls}{A module's generator, such as \link{nn_linear}.}
+\item{module_cls}{The function that makes the module, such as \link{nn_linear} or a result of
+\code{\link[=nn_module]{nn_module()}}. Pass it without calling it.}
 
-\item{...}{Its arguments.}
+\item{...}{The arguments for \code{module_cls}.}
 
-\item{device}{The device of the result.}
+\item{device}{The device on which to put the parameters and buffers.}
 }
 \value{
-A module.
+The module that \code{module_cls(...)} would give, with arbitrary values in its tensors.
 }
 \description{
-Builds a module on the meta device, and then gives its parameters and buffers memory with
-arbitrary values. That saves the time of drawing a large model's weights, and draws no random
-numbers. \strong{Load a state dict before you use the module.}
+A new module draws random starting weights. For a large model that takes time, which is wasted if
+you then load trained weights. \code{nn_utils_skip_init()} makes the module without that step, and
+draws no random numbers.
+
+Its parameters and buffers hold whatever was in memory. \strong{Load a state dict before you use the
+module}, or set every one of them yourself.
+}
+\details{
+The module is first built on the meta device, where tensors have a shape but no values. So its
+\code{initialize()} cannot read the values of the tensors that it makes.
+
+Each tensor that it makes and keeps must be a parameter or a persistent buffer. Any other is an
+error, because no state dict would ever fill it.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 trained <- nn_linear(100, 100)
+
 layer <- nn_utils_skip_init(nn_linear, 100, 100)
 layer$load_state_dict(trained$state_dict())
+torch_equal(layer$weight, trained$weight)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=load_state_dict]{load_state_dict()}} to read weights from a file.
+}
+\concept{weights}

@@ -2,31 +2,41 @@
 % Please edit documentation in R/optim-average-statistics.R
 \name{nn_utils_update_bn}
 \alias{nn_utils_update_bn}
-\title{Estimate batch normalization's statistics anew}
+\title{Recompute the statistics of batch normalization}
 \usage{
 nn_utils_update_bn(loader, model, device = NULL)
 }
 \arguments{
-\item{loader}{A \code{\link[=dataloader]{dataloader()}} or a list of batches. Of a batch that is a list, the model gets
-the first element.}
+\item{loader}{A \code{\link[=dataloader]{dataloader()}} of the training data, or a list of batches. If a batch is itself a
+list, such as of inputs and targets, the model gets its first element.}
 
 \item{model}{A module, usually an \code{\link[=nn_averaged_model]{nn_averaged_model()}}.}
 
-\item{device}{Where to move each input, or \code{NULL}.}
+\item{device}{The device to move each input to, or \code{NULL} to leave it where it is.}
 }
 \value{
-\code{model}, invisibly.
+\code{model}, invisibly. It is changed in place.
 }
 \description{
-Averaged weights give other activations than any model that went into the average. This runs
-\code{model} on each batch, in training mode and without gradients, and sets the running statistics of
-its batch normalization layers to their means over the batches. If it fails, they stay as they
-were.
+\code{nn_utils_update_bn()} measures the running mean and variance of a model's batch normalization
+layers afresh. Call it after averaging weights with \code{\link[=nn_averaged_model]{nn_averaged_model()}}. Averaged weights give
+other activations than the weights that went into them, so the old statistics no longer fit.
+
+It runs \code{model} on each batch, in training mode and without gradients. Each layer's statistics
+become the mean of those of the batches. The model then returns to the mode that it was in. If
+an error occurs on the way, the statistics stay as they were.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- nn_batch_norm1d(2)
-nn_utils_update_bn(dataloader(tensor_dataset(torch_randn(40, 2) + 5), 10), model)
+x <- torch_tensor(cbind(c(1, 2, 3, 4), c(10, 20, 30, 40)))
+nn_utils_update_bn(dataloader(tensor_dataset(x), batch_size = 2), model)
+
+# The means of the two columns
 model$running_mean
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_averaged_model]{nn_averaged_model()}}, \code{\link[=nn_batch_norm1d]{nn_batch_norm1d()}}
+}
+\concept{optimizers}

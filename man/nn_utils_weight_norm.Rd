@@ -2,34 +2,43 @@
 % Please edit documentation in R/nn-weight-norm.R
 \name{nn_utils_weight_norm}
 \alias{nn_utils_weight_norm}
-\title{Weight normalization}
+\title{Weight normalization that you update yourself}
 \format{
 An R6 class.
 }
-\description{
-Replaces a module's parameter \code{w} by a length \code{g} and a direction \code{v}, which are learned apart:
-\code{w = g * v / norm(v)}. For a parameter called \code{weight} they are \code{weight_g} and \code{weight_v}.
+\value{
+\verb{$new()} returns the object, and \verb{$compute_weight()} a tensor. The other methods change
+\code{module} in place, and return it invisibly.
 }
-\details{
-\code{w} becomes a plain field that is computed from the two, and it does not follow them by itself.
-\strong{Call \verb{$recompute(module)} before each use of the module}, as in the example.
-\code{\link[=nn_utils_parametrized_weight_norm]{nn_utils_parametrized_weight_norm()}} needs no such call.
+\description{
+\code{nn_utils_weight_norm} replaces a module's parameter by a length \code{g} and a direction \code{v}, which
+are learned apart. Each row of the weight is then \code{g * v / sqrt(sum(v^2))}. For a parameter
+called \code{weight}, the two new ones are \code{weight_g} and \code{weight_v}.
+
+The weight itself becomes a plain field, which does not follow the two when they change. \strong{Call
+\verb{$recompute(module)} before each use of the module}, as in the example. In new code, prefer
+\code{\link[=nn_utils_parametrized_weight_norm]{nn_utils_parametrized_weight_norm()}}, which needs no such call.
 }
 \section{Methods}{
 
+\code{nn_utils_weight_norm$new(name, dim)} makes an object that remembers two settings:
 \itemize{
-\item \code{nn_utils_weight_norm$new(name, dim)}: \code{name} is the parameter's, \code{"weight"} if left out. Each
-slice along \code{dim}, counted from 1, gets a length of its own; left out, it is 1, which gives one
-for each output. \code{NULL} or -1 gives one length for the whole tensor.
-\item \verb{$apply(module, name = NULL, dim = NULL)}: makes the replacement, keeping the value of \code{w}. Do
-this before making an optimizer.
-\item \verb{$compute_weight(module, name = NULL, dim = NULL)}: returns \code{w} and changes nothing.
-\item \verb{$recompute(module)}, \verb{$call(module)}: store the current \code{w} in the module.
-\item \verb{$remove(module, name = NULL)}: makes the current \code{w} a parameter again, and drops the two.
+\item \code{name} is the name of the parameter. If left out, it is \code{"weight"}.
+\item \code{dim} is a dimension, counted from 1. Each slice along it gets a length of its own. If left
+out, it is 1, which gives one length to each output. \code{NULL} or -1 gives one to the whole
+tensor.
 }
 
-In these, \code{NULL} stands for what \verb{$new()} was given. All but \verb{$compute_weight()} return the
-module, invisibly.
+The object has these methods. In them, \code{NULL} stands for the setting that \verb{$new()} was given.
+\itemize{
+\item \verb{$apply(module, name = NULL, dim = NULL)} replaces the parameter by the two new ones. The
+weight keeps its value. Do this before you make an optimizer.
+\item \verb{$compute_weight(module, name = NULL, dim = NULL)} returns the current weight, as a tensor with
+the shape and dtype of \code{v}. It changes nothing.
+\item \verb{$recompute(module)} computes the weight and stores it in the module. \verb{$call(module)} is
+another name for it.
+\item \verb{$remove(module, name = NULL)} makes the current weight a parameter again, and drops the two.
+}
 }
 
 \examples{
@@ -48,5 +57,13 @@ normalized_linear <- nn_module(
 layer <- normalized_linear(3, 2)
 names(layer$parameters)
 layer(torch_ones(1, 3))
+
+# Back to an ordinary weight
+layer$norm$remove(layer$linear)
+names(layer$parameters)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_utils_parametrized_weight_norm]{nn_utils_parametrized_weight_norm()}}
+}
+\concept{weights}

@@ -19,60 +19,78 @@ onnx_export(
 )
 }
 \arguments{
-\item{model}{A module, a function or a luz fit. A fit is exported as \code{predict()} runs it.}
+\item{model}{A module, a function, or a model fitted with luz. A fitted model is exported as
+\code{predict()} runs it.}
 
-\item{example}{An input of the model: a tensor, or an array that \code{\link[=torch_tensor]{torch_tensor()}} converts. For
-several arguments, a list. Its tensors and arrays become the file's inputs, and any other value
-is fixed. A luz fit takes a list as one argument.}
+\item{example}{An input of the model: a tensor, or an array that \code{\link[=torch_tensor]{torch_tensor()}} converts. If
+the model has several arguments, give a list. The tensors and arrays in it become the file's
+inputs, and any other value becomes a constant. For a luz model, a list is passed as one
+argument.}
 
-\item{path}{The name of the file to write.}
+\item{path}{The name of the file to write. An earlier file is replaced only when the new one is
+complete. Its file of external data, if it had one, is then removed.}
 
 \item{...}{Must be empty.}
 
-\item{batch_dim}{The dimension of the first input that is free under the name \code{batch}, or \code{NULL}
-for none. Other inputs share it if they have the same size there in \code{example}.}
+\item{batch_dim}{The dimension of the first input that runs over the batch, from 1. It is free,
+under the name \code{batch}. Other inputs share it if they have the same size there in \code{example}.
+With \code{NULL}, there is no batch dimension.}
 
-\item{free}{Other free dimensions, as a named vector such as \code{c(length = 2)}. For inputs that
-differ, a list of such vectors under the inputs' names. Dimensions with one name must have one
-size.}
+\item{free}{Other free dimensions, from 1, each with a name of your choice. So \code{c(length = 2)}
+frees the second dimension and calls it \code{length}. If the inputs differ, give a list of such
+vectors, named after the inputs. Dimensions with the same name must have the same size.}
 
-\item{min_sizes, max_sizes}{Limits for free sizes, such as \code{c(batch = 128)}. The file refuses a
-size beyond them.}
+\item{min_sizes, max_sizes}{The smallest and the largest sizes of free dimensions, by name, as in
+\code{c(batch = 128)}. The file refuses a size outside these limits.}
 
-\item{input_names, output_names}{A name for each tensor that goes in or comes out. By default,
-inputs are named after the model's arguments, and outputs after the items of its result.}
+\item{input_names, output_names}{A name for each tensor that goes in or comes out. By default, the
+inputs are named after the model's arguments, and the outputs after the items of its result.}
 
-\item{external_data}{Whether to write the weights to a second file beside \code{path}. By default that
-is done if one file would pass ONNX's limit of 2 GiB.}
+\item{external_data}{If \code{TRUE}, the weights go into a second file beside \code{path}. With \code{NULL},
+that happens only if one file would pass ONNX's limit of 2 GiB.}
 }
 \value{
-The names of the one or two files, invisibly.
+The names of the one or two files that were written, invisibly.
 }
 \description{
-Writes a file that ONNX Runtime runs, without R or libtorch. The model is traced on \code{example} in
-evaluation mode, on whichever device it is, and is left as it was.
+\code{onnx_export()} writes a model to a file in the ONNX format. ONNX Runtime can run that file
+without R or libtorch. The file uses version 18 of ONNX's set of operators.
 }
 \details{
-The file counts from 1, as the R model does: an embedding takes token 1 first, and \code{argmax} gives
-1 for the first class. It uses opset 18. An earlier file at \code{path} is replaced only once the new
-one is complete, and its file of external data is then removed.
-}
-\section{Free sizes}{
+The export runs the model on \code{example} in evaluation mode, and records the operators that it
+calls. The model may be on any device, and is left as it was.
 
-A free size may differ from the example's. Code may read it and compute with it, as in
-\code{x$view(c(x$size(1), -1))}. A loop or a branch on it is an error, unless R itself fails at the
-other sizes, or \code{min_sizes} and \code{max_sizes} rule them out. The file checks such conditions as it
-runs, and fails rather than give a wrong value. Where a last \verb{$squeeze()} would drop a batch of
-1, the file keeps that dimension.
+The file counts from 1, as the R model does. So the first token of an embedding is 1, and
+\code{argmax} gives 1 for the first class.
+}
+\section{Inputs of other sizes}{
+
+A free dimension is one whose size may differ from that in \code{example}. By default, only the first
+dimension is free, so the file takes a batch of any size. Name others in \code{free}.
+
+The model may read a free size and compute with it, as in \code{x$view(c(x$size(1), -1))}. But a loop
+or a branch that depends on the size is an error, because the file could hold only one of its
+paths. There are two exceptions:
+\itemize{
+\item The model itself fails at the other sizes, as with \code{stopifnot()}.
+\item You rule the other sizes out with \code{min_sizes} and \code{max_sizes}.
+}
+
+The file checks such conditions each time it runs. It fails rather than give a wrong value.
+
+If the model ends with \verb{$squeeze()}, R drops the batch dimension for a batch of 1. The file keeps
+that dimension.
 }
 
 \section{What cannot be exported}{
 
-One error of class \code{torch_onnx_error} lists all that stands in the way, each with its layer. That
-may be an operator, a random draw, a branch on a tensor's values, or state that a call changes.
+The file cannot hold a random draw, a branch on a tensor's values, or state that each call
+changes. It also lacks some operators. One error of class \code{torch_onnx_error} lists every such
+obstacle, each with its layer.
 
-Any operator may work on weights alone. These may work on the input, also in place. They have
-libtorch's names, and the layers and \code{[} are made of them:
+Any operator may be used on the weights alone. Those below may be used on the input, and so may
+their in-place forms. They are listed under libtorch's names. The layers and \code{[} are built from
+them.
 
 \code{Bool}, \code{Float}, \code{Int}, \code{NumToTensor}, \verb{_convolution}, \verb{_convolution_mode}, \verb{_pack_padded_sequence}, \verb{_pad_packed_sequence}, \verb{_softmax}, \verb{_to_copy}, \verb{_unsafe_view}, \verb{_upsample_bicubic2d_aa}, \verb{_upsample_bilinear2d_aa}, \verb{_upsample_nearest_exact1d}, \verb{_upsample_nearest_exact2d}, \verb{_upsample_nearest_exact3d}, \code{abs}, \code{acos}, \code{acosh}, \code{adaptive_avg_pool1d}, \code{adaptive_avg_pool2d}, \code{adaptive_avg_pool3d}, \code{adaptive_max_pool1d}, \code{adaptive_max_pool2d}, \code{adaptive_max_pool3d}, \code{add}, \code{addcdiv}, \code{addcmul}, \code{addmm}, \code{affine_grid_generator}, \code{alias}, \code{all}, \code{alpha_dropout}, \code{amax}, \code{amin}, \code{aminmax}, \code{any}, \code{arange}, \code{argmax}, \code{argmin}, \code{argsort}, \code{argwhere}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{atleast_1d}, \code{atleast_2d}, \code{avg_pool1d}, \code{avg_pool2d}, \code{avg_pool3d}, \code{baddbmm}, \code{batch_norm}, \code{bilinear}, \code{bitwise_and}, \code{bitwise_not}, \code{bitwise_or}, \code{bitwise_xor}, \code{bmm}, \code{broadcast_tensors}, \code{broadcast_to}, \code{bucketize}, \code{cat}, \code{cdist}, \code{ceil}, \code{celu}, \code{channel_shuffle}, \code{chunk}, \code{clamp}, \code{clamp_max}, \code{clamp_min}, \code{clone}, \code{col2im}, \code{column_stack}, \code{constant_pad_nd}, \code{contiguous}, \code{conv1d}, \code{conv2d}, \code{conv3d}, \code{conv_transpose1d}, \code{conv_transpose2d}, \code{conv_transpose3d}, \code{copy}, \code{cos}, \code{cosh}, \code{cosine_similarity}, \code{count_nonzero}, \code{cumsum}, \code{deg2rad}, \code{detach}, \code{diag}, \code{diag_embed}, \code{diagonal}, \code{diff}, \code{dim}, \code{div}, \code{dot}, \code{dropout}, \code{einsum}, \code{elu}, \code{embedding}, \code{embedding_bag}, \code{empty}, \code{empty_like}, \code{eq}, \code{erf}, \code{erfc}, \code{exp}, \code{exp2}, \code{expand}, \code{expand_as}, \code{expm1}, \code{eye}, \code{feature_alpha_dropout}, \code{feature_dropout}, \code{fill}, \code{flatten}, \code{flip}, \code{fliplr}, \code{flipud}, \code{floor}, \code{floor_divide}, \code{fmax}, \code{fmin}, \code{fmod}, \code{frac}, \code{full}, \code{full_like}, \code{gather}, \code{ge}, \code{gelu}, \code{glu}, \code{grid_sampler}, \code{group_norm}, \code{gru}, \code{gt}, \code{hardshrink}, \code{hardsigmoid}, \code{hardswish}, \code{hardtanh}, \code{hstack}, \code{hypot}, \code{im2col}, \code{index}, \code{index_add}, \code{index_copy}, \code{index_fill}, \code{index_put}, \code{index_select}, \code{instance_norm}, \code{is_complex}, \code{is_floating_point}, \code{isclose}, \code{isfinite}, \code{isin}, \code{isinf}, \code{isnan}, \code{isneginf}, \code{isposinf}, \code{layer_norm}, \code{le}, \code{leaky_relu}, \code{len}, \code{lerp}, \code{linalg_norm}, \code{linalg_vector_norm}, \code{linear}, \code{linspace}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{log_sigmoid}, \code{log_softmax}, \code{logaddexp}, \code{logical_and}, \code{logical_not}, \code{logical_or}, \code{logical_xor}, \code{logit}, \code{logsumexp}, \code{lstm}, \code{lt}, \code{mT}, \code{masked_fill}, \code{masked_scatter}, \code{masked_select}, \code{matmul}, \code{max}, \code{max_pool1d}, \code{max_pool1d_with_indices}, \code{max_pool2d}, \code{max_pool2d_with_indices}, \code{max_pool3d}, \code{max_pool3d_with_indices}, \code{max_unpool2d}, \code{max_unpool3d}, \code{maximum}, \code{mean}, \code{median}, \code{meshgrid}, \code{min}, \code{minimum}, \code{mish}, \code{mm}, \code{movedim}, \code{mul}, \code{mv}, \code{nan_to_num}, \code{nanmean}, \code{nansum}, \code{narrow}, \code{ne}, \code{neg}, \code{new_empty}, \code{new_full}, \code{new_ones}, \code{new_zeros}, \code{nonzero}, \code{norm}, \code{numel}, \code{numpy_T}, \code{one_hot}, \code{ones}, \code{ones_like}, \code{outer}, \code{pad}, \code{pairwise_distance}, \code{permute}, \code{pixel_shuffle}, \code{pixel_unshuffle}, \code{pow}, \code{prelu}, \code{prod}, \code{rad2deg}, \code{ravel}, \code{reciprocal}, \code{relu}, \code{relu6}, \code{remainder}, \code{repeat}, \code{repeat_interleave}, \code{reshape}, \code{reshape_as}, \code{resolve_conj}, \code{resolve_neg}, \code{result_type}, \code{rms_norm}, \code{rnn_relu}, \code{rnn_tanh}, \code{roll}, \code{round}, \code{rrelu}, \code{rsqrt}, \code{rsub}, \code{scalar_tensor}, \code{scaled_dot_product_attention}, \code{scatter}, \code{scatter_add}, \code{scatter_reduce}, \code{searchsorted}, \code{select}, \code{selu}, \code{sgn}, \code{sigmoid}, \code{sign}, \code{silu}, \code{sin}, \code{sinh}, \code{size}, \code{slice}, \code{softmax}, \code{softplus}, \code{softshrink}, \code{sort}, \code{split}, \code{split_with_sizes}, \code{sqrt}, \code{square}, \code{squeeze}, \code{stack}, \code{std}, \code{std_mean}, \code{sub}, \code{sum}, \code{t}, \code{take}, \code{take_along_dim}, \code{tan}, \code{tanh}, \code{tensor_split}, \code{tensordot}, \code{threshold}, \code{tile}, \code{to}, \code{topk}, \code{transpose}, \code{tril}, \code{triu}, \code{trunc}, \code{type_as}, \code{unbind}, \code{unflatten}, \code{unfold}, \code{unsafe_chunk}, \code{unsqueeze}, \code{upsample_bicubic2d}, \code{upsample_bilinear2d}, \code{upsample_linear1d}, \code{upsample_nearest1d}, \code{upsample_nearest2d}, \code{upsample_nearest3d}, \code{upsample_trilinear3d}, \code{var}, \code{var_mean}, \code{view}, \code{view_as}, \code{vstack}, \code{where}, \code{xlogy}, \code{zero}, \code{zeros}, \code{zeros_like}.
 }
@@ -82,8 +100,9 @@ libtorch's names, and the layers and \code{[} are made of them:
 path <- tempfile(fileext = ".onnx")
 model <- nn_sequential(nn_linear(4, 8), nn_relu(), nn_linear(8, 3))
 onnx_export(model, torch_randn(2, 4), path)
+file.size(path)
 
-# With named outputs, for sequences of any length.
+# A file with two named outputs, for sequences of any length
 classify <- function(steps) {
   scores <- model(steps)$mean(2)
   list(class = scores$argmax(2), chances = scores$softmax(2))
@@ -93,5 +112,6 @@ unlink(path)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=jit_trace]{jit_trace()}}, for a file that libtorch runs.
+\code{\link[=jit_trace]{jit_trace()}} for a file that libtorch runs, and \code{vignette("onnx", package = "torch")}.
 }
+\concept{compiling and exporting}

@@ -15,49 +15,72 @@ optim_adafactor(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The largest relative step. Step \code{t} uses \code{min(lr, 1 / sqrt(t))}.}
+\item{lr}{The largest step, as a share of the parameter's size. Step \code{t} uses
+\code{min(lr, 1 / sqrt(t))}.}
 
-\item{beta2_decay}{Step \code{t} gives the new squares the weight \code{t^beta2_decay}. At most 0.}
+\item{beta2_decay}{A power of at most 0. Step \code{t} gives the new squares the weight
+\code{t^beta2_decay} in the running means.}
 
-\item{eps}{Two floors: for the gradient's root mean square, where \code{NULL} or \code{NA} stands for the
-precision of its dtype, and for the parameter's.}
+\item{eps}{Two lower limits, in a list or a vector. The first is for the gradient's root mean
+square. There, \code{NULL} or \code{NA} stands for the precision of the parameter's dtype. The second is
+for the parameter's root mean square, so that a parameter of zeros can still move.}
 
-\item{d}{The root mean square at which an update is clipped. At least 1.}
+\item{d}{A move whose root mean square is above \code{d} is scaled down to that. At least 1.}
 
-\item{weight_decay}{Each step shrinks the parameter by the factor \code{1 - lr * weight_decay}.}
+\item{weight_decay}{The strength of a pull toward zero. Each step multiplies the parameter by
+\code{1 - lr * weight_decay}.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-Like \code{\link[=optim_rmsprop]{optim_rmsprop()}}, this divides the gradient by the root of its mean square. For a matrix it
-keeps only the means of the rows and of the columns, so its state is tiny. Each step is relative
-to the size of the parameter, which must be real.
+\code{optim_adafactor()} is an optimizer that needs very little memory. Like \code{\link[=optim_rmsprop]{optim_rmsprop()}}, it
+divides the gradient by the root of a running mean of its square. But for a matrix it does not
+keep that mean for every element. It keeps one for each row and one for each column, and
+estimates the rest from those.
+
+Its steps are relative: a parameter with larger values takes larger steps. The parameters must
+be real, not complex.
 }
+\section{Update rule}{
+
+Let \code{g} be the gradient of a parameter \code{w}, and \code{t} the number of the step, counted from 1.
+\code{rms(x)} stands for \code{sqrt(mean(x^2))}. For a vector, with \code{v} starting at 0:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{v <- v + t^beta2_decay * (g^2 - v)
+move <- g / pmax(sqrt(v), eps[[1]])
+move <- move / max(1, rms(move) / d)
+size <- min(lr, 1 / sqrt(t)) * max(eps[[2]], rms(w))
+w <- w * (1 - lr * weight_decay) - size * move
+}\if{html}{\out{</div>}}
+
+For a matrix, \code{rows} and \code{columns} follow \code{rowMeans(g^2)} and \code{colMeans(g^2)} in the same way,
+and \code{v} is \code{outer(rows, columns) / mean(rows)}. A tensor with more dimensions is treated as a
+stack of matrices, which lie in its last two.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-layer <- nn_linear(300, 200)
+layer <- nn_linear(30, 20)
 opt <- optim_adafactor(layer$parameters)
-layer(torch_randn(4, 300))$square()$mean()$backward()
+layer(torch_randn(4, 30))$square()$mean()$backward()
 opt$step()
-opt$state$get(layer$weight)$row_var$shape
+
+# The state for 600 weights is only 20 + 30 numbers
+state <- opt$state$get(layer$weight)
+state$row_var$shape
+state$col_var$shape
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_adam]{optim_adam()}}, which keeps two numbers for each weight.
 }
 \concept{optimizers}

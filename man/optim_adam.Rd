@@ -26,52 +26,80 @@ optim_adamw(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate, which scales each step.}
 
-\item{betas}{The shares of the two running means that are kept at each step: the gradient's,
-then its square's.}
+\item{betas}{Two numbers, each at least 0 and below 1. They are the shares of the running means
+that are kept at each step: first for the gradient, then for its square.}
 
-\item{eps}{A small number added to the denominator.}
+\item{eps}{A small number that is added to the divisor, to keep it above zero.}
 
-\item{weight_decay}{The strength of the pull toward zero.}
+\item{weight_decay}{The strength of the pull toward zero. With 0 there is none.}
 
-\item{amsgrad}{Divide by the largest mean square so far instead of the current one?}
+\item{amsgrad}{If \code{TRUE}, use the largest running mean of squares so far, in place of the current
+one. This variant is called AMSGrad.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-Both scale a running mean of the gradient by the root of a running mean of its square.
-\code{optim_adam()} adds \code{weight_decay} times the parameter to the gradient first; \code{optim_adamw()}
-instead shrinks the parameter by the factor \code{1 - lr * weight_decay}. Neither changes \verb{$grad}.
+Adam gives each element of a parameter a step of its own size. It divides a running mean of the
+gradient by the square root of a running mean of the squared gradient. So an element rarely moves
+by more than \code{lr} in a step, however large its gradient is. It is a good first choice of
+optimizer.
+
+The two functions differ in how they pull a parameter \code{w} toward zero:
+\itemize{
+\item \code{optim_adam()} adds \code{weight_decay * w} to the gradient, before the running means see it.
+\item \code{optim_adamw()} multiplies \code{w} by \code{1 - lr * weight_decay} before each step. The pull then does
+not depend on the size of the gradients. Its \code{weight_decay} is 0.01 by default, not 0.
 }
+}
+\section{Update rule}{
+
+Let \code{g} be the gradient, and \code{t} the number of the step, counted from 1. The running means \code{m}
+and \code{v} start at 0, and the divisions by \code{1 - betas^t} make up for that start.
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{m <- betas[1] * m + (1 - betas[1]) * g
+v <- betas[2] * v + (1 - betas[2]) * g^2
+w <- w - lr * (m / (1 - betas[1]^t)) / (sqrt(v / (1 - betas[2]^t)) + eps)
+}\if{html}{\out{</div>}}
+
+\code{opt$state$get(w)} holds \code{m} as \code{exp_avg} and \code{v} as \code{exp_avg_sq}. Each has the shape of \code{w}.
+A step leaves \code{w$grad} as it was.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-w <- torch_tensor(5, requires_grad = TRUE)
-opt <- optim_adam(w, lr = 0.2)
+# The first step has the size `lr`, whatever the size of the gradient
+w <- torch_tensor(c(1, 1), requires_grad = TRUE)
+opt <- optim_adam(w, lr = 0.1)
+sum(w * torch_tensor(c(0.01, 100)))$backward()
+opt$step()
+w
+
+# Fit the line y = 2 * x + 1
+x <- torch_tensor(cbind(c(-1, 0, 1)))
+model <- nn_linear(1, 1)
+opt <- optim_adamw(model$parameters, lr = 0.1)
 for (i in 1:100) {
   opt$zero_grad()
-  ((w - 2)^2)$backward()
+  loss <- nnf_mse_loss(model(x), 2 * x + 1)
+  loss$backward()
   opt$step()
 }
-w
+model$parameters
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_sgd]{optim_sgd()}}, the variants \code{\link[=optim_adamax]{optim_adamax()}} and \code{\link[=optim_sparse_adam]{optim_sparse_adam()}}, and
+\code{vignette("optimizers", package = "torch")}.
 }
 \concept{optimizers}

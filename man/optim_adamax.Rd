@@ -37,60 +37,90 @@ optim_radam(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate, which scales each step.}
 
-\item{betas}{The shares of the two running means that are kept at each step: the gradient's,
-then its square's.}
+\item{betas}{Two numbers, each at least 0 and below 1. They are the shares of the running means
+that are kept at each step: first for the gradient, then for its square.}
 
-\item{eps}{A small number added to the denominator.}
+\item{eps}{A small number that is added to the divisor, to keep it above zero.}
 
-\item{weight_decay}{The strength of the pull toward zero.}
+\item{weight_decay}{The strength of a pull toward zero. By default, \code{weight_decay * w} is added
+to the gradient.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 
-\item{momentum_decay}{How quickly the momentum rises.}
+\item{momentum_decay}{How quickly NAdam's momentum rises. A larger number makes it rise sooner.}
 
-\item{decoupled_weight_decay}{Shrink the parameter as \code{\link[=optim_adamw]{optim_adamw()}} does, instead of adding to
-its gradient?}
+\item{decoupled_weight_decay}{If \code{TRUE}, multiply \code{w} by \code{1 - lr * weight_decay} before each
+step, as \code{\link[=optim_adamw]{optim_adamw()}} does, instead of adding to the gradient.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-These are variants of \code{\link[=optim_adam]{optim_adam()}}.
+These are variants of \code{\link[=optim_adam]{optim_adam()}}, and are used in the same way.
 \itemize{
-\item \code{optim_adamax()} divides by a decaying maximum of the gradient's size.
-\item \code{optim_nadam()} looks ahead with Nesterov momentum, which rises over time to the first of
-\code{betas}.
-\item \code{optim_radam()} takes plain momentum steps until the mean square is reliable, and then phases
-in Adam's scaling. So it needs no warm-up.
+\item \code{optim_adamax()} divides by the largest recent size of the gradient, where Adam divides by its
+root mean square.
+\item \code{optim_nadam()} adds Nesterov momentum, which looks one step ahead. The momentum starts at
+about half of \code{betas[1]}, and rises toward \code{betas[1]}.
+\item \code{optim_radam()} takes plain momentum steps at first, while the mean square rests on too few
+gradients. It then brings in Adam's scaling gradually, so it needs no warm-up of the rate.
 }
 }
+\section{Update rules}{
+
+Let \code{g} be the gradient of a parameter \code{w}, and \code{t} the number of the step, counted from 1. \code{m}
+and \code{v} are the running means of \code{g} and \code{g^2}, as in \code{\link[=optim_adam]{optim_adam()}}.
+
+For Adamax, \code{u} starts at 0:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{u <- pmax(betas[2] * u, abs(g) + eps)
+w <- w - lr * m / (1 - betas[1]^t) / u
+}\if{html}{\out{</div>}}
+
+For NAdam, \code{mu(t)} is the momentum:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{mu <- function(t) betas[1] * (1 - 0.96^(t * momentum_decay) / 2)
+ahead <- (1 - mu(t)) * g / (1 - prod(mu(1:t))) + mu(t + 1) * m / (1 - prod(mu(1:(t + 1))))
+w <- w - lr * ahead / (sqrt(v / (1 - betas[2]^t)) + eps)
+}\if{html}{\out{</div>}}
+
+For RAdam, \code{n} estimates how many gradients \code{v} rests on:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{n_max <- 2 / (1 - betas[2]) - 1
+n <- n_max - 2 * t * betas[2]^t / (1 - betas[2]^t)
+trust <- function(n) (n - 4) * (n - 2) / n
+size <- if (n > 5) sqrt((1 - betas[2]^t) * trust(n) / trust(n_max)) / (sqrt(v) + eps) else 1
+w <- w - lr * size * m / (1 - betas[1]^t)
+}\if{html}{\out{</div>}}
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-w <- torch_tensor(5, requires_grad = TRUE)
-opt <- optim_nadam(w, lr = 0.2)
-for (i in 1:100) {
-  opt$zero_grad()
-  ((w - 2)^2)$backward()
-  opt$step()
+# Start at 5, and look for the minimum at 2
+minimize <- function(make_optimizer) {
+  w <- torch_tensor(5, requires_grad = TRUE)
+  opt <- make_optimizer(w)
+  for (i in 1:60) {
+    opt$zero_grad()
+    ((w - 2)^2)$backward()
+    opt$step()
+  }
+  w$item()
 }
-w
+minimize(function(w) optim_adamax(w, lr = 0.3))
+minimize(function(w) optim_nadam(w, lr = 0.3))
+minimize(function(w) optim_radam(w, lr = 0.3))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_adam]{optim_adam()}}
 }
 \concept{optimizers}

@@ -15,35 +15,52 @@ optim_asgd(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate of the first step.}
 
-\item{lambda}{The strength of the shrinking, and of the rate's decay.}
+\item{lambda}{How strongly each step shrinks the parameter, and how quickly the rate falls.}
 
-\item{alpha}{The power of the rate's decay.}
+\item{alpha}{The power with which the rate falls.}
 
-\item{t0}{The step after which averaging starts.}
+\item{t0}{The number of steps to wait before averaging. Until then, \code{ax} equals the parameter.}
 
-\item{weight_decay}{The strength of the L2 penalty.}
+\item{weight_decay}{The strength of a pull toward zero. It has the same effect as adding
+\code{weight_decay * sum(w^2) / 2} to the loss.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-A step shrinks the parameter by the factor \code{1 - lambda * eta} and subtracts \code{eta} times the
-gradient. The rate \code{eta} starts as \code{lr}, and after step \code{t} becomes
-\code{lr / (1 + lambda * lr * t)^alpha}, so a change of \code{lr} takes effect one step late.
+\code{optim_asgd()} takes gradient steps with a slowly falling rate. It also keeps the average of the
+values that each parameter takes after the first \code{t0} steps. When gradients are noisy, that
+average tends to be nearer to the minimum than the last value is.
+
+The parameter itself always holds the last value. Its average is \code{opt$state$get(param)$ax}, a
+tensor of the same shape. To use the average, copy it into the parameter, as the example does.
 }
-\details{
-The average of a parameter's values since step \code{t0} is \code{opt$state$get(param)$ax}. Copy it into
-the parameter to use it.
+\section{Update rule}{
+
+For a parameter \code{w}, let \code{g} be \code{w$grad + weight_decay * w}. The step's number \code{t} counts from 1,
+and the rate \code{eta} starts as \code{lr}.
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{w <- w * (1 - lambda * eta) - eta * g
+ax <- ax + (w - ax) / max(1, t - 1 - t0)
+eta <- lr / (1 + lambda * lr * t)^alpha
+}\if{html}{\out{</div>}}
+
+Each step computes the rate for the next one. So a change of \code{lr} takes effect one step late.
 }
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The minimum is at 2, but each gradient is noisy
 w <- torch_tensor(5, requires_grad = TRUE)
 opt <- optim_asgd(w, lr = 0.2, t0 = 10)
 for (i in 1:50) {
@@ -51,19 +68,13 @@ for (i in 1:50) {
   ((w - 2 + torch_randn(1))^2)$backward()
   opt$step()
 }
-opt$state$get(w)$ax
+w
+
+# Replace the last value by the average
+with_no_grad(w$copy_(opt$state$get(w)$ax))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=nn_averaged_model]{nn_averaged_model()}}, which averages the weights under any optimizer.
 }
 \concept{optimizers}

@@ -16,40 +16,45 @@ optim_lbfgs(
 )
 }
 \arguments{
-\item{params}{A tensor, or a list of tensors such as \code{model$parameters}.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}.}
 
-\item{lr}{The length of a move as a share of the quasi-Newton step. With a line search, the
-length that is tried first.}
+\item{lr}{The length of a move, as a share of the move that the curvature suggests. With a line
+search, this is the length that is tried first.}
 
-\item{max_iter}{The most iterations in one step.}
+\item{max_iter}{The largest number of iterations in one step.}
 
 \item{max_eval}{A step starts no more iterations once it has called \code{closure} this often.
-\code{NULL} stands for \code{1.25 * max_iter}, rounded down.}
+\code{NULL} stands for \code{floor(1.25 * max_iter)}.}
 
-\item{tolerance_grad}{A step ends when no element of the gradient is larger than this.}
+\item{tolerance_grad}{A step ends when no element of the gradient is larger than this in size.}
 
 \item{tolerance_change}{A step ends when the loss or the parameters change by less than this.}
 
-\item{history_size}{The number of past moves from which curvature is estimated.}
+\item{history_size}{The number of past moves from which the curvature is estimated.}
 
 \item{line_search_fn}{\code{NULL} for moves of fixed length, or \code{"strong_wolfe"} to search for a
-length that lowers the loss. The search backs away from a loss of \code{NaN}.}
+length that lowers the loss. The search is more reliable, and backs away from a loss of \code{NaN}.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-A quasi-Newton method for smooth losses that are computed on the whole data. One
-\code{step(closure)} runs up to \code{max_iter} iterations, and returns the loss from before them,
-invisibly. \code{closure} must zero the gradients, compute the loss, call its \code{backward()} and return
-it; it is called many times.
-}
-\details{
+\code{optim_lbfgs()} estimates the curvature of the loss from its last moves, and uses that to choose
+the next one. \code{\link[stats:optim]{stats::optim()}} with \code{method = "L-BFGS-B"} is a close relative. It suits smooth
+losses that are computed on the whole data, and there it needs few iterations.
+
+It has to compute the loss many times, so its \verb{$step(closure)} needs a function. That function
+takes no arguments. It zeroes the gradients, computes the loss, calls \code{loss$backward()} and
+returns the loss. One step runs up to \code{max_iter} iterations. It returns the loss from before
+them, invisibly.
+
 The parameters must be in one group and on one device. The history takes \code{2 * history_size}
-times their memory.
+times as much memory as they do.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The Rosenbrock function has its minimum at (1, 1)
 x <- torch_tensor(c(-1.2, 1), requires_grad = TRUE)
 opt <- optim_lbfgs(x, max_iter = 50, line_search_fn = "strong_wolfe")
 opt$step(function() {
@@ -62,15 +67,6 @@ x
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_adam]{optim_adam()}} for training on batches.
 }
 \concept{optimizers}

@@ -37,64 +37,98 @@ optim_adadelta(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate, which scales each step.}
 
-\item{alpha, rho}{The share of the running means that is kept at each step.}
+\item{alpha, rho}{The share of each running mean that is kept at each step, from 0 to 1.}
 
-\item{eps}{A small number that keeps the denominator above zero.}
+\item{eps}{A small number that keeps the divisor above zero.}
 
-\item{weight_decay}{The strength of the L2 penalty.}
+\item{weight_decay}{The strength of a pull toward zero. It has the same effect as adding
+\code{weight_decay * sum(w^2) / 2} to the loss.}
 
-\item{momentum}{The share of the velocity that is kept at each step.}
+\item{momentum}{The share of the velocity that is kept at each step, often 0.9. With 0 there is
+no velocity.}
 
-\item{centered}{Divide by the gradient's running standard deviation instead?}
+\item{centered}{If \code{TRUE}, RMSprop also keeps a running mean \code{m} of the gradient, and divides by
+\code{sqrt(v - m^2) + eps}. That is the gradient's standard deviation.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 
-\item{lr_decay}{Step \code{t} uses the rate \code{lr / (1 + (t - 1) * lr_decay)}.}
+\item{lr_decay}{How quickly Adagrad lowers its rate. Step \code{t} uses
+\code{lr / (1 + (t - 1) * lr_decay)}.}
 
-\item{initial_accumulator_value}{The value at which the sum of squares starts.}
+\item{initial_accumulator_value}{The value at which Adagrad's sum of squares starts.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-These divide each element of the gradient by a measure of its past size.
+These optimizers divide each element of the gradient by a measure of its past size. Elements
+with small gradients then move about as quickly as those with large ones.
 \itemize{
-\item \code{optim_rmsprop()} uses the root of a running mean of its squares.
-\item \code{optim_adagrad()} uses the root of the sum of all its squares.
-\item \code{optim_adadelta()} is like RMSprop, and also multiplies by the root of a running mean of the
-squared updates.
+\item \code{optim_rmsprop()} divides by the root of a running mean of the squared gradient.
+\item \code{optim_adagrad()} divides by the root of the sum of all squared gradients so far. That sum only
+grows, so the steps become smaller as training goes on.
+\item \code{optim_adadelta()} divides as RMSprop does, and also multiplies by the typical size of its own
+recent moves. So \code{lr} can usually stay at 1.
 }
-}
-\details{
+
 A sparse gradient is treated as the dense one that it stands for.
 }
+\section{Update rules}{
+
+For a parameter \code{w}, let \code{g} be \code{w$grad + weight_decay * w}. The step's number \code{t} counts from 1.
+The other variables start at 0.
+
+RMSprop:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{v <- alpha * v + (1 - alpha) * g^2
+velocity <- momentum * velocity + g / (sqrt(v) + eps)
+w <- w - lr * velocity
+}\if{html}{\out{</div>}}
+
+Adagrad, in which \code{total} starts at \code{initial_accumulator_value}:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{total <- total + g^2
+w <- w - lr / (1 + (t - 1) * lr_decay) * g / (sqrt(total) + eps)
+}\if{html}{\out{</div>}}
+
+Adadelta:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{v <- rho * v + (1 - rho) * g^2
+move <- g * sqrt(u + eps) / sqrt(v + eps)
+u <- rho * u + (1 - rho) * move^2
+w <- w - lr * move
+}\if{html}{\out{</div>}}
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-w <- torch_tensor(5, requires_grad = TRUE)
-opt <- optim_rmsprop(w, lr = 0.1)
-for (i in 1:50) {
-  opt$zero_grad()
-  ((w - 2)^2)$backward()
-  opt$step()
+# Start at 5, and look for the minimum at 2
+minimize <- function(make_optimizer) {
+  w <- torch_tensor(5, requires_grad = TRUE)
+  opt <- make_optimizer(w)
+  for (i in 1:50) {
+    opt$zero_grad()
+    ((w - 2)^2)$backward()
+    opt$step()
+  }
+  w$item()
 }
-w
+minimize(function(w) optim_rmsprop(w, lr = 0.1))
+minimize(function(w) optim_adagrad(w, lr = 1))
+
+# Adadelta's first moves grow with `eps`
+minimize(function(w) optim_adadelta(w, eps = 0.01))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_adam]{optim_adam()}}, which adds a running mean of the gradient to RMSprop's scaling.
 }
 \concept{optimizers}

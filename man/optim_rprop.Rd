@@ -13,47 +13,52 @@ optim_rprop(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The first step size. Changing it after the first step has no effect.}
+\item{lr}{The step size with which every element starts. Changing it after the first step has no
+effect.}
 
-\item{etas}{The factors by which a step size shrinks and grows: below 1, then above 1.}
+\item{etas}{Two factors: one between 0 and 1 that shrinks a step size, then one above 1 that
+grows it.}
 
-\item{step_sizes}{The smallest and the largest step size.}
+\item{step_sizes}{Two numbers: the smallest and the largest step size that is allowed.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-Each element of a parameter has a step size of its own, and moves by it against the sign of its
-gradient. The size grows while that sign stays the same. When the sign flips, the size shrinks
-and the element rests for one step. The method suits gradients of the whole data, not of batches.
+\code{optim_rprop()} uses only the sign of the gradient. Each element of a parameter has a step size
+of its own, and a step is \code{w <- w - size * sign(w$grad)}.
+
+Before the step, each size is adjusted:
+\itemize{
+\item If the gradient has the same sign as last time, the size is multiplied by \code{etas[2]}.
+\item If the sign has flipped, the last step went too far. The size is multiplied by \code{etas[1]}, and
+the element rests for this step.
+}
+
+Use it with gradients of the whole data. With small batches, the signs flip by chance.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# The steps are 1, 1.2 and 1.44. That passes the minimum at 2, so `w` rests and turns.
 w <- torch_tensor(5, requires_grad = TRUE)
-opt <- optim_rprop(w, lr = 0.5)
-for (i in 1:30) {
+opt <- optim_rprop(w, lr = 1)
+for (i in 1:5) {
   opt$zero_grad()
   ((w - 2)^2)$backward()
   opt$step()
+  print(w$item())
 }
-w
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_sgd}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_lbfgs]{optim_lbfgs()}}, which also suits gradients of the whole data.
 }
 \concept{optimizers}

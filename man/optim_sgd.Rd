@@ -15,51 +15,81 @@ optim_sgd(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate, which scales each step. It has no default, so give it here or in
+every group.}
 
-\item{momentum}{The share of the velocity that is kept at each step.}
+\item{momentum}{The share of the velocity that is kept at each step, often 0.9. With 0 there is
+no velocity.}
 
 \item{dampening}{The share of the gradient that is left out of the velocity.}
 
-\item{weight_decay}{The strength of the L2 penalty.}
+\item{weight_decay}{The strength of a pull toward zero. It has the same effect as adding
+\code{weight_decay * sum(w^2) / 2} to the loss.}
 
-\item{nesterov}{Use Nesterov momentum? It needs a positive \code{momentum} and no \code{dampening}.}
+\item{nesterov}{If \code{TRUE}, use Nesterov momentum, which looks one step ahead. It needs a positive
+\code{momentum} and \code{dampening = 0}.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-With gradient \code{g} of a parameter \code{w}, a step adds \code{weight_decay * w} to \code{g}, updates the velocity
-\code{v <- momentum * v + (1 - dampening) * g} (which starts as \code{g}), and subtracts \code{lr * v} from \code{w},
-or \code{lr * (g + momentum * v)} with Nesterov momentum. \code{w$grad} is left as it was.
+\code{optim_sgd()} makes an optimizer that moves each parameter a little way against its gradient.
+With the default settings, a step changes a parameter \code{w} to \code{w - lr * w$grad}.
+
+A step of training has three parts. \code{opt$zero_grad()} clears the old gradients,
+\code{loss$backward()} computes new ones, and \code{opt$step()} updates the parameters in place.
 }
+\section{Update rule}{
+
+With \code{momentum}, the optimizer keeps a velocity \code{v} for each parameter, and moves along that:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{g <- w$grad + weight_decay * w
+v <- momentum * v + (1 - dampening) * g    # at the first step, v <- g
+w <- w - lr * v
+}\if{html}{\out{</div>}}
+
+With \code{nesterov = TRUE}, the last line is \code{w <- w - lr * (g + momentum * v)}. Without
+\code{momentum}, \code{v} is just \code{g}. A step leaves \code{w$grad} as it was, and skips a parameter that has no
+gradient.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# One step: 5 - 0.1 * 6
 w <- torch_tensor(5, requires_grad = TRUE)
-opt <- optim_sgd(w, lr = 0.1, momentum = 0.5)
+opt <- optim_sgd(w, lr = 0.1)
+((w - 2)^2)$backward()
+opt$step()
+w
+
+# Fit the line y = 2 * x + 1
+x <- torch_tensor(cbind(c(-1, 0, 1)))
+model <- nn_linear(1, 1)
+opt <- optim_sgd(model$parameters, lr = 0.2, momentum = 0.5)
 for (i in 1:30) {
   opt$zero_grad()
-  ((w - 2)^2)$backward()
+  loss <- nnf_mse_loss(model(x), 2 * x + 1)
+  loss$backward()
   opt$step()
 }
-w
+model$parameters
+
+# Two groups, of which the second has a rate of its own
+groups <- list(list(params = model$weight), list(params = model$bias, lr = 0.01))
+opt <- optim_sgd(groups, lr = 0.1)
+sapply(opt$param_groups, function(group) group$lr)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sparse_adam}()}
+\code{\link[=optim_adam]{optim_adam()}}, which needs less tuning, and \code{\link[=lr_step]{lr_step()}} to change the rate as training
+goes on. \code{vignette("optimizers", package = "torch")} is the guide to both.
 }
 \concept{optimizers}

@@ -13,44 +13,57 @@ optim_sparse_adam(
 )
 }
 \arguments{
-\item{params}{A tensor, a list of tensors such as \code{model$parameters}, or a list of groups. A
-group is a list of \code{params} and any hyperparameters that differ for them.}
+\item{params}{The tensors to update: one tensor, or a list such as \code{model$parameters}. To give
+some of them other settings, pass a list of groups. A group is a list with an element \code{params}
+and the settings that differ, such as \code{list(params = model$bias, lr = 0.01)}.}
 
-\item{lr}{The learning rate.}
+\item{lr}{The learning rate, which scales each step.}
 
-\item{betas}{The shares of the two running means that are kept at each step: the gradient's,
-then its square's.}
+\item{betas}{Two numbers, each at least 0 and below 1. They are the shares of the running means
+that are kept at each step: first for the gradient, then for its square.}
 
-\item{eps}{A small number added to the denominator.}
+\item{eps}{A small number that is added to the divisor, to keep it above zero.}
 
-\item{maximize}{Climb the gradient instead of descending it?}
+\item{maximize}{If \code{TRUE}, the sign of the gradient is reversed, so that steps raise the
+objective instead of lowering it.}
 }
 \value{
-An optimizer; \code{\link[=optimizer]{optimizer()}} lists its members.
+An optimizer. Its \verb{$step()} changes the parameters in place, so they keep their shapes
+and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and methods.
 }
 \description{
-Updates only the elements that a sparse gradient holds, and only their running means. So a step
-for a large \code{\link[=nn_embedding]{nn_embedding()}} with \code{sparse = TRUE} costs as much as the rows that the batch used.
-A dense gradient is an error: give the other parameters to a second optimizer.
+\code{optim_sparse_adam()} applies the update of \code{\link[=optim_adam]{optim_adam()}} only to the elements that a sparse
+gradient holds. All other elements, and their running means, stay as they are.
+
+It is meant for a large \code{\link[=nn_embedding]{nn_embedding()}} with \code{sparse = TRUE}. The time that a step takes then
+depends on the rows that the batch used, and not on the size of the table.
+
+A dense gradient is an error. Give the model's other parameters to a second optimizer.
 }
+\section{Update rule}{
+
+Let \code{g} be the gradient, and \code{t} the number of the step, counted from 1. The running means \code{m}
+and \code{v} start at 0. For each element that \code{g} holds:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{m <- betas[1] * m + (1 - betas[1]) * g
+v <- betas[2] * v + (1 - betas[2]) * g^2
+w <- w - lr * sqrt(1 - betas[2]^t) / (1 - betas[1]^t) * m / (sqrt(v) + eps)
+}\if{html}{\out{</div>}}
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-words <- nn_embedding(1000, 8, sparse = TRUE)
-opt <- optim_sparse_adam(words$parameters)
-words(torch_tensor(c(3L, 40L)))$square()$sum()$backward()
+words <- nn_embedding(5, 2, sparse = TRUE)
+before <- words$weight$detach()$clone()
+opt <- optim_sparse_adam(words$parameters, lr = 0.1)
+words(torch_tensor(c(2L, 4L)))$sum()$backward()
 opt$step()
+
+# Only rows 2 and 4 have moved
+words$weight$detach() - before
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-Other optimizers: 
-\code{\link{optim_adafactor}()},
-\code{\link{optim_adamax}()},
-\code{\link{optim_adam}()},
-\code{\link{optim_asgd}()},
-\code{\link{optim_ignite_adam}()},
-\code{\link{optim_lbfgs}()},
-\code{\link{optim_rmsprop}()},
-\code{\link{optim_rprop}()},
-\code{\link{optim_sgd}()}
+\code{\link[=optim_adam]{optim_adam()}}, \code{\link[=nn_embedding]{nn_embedding()}}
 }
 \concept{optimizers}

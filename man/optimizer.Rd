@@ -4,7 +4,7 @@
 \alias{optimizer}
 \alias{is_optimizer}
 \alias{optim_required}
-\title{Define an optimizer}
+\title{Define an optimizer, and what every optimizer can do}
 \usage{
 optimizer(
   name = NULL,
@@ -22,9 +22,11 @@ optim_required()
 \arguments{
 \item{name}{A class name for the optimizer, or \code{NULL}.}
 
-\item{inherit}{An optimizer generator to extend.}
+\item{inherit}{The generator of an optimizer to extend, such as \code{optim_sgd}. By default, the new
+one has only the members that every optimizer has.}
 
-\item{...}{Named methods and fields.}
+\item{...}{Methods and fields, by name. A method reaches the object as \code{self}, and the methods
+of its parent as \code{super}.}
 
 \item{private, active}{Named lists of private members and of active bindings, as in
 \code{\link[R6:R6Class]{R6::R6Class()}}.}
@@ -34,55 +36,89 @@ optim_required()
 \item{x}{Any object.}
 }
 \value{
-\code{optimizer()} returns a function with the arguments of \code{initialize}. \code{is_optimizer()}
-says whether \code{x} is an optimizer made by such a function.
+\code{optimizer()} returns a function that has the arguments of \code{initialize}, and makes an
+optimizer. \code{is_optimizer()} returns \code{TRUE} or \code{FALSE}. \code{optim_required()} returns a marker.
 }
 \description{
-\code{optimizer()} makes a generator like \code{\link[=optim_sgd]{optim_sgd()}} from methods written in R. Its \code{initialize}
-method calls \code{super$initialize(params, defaults)}, where \code{defaults} is a named list of
-hyperparameters; \code{optim_required()} marks one that the user must give. Its \code{step} method updates
-the parameters in place, inside \code{\link[=with_no_grad]{with_no_grad()}}.
+\code{optimizer()} defines a new kind of optimizer from methods that you write in R. It returns a
+generator, a function like \code{\link[=optim_sgd]{optim_sgd()}}. You write two methods:
+\itemize{
+\item \code{initialize} takes the parameters and the settings. It calls
+\code{super$initialize(params, defaults)}, where \code{defaults} is a named list of the settings.
+\item \code{step} updates the parameters in place, inside \code{\link[=with_no_grad]{with_no_grad()}}.
 }
-\section{Members of every optimizer}{
+
+\code{optim_required()} is the default for a setting that has no sensible one. If the user gives that
+setting neither to the generator nor to every group, the error names it.
+
+\code{is_optimizer()} tells whether an object is an optimizer, be it built in or your own.
+}
+\section{Fields of every optimizer}{
 
 \itemize{
-\item \code{param_groups}: a list of groups, each a named list of \code{params} and the hyperparameters.
-Changes such as \code{opt$param_groups[[1]]$lr <- 0.01} apply from the next step.
-\item \code{defaults}: the hyperparameters for groups that do not give their own.
-\item \code{state$get(param)}, \code{state$set(param, value)}: a named list kept for each parameter between
-steps, \code{NULL} until it is set.
-\item \code{add_param_group(group)}: adds \code{list(params = , ...)}. A tensor belongs to one group only.
-\item \code{step(closure = NULL)}: updates the parameters that have a gradient. The built-in optimizers
-first call \code{closure} with gradients enabled, and return its value invisibly.
-\item \code{zero_grad(set_to_none = FALSE)}: fills the gradients with zeros, or removes them.
-\item \code{state_dict()}: a copy of the groups and the state, with parameters replaced by their
-positions. Later steps do not change it.
-\item \code{load_state_dict(state_dict)}: takes over the hyperparameters and copies the state to each
-parameter's device and dtype. If the two do not fit, it fails and changes nothing.
-\item \code{clone(deep = TRUE)}: an optimizer of the same parameters with its own copy of the state.
-\item \code{private$step_helper(closure, loop_fun)}: the loop of a \code{step} method. It calls \code{closure}, if
-there is one, and then \code{loop_fun(group, param, g, p)} with gradients off for each parameter
-that has a gradient, the \code{p}-th of group \code{g}. It returns the closure's value invisibly.
+\item \code{param_groups} is a list of groups. Each group is a named list of its \code{params} and its
+settings. You may change it: \code{opt$param_groups[[1]]$lr <- 0.01} applies from the next step.
+\item \code{defaults} holds the settings for groups that do not give their own.
+\item \code{state} holds what the optimizer remembers between steps, such as running means.
+\code{state$get(param)} gives a named list for that parameter, or \code{NULL} if there is none yet.
+\code{state$set(param, value)} replaces it.
 }
+}
+
+\section{Methods of every optimizer}{
+
+\itemize{
+\item \code{zero_grad(set_to_none = FALSE)} fills the gradients with zeros. With \code{TRUE} it removes them,
+which frees their memory. Call it before each \verb{$backward()}, because gradients add up.
+\item \code{step(closure = NULL)} updates each parameter that has a gradient. \code{closure} is a function that
+computes the loss and its gradients. The built-in optimizers call it first, with gradients
+enabled, and return its value invisibly. Only \code{\link[=optim_lbfgs]{optim_lbfgs()}} needs one.
+\item \code{add_param_group(group)} adds a group, such as \code{list(params = tensors, lr = 0.01)}. A tensor
+can be in only one group.
+\item \code{state_dict()} gives a list of \code{param_groups} and \code{state}, for saving. Each parameter is
+replaced by its position, counted from 1. It is a copy, so later steps do not change it.
+\item \code{load_state_dict(state_dict)} takes over the settings and the state from such a list. The state
+is copied to each parameter's device and dtype. If the list does not fit the optimizer, that is
+an error and nothing changes.
+\item \code{clone(deep = TRUE)} gives an optimizer of the same parameters, with its own copy of the state.
+}
+}
+
+\section{Writing a step}{
+
+\code{private$step_helper(closure, loop_fun)} runs the usual loop for you. It first calls \code{closure},
+unless that is \code{NULL}. With gradients off, it then calls \code{loop_fun(group, param, g, p)} for each
+parameter that has a gradient. \code{g} is the position of the group, and \code{p} that of the parameter
+in the group. Both count from 1. The helper returns the closure's value invisibly.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# Move each element by `lr`, against the sign of its gradient
 optim_sign <- optimizer(
   "optim_sign",
   initialize = function(params, lr = optim_required()) {
     super$initialize(params, list(lr = lr))
   },
-  step = function() {
-    with_no_grad(for (group in self$param_groups) {
-      for (param in group$params) param$sub_(group$lr * sign(param$grad))
+  step = function(closure = NULL) {
+    private$step_helper(closure, function(group, param, g, p) {
+      param$sub_(group$lr * sign(param$grad))
     })
   }
 )
+
 w <- torch_tensor(c(1, -2), requires_grad = TRUE)
 opt <- optim_sign(w, lr = 0.5)
+is_optimizer(opt)
 sum(w^2)$backward()
 opt$step()
 w
+
+# `lr` is required
+try(optim_sign(w))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=optim_sgd]{optim_sgd()}}, \code{\link[=optim_adam]{optim_adam()}} and \code{vignette("optimizers", package = "torch")}.
+}
+\concept{optimizers}

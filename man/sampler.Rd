@@ -14,27 +14,43 @@ sampler(
 )
 }
 \arguments{
-\item{name}{A class name for the sampler, or \code{NULL}.}
+\item{name}{A class name for the samplers, or \code{NULL}.}
 
-\item{inherit}{A sampler generator to extend.}
+\item{inherit}{A generator from \code{sampler()}, whose methods and fields this class takes over.}
 
-\item{...}{Named methods and fields.}
+\item{...}{The methods and fields of the class, each with a name. A method reaches the object as
+\code{self}.}
 
-\item{private, active}{Named lists of private members and of active bindings, as in
-\code{\link[R6:R6Class]{R6::R6Class()}}.}
+\item{private}{A named list of methods and fields that only the methods can reach, through
+\code{private}.}
 
-\item{parent_env}{The environment in which the methods look up variables.}
+\item{active}{A named list of functions. Each is called when the field of its name is read or
+assigned.}
+
+\item{parent_env}{The environment in which the methods look for other variables.}
 }
 \value{
-A function with the arguments of the \code{initialize} method, which makes a sampler. The
-default method keeps its one argument as the field \code{data_source}.
+A generator: a function that takes the arguments of \code{initialize} and returns a sampler.
 }
 \description{
-A sampler tells a \code{\link[=dataloader]{dataloader()}} which items to fetch, in what order. Its \code{.iter()} method
-returns a function that gives the next position (from 1) at each call, and \code{\link[coro:iterator]{coro::exhausted()}}
-after the last. A sampler used as \code{batch_sampler} gives a vector of positions at each call.
-\code{.length()} is the number of calls that give positions, and \code{NA} unless defined.
+A sampler tells a \code{\link[=dataloader]{dataloader()}} which items to fetch, and in what order. \code{sampler()} defines a
+class of samplers and returns a generator. Call the generator to make a sampler.
 }
+\section{The methods to write}{
+
+\itemize{
+\item \code{.iter()} is called at the start of each pass, and returns a function with no arguments. Each
+call of that function returns the next position, from 1. After the last one, it returns
+\code{\link[coro:iterator]{coro::exhausted()}}. \code{\link[coro:as_iterator]{coro::as_iterator()}} makes such a function from a vector.
+\item \code{.length()} returns the number of positions in a pass. If you leave it out, \code{length()} is \code{NA}.
+\item \code{initialize(...)} takes the generator's arguments. If you leave it out, the generator takes one
+argument and stores it as \code{self$data_source}.
+}
+
+A sampler for a loader's \code{batch_sampler} returns a vector of positions at each call. Its
+\code{.length()} is the number of batches.
+}
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 backwards <- sampler(
@@ -42,7 +58,12 @@ backwards <- sampler(
   .iter = function() coro::as_iterator(rev(seq_along(self$data_source))),
   .length = function() length(self$data_source)
 )
-ds <- tensor_dataset(torch_tensor(1:4))
-coro::collect(dataloader(ds, batch_size = 2, sampler = backwards(ds)))
+ds <- tensor_dataset(x = torch_tensor(c(10, 20, 30, 40)))
+loader <- dataloader(ds, batch_size = 2, sampler = backwards(ds))
+coro::loop(for (batch in loader) print(as_array(batch$x)))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_random_sampler]{torch_random_sampler()}} for the samplers that come with torch.
+}
+\concept{data}

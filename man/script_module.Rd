@@ -4,37 +4,50 @@
 \alias{script_module}
 \title{Script modules and functions}
 \description{
-What \code{\link[=jit_trace]{jit_trace()}}, \code{\link[=jit_load]{jit_load()}} and \code{\link[=jit_compile]{jit_compile()}} return.
-}
-\details{
-A script module is an \code{\link[=nn_module]{nn_module()}} whose methods are TorchScript. It trains, moves with \verb{$to()},
-serves as a child, and is copied and saved like any other. Its parameters and buffers may be
-replaced, but not its children, which its code has compiled in.
+\code{\link[=jit_trace]{jit_trace()}}, \code{\link[=jit_load]{jit_load()}} and \code{\link[=jit_compile]{jit_compile()}} give modules and functions whose code is
+TorchScript and not R. You call them like any others.
 
-\code{module$name} also reaches its other TorchScript methods and its attributes. \verb{$graph} and \verb{$code}
-show a function, a method or a module's \code{forward} as a graph and as source.
+A script module is an \code{\link[=nn_module]{nn_module()}}. You can train it, move it with \verb{$to()}, make it a child of
+another module, copy it and save it. You can also replace its parameters and buffers. You cannot
+replace its children, because they are compiled into its code.
+\itemize{
+\item \code{module$name} gives any of a module's TorchScript methods and attributes.
+\item \verb{$code} shows the source of a script function or method. For a module, it shows \code{forward}.
+\item \verb{$graph} shows the same code as a list of operators.
 }
-\section{Values}{
+}
+\section{How values are converted}{
 
-Arguments are matched by name or position, and converted to the types that the code declares.\tabular{ll}{
+Arguments are matched by name or by position. Each is converted to the type that the code
+declares, and the result is converted back.\tabular{ll}{
    TorchScript \tab R \cr
-   \code{Tensor} \tab A tensor. \cr
-   \code{int}, \code{float}, \code{bool}, \code{str} \tab A vector of length 1. A whole double passes for an \code{int}. \cr
-   \code{List[int]} and the like \tab A vector. \cr
-   Other lists, and tuples \tab A list. \cr
-   Dicts and named tuples \tab A named list. \cr
+   \code{Tensor} \tab A tensor \cr
+   \code{int}, \code{float}, \code{bool}, \code{str} \tab A vector of length 1. A whole double will do for an \code{int}. \cr
+   \code{List[int]} and the like \tab A vector \cr
+   Other lists, and tuples \tab A list \cr
+   Dicts and named tuples \tab A named list \cr
    \code{None} \tab \code{NULL} \cr
 }
 
 
-Nothing is shifted: a dimension or position counts from 0 if the code does.
+No number is changed on the way. So code that was written in Python or for \code{jit_compile()} counts
+dimensions and positions from 0, even when R calls it. Code that was traced in R takes and gives
+positions from 1, even when Python calls it.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 traced <- jit_trace(nn_linear(3, 1), torch_randn(2, 3))
+names(traced$parameters)
+
+# The code that runs after $eval()
 traced$evalforward$code
+
 traced$to(dtype = torch_double())
 traced(torch_ones(1, 3, dtype = torch_double()))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("torchscript", package = "torch")}.
+}
+\concept{compiling and exporting}

@@ -3,32 +3,57 @@
 \name{tensor_dataset}
 \alias{tensor_dataset}
 \alias{dataset_subset}
-\title{Datasets from tensors and from other datasets}
+\title{Make a dataset from tensors, or from a part of another}
 \usage{
 tensor_dataset(...)
 
 dataset_subset(dataset, indices)
 }
 \arguments{
-\item{...}{Tensors whose first dimensions have the same size. Their names become the items'.}
+\item{...}{Tensors whose first dimensions have the same size. If you name them, each item and
+each batch has those names.}
 
-\item{dataset}{A \code{\link[=dataset]{dataset()}}.}
+\item{dataset}{A \code{\link[=dataset]{dataset()}} that is read by position.}
 
-\item{indices}{Positions in \code{dataset}, from 1. They may repeat.}
+\item{indices}{Positions in \code{dataset}, from 1, as a vector or a tensor. They may repeat.}
 }
 \value{
-A dataset.
+A dataset, to give to \code{\link[=dataloader]{dataloader()}}. The tensors in its items keep their dtype.
 }
 \description{
-Item \code{i} of a \code{tensor_dataset()} is a list of each tensor's slice \code{i} along its first dimension.
-\code{ds[i]} keeps that dimension and \code{ds[[i]]} drops it. The field \code{tensors} holds the tensors.
+\itemize{
+\item \code{tensor_dataset()} makes a dataset from tensors whose first dimension runs over the items. Item
+\code{i} is a list with slice \code{i} of each tensor.
+\item \code{dataset_subset()} makes a dataset from some items of another. Its item \code{i} is item
+\code{indices[i]} of \code{dataset}. Use it to split data into a training set and a validation set.
+}
+
+Neither copies the data.
 }
 \details{
-Item \code{i} of a \code{dataset_subset()} is item \code{indices[i]} of \code{dataset}, which is not copied.
+For a tensor dataset \code{ds}, \code{ds[i]} gives a batch. It keeps the first dimension, and \code{i} may have
+several positions. \code{ds[[i]]} gives one item, without that dimension. \code{ds$tensors} is the list of
+the tensors.
+
+Positions count from 1. A negative \code{i} counts from the end, so \code{ds[-1]} is the last item.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-ds <- tensor_dataset(x = torch_randn(10, 3), y = torch_arange(1, 10))
-dataset_subset(ds, c(2, 4, 6))[1:2]
+ds <- tensor_dataset(
+  x = torch_tensor(as.matrix(iris[1:4])),
+  y = torch_tensor(as.integer(iris$Species))
+)
+length(ds)
+ds[[1]]
+ds[1:2]$x
+
+held_out <- sample(length(ds), 30)
+validation <- dataset_subset(ds, held_out)
+training <- dataset_subset(ds, setdiff(seq_along(ds), held_out))
+c(length(training), length(validation))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=dataset]{dataset()}} for data that must be read or prepared item by item.
+}
+\concept{data}

@@ -2,50 +2,68 @@
 % Please edit documentation in R/tensor-generics.R
 \name{tensor_generics}
 \alias{tensor_generics}
-\title{Base R on tensors}
+\title{Base R functions on tensors}
 \description{
-The generics of base R and stats work on tensors as they do on arrays. They take R's arguments
-and go through the elements column by column. A tensor with one dimension, or none, is a vector.
-\code{NaN} stands for \code{NA}.
-}
-\section{Generics that give a tensor}{
+R's operators and many of its functions work on tensors as they do on arrays. You can write
+\code{x + 1}, \code{sqrt(x)}, \code{mean(x)} or \code{t(x)}.
 
-The result is on the same device and keeps the graph.
+They take R's arguments, not those of the \code{torch_} function of the same name. Where the order
+of the elements matters, they go column by column, as R does. They treat a tensor with one
+dimension, or none, as a vector. They treat \code{NaN} as \code{NA}.
+
+This holds for the \emph{generic} functions listed here. \code{vignette("tensors", package = "torch")}
+says what to use in place of others, such as \code{apply()}, \code{ifelse()} and \code{sd()}.
+}
+\section{Functions that give a tensor}{
+
+The result is on the same device, and gradients flow through it.
 \itemize{
-\item The operators, and the groups \link[=groupGeneric]{Math}, Summary and Complex.
-\item \code{mean()}, \code{weighted.mean()}, \code{median()}, \code{quantile()}, \code{rowsum()}, \code{scale()}, \code{diff()},
-\code{diffinv()}, \code{kernapply()}.
-\item \code{t()}, \code{aperm()}, \code{cbind()}, \code{rbind()}, \code{rep()}, \code{rev()}, \code{head()}, \code{tail()}, \code{subset()},
-\code{split()}, \verb{split<-}, \verb{dim<-}, \verb{length<-}.
-\item \code{sort()}, \code{sort_by()}, \code{unique()}, \code{duplicated()}.
-\item \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()}, \verb{is.na<-}, \code{na.omit()},
-\code{na.exclude()}, \code{na.fail()}.
-\item \code{solve()}, \code{chol()}, \code{determinant()}, \code{\%*\%} from R 4.3, and \code{crossprod()} and \code{tcrossprod()}
-from R 4.4.
+\item Operators: \code{+}, \code{-}, \code{*}, \code{/}, \code{^}, \code{\%\%}, \code{\%/\%}, the comparisons, \code{&}, \code{|} and \code{!}.
+\item Mathematics: the \link[base:groupGeneric]{groups} Math and Complex, such as \code{exp()}, \code{round()} and
+\code{Re()}.
+\item Summaries: \code{sum()}, \code{prod()}, \code{min()}, \code{max()}, \code{range()}, \code{all()}, \code{any()}, \code{mean()},
+\code{weighted.mean()}, \code{median()}, \code{quantile()} and \code{rowsum()}.
+\item Columns and series: \code{scale()}, \code{diff()}, \code{diffinv()} and \code{kernapply()}.
+\item Rearranging: \code{t()}, \code{aperm()}, \code{cbind()}, \code{rbind()}, \code{rep()}, \code{rev()}, \code{head()}, \code{tail()},
+\code{subset()}, \code{split()}, \verb{split<-}, \verb{dim<-} and \verb{length<-}.
+\item Order: \code{sort()}, \code{sort_by()}, \code{unique()} and \code{duplicated()}.
+\item Missing values: \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()}, \verb{is.na<-}, \code{na.omit()},
+\code{na.exclude()} and \code{na.fail()}.
+\item Matrices: \code{solve()}, \code{chol()} and \code{determinant()}. Also \code{\%*\%} from R 4.3, and \code{crossprod()} and
+\code{tcrossprod()} from R 4.4.
 }
 
 \code{sum()}, \code{prod()}, \code{min()}, \code{max()}, \code{range()}, \code{all()}, \code{any()} and \code{mean()} also take \code{dim} and
-\code{keepdim}. \code{t()}, \code{aperm()}, \code{head()}, \code{tail()}, \code{Re()}, \code{Im()} and \verb{dim<-} may share memory with
-the tensor, as slices do.
+\code{keepdim}, which mean what they do in \code{\link[=torch_sum]{torch_sum()}}.
+
+The results of \code{t()}, \code{aperm()}, \code{head()}, \code{tail()}, \code{Re()}, \code{Im()} and \verb{dim<-} may share memory
+with the tensor, as slices do. Call \verb{$clone()} on one before you change it in place.
 }
 
-\section{Generics that give R values}{
+\section{Functions that give R values}{
+
+\code{dim()} and \code{length()} give the shape and the number of elements.
 
 Conversions such as \code{as.vector()}, \code{as.list()}, \code{as.character()} and \code{as.data.frame()} copy the
 values to R. So do \code{summary()}, \code{anyNA()}, \code{cut()}, \code{qr()}, plots, statistical tests and the
-functions for time series.
+functions for time series. No gradient flows through any of these.
 
-\code{all.equal()} compares shapes and values. Its default \code{tolerance} is the square root of the
-\link[=torch_finfo]{precision} of the coarser dtype, which for float64 is R's own.
+\code{all.equal()} compares shapes and values, and allows for rounding. Its default \code{tolerance} is
+\code{sqrt(eps)}, where \code{eps} is the \link[=torch_finfo]{precision} of the coarser dtype. That is about
+0.0003 for float32. For float64 it is R's own default.
 }
 
 \section{Differences from arrays}{
 
 \itemize{
-\item \code{c()} and \code{unlist()} collect tensors in a list. \code{\link[=torch_cat]{torch_cat()}} joins them.
-\item \code{is.numeric()}, \code{is.matrix()} and \code{is.array()} are \code{FALSE}. Elements have no names.
-\item \code{cumsum()} runs down the first dimension, and \code{\%*\%} is \code{\link[=torch_matmul]{torch_matmul()}}.
-\item \code{format(x)} gives the dtype and shape. With any other argument it formats the values.
+\item The operators do not recycle, but \link[=torch_operators]{broadcast}. So a vector that you add to a
+matrix goes along each row, not down the columns.
+\item \code{c()} and \code{unlist()} collect tensors in a list. Use \code{\link[=torch_cat]{torch_cat()}} to join them.
+\item \code{is.numeric()}, \code{is.matrix()} and \code{is.array()} are \code{FALSE}.
+\item Elements, rows and columns have no names.
+\item \code{cumsum()} runs down the first dimension and keeps the shape.
+\item \code{\%*\%} is \code{\link[=torch_matmul]{torch_matmul()}}.
+\item \code{format(x)} gives the dtype and the shape. With any other argument, it formats the values.
 \item \code{solve()} refuses a matrix that is singular at the precision of its dtype, unless \code{tol = 0}.
 }
 }
@@ -53,8 +71,23 @@ functions for time series.
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- torch_tensor(rbind(c(3, 1), c(2, 5)))
+
+# These give tensors
+sqrt(x) + 1
+mean(x, dim = 1)
 cbind(1, t(x))
 quantile(x, c(0.25, 0.75))
+
+# These give R values
+as.vector(x)
 summary(x)
+all.equal(sqrt(x)^2, x)
+
+# 10 goes to the first column and 20 to the second
+x + c(10, 20)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_indexing} for \code{[}, \link{tensor_methods} for \code{$}, and \code{\link[base:array]{base::as.array()}}.
+}
+\concept{properties and conversion}

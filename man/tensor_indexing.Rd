@@ -5,7 +5,7 @@
 \alias{[.torch_tensor}
 \alias{[<-.torch_tensor}
 \alias{slc}
-\title{Indexing a tensor}
+\title{Select and replace elements of a tensor}
 \usage{
 \method{[}{torch_tensor}(x, ..., drop = TRUE)
 
@@ -16,72 +16,123 @@ slc(start, end, step = 1)
 \arguments{
 \item{x}{A tensor.}
 
-\item{...}{Indices.}
+\item{...}{The indices, from the first dimension on.}
 
-\item{drop}{Whether a single number drops its dimension.}
+\item{drop}{If \code{FALSE}, a single number keeps its dimension, with size 1.}
 
-\item{value}{A tensor or R values, broadcast to the selection.}
+\item{value}{A tensor or R values, which are \link[=torch_operators]{broadcast} to the shape of the
+selection.}
 
-\item{start, end, step}{Single numbers.}
+\item{start, end}{The first and the last position of the slice, counted from 1. A negative one
+counts from the end.}
+
+\item{step}{How many positions to move at a time.}
 }
 \value{
-A tensor. \code{slc()} gives a slice that can be kept in a variable.
+\code{[} gives a tensor with the dtype of \code{x}. If you index only with single numbers and
+forward slices, it is a view that shares memory with \code{x}. Vectors, masks and backward slices
+give a copy. \code{slc()} gives an object of class \code{slice}.
 }
 \description{
-\code{[} counts from 1. A negative number counts from the end and excludes nothing. Dimensions that
-are not mentioned are taken whole. \verb{[<-} changes the tensor in place.
-}
-\details{
-\tabular{ll}{
-   Index \tab Meaning \cr
-   one number \tab That position. The dimension is dropped unless \code{drop = FALSE}. \cr
-   \code{a:b}, \code{a:b:step}, \code{slc(a, b, step)} \tab A slice that includes both ends. \cr
+\code{x[...]} selects a part of a tensor, and \code{x[...] <- value} overwrites that part in place.
+Positions count from 1. \code{slc()} makes a slice that you can keep in a variable.\tabular{ll}{
+   Index \tab Selects \cr
+   Nothing, as in \code{x[, 1]} \tab The whole dimension. \cr
+   One number \tab That position. The dimension is dropped, unless \code{drop = FALSE}. \cr
+   \code{a:b}, \code{slc(a, b)} \tab A slice: the positions from \code{a} to \code{b}, both included. \cr
+   \code{a:b:step}, \code{slc(a, b, step)} \tab A slice that moves \code{step} positions at a time. \cr
    \code{N} \tab The last position, as in \code{2:N} or \code{N - 1}. \cr
-   \code{..} \tab All the remaining dimensions. \cr
+   \code{..} \tab All the dimensions that the other indices leave. \cr
    \code{newaxis}, or \code{NULL} written out \tab A new dimension of size 1. \cr
-   a vector or a tensor of signed integers \tab Those positions. \cr
-   a logical vector or bool tensor \tab A mask of exactly the size that it covers. \cr
-   a variable that holds \code{NULL} \tab No position, as in R. \cr
+   A vector, or a tensor of signed integers \tab Those positions, in that order. \cr
+   A logical vector or a bool tensor \tab The positions at which this \emph{mask} is \code{TRUE}. \cr
+   A variable that holds \code{NULL} \tab No position, as in R. \cr
+}
+}
+\section{Differences from R's arrays}{
+
+\itemize{
+\item A negative number counts from the end, and leaves nothing out. \code{x[-1]} is the last element of
+a vector.
+\item Dimensions that you do not mention are taken whole. For a matrix, \code{x[2]} is the second row.
+\item A mask is not recycled. It must have exactly the shape of the dimensions that it covers. A mask
+over several dimensions picks the elements row by row.
+\item A position of 0 or \code{NA} is an error.
+\item \verb{[<-} changes the tensor for every variable that holds it, and keeps its dtype. So an integer
+tensor drops the fraction of a number that you assign.
 }
 
-
-Several vectors select every combination of their positions, as in R. \verb{[<-} writes the elements
-that \code{[} reads. To pair positions, use \code{\link[=torch_index]{torch_index()}} and \code{\link[=torch_index_put_]{torch_index_put_()}}.
-
-Numbers and forward slices give a view that shares memory with \code{x}; the others copy.
+Several vectors select every combination of their positions, as they do in R. \verb{[<-} writes to the
+same elements that \code{[} reads. To pick pairs of a row and a column instead, use \code{\link[=torch_index]{torch_index()}}
+and \code{\link[=torch_index_put_]{torch_index_put_()}}.
 }
+
 \section{Slices}{
 
-A slice that runs forwards stops at the end of its dimension. One that starts after its end, such
-as \code{4:1}, \code{N:1} or \code{-1:-3}, runs backwards, and its positions must exist. Three kinds are empty
-instead, as they are what is left when a count runs out:
+A slice that runs forwards stops at the end of its dimension. So \code{x[2:100]} of five elements
+gives the last four.
+
+A slice whose start comes after its end runs backwards, as \code{4:1}, \code{N:1} and \code{-1:-3} do. All its
+positions must exist.
+
+Three kinds of slice are empty instead of running backwards. They are what you get when a range
+that you compute has nothing left in it:
 \itemize{
-\item \code{1:0};
-\item one that starts past the end and ends at or past it, such as \code{6:5} of five elements;
-\item one from a positive start to a negative end before it, such as \code{2:-2} of two elements.
+\item \code{1:0}, as from \code{1:n} when \code{n} is 0.
+\item A slice that starts past the last position, and ends at or past it. An example is \code{6:5} of five
+elements.
+\item A slice from a positive start to a negative end that lies before it. An example is \code{2:-2} of
+two elements.
 }
 }
 
 \section{A variable named N}{
 
-If you have a variable \code{N}, an index means that variable. The exception is the end of a slice, as
-in \code{x[1:N]}, which could mean either. That is an error unless both select the same elements.
-Write \code{x[1:(N)]} for your variable, or \code{x[1:-1]} for the end. Code in a package never sees a
-global \code{N}. An index \code{..} or \code{newaxis} is an error if a variable of that name holds an index.
+If you have a variable \code{N} of your own, then \code{N} in an index means that variable.
+
+The exception is the end of a slice, as in \code{x[1:N]}, which could mean either. That is an error,
+unless both meanings select the same elements. Write \code{x[1:(N)]} for your variable, or \code{x[1:-1]}
+for the last position. Code in a package never sees an \code{N} in the global environment.
+
+Likewise, \code{..} or \code{newaxis} is an error if you have a variable of that name that holds an index.
 }
 
 \section{Sparse tensors}{
 
-\code{[} copies from a sparse tensor. The result keeps the layout if that can hold it, and is
-otherwise COO. It is dense if no sparse dimension is left, or if an index has several dimensions.
+\code{[} always copies from a sparse tensor. The result keeps the layout if that layout can hold it,
+and is otherwise COO. It is dense if no sparse dimension is left, or if an index has several
+dimensions.
+
 \verb{[<-} needs a dense tensor.
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- torch_tensor(matrix(1:12, 3))
-x[2:N, -1]
+x <- torch_tensor(rbind(1:4, 5:8, 9:12))
+x[2, ]
+x[2, , drop = FALSE]
+x[2:N, -1] # The last column, from the second row on
 x[N:1, 1]
-x[c(1, 3), c(2, 4)] <- 0
+x[x > 9]
+
+odd <- slc(1, -1, step = 2)
+x[, odd]
+
+images <- torch_zeros(8, 3, 5, 5)
+images[.., 1]$shape
+images[, newaxis]$shape
+
+# Overwrite the four corners
+x[c(1, 3), c(1, 4)] <- 0
+x
+
+# A row is a view, so changing it changes x
+row <- x[2, ]
+row[1] <- 100
+x
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_index_select]{torch_index_select()}}, \code{\link[=torch_gather]{torch_gather()}} and \code{vignette("tensors", package = "torch")}.
+}
+\concept{indexing}

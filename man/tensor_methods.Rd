@@ -13,67 +13,197 @@
 \item{name}{The name of a property or method.}
 }
 \value{
-The property's value, or the method as a function.
+The value of the property, or the method as a function.
 }
 \description{
-\code{x$name} gives a property or a method. Most methods are operators, which \link{tensor_operators}
-lists. One whose name ends in \verb{_} changes the tensor in place, for every variable that holds it.
+\code{$} reaches the properties and the methods of a tensor.
+\itemize{
+\item A \strong{property} is a value, such as \code{x$shape} or \code{x$dtype}. It takes no parentheses.
+\item A \strong{method} is a function that acts on the tensor, such as \code{x$sum()}.
 }
-\section{Properties}{
+
+Most \code{torch_} functions are also methods, so \code{torch_sum(x, dim = 1)} and \code{x$sum(dim = 1)} are
+the same. Methods can be chained, and then read from left to right: \code{x$abs()$sum()}.
+}
+\details{
+A method whose name ends in \verb{_} changes the tensor in place. The change shows in every variable
+that holds the tensor, because \code{y <- x} does not copy a tensor.
+
+You can assign to four properties: \code{requires_grad}, \code{grad}, \code{real} and \code{imag}.
+
+A name that is neither a property nor a method is an error, which suggests the nearest one. If
+the name is in a variable, write \code{x[[name]]}.
+}
+\section{Finding help}{
+
+Type \verb{x$} and press Tab to list the names. To open the page of one, put it in quotes with its
+dollar sign, as in \code{?"$size"}. On those pages, \code{self} stands for the tensor before the \code{$}.
+}
+
+\section{Every method and property}{
 
 \itemize{
-\item \code{shape}, \code{ndim}, \code{dtype}, \code{device}, \code{layout}, and \code{names}, those of the dimensions.
-\item \code{is_cpu}, \code{is_cuda}, \code{is_meta}, \code{is_mps}, \code{is_xpu}, \code{is_mkldnn}.
-\item \code{itemsize}, \code{nbytes}: the bytes of one element, and of all.
-\item \code{T}: a view with the dimensions reversed. \code{H}: a matrix's conjugate transpose. For the last two
-dimensions of a batch, call the methods \verb{$mT()} and \verb{$mH()}.
-\item \code{requires_grad}, \code{grad}, \code{grad_fn}, \code{is_leaf}: see \code{\link[=autograd_backward]{autograd_backward()}}.
-\item \code{real}, \code{imag}: views of a complex tensor's parts.
+\item \link[=torch_xlogy]{A number times a logarithm}: \code{$xlogy}, \code{$xlogy_}
+\item \link[=tensor_gradients]{A tensor's gradient and history}: \code{$requires_grad}, \code{$requires_grad_}, \code{$grad}, \code{$set_grad_}, \code{$is_leaf}, \code{$retain_grad}, \code{$retains_grad}, \code{$grad_fn}, \code{$output_nr}
+\item \link[=tensor_transposed]{A tensor's transpose, as a property}: \code{$T}, \code{$H}
+\item \link[=tensor_type]{A tensor's type, by PyTorch's name for it}: \code{$type}, \code{$type_as}
+\item \link[=torch_abs]{Absolute values and negation}: \code{$abs}, \code{$abs_}, \code{$absolute}, \code{$absolute_}, \code{$neg}, \code{$neg_}, \code{$negative}, \code{$negative_}, \code{$positive}
+\item \link[=torch_addmm]{Add a matrix product to a tensor}: \code{$addmm}, \code{$addmm_}, \code{$addmv}, \code{$addmv_}, \code{$addr}, \code{$addr_}, \code{$baddbmm}, \code{$baddbmm_}, \code{$addbmm}, \code{$addbmm_}
+\item \link[=torch_addcmul]{Add a product or a quotient, or interpolate}: \code{$addcmul}, \code{$addcmul_}, \code{$addcdiv}, \code{$addcdiv_}, \code{$lerp}, \code{$lerp_}
+\item \link[=torch_logaddexp]{Add numbers that are held as logarithms}: \code{$logaddexp}, \code{$logaddexp2}
+\item \link[=torch_unsqueeze]{Add or drop dimensions of size 1}: \code{$unsqueeze}, \code{$unsqueeze_}, \code{$squeeze}, \code{$squeeze_}
+\item \link[=torch_add]{Add, subtract and multiply}: \code{$add}, \code{$add_}, \code{$sub}, \code{$sub_}, \code{$subtract}, \code{$subtract_}, \code{$mul}, \code{$mul_}, \code{$multiply}, \code{$multiply_}
+\item \link[=torch_logical_and]{And, or and not}: \code{$logical_and}, \code{$logical_and_}, \code{$logical_or}, \code{$logical_or_}, \code{$logical_xor}, \code{$logical_xor_}, \code{$logical_not}, \code{$logical_not_}
+\item \link[=tensor_apply]{Apply an R function to each element}: \code{$apply_}, \code{$map_}, \code{$map2_}
+\item \link[=torch_all]{Are all or any elements true, and how many?}: \code{$all}, \code{$any}, \code{$count_nonzero}
+\item \link[=linalg_cholesky]{Cholesky factorization}: \code{$cholesky}, \code{$cholesky_solve}, \code{$cholesky_inverse}
+\item \link[=torch_where]{Choose between two tensors by a condition}: \code{$where}
+\item \link[=torch_conj]{Complex conjugates}: \code{$conj}, \code{$conj_physical}, \code{$conj_physical_}, \code{$resolve_conj}, \code{$resolve_neg}
+\item \link[=autograd_backward]{Compute gradients with a backward pass}: \code{$backward}
+\item \link[=tensor_float]{Convert a tensor to a floating or complex dtype}: \code{$float}, \code{$double}, \code{$half}, \code{$bfloat16}, \code{$cfloat}, \code{$cdouble}, \code{$chalf}
+\item \link[=tensor_long]{Convert a tensor to an integer or bool dtype}: \code{$long}, \code{$int}, \code{$short}, \code{$char}, \code{$byte}, \code{$bool}
+\item \link[=tensor_to_sparse]{Convert between dense and sparse tensors}: \code{$to_sparse}, \code{$to_sparse_csr}, \code{$to_sparse_csc}, \code{$to_sparse_bsr}, \code{$to_sparse_bsc}, \code{$to_dense}, \code{$sparse_mask}
+\item \link[=as_array]{Copy a tensor's values to R}: \code{$item}, \code{$tolist}
+\item \link[=torch_clone]{Copy a tensor}: \code{$clone}, \code{$alias}
+\item \link[=torch_bincount]{Count each positive integer}: \code{$bincount}
+\item \link[=torch_cov]{Covariance and correlation matrices}: \code{$cov}, \code{$corrcoef}
+\item \link[=linalg_cross]{Cross product of vectors in three dimensions}: \code{$cross}
+\item \link[=tensor_detach]{Cut a tensor off from its history}: \code{$detach}, \code{$detach_}, \code{$data}
+\item \link[=linalg_det]{Determinants}: \code{$det}, \code{$slogdet}, \code{$logdet}
+\item \link[=torch_diff]{Differences between neighbours}: \code{$diff}
+\item \link[=torch_digamma]{Digamma and polygamma functions}: \code{$digamma}, \code{$digamma_}, \code{$polygamma}, \code{$polygamma_}
+\item \link[=torch_cdist]{Distances between points}: \code{$dist}
+\item \link[=torch_unique]{Distinct values}: \code{$unique}, \code{$unique_consecutive}
+\item \link[=torch_div]{Divide}: \code{$div}, \code{$div_}, \code{$divide}, \code{$divide_}, \code{$true_divide}, \code{$true_divide_}, \code{$floor_divide}, \code{$floor_divide_}, \code{$reciprocal}, \code{$reciprocal_}
+\item \link[=tensor_storage]{Do two tensors share memory?}: \code{$storage}, \code{$data_ptr}, \code{$is_set_to}, \code{$has_storage}
+\item \link[=torch_dot]{Dot products}: \code{$dot}, \code{$vdot}, \code{$inner}
+\item \link[=torch_multinomial]{Draw positions with given weights}: \code{$multinomial}
+\item \link[=torch_exp]{Exponentials}: \code{$exp}, \code{$exp_}, \code{$expm1}, \code{$expm1_}, \code{$exp2}, \code{$exp2_}
+\item \link[=tensor_random_fill]{Fill a tensor with random numbers}: \code{$uniform_}, \code{$normal_}, \code{$log_normal_}, \code{$exponential_}, \code{$cauchy_}, \code{$geometric_}, \code{$random_}
+\item \link[=torch_isnan]{Find and replace NaN and infinite values}: \code{$isnan}, \code{$isinf}, \code{$isposinf}, \code{$isneginf}, \code{$isfinite}, \code{$nan_to_num}, \code{$nan_to_num_}
+\item \link[=torch_nonzero]{Find the elements that are not zero}: \code{$nonzero}, \code{$argwhere}, \code{$nonzero_static}
+\item \link[=torch_reshape]{Give a tensor another shape}: \code{$reshape}, \code{$view}, \code{$reshape_as}, \code{$view_as}
+\item \link[=torch_histogram]{Histograms}: \code{$histogram}, \code{$histc}
+\item \link[=tensor_stride]{How a tensor's elements lie in memory}: \code{$stride}, \code{$storage_offset}, \code{$is_contiguous}, \code{$contiguous}
+\item \link[=torch_tanh]{Hyperbolic functions and their inverses}: \code{$tanh}, \code{$tanh_}, \code{$sinh}, \code{$sinh_}, \code{$cosh}, \code{$cosh_}, \code{$asinh}, \code{$asinh_}, \code{$acosh}, \code{$acosh_}, \code{$atanh}, \code{$atanh_}, \code{$arcsinh}, \code{$arcsinh_}, \code{$arccosh}, \code{$arccosh_}, \code{$arctanh}, \code{$arctanh_}
+\item \link[=torch_igamma]{Incomplete gamma functions}: \code{$igamma}, \code{$igamma_}, \code{$igammac}, \code{$igammac_}
+\item \link[=linalg_inv]{Inverse of a matrix}: \code{$inverse}
+\item \link[=torch_asin]{Inverse sine, cosine and tangent}: \code{$asin}, \code{$asin_}, \code{$acos}, \code{$acos_}, \code{$atan}, \code{$atan_}, \code{$arcsin}, \code{$arcsin_}, \code{$arccos}, \code{$arccos_}, \code{$arctan}, \code{$arctan_}
+\item \link[=torch_is_conj]{Is a conjugation or a negation pending?}: \code{$is_conj}, \code{$is_neg}
+\item \link[=torch_is_nonzero]{Is a single value other than zero?}: \code{$is_nonzero}
+\item \link[=tensor_layout]{Is a tensor dense or sparse?}: \code{$layout}, \code{$is_sparse}, \code{$is_sparse_csr}, \code{$to_sparse_coo}, \code{$to_mkldnn}, \code{$is_mkldnn}
+\item \link[=torch_clamp]{Keep numbers within a range}: \code{$clamp}, \code{$clamp_}, \code{$clip}, \code{$clip_}, \code{$clamp_min}, \code{$clamp_min_}, \code{$clamp_max}, \code{$clamp_max_}
+\item \link[=linalg_lu]{LU factorization}: \code{$lu}
+\item \link[=torch_amax]{Largest and smallest values, without their positions}: \code{$amax}, \code{$amin}, \code{$aminmax}
+\item \link[=torch_max]{Largest and smallest values}: \code{$max}, \code{$min}
+\item \link[=torch_renorm]{Limit the norm of each slice}: \code{$renorm}, \code{$renorm_}
+\item \link[=torch_logsumexp]{Logarithm of a sum of exponentials}: \code{$logsumexp}, \code{$logcumsumexp}
+\item \link[=torch_log]{Logarithms}: \code{$log}, \code{$log_}, \code{$log2}, \code{$log2_}, \code{$log10}, \code{$log10_}, \code{$log1p}, \code{$log1p_}
+\item \link[=torch_tril]{Lower and upper triangles}: \code{$tril}, \code{$tril_}, \code{$triu}, \code{$triu_}
+\item \link[=torch_diag]{Make a diagonal matrix}: \code{$diag}, \code{$diag_embed}, \code{$diagflat}
+\item \link[=tensor_set]{Make a tensor use another's memory}: \code{$set_}, \code{$set_data}
+\item \link[=tensor_record_stream]{Mark a tensor as in use by a CUDA stream}: \code{$record_stream}
+\item \link[=torch_matmul]{Matrix multiplication}: \code{$matmul}, \code{$mm}, \code{$mv}, \code{$bmm}
+\item \link[=torch_smm]{Matrix products with a sparse result}: \code{$smm}, \code{$sspaddmm}
+\item \link[=torch_median]{Median and most frequent value}: \code{$median}, \code{$nanmedian}, \code{$mode}
+\item \link[=torch_flatten]{Merge dimensions, or split one}: \code{$flatten}, \code{$ravel}, \code{$unflatten}
+\item \link[=torch_i0]{Modified Bessel functions of the first kind}: \code{$i0}, \code{$i0_}
+\item \link[=tensor_to]{Move a tensor to another device or dtype}: \code{$to}, \code{$cpu}, \code{$cuda}
+\item \link[=tensor_names]{Name the dimensions of a tensor}: \code{$rename}, \code{$rename_}, \code{$refine_names}, \code{$align_to}, \code{$align_as}, \code{$names}, \code{$has_names}
+\item \link[=tensor_new]{New tensors with the dtype and device of another}: \code{$new_zeros}, \code{$new_ones}, \code{$new_full}, \code{$new_empty}, \code{$new_empty_strided}, \code{$new_tensor}
+\item \link[=torch_norm]{Norms of vectors and matrices}: \code{$norm}
+\item \link[=torch_outer]{Outer and Kronecker products}: \code{$outer}, \code{$ger}, \code{$kron}
+\item \link[=tensor_fill]{Overwrite a tensor's values}: \code{$zero_}, \code{$fill_}, \code{$copy_}
+\item \link[=tensor_to_padded]{Pad a nested tensor}: \code{$to_padded_tensor}
+\item \link[=torch_gather]{Pick slices or elements by position}: \code{$index_select}, \code{$gather}, \code{$take_along_dim}, \code{$take}
+\item \link[=tensor_pin_memory]{Pinned memory, for faster copies to a GPU}: \code{$pin_memory}, \code{$is_pinned}
+\item \link[=torch_argmax]{Positions of the largest and smallest values}: \code{$argmax}, \code{$argmin}
+\item \link[=torch_pow]{Powers and square roots}: \code{$pow}, \code{$pow_}, \code{$float_power}, \code{$float_power_}, \code{$square}, \code{$square_}, \code{$sqrt}, \code{$sqrt_}, \code{$rsqrt}, \code{$rsqrt_}
+\item \link[=linalg_matrix_power]{Powers and the exponential of a matrix}: \code{$matrix_power}, \code{$matrix_exp}
+\item \link[=tensor_print]{Print a tensor}: \code{$print}
+\item \link[=linalg_pinv]{Pseudoinverse of a matrix}: \code{$pinverse}
+\item \link[=torch_geqrf]{QR factorization in packed form}: \code{$geqrf}, \code{$orgqr}, \code{$ormqr}
+\item \link[=linalg_qr]{QR factorization}: \code{$qr}
+\item \link[=torch_quantile]{Quantiles}: \code{$quantile}, \code{$nanquantile}
+\item \link[=torch_bernoulli]{Random coin flips and counts}: \code{$bernoulli}, \code{$bernoulli_}
+\item \link[=torch_is_inference]{Rarely needed facts about a tensor}: \code{$is_inference}, \code{$is_distributed}, \code{$ptr}
+\item \link[=torch_diagonal]{Read or replace a diagonal}: \code{$diagonal}, \code{$diagonal_scatter}, \code{$fill_diagonal_}
+\item \link[=torch_masked_fill]{Read or replace the elements under a mask}: \code{$masked_select}, \code{$masked_fill}, \code{$masked_fill_}, \code{$masked_scatter}, \code{$masked_scatter_}
+\item \link[=torch_index]{Read or write elements by their coordinates}: \code{$index}, \code{$index_put}, \code{$index_put_}, \code{$put}, \code{$put_}
+\item \link[=torch_relu]{Rectifiers and exponential linear units}: \code{$relu}, \code{$relu_}
+\item \link[=torch_rrelu_]{Rectifiers with a slope below zero}: \code{$prelu}
+\item \link[=torch_remainder]{Remainders, common divisors and common multiples}: \code{$remainder}, \code{$remainder_}, \code{$fmod}, \code{$fmod_}, \code{$gcd}, \code{$gcd_}, \code{$lcm}, \code{$lcm_}
+\item \link[=torch_permute]{Reorder the dimensions}: \code{$permute}, \code{$movedim}, \code{$moveaxis}
+\item \link[=torch_tile]{Repeat a tensor, or each of its elements}: \code{$tile}, \code{$`repeat`}, \code{$repeat_interleave}
+\item \link[=torch_threshold_]{Replace elements that are below a threshold or near zero}: \code{$hardshrink}, \code{$hardshrink_backward}
+\item \link[=tensor_sparse_resize]{Resize a sparse tensor in place}: \code{$sparse_resize_}, \code{$resize_as_sparse_}, \code{$sparse_resize_and_clear_}
+\item \link[=tensor_resize]{Resize a tensor in place}: \code{$resize_}, \code{$resize_as_}
+\item \link[=torch_flip]{Reverse, shift or rotate the elements}: \code{$flip}, \code{$flipud}, \code{$fliplr}, \code{$roll}, \code{$rot90}
+\item \link[=torch_round]{Round to whole numbers or to decimals}: \code{$round}, \code{$round_}, \code{$floor}, \code{$floor_}, \code{$ceil}, \code{$ceil_}, \code{$trunc}, \code{$trunc_}, \code{$fix}, \code{$fix_}, \code{$frac}, \code{$frac_}
+\item \link[=torch_cumsum]{Running sums, products and extremes}: \code{$cumsum}, \code{$cumsum_}, \code{$cumprod}, \code{$cumprod_}, \code{$cummax}, \code{$cummin}
+\item \link[=torch_stft]{Short-time Fourier transform}: \code{$stft}, \code{$istft}
+\item \link[=torch_sign]{Signs}: \code{$sign}, \code{$sign_}, \code{$sgn}, \code{$sgn_}, \code{$signbit}, \code{$copysign}, \code{$copysign_}, \code{$heaviside}, \code{$heaviside_}
+\item \link[=torch_sin]{Sine, cosine and tangent}: \code{$sin}, \code{$sin_}, \code{$cos}, \code{$cos_}, \code{$tan}, \code{$tan_}, \code{$deg2rad}, \code{$deg2rad_}, \code{$rad2deg}, \code{$rad2deg_}, \code{$sinc}, \code{$sinc_}
+\item \link[=linalg_svd]{Singular value decomposition}: \code{$svd}
+\item \link[=torch_as_strided]{Sliding windows, and views with chosen strides}: \code{$unfold}, \code{$as_strided}, \code{$as_strided_}, \code{$as_strided_scatter}
+\item \link[=linalg_lu_solve]{Solve a system from its LU factorization}: \code{$lu_solve}
+\item \link[=linalg_solve_triangular]{Solve a triangular system}: \code{$triangular_solve}
+\item \link[=torch_sort]{Sort a tensor}: \code{$sort}, \code{$argsort}, \code{$msort}
+\item \link[=torch_tensor_split]{Split a tensor at given points, or into equal parts}: \code{$tensor_split}, \code{$vsplit}, \code{$hsplit}, \code{$dsplit}
+\item \link[=torch_split]{Split a tensor into pieces}: \code{$split}, \code{$split_with_sizes}, \code{$chunk}, \code{$unbind}, \code{$unsafe_split}, \code{$unsafe_split_with_sizes}, \code{$unsafe_chunk}
+\item \link[=torch_quantize_per_tensor]{Store numbers as small integers}: \code{$dequantize}
+\item \link[=torch_broadcast_to]{Stretch a tensor without copying it}: \code{$broadcast_to}, \code{$expand}, \code{$expand_as}
+\item \link[=tensor_sum_to_size]{Sum a tensor down to a smaller shape}: \code{$sum_to_size}
+\item \link[=torch_sum]{Sums, products and means}: \code{$sum}, \code{$prod}, \code{$mean}, \code{$nansum}, \code{$nanmean}
+\item \link[=torch_transpose]{Swap two dimensions}: \code{$t}, \code{$t_}, \code{$transpose}, \code{$transpose_}, \code{$swapdims}, \code{$swapdims_}, \code{$swapaxes}, \code{$swapaxes_}, \code{$adjoint}, \code{$mT}, \code{$mH}, \code{$matrix_H}, \code{$numpy_T}
+\item \link[=torch_slice_scatter]{Take or replace a range with a step}: \code{$slice}, \code{$slice_scatter}, \code{$slice_inverse}
+\item \link[=torch_narrow]{Take or replace one position or a range along a dimension}: \code{$select}, \code{$narrow}, \code{$narrow_copy}, \code{$select_scatter}
+\item \link[=torch_eq]{Test elements for equality}: \code{$eq}, \code{$eq_}, \code{$ne}, \code{$ne_}, \code{$not_equal}, \code{$not_equal_}
+\item \link[=torch_equal]{Test whether tensors are equal, or nearly so}: \code{$equal}, \code{$allclose}, \code{$isclose}
+\item \link[=torch_lt]{Test which elements are smaller or larger}: \code{$lt}, \code{$lt_}, \code{$le}, \code{$le_}, \code{$gt}, \code{$gt_}, \code{$ge}, \code{$ge_}, \code{$less}, \code{$less_}, \code{$less_equal}, \code{$less_equal_}, \code{$greater}, \code{$greater_}, \code{$greater_equal}, \code{$greater_equal_}
+\item \link[=torch_atan2]{The angle and the distance of a point}: \code{$atan2}, \code{$atan2_}, \code{$arctan2}, \code{$arctan2_}, \code{$hypot}, \code{$hypot_}
+\item \link[=torch_trace]{The diagonal of a matrix, and its sum}: \code{$trace}
+\item \link[=torch_erf]{The error function}: \code{$erf}, \code{$erf_}, \code{$erfc}, \code{$erfc_}, \code{$erfinv}, \code{$erfinv_}
+\item \link[=torch_topk]{The k largest values, or the k-th smallest}: \code{$topk}, \code{$kthvalue}
+\item \link[=torch_maximum]{The larger or smaller of two tensors, element by element}: \code{$maximum}, \code{$minimum}, \code{$fmax}, \code{$fmin}
+\item \link[=torch_lgamma]{The logarithm of the gamma function}: \code{$lgamma}, \code{$lgamma_}, \code{$mvlgamma}, \code{$mvlgamma_}
+\item \link[=torch_sigmoid]{The logistic function and its inverse}: \code{$sigmoid}, \code{$sigmoid_}, \code{$logit}, \code{$logit_}
+\item \link[=tensor_complex_parts]{The parts of a complex tensor, as properties}: \code{$real}, \code{$imag}
+\item \link[=torch_frexp]{The parts of a floating number}: \code{$frexp}, \code{$ldexp}, \code{$ldexp_}, \code{$nextafter}, \code{$nextafter_}
+\item \link[=torch_real]{The parts of complex numbers}: \code{$angle}, \code{$isreal}
+\item \link[=tensor_shape]{The shape of a tensor}: \code{$shape}, \code{$size}, \code{$ndim}, \code{$dim}, \code{$ndimension}, \code{$numel}, \code{$nelement}, \code{$length}, \code{$is_same_size}
+\item \link[=tensor_nbytes]{The size of a tensor in bytes}: \code{$element_size}, \code{$itemsize}, \code{$nbytes}
+\item \link[=torch_softmax]{Turn scores into probabilities}: \code{$softmax}, \code{$log_softmax}
+\item \link[=torch_var]{Variance and standard deviation}: \code{$var}, \code{$std}
+\item \link[=tensor_hooks]{Watch or change a gradient with a hook}: \code{$register_hook}
+\item \link[=tensor_quantized_parts]{What a quantized tensor stores}: \code{$int_repr}, \code{$qscheme}, \code{$q_scale}, \code{$q_zero_point}, \code{$q_per_channel_scales}, \code{$q_per_channel_zero_points}, \code{$q_per_channel_axis}
+\item \link[=tensor_sparse_parts]{What a sparse tensor stores}: \code{$values}, \code{$indices}, \code{$coalesce}, \code{$is_coalesced}, \code{$sparse_dim}, \code{$dense_dim}, \code{$crow_indices}, \code{$col_indices}, \code{$ccol_indices}, \code{$row_indices}
+\item \link[=torch_is_floating_point]{What kind of numbers a tensor holds}: \code{$dtype}, \code{$is_floating_point}, \code{$is_complex}, \code{$is_signed}, \code{$is_quantized}
+\item \link[=tensor_device]{Which device a tensor is on}: \code{$device}, \code{$is_cpu}, \code{$is_cuda}, \code{$is_mps}, \code{$is_xpu}, \code{$is_meta}, \code{$get_device}
+\item \link[=torch_bitwise_and]{Work with the bits of integers}: \code{$bitwise_and}, \code{$bitwise_and_}, \code{$bitwise_or}, \code{$bitwise_or_}, \code{$bitwise_xor}, \code{$bitwise_xor_}, \code{$bitwise_not}, \code{$bitwise_not_}, \code{$bitwise_left_shift}, \code{$bitwise_left_shift_}, \code{$bitwise_right_shift}, \code{$bitwise_right_shift_}
+\item \link[=torch_scatter]{Write elements at positions along a dimension}: \code{$scatter}, \code{$scatter_}, \code{$scatter_add}, \code{$scatter_add_}, \code{$scatter_reduce}, \code{$scatter_reduce_}
+\item \link[=torch_index_add]{Write whole slices at positions along a dimension}: \code{$index_fill}, \code{$index_fill_}, \code{$index_copy}, \code{$index_copy_}, \code{$index_add}, \code{$index_add_}, \code{$index_reduce}, \code{$index_reduce_}
 }
 
-\code{requires_grad}, \code{grad}, \code{real} and \code{imag} can be assigned. A name that is neither a property nor
-a method is an error.
-}
-
-\section{Methods that are not operators}{
-
-\itemize{
-\item \verb{$size(dim)}, \verb{$stride(dim)}, \verb{$dim()}, \verb{$numel()}, \verb{$element_size()}, \verb{$is_contiguous()},
-\verb{$is_sparse()}, \verb{$is_quantized()}: describe the tensor. \verb{$ndimension()} is \verb{$dim()}, and
-\verb{$nelement()} is \verb{$numel()}.
-\item \verb{$storage_offset()}: the number of elements before the tensor's first in its memory.
-\verb{$data_ptr()}: that element's address, as a string. \verb{$get_device()}: the GPU's index, or -1.
-\item \verb{$item()}: the value of a tensor with one element. \verb{$tolist()}: all values, as nested lists.
-\item \verb{$to(dtype, device, other, non_blocking, copy, memory_format)}, \verb{$cpu()}, \verb{$cuda()},
-\verb{$contiguous()}: the tensor itself if nothing needs to change, else a converted copy.
-\item \verb{$float()}, \verb{$double()}, \verb{$half()}, \verb{$bfloat16()}, \verb{$cfloat()}, \verb{$cdouble()}, \verb{$long()},
-\verb{$int()}, \verb{$short()}, \verb{$char()} (int8), \verb{$byte()} (uint8), \verb{$bool()}: \verb{$to()} that dtype.
-\item \verb{$type()}: PyTorch's name for the type, such as \code{"torch.FloatTensor"}. \verb{$type(dtype)} converts
-to a dtype, or to the type of such a name.
-\item \verb{$clone()} copies, and \verb{$detach()} gives a view with no history. Both keep R attributes.
-\item \verb{$copy_(src)}: takes the values of another tensor.
-\item \verb{$new_zeros(size, options)}, \verb{$new_ones()}, \verb{$new_empty()}, \verb{$new_full()}: a tensor with the
-same dtype and device, unless the list \code{options} names others.
-\verb{$new_tensor(data, dtype, device, requires_grad)} is \code{\link[=torch_tensor]{torch_tensor()}} with those defaults.
-\item \verb{$apply_(callable)}, \verb{$map_(other, callable)}, \verb{$map2_(x, y, callable)}: replace each element
-with what an R function makes of it, and of the other tensors' elements. They are slow.
-\item \verb{$lu()}, \verb{$unique()}: see \code{\link[=torch_lu]{torch_lu()}} and \code{\link[=torch_unique]{torch_unique()}}.
-\verb{$to_sparse_coo()} is \verb{$to_sparse()}.
-\item \verb{$backward()}, \verb{$register_hook(hook)}, \verb{$requires_grad_()}: see \code{\link[=autograd_backward]{autograd_backward()}}.
-\item \verb{$storage()$data_ptr()}: a string that is the same for tensors that share memory. Each
-\code{\link[=nn_parameter]{nn_parameter()}} has one of its own, which it keeps when its module moves.
-\item \verb{$print(n = 30, digits = NULL)}: prints at most \code{n} lines of values; -1 prints all. Fractions
-get four decimals, unless \code{digits} or R's option of that name asks for significant digits.
-}
 }
 
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- torch_ones(2, 3)
+x <- torch_tensor(rbind(c(1, -2, 3), c(-4, 5, -6)))
 x$shape
-x$sum(dim = 2)
+x$abs()$sum(dim = 2)
+
+# $abs() left x as it was, but $abs_() changes it
+x
+x$abs_()
+x
+
+x$requires_grad <- TRUE
+x[["requires_grad"]]
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{tensor_generics} for base R's functions.
+\link{torch_operators} for the conventions that all methods share, \link{tensor_indexing} for
+\code{[}, and \link{tensor_generics} for base R's functions.
 }
+\concept{properties and conversion}

@@ -14,36 +14,54 @@ torch_remove_backend(backend)
 }
 \arguments{
 \item{backend}{A \code{name} or a \code{path} from \code{torch_backends()}. With \code{NULL}, \code{torch_use_backend()}
-forgets the choice.}
+forgets your choice.}
 }
 \value{
-\code{torch_backends()} gives a data frame with a row for each backend, the preferred first:
+\code{torch_backends()} gives a data frame with a row for each backend, the preferred one
+first. Its columns are:
 \itemize{
-\item \code{name}, such as \code{"cu124-2.6.0"}, its \code{kind}, and the version of \code{libtorch}.
-\item \code{active}: whether this session has loaded it, or will.
-\item \code{place}: \code{"TORCH_HOME"}, \code{"package"} or \code{"user"}. While \code{TORCH_HOME} is set, those in the
-other places are not used.
+\item \code{name}: such as \code{"cu124-2.6.0"}.
+\item \code{kind}: \code{"cpu"}, or the version of CUDA, such as \code{"cu124"}.
+\item \code{libtorch}: the version of libtorch.
+\item \code{active}: \code{TRUE} for the backend that this session has loaded, or will load.
+\item \code{place}: where it was found, which is \code{"TORCH_HOME"}, \code{"package"} or \code{"user"}. While
+\code{TORCH_HOME} is set, backends in the other places are not used.
 \item \code{path}: its folder.
 }
 
-The others give the backend's folder, invisibly.
+The other two give the backend's folder, invisibly.
 }
 \description{
-Several \link[=torch_is_installed]{backends} can be installed side by side. Unless one is chosen, a
-CUDA one comes before a CPU one, and then the latest libtorch.
+You can have several \link[=torch_is_installed]{backends} side by side, such as one for the CPU and one
+for a GPU.
+\itemize{
+\item \code{torch_backends()} lists them.
+\item \code{torch_use_backend()} chooses the one to use, in this session and in later ones. The choice
+lasts until the next \code{\link[=install_torch]{install_torch()}}.
+\item \code{torch_remove_backend()} deletes the folder of one.
+}
 }
 \details{
-\code{torch_use_backend()} chooses one for this and later sessions, until the next \code{\link[=install_torch]{install_torch()}}.
-A session that has already loaded another keeps that until R restarts. To choose for one process
-alone, set \code{TORCH_HOME} to the backend's folder.
+If you have chosen none, torch prefers a CUDA backend to a CPU one, and then the latest libtorch.
 
-\code{torch_remove_backend()} deletes a backend's folder. A libtorch that it used in place, such as
-PyTorch's, is left alone. So is a backend that came inside the package.
+A session that has already loaded a backend keeps it until R restarts. To choose a backend for
+one process only, set the variable \code{TORCH_HOME} to its folder.
+
+You cannot remove the backend that this session has loaded, or one that came inside the package.
+If a backend uses a libtorch from elsewhere, such as PyTorch's, that libtorch is not deleted.
 }
 \examples{
-torch_backends()
-\dontrun{
-torch_use_backend("cpu-2.6.0")
-torch_remove_backend("cu124-2.6.0")
+backends <- torch_backends()
+backends
+
+# These change your installation. To run one, put in a name from the table.
+wanted <- "name of a backend"
+if (interactive() && wanted \%in\% backends$name) torch_use_backend(wanted)
+
+unwanted <- "name of a backend"
+if (interactive() && unwanted \%in\% backends$name) torch_remove_backend(unwanted)
 }
+\seealso{
+\code{vignette("installation", package = "torch")}.
 }
+\concept{installing}

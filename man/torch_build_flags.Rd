@@ -7,32 +7,39 @@
 torch_build_flags()
 }
 \value{
-A list of two character vectors, \code{compile} and \code{link}. Each string is one argument, so
-pass it through \code{\link[=shQuote]{shQuote()}} for a shell. If the backend has no headers, the error has the class
-\code{torch_library_error}.
+A list of two character vectors: \code{compile} has the flags for compiling, and \code{link} those
+for linking. Each string is one argument. Pass them through \code{\link[base:shQuote]{base::shQuote()}} for a shell.
 }
 \description{
-Gives the arguments with which a C++ compiler builds a library for \code{\link[=torch_load_library]{torch_load_library()}}. They
-name the headers and libraries of the backend's libtorch, its C++ standard and its C++ ABI.
+\code{torch_build_flags()} gives the arguments that a C++ compiler needs to build a library for
+\code{\link[=torch_load_library]{torch_load_library()}}. They name the headers and the libraries of the backend's libtorch. They
+also choose the same C++ standard and the same binary interface (ABI) as that libtorch.
 }
 \details{
-They are for GCC or Clang. On Windows they are for Visual Studio's \code{cl}, as Rtools cannot link
-libtorch.
+The flags are for GCC or Clang. On Windows they are for Visual Studio's \code{cl}, because Rtools
+cannot link to libtorch.
 
-A prebuilt backend has no headers. \code{install_torch_backend(source = "official")} installs one that
-has. Loading a library needs no headers.
+A ready-built backend has no headers, and the call is then an error of class
+\code{torch_library_error}. \code{install_torch_backend(source = "official")} installs a backend that has
+them. You need the headers only to build a library, and not to load one.
 
-C or C++ code that only uses tensors needs neither libtorch nor these flags. Its package names
-torch in \code{LinkingTo} and \code{Imports}, and includes \code{torchr.h} or \code{torchr_rcpp.h}. Those files
-describe their functions, and are in \code{system.file("include", package = "torch")}.
+C or C++ code that only uses tensors, and defines no operator, needs neither libtorch nor these
+flags. Put torch in your package's \code{LinkingTo} and \code{Imports}, and include \code{torchr.h} or
+\code{torchr_rcpp.h}. Those files describe their functions. They are in
+\code{system.file("include", package = "torch")}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 flags <- try(torch_build_flags())
-flags
-\dontrun{
-arguments <- c(flags$compile, "-O2", "-shared", "cube.cpp", flags$link, "-o", "cube.so")
-system2("c++", shQuote(arguments))
+
+# The command that would build cube.so from cube.cpp, on Linux
+if (is.list(flags)) {
+  arguments <- c(flags$compile, "-O2", "-shared", "cube.cpp", flags$link, "-o", "cube.so")
+  cat("c++", shQuote(arguments), fill = TRUE)
 }
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("extending", package = "torch")}.
+}
+\concept{extending}

@@ -3,46 +3,56 @@
 \name{torch_device}
 \alias{torch_device}
 \alias{is_torch_device}
-\alias{with_device}
-\alias{local_device}
 \title{Devices}
 \usage{
 torch_device(type, index = NULL)
 
 is_torch_device(x)
-
-with_device(code, ..., device)
-
-local_device(device, ..., .env = parent.frame())
 }
 \arguments{
-\item{type}{\code{"cpu"}, \code{"cuda"}, \code{"mps"} or \code{"meta"}, perhaps with an index as in \code{"cuda:0"}.}
+\item{type}{One of these strings. It may end in an index, as in \code{"cuda:0"}.
+\itemize{
+\item \code{"cpu"}: the main processor and its memory.
+\item \code{"cuda"}: an NVIDIA GPU.
+\item \code{"mps"}: the GPU of a Mac.
+\item \code{"meta"}: no memory at all. A tensor there has a shape and a dtype, but no values.
+}}
 
-\item{index}{Which device of that type, from 0.}
+\item{index}{Which device of that type, \strong{counted from 0}. With no index, \code{"cuda"} means the
+current GPU.}
 
 \item{x}{Any object.}
-
-\item{code}{Code to run.}
-
-\item{...}{Must be empty.}
-
-\item{device}{A device.}
-
-\item{.env}{The frame at whose exit the device is restored.}
 }
 \value{
-\code{torch_device()} gives a device, and \code{with_device()} the value of \code{code}.
+\code{torch_device()} gives a device. It has the properties \verb{$type}, a string, and \verb{$index},
+an integer or \code{NULL}. Two devices are \code{==} if both properties agree, so \code{"cuda"} is not equal
+to \code{"cuda:0"}. \code{is_torch_device()} gives \code{TRUE} or \code{FALSE}.
 }
 \description{
-Where a tensor lives. Wherever a device is taken, a string such as \code{"cuda:0"} works too. A device
-has the properties \verb{$type} and \verb{$index}, and compares with \code{==}.
-}
-\details{
-\code{with_device()} and \code{local_device()} set the device of creation functions, and so of new layers.
-They do not affect \code{\link[=torch_tensor]{torch_tensor()}}.
+A device is the place where a tensor's values are kept, and where operations on it run. The
+tensors in one operation must normally be on the same device.
+
+\code{torch_device()} makes an object that names a device. It does not check that the machine has
+that device. \code{is_torch_device()} tells whether an object is such a name.
+
+An argument that takes a device also takes a string, such as \code{"cpu"} or \code{"cuda:0"}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-with_device(torch_empty(1e5, 1e5), device = "meta")$device
+device <- torch_device(if (cuda_is_available()) "cuda" else "cpu")
+torch_ones(2, device = device)
+
+second_gpu <- torch_device("cuda", 1)
+second_gpu$index
+second_gpu == torch_device("cuda:1")
+
+is_torch_device(device)
+is_torch_device("cpu")
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_to} to move a tensor, \code{\link[=with_device]{with_device()}} to set a default, and
+\code{vignette("gpu", package = "torch")}. \code{vignette("tested", package = "torch")} says which
+devices have been tested.
+}
+\concept{dtypes and devices}

@@ -24,42 +24,69 @@ torch_distributed_barrier()
 \arguments{
 \item{tensor}{A dense tensor, on any device.}
 
-\item{op}{How to combine the values. The mean needs a floating-point or complex tensor.}
+\item{op}{How to combine the values. \code{"mean"} needs a floating or complex tensor. For a bool
+tensor, \code{"sum"} tells whether any rank has \code{TRUE}, and \code{"product"} whether all have.}
 
 \item{src}{The rank that sends, from 0.}
 
-\item{object}{Any value that \code{\link[=serialize]{serialize()}} can write.}
+\item{object}{Any value that \code{\link[base:serialize]{base::serialize()}} can write.}
 }
 \value{
-The first two return \code{tensor}, invisibly. The gathering functions return a list with an
-item for each rank, rank 0's first.
+\code{torch_distributed_all_reduce()} and \code{torch_distributed_broadcast()} give \code{tensor},
+invisibly. It is changed in place, and keeps its shape and dtype.
+
+The two gathering functions give an unnamed list with an item for each rank. That of rank 0
+comes first, so \code{result[[r + 1]]} is from rank \code{r}. Gathered tensors have the shape and the
+dtype of \code{tensor}.
+
+\code{torch_distributed_barrier()} gives \code{NULL}, invisibly.
 }
 \description{
-Every rank of the group (see \code{\link[=torch_distributed_init]{torch_distributed_init()}}) must make the same calls in the same
-order, with tensors of one shape and dtype. A call that differs is an error on all of them. Each
-call returns once its result is there, and autograd does not record it.
-}
-\details{
+These functions pass values between the ranks of a group, which are the processes that have
+called \code{\link[=torch_distributed_init]{torch_distributed_init()}}.
 \itemize{
-\item \code{torch_distributed_all_reduce()} replaces \code{tensor}, in place, by its combination over the
-ranks. The sum of logical values is whether any is \code{TRUE}, and their product whether all are.
-\item \code{torch_distributed_broadcast()} replaces \code{tensor}, in place, by that of rank \code{src}.
-\item \code{torch_distributed_all_gather()} gives every rank's tensor.
-\item \code{torch_distributed_all_gather_object()} gives every rank's R object, of any size.
+\item \code{torch_distributed_all_reduce()} combines the ranks' tensors element by element, by default as
+a sum. It writes the result into \code{tensor} on every rank.
+\item \code{torch_distributed_broadcast()} copies the tensor of rank \code{src} into \code{tensor} on every rank.
+\item \code{torch_distributed_all_gather()} gives every rank a list of all the ranks' tensors.
+\item \code{torch_distributed_all_gather_object()} does that for any R object. The objects may differ in
+size.
 \item \code{torch_distributed_barrier()} waits until every rank has called it.
 }
+}
+\details{
+Every rank must make the same calls in the same order, with tensors of the same shape and dtype.
+If one call differs, all the ranks get an error. Each call returns when its result is ready.
+Autograd does not record these calls.
 
-With Gloo, some ranks may be PyTorch processes, which call \code{all_reduce()}, \code{broadcast()},
-\code{all_gather()} and \code{barrier()} of \code{torch.distributed}. The calls are then not compared, and
-tensors that differ in size can end the process.
+With the Gloo backend, some ranks may be PyTorch processes. They call \code{all_reduce()},
+\code{broadcast()}, \code{all_gather()} and \code{barrier()} of \code{torch.distributed}. The calls are then not
+compared, and tensors that differ in size can end the process.
 }
 \examples{
 \dontshow{if (torch_is_installed() && torch_distributed_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-correct <- torch_tensor(17)
-torch_distributed_all_reduce(correct)
-correct
-torch_distributed_all_gather_object(list(rank = torch_distributed_rank()))
+exchange <- function() {
+  own <- torch_tensor(10 * (torch_distributed_rank() + 1))
+  total <- torch_distributed_all_reduce(own$clone())
+  first <- torch_distributed_broadcast(own$clone(), src = 0)
+  each <- torch_cat(torch_distributed_all_gather(own))
+  processes <- torch_distributed_all_gather_object(Sys.getpid())
+  torch_distributed_barrier()
+  list(
+    total = total$item(), first = first$item(), each = as_array(each),
+    processes = unlist(processes)
+  )
+}
+
+# In a group of one
+torch_distributed_init(
+  rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+)
+str(exchange())
 torch_distributed_destroy()
+
+# On two ranks, which hold 10 and 20
+str(torch_distributed_launch(exchange, world_size = 2))
 \dontshow{\}) # examplesIf}
 }
+\concept{distributed training}

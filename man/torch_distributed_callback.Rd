@@ -12,44 +12,62 @@ torch_distributed_callback(
 )
 }
 \arguments{
-\item{shard}{Whether to share out the training data, which must be the same on every rank. Use
-\code{FALSE} if each rank has data of its own, with the same number of batches. A loader that has a
-\code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}} is left as it is.}
+\item{shard}{If \code{TRUE}, the training data is shared out among the ranks. Every rank must then
+pass the same data. Use \code{FALSE} if each rank has data of its own, with the same number of
+batches. A loader that has a \code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}} is left as it is.}
 
-\item{seed}{Decides the order of shuffled data. \code{NULL} draws it from torch's generator on rank 0.}
+\item{seed}{A whole number that decides the order of shuffled data. With \code{NULL}, it is drawn from
+torch's generator on rank 0.}
 
-\item{broadcast_buffers}{Whether each of those passes ends by copying rank 0's buffers, such as
-the running statistics of batch normalization, to the other ranks.}
+\item{broadcast_buffers}{If \code{TRUE}, each averaging pass ends by copying the buffers of rank 0 to
+the other ranks. The running estimates of batch normalization are such buffers.}
 
-\item{bucket_cap_mb}{A bucket is sent once it holds this many mebibytes of gradients.}
+\item{bucket_cap_mb}{Gradients are sent in groups, called buckets, while the backward pass goes
+on. A bucket is sent once it holds this many MiB.}
 }
 \value{
-A luz callback.
+A luz callback, for the \code{callbacks} of \code{luz::fit()}.
 }
 \description{
-With this callback, \code{luz::fit()} on every rank of a group (see \code{\link[=torch_distributed_launch]{torch_distributed_launch()}})
-trains one model, as \code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}} does. The model is not wrapped, so the
-fitted object and its checkpoints are ordinary ones.
+\code{torch_distributed_callback()} makes the ranks of a group train one model with \code{luz::fit()}.
+Start the ranks with \code{\link[=torch_distributed_launch]{torch_distributed_launch()}}, and let each call \code{fit()} with this callback.
 }
 \details{
+The gradients are averaged over the ranks, as by \code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}}. But the model
+is not wrapped, so the fitted object and its checkpoints are ordinary ones.
 \itemize{
-\item Each rank trains on its share of the data, so a step covers \code{batch_size} times the number of
-ranks. A validation set that luz splits off is rank 0's.
+\item Each rank trains on its own share of the data. So one step covers \code{batch_size} items for each
+rank.
+\item If luz splits off a validation set, all ranks use the split that rank 0 drew.
 \item Each rank validates on all of the validation data.
-\item At the end of an epoch's training and validation, the numeric metrics and the last loss become
-their means over the ranks, so that early stopping and schedulers decide alike.
-\item Only rank 0 reports progress. Give callbacks that write files to rank 0 alone.
+\item After an epoch's training, and after its validation, the numeric metrics and the last loss are
+replaced by their means over the ranks. So early stopping and schedulers decide alike on every
+rank.
+\item Only rank 0 reports progress. Give any callback that writes files to rank 0 alone.
 }
 }
 \examples{
-\dontshow{if (torch_is_installed() && torch_distributed_is_available() && requireNamespace("luz")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-fitted <- luz::setup(nn_linear, nnf_mse_loss, optim_adam) |>
-  luz::set_hparams(in_features = 4, out_features = 1) |>
-  luz::fit(
-    list(torch_randn(64, 4), torch_randn(64, 1)),
-    epochs = 1, callbacks = list(torch_distributed_callback())
+\dontshow{if (torch_is_installed() && torch_distributed_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (requireNamespace("luz", quietly = TRUE)) {
+  x <- torch_randn(64, 4)
+  y <- x$sum(2, keepdim = TRUE)
+  train <- function() {
+    luz::setup(nn_linear, nnf_mse_loss, optim_adam) |>
+      luz::set_hparams(in_features = 4, out_features = 1) |>
+      luz::fit(list(x, y), epochs = 1, callbacks = list(torch_distributed_callback()))
+  }
+
+  # A group of one. For two ranks, call torch_distributed_launch(train, 2) instead.
+  torch_distributed_init(
+    rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
   )
-torch_distributed_destroy()
+  fitted <- train()
+  torch_distributed_destroy()
+  luz::get_metrics(fitted)
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("distributed", package = "torch")}.
+}
+\concept{distributed training}

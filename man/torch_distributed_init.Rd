@@ -3,12 +3,8 @@
 \name{torch_distributed_init}
 \alias{torch_distributed_init}
 \alias{torch_distributed_destroy}
-\alias{torch_distributed_rank}
-\alias{torch_distributed_local_rank}
-\alias{torch_distributed_world_size}
-\alias{torch_distributed_is_initialized}
 \alias{torch_distributed_is_available}
-\title{Join a group of processes}
+\title{Join and leave a group of processes}
 \usage{
 torch_distributed_init(
   backend = c("gloo", "nccl"),
@@ -23,48 +19,49 @@ torch_distributed_init(
 
 torch_distributed_destroy()
 
-torch_distributed_rank()
-
-torch_distributed_local_rank()
-
-torch_distributed_world_size()
-
-torch_distributed_is_initialized()
-
 torch_distributed_is_available(backend = c("gloo", "nccl"))
 }
 \arguments{
-\item{backend}{\code{"gloo"} sends tensors from the host's memory, and copies them there from a GPU.
-\code{"nccl"} sends them between GPUs, on Linux. It needs a GPU for each rank, and makes the one
-numbered \code{local_rank} the current device.}
+\item{backend}{The library that carries the tensors. \code{"gloo"} sends them from main memory, and
+first copies them there if they are on a GPU. \code{"nccl"} sends them straight between GPUs, on
+Linux only. It needs a GPU for each rank, and makes GPU number \code{local_rank} the current one.}
 
-\item{rank}{This process's number, from 0.}
+\item{rank}{The number of this process, from 0 to \code{world_size - 1}.}
 
-\item{world_size}{The number of ranks.}
+\item{world_size}{The number of ranks in the group.}
 
-\item{local_rank}{This process's number among the ranks on its machine, from 0.}
+\item{local_rank}{The number of this process among the ranks on its machine, from 0.}
 
-\item{master_addr, master_port}{Where rank 0 listens for the others.}
+\item{master_addr, master_port}{The address and the port at which rank 0 listens for the others. A
+group of one may give the port 0, which means any free port.}
 
 \item{timeout}{The seconds to wait for the other ranks in any one call.}
 
-\item{join_timeout}{The seconds to wait for them to start.}
+\item{join_timeout}{The seconds to wait for the other ranks to join.}
 }
 \value{
-\code{torch_distributed_init()} and \code{torch_distributed_destroy()} return \code{NULL}, invisibly.
-Outside a group, the rank and local rank are 0 and the world size is 1.
-\code{torch_distributed_is_available()} tells whether lantern was built with \code{backend}.
+\code{torch_distributed_is_available()} gives \code{TRUE} or \code{FALSE}. The others give \code{NULL},
+invisibly.
 }
 \description{
-Distributed training runs one script in several R processes, called ranks and numbered from 0.
-Each calls \code{torch_distributed_init()}, which returns once all have. They can then train one model
-with \code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}} and exchange tensors with \code{\link[=torch_distributed_all_reduce]{torch_distributed_all_reduce()}}.
-On one machine, \code{\link[=torch_distributed_launch]{torch_distributed_launch()}} starts the ranks and joins them.
+Distributed training runs the same script in several R processes, on one machine or on many.
+Together they form a group. Each process is called a rank, and has a number from 0.
+\itemize{
+\item \code{torch_distributed_init()} joins this process to the group. Every rank calls it, and it returns
+when all have done so.
+\item \code{torch_distributed_destroy()} leaves the group. Outside a group, it does nothing.
+\item \code{torch_distributed_is_available()} tells whether this installation supports a \code{backend}.
 }
-\details{
-Arguments that are left \code{NULL} come from the environment variables that PyTorch's \code{torchrun}
-sets, or else from Slurm's:\tabular{lll}{
-   Argument \tab Variables \tab Without them \cr
+
+The ranks can then train one model with \code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}}, and exchange tensors
+with \code{\link[=torch_distributed_all_reduce]{torch_distributed_all_reduce()}}. On one machine, it is simpler to call
+\code{\link[=torch_distributed_launch]{torch_distributed_launch()}}, which starts the ranks and joins them for you.
+}
+\section{Settings from the environment}{
+
+An argument that you leave as \code{NULL} is read from an environment variable. PyTorch's \code{torchrun}
+sets the first variable in each row, and Slurm sets the second.\tabular{lll}{
+   Argument \tab Variables \tab If none is set \cr
    \code{rank} \tab \code{RANK}, \code{SLURM_PROCID} \tab An error \cr
    \code{world_size} \tab \code{WORLD_SIZE}, \code{SLURM_NTASKS} \tab An error \cr
    \code{local_rank} \tab \code{LOCAL_RANK}, \code{SLURM_LOCALID} \tab \code{rank} \cr
@@ -72,25 +69,37 @@ sets, or else from Slurm's:\tabular{lll}{
    \code{master_port} \tab \code{MASTER_PORT} \tab 29500 \cr
 }
 }
+
 \section{Failures}{
 
-When a rank ends or stalls, the call that waits for it is an error of class
-\code{torch_distributed_error}, after \code{timeout} seconds at the latest. That, or an interrupt during
-the wait, closes the group: its later calls are errors too, until \code{torch_distributed_destroy()}.
+If a rank ends or stalls, a call that waits for it fails after at most \code{timeout} seconds. The
+error has the class \code{torch_distributed_error}.
+
+Such an error closes the group, and so does an interrupt during the wait. Later calls on the
+group are then errors too. Call \code{torch_distributed_destroy()} before you join a new one.
 }
 
 \section{Security}{
 
-The ranks' connections have no authentication and no encryption. Anyone who can reach their ports
-can read and change what they send, so use a network that you trust. The ranks listen only on the
-interface that leads to \code{master_addr}.
+The connections between ranks have no authentication and no encryption. Anyone who can reach
+their ports can read and change what they send, so use a network that you trust. The ranks listen
+only on the network interface that leads to \code{master_addr}.
 }
 
 \examples{
-\dontshow{if (torch_is_installed() && torch_distributed_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-# A group of one, on any free port.
-torch_distributed_init(rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0)
-torch_distributed_world_size()
-torch_distributed_destroy()
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+if (torch_distributed_is_available()) {
+  # A group of one. Under torchrun or Slurm, you would give no arguments.
+  torch_distributed_init(
+    rank = 0, world_size = 1, master_addr = "127.0.0.1", master_port = 0
+  )
+  print(torch_distributed_is_initialized())
+  torch_distributed_destroy()
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_distributed_rank]{torch_distributed_rank()}}, and \code{vignette("distributed", package = "torch")}.
+\code{vignette("tested", package = "torch")} says what has run on real hardware.
+}
+\concept{distributed training}

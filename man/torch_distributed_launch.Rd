@@ -14,43 +14,64 @@ torch_distributed_launch(
 )
 }
 \arguments{
-\item{fn}{A function. \code{\link[=torch_distributed_rank]{torch_distributed_rank()}} tells it which rank it is on.}
+\item{fn}{The function to run. Inside it, \code{\link[=torch_distributed_rank]{torch_distributed_rank()}} gives the number of the
+rank, from 0.}
 
 \item{world_size}{The number of processes.}
 
-\item{args}{A list of arguments for \code{fn}.}
+\item{args}{A list of arguments for \code{fn}. Every rank gets the same ones.}
 
-\item{backend}{\code{"gloo"} sends tensors from the host's memory, and copies them there from a GPU.
-\code{"nccl"} sends them between GPUs, on Linux. It needs a GPU for each rank, and makes the one
-numbered \code{local_rank} the current device.}
+\item{backend}{The library that carries the tensors. \code{"gloo"} sends them from main memory, and
+first copies them there if they are on a GPU. \code{"nccl"} sends them straight between GPUs, on
+Linux only. It needs a GPU for each rank, and makes GPU number \code{local_rank} the current one.}
 
 \item{timeout}{The seconds to wait for the other ranks in any one call.}
 
-\item{threads}{The number of threads for each rank. \code{NULL} shares out this session's.}
+\item{threads}{The number of CPU threads for each rank. \code{NULL} divides this session's threads
+among the ranks.}
 }
 \value{
-A list of the values of \code{fn}, rank 0's first.
+An unnamed list with the value of \code{fn} on each rank. That of rank 0 comes first.
 }
 \description{
-Starts \code{world_size} R processes, joins them in a group on the loopback interface (see
-\code{\link[=torch_distributed_init]{torch_distributed_init()}}), and calls \code{fn} in each. It returns when all have, and leaves no
-process behind, even if it is interrupted or R is killed.
+\code{torch_distributed_launch()} starts \code{world_size} new R processes, called ranks, and calls \code{fn} in
+each. It first joins them in a group, so \code{fn} need not call \code{\link[=torch_distributed_init]{torch_distributed_init()}}. The ranks
+connect only within this machine.
 }
 \details{
-The processes see this session as a \code{\link[=dataloader]{dataloader()}}'s workers do: they get its packages, options
-and settings, and a copy of the global variables that \code{fn} and \code{args} use. Each has a seed, drawn
-from R's generator, for both R's and torch's. What they print appears here as it comes, and their
-warnings at the end.
-
-When one rank fails, the others have up to 30 seconds to notice and end. The first cause is then
-raised here as an error of class \code{torch_distributed_error}, with the fields \code{rank} and, if it was
-an R error, \code{parent}.
+It returns when \code{fn} has returned on every rank. No process is left behind, even if you interrupt
+it or R is killed.
 }
+\section{What the ranks see}{
+
+Like the workers of a \code{\link[=dataloader]{dataloader()}}, the ranks get this session's packages, options and
+settings. They also get a copy of the global variables that \code{fn} and \code{args} use.
+
+Each rank gets its own seed for both R's and torch's random numbers. The seeds are drawn from R's
+generator, so \code{\link[base:Random]{base::set.seed()}} fixes them.
+
+What a rank prints appears in this session as it comes. Its warnings appear at the end.
+}
+
+\section{Failures}{
+
+When one rank fails, the others have up to 30 seconds to notice and end. You then get an error of
+class \code{torch_distributed_error} for the failure that came first. Its field \code{rank} is the rank
+that failed. If the cause was an R error, the field \code{parent} holds that error.
+}
+
 \examples{
 \dontshow{if (torch_is_installed() && torch_distributed_is_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_distributed_launch(world_size = 2, function() {
-  x <- torch_tensor(torch_distributed_rank() + 1)
-  torch_distributed_all_reduce(x)$item()
-})
+# Each rank adds up one row, and all learn the total
+add_up <- function(table) {
+  own <- torch_tensor(table[torch_distributed_rank() + 1, ])$sum()
+  c(own = own$item(), total = torch_distributed_all_reduce(own)$item())
+}
+torch_distributed_launch(add_up, world_size = 2, args = list(rbind(1:3, 4:6)))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}} to train a model on the ranks, and
+\code{vignette("distributed", package = "torch")}.
+}
+\concept{distributed training}

@@ -14,33 +14,50 @@ torch_distributed_sampler(
 )
 }
 \arguments{
-\item{dataset}{A \code{\link[=dataset]{dataset()}}, the same on every rank.}
+\item{dataset}{A \code{\link[=dataset]{dataset()}}. It must be the same on every rank.}
 
-\item{shuffle}{Draw a new order for each epoch?}
+\item{shuffle}{If \code{TRUE}, each epoch has a new random order.}
 
-\item{seed}{A whole number, the same on every rank.}
+\item{seed}{A whole number that decides the order. It must be the same on every rank.}
 
-\item{drop_last}{Shorten the shares rather than fill them?}
+\item{drop_last}{If \code{TRUE}, the items that are left over are dropped, and none is dealt twice.}
 
-\item{rank, world_size}{This process's number, from 0, and the number of ranks.}
+\item{rank}{The number of this process, from 0.}
+
+\item{world_size}{The number of ranks.}
 }
 \value{
-A sampler.
+A sampler, to give to a loader as \code{sampler}. It gives positions from 1. Its length is
+\code{length(dataset) / world_size}, rounded up, or with \code{drop_last} rounded down.
 }
 \description{
-A sampler for \code{\link[=dataloader]{dataloader()}} that gives each rank its own share of the positions. The shares are
-of one length, so that the ranks take the same number of steps: the first positions are used
-again to fill them, or with \code{drop_last} the last ones are left out.
+\code{torch_distributed_sampler()} is a sampler for a \code{\link[=dataloader]{dataloader()}} in distributed training. It deals
+the items out to the ranks in turn, so that each rank trains on its own share.
 }
 \details{
-The order depends only on \code{seed} and the epoch, and is that of PyTorch's \code{DistributedSampler}.
-Each pass over the sampler is a new epoch, the first being 1. \verb{$set_epoch(epoch)} sets the next
-one: use it to resume training, or when the ranks have not all made the same number of passes.
+The shares have the same length, because all ranks must take the same number of steps. If the
+items do not divide evenly, the first ones are dealt again to fill the shares.
+
+Each pass over the sampler is a new epoch, and the first epoch is 1. The order depends only on
+\code{seed} and the epoch, so the ranks agree on it with no exchange. It is the order of PyTorch's
+\code{DistributedSampler}, whose epochs count from 0.
+
+\verb{$set_epoch(epoch)} sets the epoch of the next pass. Use it when you resume training, or when the
+ranks have not all made the same number of passes.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-ds <- tensor_dataset(torch_tensor(1:10))
-second_half <- torch_distributed_sampler(ds, rank = 1, world_size = 2)
-coro::collect(dataloader(ds, batch_size = 5, sampler = second_half))
+ds <- tensor_dataset(x = torch_tensor(1:5))
+
+# In a group, leave `rank` and `world_size` out
+for (rank in 0:1) {
+  share <- torch_distributed_sampler(ds, shuffle = FALSE, rank = rank, world_size = 2)
+  loader <- dataloader(ds, batch_size = 3, sampler = share)
+  coro::loop(for (batch in loader) print(as_array(batch$x)))
+}
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=nn_distributed_data_parallel]{nn_distributed_data_parallel()}}.
+}
+\concept{distributed training}

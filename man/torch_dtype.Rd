@@ -104,15 +104,77 @@ is_torch_dtype(x)
 A dtype. \code{is_torch_dtype()} gives \code{TRUE} or \code{FALSE}.
 }
 \description{
-The type of a tensor's elements. Wherever a dtype is taken, its name works too: \code{"float32"},
-\code{"long"}. dtypes compare with \code{==}, and have the property \verb{$is_floating_point}.
+All the elements of a tensor have one type, its \emph{dtype}. These functions give the dtypes, for
+use as a \code{dtype} argument. Functions in the same row are names for the same dtype.\tabular{ll}{
+   Function \tab Holds \cr
+   \code{torch_float32()}, \code{torch_float()} \tab Reals with 7 digits, the default \cr
+   \code{torch_float64()}, \code{torch_double()} \tab Reals with 16 digits, as in R \cr
+   \code{torch_float16()}, \code{torch_half()} \tab Reals with 3 digits, up to 65504 \cr
+   \code{torch_bfloat16()} \tab Reals with 2 digits, up to 3e38 \cr
+   \code{torch_float8_e4m3fn()} \tab One-byte reals up to 448, no \code{Inf} \cr
+   \code{torch_float8_e5m2()} \tab One-byte reals up to 57344 \cr
+   \code{torch_int64()}, \code{torch_long()} \tab Integers of 64 bits, as for indices \cr
+   \code{torch_int32()}, \code{torch_int()} \tab Integers of 32 bits, as in R \cr
+   \code{torch_int16()}, \code{torch_short()} \tab Integers from -32768 to 32767 \cr
+   \code{torch_int8()} \tab Integers from -128 to 127 \cr
+   \code{torch_uint8()} \tab Integers from 0 to 255 \cr
+   \code{torch_uint16()} \tab Integers from 0 to 65535 \cr
+   \code{torch_uint32()} \tab Integers from 0 to \code{2^32 - 1} \cr
+   \code{torch_uint64()} \tab Integers from 0 to \code{2^64 - 1} \cr
+   \code{torch_bool()} \tab \code{TRUE} and \code{FALSE}, with no \code{NA} \cr
+   \code{torch_cfloat()}, \code{torch_cfloat64()} \tab complex64: a pair of float32 \cr
+   \code{torch_cdouble()}, \code{torch_cfloat128()} \tab complex128: a pair of float64 \cr
+   \code{torch_chalf()}, \code{torch_cfloat32()} \tab complex32: a pair of float16 \cr
+   \code{torch_quint8()} \tab Reals quantized to uint8 \cr
+   \code{torch_qint8()} \tab Reals quantized to int8 \cr
+   \code{torch_qint32()} \tab Reals quantized to int32 \cr
+}
+
+
+The numbers of digits are approximate. \code{\link[=torch_quantize_per_tensor]{torch_quantize_per_tensor()}} makes quantized tensors.
+
+\code{is_torch_dtype()} tells whether an object is a dtype.
 }
 \details{
-As in PyTorch, uint16, uint32 and uint64 are for storing values and have little arithmetic.
+An argument that takes a dtype also takes its name, such as \code{"float32"} or \code{"long"}.
+
+Compare two dtypes with \code{==}. A dtype has the property \verb{$is_floating_point}, which is \code{TRUE} for
+the real floating dtypes. It prints under libtorch's name for it, so float32 is \code{torch_Float},
+int64 is \code{torch_Long}, int8 is \code{torch_Char} and uint8 is \code{torch_Byte}.
+
+uint16, uint32, uint64 and the float8 dtypes are for storing values, and have little arithmetic.
 Convert them first, as with \verb{$to(dtype = torch_int64())}.
+
+Integers that overflow wrap around without a warning, where R would give \code{NA}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_ones(2, dtype = torch_long())$dtype == torch_int64()
+x <- torch_tensor(c(1, 2), dtype = torch_long())
+x$dtype == torch_int64()
+x$to(dtype = "float32")
+is_torch_dtype(x$dtype)
+
+# What each floating dtype keeps of pi
+pi_as <- function(dtype) torch_tensor(pi, dtype = dtype)$item()
+sapply(list(torch_float64(), torch_float32(), torch_float16(), torch_bfloat16()), pi_as)
+sapply(list(torch_float8_e4m3fn(), torch_float8_e5m2()), pi_as)
+
+# The bytes of one element
+bytes <- function(dtype) torch_empty(1, dtype = dtype)$itemsize
+sapply(list(torch_bool(), torch_int8(), torch_int16(), torch_int32()), bytes)
+sapply(list(torch_uint8(), torch_uint16(), torch_uint32(), torch_uint64()), bytes)
+
+# Other names for the same dtypes
+c(torch_float() == torch_float32(), torch_double() == torch_float64())
+c(torch_half() == torch_float16(), torch_chalf() == torch_cfloat32())
+c(torch_int() == torch_int32(), torch_short() == torch_int16())
+c(torch_cfloat() == torch_cfloat64(), torch_cdouble() == torch_cfloat128())
+
+sapply(list(torch_quint8(), torch_qint8(), torch_qint32()), format)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_to} to convert a tensor, \code{\link[=torch_finfo]{torch_finfo()}} for exact limits, and
+\code{\link[=torch_result_type]{torch_result_type()}} for arithmetic that mixes dtypes.
+}
+\concept{dtypes and devices}

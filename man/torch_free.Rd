@@ -3,65 +3,60 @@
 \name{torch_free}
 \alias{torch_free}
 \alias{with_torch_scope}
-\alias{torch_memory_usage}
-\alias{torch_reset_peak_memory}
-\title{See and free the memory of tensors}
+\title{Free the memory of tensors early}
 \usage{
 torch_free(...)
 
 with_torch_scope(code)
-
-torch_memory_usage()
-
-torch_reset_peak_memory()
 }
 \arguments{
-\item{...}{Tensors, modules, optimizers, or lists of them. A module's parameters, gradients and
-buffers are freed, and an optimizer's state but not its parameters. Other items of a list are
-passed over.}
+\item{...}{Tensors, modules, optimizers, or lists of them. For a module, its parameters,
+gradients and buffers are freed. For an optimizer, its state is freed, but not its parameters.
+Other items of a list are skipped.}
 
 \item{code}{The code to run.}
 }
 \value{
-\code{with_torch_scope()} returns the value of \code{code}. \code{torch_memory_usage()} returns a data
-frame with a row for the CPU and each GPU that has held a tensor, and the columns \code{device},
-\code{live}, \code{peak} and \code{cached}, in bytes. \code{live} includes garbage that R has yet to collect. The
-others return \code{NULL}, invisibly.
+\code{torch_free()} gives \code{NULL}, invisibly. \code{with_torch_scope()} gives the value of \code{code}.
 }
 \description{
-A tensor's memory is released when R collects it, and torch has R collect as memory grows. These
-functions release it sooner, and say how much is in use.
+A tensor's memory is released when R's garbage collector finds that the tensor is no longer used.
+torch runs the collector as memory grows, so most programs need nothing more. These functions
+release memory at a moment that you choose.
 \itemize{
-\item \code{torch_free()} releases tensors now. Using one afterwards is an error of class
-\code{torch_freed_tensor_error}, under whatever name it is reached.
-\item \code{with_torch_scope()} runs \code{code} in an environment of its own, as \code{\link[=local]{local()}} does, and then
-releases every tensor made there that is no longer reachable. The result, and whatever the code
-stored elsewhere, stay valid.
-\item \code{torch_memory_usage()} gives the bytes in use now, and the most since the start or
-\code{torch_reset_peak_memory()}.
+\item \code{torch_free()} releases the given tensors now. To use one afterwards, under any name, is an
+error of class \code{torch_freed_tensor_error}.
+\item \code{with_torch_scope()} runs \code{code} in an environment of its own, as \code{\link[base:eval]{base::local()}} does. It then
+releases each tensor that was made there and can no longer be reached. The result stays valid,
+and so does anything that the code stored elsewhere.
 }
 }
 \details{
-Memory that a view, a graph or a copy made by \verb{$detach()} shares stays until they go too. Inside
-a hook or a backward function, \code{torch_free()} leaves the release to R's collector.
+A view, a result of \verb{$detach()} and the graph of a backward pass may share a tensor's memory.
+That memory stays until they are gone too. Inside a hook or a backward function, \code{torch_free()}
+leaves the release to R's collector.
 
-Released blocks are kept for reuse. \code{\link[=cpu_cache_flush]{cpu_cache_flush()}} and \code{\link[=cuda_empty_cache]{cuda_empty_cache()}} give them back
-to the system.
+torch keeps released memory for its next tensors. \code{\link[=cpu_cache_flush]{cpu_cache_flush()}} and \code{\link[=cuda_empty_cache]{cuda_empty_cache()}}
+give it back to the system.
 
-A scope costs one minor garbage collection, and a full one as well if a new tensor outlives it
-outside the result.
+A scope costs a quick garbage collection. It costs a full one too, if a tensor that it made is
+still alive and is not a part of the result.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_reset_peak_memory()
+# The large tensor is released as the scope ends, and the sum is kept
 total <- with_torch_scope({
-  x <- torch_ones(1000, 1000)
-  x$sum()
+  large <- torch_ones(1000, 1000)
+  large$sum()
 })
-torch_memory_usage()
+total
 
 model <- nn_linear(1000, 1000)
 torch_free(model)
 try(model(torch_ones(1000)))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_memory_usage]{torch_memory_usage()}} to see how much is in use.
+}
+\concept{memory and profiling}

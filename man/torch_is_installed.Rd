@@ -3,34 +3,54 @@
 \name{torch_is_installed}
 \alias{torch_is_installed}
 \alias{torch_install_path}
-\title{Where the backend is}
+\title{Find the installed backend}
 \usage{
 torch_is_installed(recheck = FALSE)
 
 torch_install_path(check_writable = FALSE)
 }
 \arguments{
-\item{recheck}{Ignored: until a backend is loaded, the files are looked for at every call.}
+\item{recheck}{Ignored. Until a backend is loaded, every call looks for the files again.}
 
-\item{check_writable}{If \code{TRUE}, it is an error when the folder cannot be written.}
+\item{check_writable}{If \code{TRUE}, it is an error if you may not write to the folder.}
 }
 \value{
-\code{torch_is_installed()} gives \code{TRUE} if there is a backend. \code{torch_install_path()} gives
-its folder or, if there is none, the first folder where one is looked for.
+\code{torch_is_installed()} gives \code{TRUE} or \code{FALSE}. \code{torch_install_path()} gives a string. If
+there is no backend, that is the first folder in which torch looks.
 }
 \description{
-torch computes through a backend: lantern, a library built on libtorch, which it opens on first
-use. The package loads, and classes can be defined, with no backend.
+torch needs a backend to compute. A backend is two compiled libraries: libtorch, which does the
+work, and lantern, which connects it to R. Without one, you can load the package and define
+classes, but you cannot make a tensor.
+\itemize{
+\item \code{torch_is_installed()} tells whether there is a backend. Use it to skip examples and tests
+where there is none.
+\item \code{torch_install_path()} gives the backend's folder.
 }
-\details{
-Each kind and version of backend has its own folder, such as \verb{cpu-2.6.0} or \verb{cu124-2.6.0}. If the
-variable \code{TORCH_HOME} is set, it names one such folder or a folder of them. Otherwise they are
-looked for in the installed package and in the user's folder, \code{tools::R_user_dir("torch")}. On
-Windows that folder is under \code{LOCALAPPDATA}, and not in the roaming profile. A CUDA backend is
-preferred to a CPU one, and then the latest libtorch. Once loaded, a backend stays until R ends.
 
-\code{\link[=install_torch]{install_torch()}} installs one, and \code{\link[=torch_use_backend]{torch_use_backend()}} chooses among them.
+\code{\link[=install_torch]{install_torch()}} installs a backend, and \code{\link[=torch_use_backend]{torch_use_backend()}} chooses among several.
 }
+\section{Where torch looks}{
+
+Each backend has a folder that is named after its kind and version, such as \verb{cpu-2.6.0} or
+\verb{cu124-2.6.0}.
+
+If the environment variable \code{TORCH_HOME} is set, torch looks only there. It may name one
+backend's folder, or a folder that holds several.
+
+Otherwise torch looks in the installed package, and in your own folder,
+\code{tools::R_user_dir("torch")}. On Windows, your folder is under \code{LOCALAPPDATA}, and not in the
+roaming profile.
+
+Unless you have chosen one, torch prefers a CUDA backend to a CPU one, and then the latest
+libtorch. It loads the backend when it first needs it, and keeps it until R ends.
+}
+
 \examples{
 torch_is_installed()
+torch_install_path()
 }
+\seealso{
+\code{\link[=torch_sitrep]{torch_sitrep()}} to find out whether the backend works.
+}
+\concept{installing}

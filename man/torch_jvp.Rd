@@ -3,7 +3,7 @@
 \name{torch_jvp}
 \alias{torch_jvp}
 \alias{torch_vjp}
-\title{Products with a Jacobian}
+\title{Multiply by a Jacobian without forming it}
 \usage{
 torch_jvp(f, primals, tangents, has_aux = FALSE)
 
@@ -14,35 +14,54 @@ torch_vjp(f, ..., has_aux = FALSE)
 
 \item{primals}{The point: a tensor, or a list with an item for each argument of \code{f}.}
 
-\item{tangents}{The direction, in the form of \code{primals}.}
+\item{tangents}{The direction, with the same form and shapes as \code{primals}.}
 
-\item{has_aux}{Whether \code{f} gives \code{list(output, aux)}, where \code{aux} is passed through.}
+\item{has_aux}{Set it to \code{TRUE} if \code{f} returns a list of two items. The first is differentiated.
+The second, called \code{aux}, is handed back as it is.}
 
-\item{...}{The point, as the arguments of \code{f}. All are differentiated by.}
+\item{...}{The point, given as the arguments of \code{f}. There is a product for each of them.}
 }
 \value{
-A list of the \code{output}, then \code{jvp} or \code{vjp}, and with \code{has_aux} the \code{aux}. \code{jvp} has the
-form of the output. The function \code{vjp} takes tensors in the form of the output, and gives a
-list with a product for each argument.
+A named list:
+\itemize{
+\item \code{output} is the result of \code{f}.
+\item \code{jvp}, from \code{torch_jvp()}, is the product. It has the form and the shapes of \code{output}.
+\item \code{vjp}, from \code{torch_vjp()}, is a function of \code{v}, which must be shaped like \code{output}. It returns
+a list with a product for each argument of \code{f}, shaped like that argument.
+\item \code{aux} is there with \code{has_aux = TRUE}.
+}
 }
 \description{
-Both give a function's result and a product with its Jacobian at one point, without forming the
-Jacobian. They compose with \code{\link[=torch_vmap]{torch_vmap()}} and \code{\link[=torch_grad]{torch_grad()}}, and have the limits listed there.
-}
-\details{
+Let \code{J} be the Jacobian of \code{f} at one point, with a row for each element of the result. These
+give the result of \code{f} and a product with \code{J}.
 \itemize{
-\item \code{torch_jvp()}: the Jacobian times \code{tangents}, which is the derivative in that direction. It
-takes one forward pass and keeps no graph.
-\item \code{torch_vjp()}: a function that multiplies a vector by the Jacobian, in one backward pass. It
-can be called many times.
+\item \code{torch_jvp()} gives \code{J \%*\% tangents}. That is the rate at which the result changes as the point
+moves along \code{tangents}. It takes one forward pass and keeps no graph.
+\item \code{torch_vjp()} gives a function that computes \code{v \%*\% J}, which is the gradient of
+\code{sum(v * result)}. Each call takes one backward pass, and you can call it many times.
 }
+
+Both work inside \code{\link[=torch_vmap]{torch_vmap()}} and \code{\link[=torch_grad]{torch_grad()}}. The page of \code{torch_grad()} lists what \code{f} may
+do.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+f <- function(x) x * x[1] # at (1, 2), J has the rows (2, 0) and (2, 1)
 x <- torch_tensor(c(1, 2))
-torch_jvp(function(x) x * sum(x), x, torch_tensor(c(1, 0)))$jvp
 
-at_x <- torch_vjp(function(x) x * sum(x), x)
+# The first column of J
+torch_jvp(f, x, torch_tensor(c(1, 0)))$jvp
+
+# Its two rows
+at_x <- torch_vjp(f, x)
 at_x$vjp(torch_tensor(c(1, 0)))[[1]]
+at_x$vjp(torch_tensor(c(0, 1)))[[1]]
+
+# A Hessian times a vector
+torch_jvp(torch_grad(function(x) sum(x^3)), x, torch_ones(2))$jvp
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_jacrev]{torch_jacrev()}} for the whole Jacobian.
+}
+\concept{function transforms}

@@ -47,10 +47,58 @@ is_torch_qscheme(x)
 A constant. The \code{is_} functions give \code{TRUE} or \code{FALSE}.
 }
 \description{
-Constants that say how a tensor is stored. Those of one kind compare with \code{==}.
+These functions give constants that say how a tensor is stored. Compare two of the same kind
+with \code{==}.
+
+A \strong{layout} says which elements are stored. It is what \code{x$layout} gives, and what a \code{layout}
+argument takes.
+\itemize{
+\item \code{torch_strided()} is the ordinary dense layout, which stores them all.
+\item \code{torch_sparse_coo()} stores some elements with their coordinates. The rest are 0.
+}
+
+A \strong{memory format} says in which order a dense tensor's elements lie in memory. It can affect
+speed, but it changes neither the shape nor the values.
+\itemize{
+\item \code{torch_contiguous_format()} is row by row, so that the last dimension changes fastest.
+\item \code{torch_channels_last_format()} is for images of shape \verb{(batch, channels, height, width)}. It
+keeps the channels of each pixel together, which makes some convolutions faster.
+\item \code{torch_preserve_format()} asks for the same order as the input has.
+}
+
+A \strong{quantization scheme} says how the integers in a quantized tensor stand for real numbers.
+Each stands for \code{(integer - zero_point) * scale}. \code{x$qscheme()} gives the scheme.
+\itemize{
+\item \code{torch_per_tensor_affine()} has one scale and one zero point for the whole tensor.
+\item \code{torch_per_channel_affine()} has one of each for every position along one dimension.
+\item \code{torch_per_tensor_symmetric()} and \code{torch_per_channel_symmetric()} name the variants whose
+range is centred on 0.
+}
+
+\code{is_torch_layout()}, \code{is_torch_memory_format()} and \code{is_torch_qscheme()} tell whether an object
+is a constant of that kind.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_ones(1, 2, 3, 3)$contiguous(memory_format = torch_channels_last_format())$stride()
+x <- torch_eye(2)
+x$layout == torch_strided()
+x$to_sparse()$layout == torch_sparse_coo()
+is_torch_layout(x$layout)
+
+# The strides show the order in memory
+images <- torch_zeros(1, 3, 4, 4)$contiguous(torch_channels_last_format())
+images$stride()
+torch_clone(images, memory_format = torch_preserve_format())$stride()
+torch_clone(images, memory_format = torch_contiguous_format())$stride()
+is_torch_memory_format(torch_contiguous_format())
+
+scheme <- torch_quantize_per_tensor(x, 0.1, 0, torch_quint8())$qscheme()
+is_torch_qscheme(scheme)
+c(scheme == torch_per_tensor_affine(), scheme == torch_per_tensor_symmetric())
+c(scheme == torch_per_channel_affine(), scheme == torch_per_channel_symmetric())
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_layout} and \link{tensor_stride} to ask these things of a tensor.
+}
+\concept{dtypes and devices}

@@ -7,32 +7,44 @@
 torch_load_library(path)
 }
 \arguments{
-\item{path}{The library's file.}
+\item{path}{The name of the library's file.}
 }
 \value{
 The names of the operators that the library added, invisibly. If it cannot be loaded,
-the error has the class \code{torch_library_error}, and the session is unchanged.
+there is an error of class \code{torch_library_error}, and the session is unchanged.
 }
 \description{
-Loads a compiled library that defines operators with libtorch's \code{TORCH_LIBRARY} macro. Call them
-as \code{jit_ops$namespace$name()}. They take part in autograd as the library defines it, and
-\code{\link[=jit_trace]{jit_trace()}} records them. To use a saved trace, load the library first.
+\code{torch_load_library()} adds operators that you have written in C++. The library must define them
+with libtorch's \code{TORCH_LIBRARY} macro. You then call them through \link{jit_ops}, as
+\code{jit_ops$namespace$name()}.
 }
 \details{
-Build the library with \code{\link[=torch_build_flags]{torch_build_flags()}}, and again whenever libtorch changes. A package
-loads its library in \code{.onLoad()}.
+The operators have the gradients that the library defines, and \code{\link[=jit_trace]{jit_trace()}} records them. To use
+a saved trace that calls them, load the library first.
 
-A library that defines a namespace twice, or has a wrong schema, ends the process that loads it.
-So a test process loads it first, which takes about a second. Its code is trusted all the same:
-a fault in an operator can crash R.
+Build the library with the flags from \code{\link[=torch_build_flags]{torch_build_flags()}}. Build it again whenever the version
+of libtorch changes. A package should load its library in \code{.onLoad()}.
 
-A library stays until R ends. Loading it again, or loading a copy of it, does nothing. The
+A library ends the process that loads it if it defines a namespace twice, or declares an operator
+wrongly. So torch first tries it in another process, which takes about a second. That trial does
+not test the operators themselves. A fault in one can still crash R.
+
+A library stays loaded until R ends. Loading it again, or loading a copy of it, does nothing. The
 workers of a \code{\link[=dataloader]{dataloader()}} and the ranks of \code{\link[=torch_distributed_launch]{torch_distributed_launch()}} load it too, so keep
 its file in place.
 }
 \examples{
-\dontrun{
-torch_load_library("cube.so")
-jit_ops$mine$cube(torch_tensor(c(1, 2)))
+\dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# Put in the path of a library that you have built. As it stands, this is an error.
+path <- file.path(tempdir(), "cube.so")
+operators <- try(torch_load_library(path))
+
+# Call the operator `cube` of the library's namespace `mine`
+if ("mine::cube" \%in\% operators) jit_ops$mine$cube(torch_tensor(c(1, 2)))
+\dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("extending", package = "torch")} has the source of such a library, and shows
+how to build it.
 }
+\concept{extending}

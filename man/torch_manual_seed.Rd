@@ -4,54 +4,70 @@
 \alias{torch_manual_seed}
 \alias{local_torch_manual_seed}
 \alias{with_torch_manual_seed}
-\alias{torch_get_rng_state}
-\alias{torch_set_rng_state}
-\alias{torch_generator}
-\title{Seeds and generators}
+\title{Make random numbers repeatable}
 \usage{
 torch_manual_seed(seed)
 
 local_torch_manual_seed(seed, .env = parent.frame())
 
 with_torch_manual_seed(code, ..., seed)
-
-torch_get_rng_state()
-
-torch_set_rng_state(state)
-
-torch_generator()
 }
 \arguments{
 \item{seed}{A whole number.}
 
-\item{.env}{The frame at whose exit the generators are restored.}
+\item{.env}{The frame of the function at whose exit the generators are put back.}
 
-\item{code}{Code to run.}
+\item{code}{The code to run.}
 
-\item{...}{Must be empty.}
-
-\item{state}{A result of \code{torch_get_rng_state()}.}
+\item{...}{Must be empty. It is there so that you give \code{seed} by name.}
 }
 \value{
-\code{with_torch_manual_seed()} gives the value of \code{code}, and \code{torch_get_rng_state()} the
-state of the CPU's generator as a tensor.
+\code{with_torch_manual_seed()} gives the value of \code{code}. The others give \code{NULL}, invisibly.
 }
 \description{
-torch has its own random number generators, which \code{\link[=set.seed]{set.seed()}} does not affect. The same seed
-gives the same numbers as in PyTorch.
+torch has its own random number generators, which \code{\link[base:Random]{base::set.seed()}} does not affect. They supply
+functions such as \code{\link[=torch_rand]{torch_rand()}}, the first weights of a layer, and dropout.
+\itemize{
+\item \code{torch_manual_seed()} seeds the generators of the CPU and of every GPU. The same calls then
+give the same numbers again.
+\item \code{with_torch_manual_seed()} runs \code{code} with a seed. Afterwards it puts the generators back, so
+that later numbers are as if \code{code} had never run.
+\item \code{local_torch_manual_seed()} sets a seed until the function that called it exits, and then puts
+the generators back in the same way.
+}
 }
 \details{
-Each fork, such as those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, draws its own numbers. The seed fixes them.
+The same seed gives the same numbers as in PyTorch. A GPU draws other numbers than the CPU does.
 
-\code{torch_generator()} makes an independent generator on the CPU, for the \code{generator} argument of
-random functions. It has the methods \verb{$current_seed()}, \verb{$set_current_seed(seed)},
-\verb{$get_state()} and \verb{$set_state(state)}.
+These functions do not seed R's generator. If your code also calls \code{sample()} or \code{rnorm()}, call
+\code{set.seed()} as well.
 
-With \code{options(torch.old_seed_behavior = TRUE)}, \code{torch_manual_seed()} also seeds a second
-generator from the first, and functions whose \code{generator} is \code{NULL} use that one.
+Each forked process, such as those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, draws its own numbers. They too
+are repeatable, if you set the seed before forking.
+
+\code{options(torch.old_seed_behavior = TRUE)} is for code that relies on an older way of seeding.
+\code{torch_manual_seed()} then also seeds a second generator, with a number drawn from the first.
+Functions whose \code{generator} is \code{NULL} draw from that second one.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+torch_manual_seed(1)
+torch_rand(2)
+torch_manual_seed(1)
+torch_rand(2)
+
+# The same two numbers again, without disturbing the code around it
 with_torch_manual_seed(torch_rand(2), seed = 1)
+
+fixed_noise <- function(n) {
+  local_torch_manual_seed(42)
+  torch_randn(n)
+}
+torch_equal(fixed_noise(3), fixed_noise(3))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_get_rng_state]{torch_get_rng_state()}} to resume from the middle of a sequence, and
+\code{\link[=torch_generator]{torch_generator()}} for a separate one.
+}
+\concept{random numbers}

@@ -5,7 +5,7 @@
 \alias{torch_sequential_sampler}
 \alias{torch_subset_random_sampler}
 \alias{torch_batch_sampler}
-\title{Samplers}
+\title{Choose the order of a loader's items}
 \usage{
 torch_random_sampler(
   data_source,
@@ -21,40 +21,57 @@ torch_subset_random_sampler(indices, generator = NULL)
 torch_batch_sampler(sampler, batch_size, drop_last)
 }
 \arguments{
-\item{data_source}{A dataset.}
+\item{data_source}{A dataset that is read by position.}
 
-\item{replacement}{Draw each item independently, instead of each once before any is repeated?}
+\item{replacement}{If \code{TRUE}, each draw is independent, so an item may come several times or not
+at all. If \code{FALSE}, every item comes once before any is repeated.}
 
-\item{num_samples}{The number of items in a pass. With \code{NULL}, it is the dataset's length.}
+\item{num_samples}{The number of items in a pass. \code{NULL} means the length of the dataset.}
 
-\item{generator}{A \code{\link[=torch_generator]{torch_generator()}}, or \code{NULL} to follow \code{\link[=torch_manual_seed]{torch_manual_seed()}}.}
+\item{generator}{A \code{\link[=torch_generator]{torch_generator()}} to draw from. With \code{NULL}, the draws follow
+\code{\link[=torch_manual_seed]{torch_manual_seed()}}.}
 
 \item{indices}{Positions in the dataset, from 1.}
 
-\item{sampler}{A sampler of positions.}
+\item{sampler}{A sampler that gives one position at a time.}
 
 \item{batch_size}{The number of positions in a batch.}
 
-\item{drop_last}{Leave out a last batch that is smaller than \code{batch_size}?}
+\item{drop_last}{If \code{TRUE}, the last batch is left out when it is smaller than \code{batch_size}.}
 }
 \value{
-A \code{\link[=sampler]{sampler()}}.
+A sampler. It gives integer positions, from 1. Its \code{length()} is the number of positions
+in a pass, or for a batch sampler the number of batches.
 }
 \description{
-These choose the order in which a \code{\link[=dataloader]{dataloader()}} fetches items. Each pass makes new draws.
+A sampler gives a \code{\link[=dataloader]{dataloader()}} the positions of the items to fetch. A random sampler draws anew
+for each pass.
 \itemize{
-\item \code{torch_sequential_sampler()} keeps the dataset's order.
-\item \code{torch_random_sampler()} shuffles it, as \code{shuffle = TRUE} does.
-\item \code{torch_subset_random_sampler()} shuffles some of its positions.
-\item \code{torch_batch_sampler()} puts another sampler's positions in batches, for \code{batch_sampler}.
+\item \code{torch_sequential_sampler()} takes every item in the dataset's order. A loader does that by
+default.
+\item \code{torch_random_sampler()} takes the items in a random order, as \code{shuffle = TRUE} does. With its
+other arguments it draws like \code{\link[base:sample]{base::sample()}}.
+\item \code{torch_subset_random_sampler()} takes only the items at \code{indices}, in a random order.
+\item \code{torch_batch_sampler()} groups the positions from another sampler into batches. Give it to a
+loader as \code{batch_sampler}. Give the other three as \code{sampler}.
 }
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-ds <- tensor_dataset(torch_tensor(1:10))
-coro::collect(dataloader(ds, batch_size = 5, sampler = torch_subset_random_sampler(6:10)))
+ds <- tensor_dataset(x = torch_tensor(c(10, 20, 30, 40, 50)))
+positions <- function(sampler) unlist(coro::collect(sampler))
+
+positions(torch_sequential_sampler(ds))
+positions(torch_random_sampler(ds))
+positions(torch_random_sampler(ds, replacement = TRUE, num_samples = 8))
+positions(torch_subset_random_sampler(c(1, 3, 5)))
+
+pairs <- torch_batch_sampler(torch_sequential_sampler(ds), 2, drop_last = TRUE)
+coro::loop(for (batch in dataloader(ds, batch_sampler = pairs)) print(as_array(batch$x)))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=torch_weighted_random_sampler]{torch_weighted_random_sampler()}}, \code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}}
+\code{\link[=torch_weighted_random_sampler]{torch_weighted_random_sampler()}}, \code{\link[=torch_distributed_sampler]{torch_distributed_sampler()}}, and \code{\link[=sampler]{sampler()}} to
+write your own.
 }
+\concept{data}

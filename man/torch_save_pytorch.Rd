@@ -13,38 +13,59 @@ nn_utils_rnn_names_to_pytorch(state_dict)
 nn_utils_rnn_names_from_pytorch(state_dict)
 }
 \arguments{
-\item{obj}{A module, a tensor, or a list of these and of plain values.}
+\item{obj}{A module, a tensor, or a list of these and of plain R values.}
 
 \item{path}{A file name or a binary connection.}
 
-\item{state_dict}{A named list.}
+\item{state_dict}{A named list of tensors, such as a module's \verb{$state_dict()} gives.}
 }
 \value{
-\code{torch_save_pytorch()} returns \code{obj} invisibly, and the others the renamed list.
+\code{torch_save_pytorch()} gives \code{obj}, invisibly. The other two give \code{state_dict} with the
+same tensors under the new names. Names that belong to no recurrent layer stay as they are.
 }
 \description{
 \code{torch_save_pytorch()} writes a checkpoint that Python opens with
-\code{torch.load(path, weights_only=True)}. \code{\link[=load_state_dict]{load_state_dict()}} reads it, and PyTorch's own.
+\code{torch.load(path, weights_only=True)}. To read such a file in R, use \code{\link[=load_state_dict]{load_state_dict()}}.
+
+The weights of recurrent layers have other names in the two languages. R numbers the layers from
+1, as in \code{weight_ih_l1}, and PyTorch from 0, as in \code{weight_ih_l0}. Reading and writing do not
+change any name, so rename them yourself:
+\itemize{
+\item \code{nn_utils_rnn_names_to_pytorch()} lowers those numbers by 1. Call it before you write.
+\item \code{nn_utils_rnn_names_from_pytorch()} raises them by 1. Call it after you read.
+}
 }
 \details{
-A module is written as its state dict, a named list as a dict, any other list as a list, and
-\code{NULL} as \code{None}. A vector of numbers, strings or flags becomes one value if its length is 1,
-and else a list. Tensors must be dense, and arrive on the CPU. One that occurs twice is stored
-once. As with \code{\link[=torch_save]{torch_save()}}, a file is replaced only once the new one is complete.
+\tabular{ll}{
+   In R \tab In Python \cr
+   A tensor \tab A tensor on the CPU \cr
+   A module \tab Its state dict \cr
+   A named list or vector \tab A dict \cr
+   Any other list \tab A list \cr
+   One number, string or logical \tab One value \cr
+   Any other vector \tab A list \cr
+   \code{NULL} \tab \code{None} \cr
+}
 
-Recurrent layers count their weights from \code{weight_ih_l1} here and from \code{weight_ih_l0} in
-PyTorch. Reading and writing leave names alone: the other two functions renumber those of a state
-dict.
+
+Tensors must be dense. One that occurs twice is stored once. An earlier file at \code{path} is
+replaced only when the new one is complete.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 path <- tempfile(fileext = ".pt")
 model <- nn_gru(3, 4)
+names(model$state_dict())
 torch_save_pytorch(nn_utils_rnn_names_to_pytorch(model$state_dict()), path)
 
+# The file has PyTorch's names
 weights <- load_state_dict(path)
 names(weights)
 model$load_state_dict(nn_utils_rnn_names_from_pytorch(weights))
 unlink(path)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("exchanging-files", package = "torch")}.
+}
+\concept{saving}

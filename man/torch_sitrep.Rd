@@ -3,43 +3,62 @@
 \name{torch_sitrep}
 \alias{torch_sitrep}
 \alias{install_torch_sitrep}
-\title{A report on the installation}
+\title{Report on the installation}
 \usage{
 torch_sitrep(recheck = FALSE)
 
 install_torch_sitrep(verbose = TRUE)
 }
 \arguments{
-\item{recheck}{If \code{TRUE}, the check runs again whatever is cached. This can make CUDA available
-in a session where it was not. A session that already uses CUDA goes on as it was.}
+\item{recheck}{If \code{TRUE}, the check runs again, whatever outcome was kept. Use that after you
+have mended the cause of a failure: it can make CUDA available without a restart. A session
+that already uses CUDA goes on as before.}
 
 \item{verbose}{If \code{FALSE}, nothing is printed.}
 }
 \value{
-Invisibly, the report: a list of sections, each a named list of character vectors. It is
-for people to read, and its items may change.
+The report, invisibly. It is a named list of sections, and each section is a named list
+of character vectors. It is meant for people to read, so its items may change between versions.
 }
 \description{
-\code{torch_sitrep()} prints what torch runs on: the backend and its files, BLAS, threads, the NVIDIA
-driver, the GPUs and cuDNN. It ends with whether CUDA works and, if not, what to do. It also
-works when the backend is missing or broken, so include it when you report a problem.
+\code{torch_sitrep()} prints what torch runs on. That is the backend and its files, the library for
+linear algebra, the threads, the NVIDIA driver, the GPUs and cuDNN. The report ends by saying
+whether CUDA works, and if not, what to do.
+
+It also works when the backend is missing or broken. Include its output when you report a
+problem.
+
+\code{install_torch_sitrep()} gives the same report, under an older name.
 }
 \section{The check before CUDA is used}{
 
-A faulty driver or cuDNN can end the process that calls it. So before CUDA is first used, a
-second R process tries a matrix product, a convolution, an LSTM, a backward pass and a save, and
-compares the results with the CPU's. If only cuDNN fails, there is a warning and the GPU is used
-without it. If CUDA fails, \code{\link[=cuda_is_available]{cuda_is_available()}} is \code{FALSE}, and asking for the device is an
-error that gives the reason.
-
-The verdict is kept under \code{tools::R_user_dir("torch", "cache")} until the build, the driver, the
-GPUs or the library search path change. Two environment variables control the check:
+A faulty driver or cuDNN can end the process that calls it. So before CUDA is first used, torch
+tests it in a second R process. That process tries a matrix product, a convolution, an LSTM, a
+backward pass and a save, and compares the results with the CPU's.
 \itemize{
-\item \code{TORCH_CUDA_CHECK=false} skips it.
-\item \code{TORCH_CUDA_CHECK_TIMEOUT} is the number of seconds that each step may take, 120 by default.
+\item If only cuDNN fails, you get a warning, and the GPU is used without cuDNN.
+\item If CUDA fails, \code{\link[=cuda_is_available]{cuda_is_available()}} is \code{FALSE}. Asking for the GPU is then an error that gives
+the reason.
+}
+
+The outcome is kept under \code{tools::R_user_dir("torch", "cache")}. The check runs again when the
+backend, the driver, the GPUs or the search path for libraries changes. Two environment variables
+control it:
+\itemize{
+\item \code{TORCH_CUDA_CHECK=false} skips the check.
+\item \code{TORCH_CUDA_CHECK_TIMEOUT} is the number of seconds that each step may take. The default is
+120.
 }
 }
 
 \examples{
 torch_sitrep()
+
+# One section, without the rest
+report <- install_torch_sitrep(verbose = FALSE)
+report$Verdict
 }
+\seealso{
+\code{vignette("troubleshooting", package = "torch")}.
+}
+\concept{installing}

@@ -2,8 +2,7 @@
 % Please edit documentation in R/operator-sparse.R
 \name{torch_sparse_coo_tensor}
 \alias{torch_sparse_coo_tensor}
-\alias{torch_dequantize}
-\title{Sparse and quantized tensors}
+\title{Make a sparse tensor from positions and values}
 \usage{
 torch_sparse_coo_tensor(
   indices,
@@ -13,34 +12,46 @@ torch_sparse_coo_tensor(
   device = NULL,
   requires_grad = FALSE
 )
-
-torch_dequantize(tensor)
 }
 \arguments{
-\item{indices}{An integer tensor or matrix, with a row for each sparse dimension and a column for
-each stored element. Positions count from 1.}
+\item{indices}{A matrix or tensor of whole numbers, with a row for each sparse dimension and a
+column for each stored value. For a matrix, that is \code{rbind(i, j)}. Positions count from 1.}
 
-\item{values}{The stored elements.}
+\item{values}{A vector or tensor with a value for each column of \code{indices}. If it has more
+dimensions, each value is a whole slice, and those become the last dimensions of the result.}
 
-\item{size}{The shape. \code{NULL} is the smallest one that holds every position.}
+\item{size}{The shape of the result. \code{NULL} is the smallest shape that holds every position.}
 
-\item{dtype, device}{\code{NULL} keeps that of \code{values}.}
+\item{dtype, device}{The dtype and the device of the result. \code{NULL} keeps those of \code{values}.
+Values from R are converted as by \code{\link[=torch_tensor]{torch_tensor()}}.}
 
-\item{requires_grad}{Record operations on the result?}
-
-\item{tensor}{A quantized tensor, or a list of them.}
+\item{requires_grad}{If \code{TRUE}, autograd records operations on the result.}
 }
 \value{
-A tensor, or a list of them when \code{tensor} is a list.
+A sparse tensor of shape \code{size}.
 }
 \description{
-\code{torch_sparse_coo_tensor()} builds a sparse tensor from the positions and values of its stored
-elements; values at the same position add up. \code{torch_dequantize()} turns a quantized tensor, such
-as \code{\link[=torch_quantize_per_tensor]{torch_quantize_per_tensor()}} makes, into a float one.
+A sparse tensor stores only some of its elements, and the rest are zero.
+\code{torch_sparse_coo_tensor()} makes one in the coordinate (COO) layout, which lists each stored
+value with its position. It is like \code{Matrix::sparseMatrix(i, j, x = values)}, for any number of
+dimensions.
+
+Values at the same position add up. Call \verb{$coalesce()} to merge them before you read \verb{$indices()}
+or \verb{$values()}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- torch_sparse_coo_tensor(rbind(1:2, c(3L, 1L)), c(10, 20), size = c(2, 3))
+rows <- c(1, 2, 2)
+columns <- c(3, 1, 1)
+x <- torch_sparse_coo_tensor(rbind(rows, columns), c(10, 20, 5), size = c(2, 4))
 x$to_dense()
+
+# The product with a dense matrix is dense
+torch_mm(x, torch_ones(4, 1))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_to_sparse} to convert a tensor, \link{tensor_sparse_parts} to read what is stored,
+and \code{\link[=torch_sparse_from_matrix]{torch_sparse_from_matrix()}} for the Matrix package.
+}
+\concept{sparse and quantized tensors}

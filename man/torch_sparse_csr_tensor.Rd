@@ -5,7 +5,7 @@
 \alias{torch_sparse_csc_tensor}
 \alias{torch_sparse_bsr_tensor}
 \alias{torch_sparse_bsc_tensor}
-\title{Compressed sparse tensors}
+\title{Make a sparse matrix in a compressed layout}
 \usage{
 torch_sparse_csr_tensor(
   crow_indices,
@@ -48,30 +48,59 @@ torch_sparse_bsc_tensor(
 )
 }
 \arguments{
-\item{crow_indices, ccol_indices}{The number of stored elements before each row or column, and
-then their total.}
+\item{crow_indices, ccol_indices}{The number of stored values before each row or column, and then
+their total. That is \code{c(0, cumsum(counts))}, where \code{counts} has the number in each.}
 
-\item{col_indices, row_indices}{The column or row of each stored element. They must ascend within
-a row or column.}
+\item{col_indices, row_indices}{The column or the row of each stored value, counted from 0. They
+must rise within each row or column.}
 
-\item{values}{The stored elements, or blocks.}
+\item{values}{A vector or tensor of the stored values. For the block layouts, its shape is
+\verb{(blocks, block_rows, block_columns)}.}
 
-\item{size}{The shape. \code{NULL} is the smallest one that holds every position.}
+\item{size}{The shape of the result. \code{NULL} is the smallest shape that holds every position.}
 
-\item{dtype, device}{\code{NULL} keeps that of \code{values}.}
+\item{dtype, device}{The dtype and the device of the result. \code{NULL} keeps those of \code{values}.
+Values from R are converted as by \code{\link[=torch_tensor]{torch_tensor()}}.}
 
-\item{requires_grad}{Record operations on the result?}
+\item{requires_grad}{If \code{TRUE}, autograd records operations on the result.}
 }
 \value{
-A tensor.
+A sparse tensor of shape \code{size}, in the layout that the function names.
 }
 \description{
-Build a sparse matrix, or a batch of them, that is stored by rows (CSR), by columns (CSC), or by
-rows or columns of blocks (BSR, BSC). The indices count from 0, like those that
-\verb{$crow_indices()} and its siblings return and the slots \code{p} and \code{i} of the Matrix package.
+A compressed layout lists the stored values row by row, or column by column. It records where
+each row or column begins, which saves memory and speeds up matrix products.
+\itemize{
+\item \code{torch_sparse_csr_tensor()} stores by row (CSR).
+\item \code{torch_sparse_csc_tensor()} stores by column (CSC), like a \code{dgCMatrix} of the Matrix package.
+\item \code{torch_sparse_bsr_tensor()} and \code{torch_sparse_bsc_tensor()} do the same with dense blocks in
+place of single values (BSR and BSC). Their indices count blocks.
+}
+
+The indices \strong{count from 0}, like the slots \code{p} and \code{i} of a \code{dgCMatrix}. For a batch of
+matrices, put the batch dimensions first in both indices and in \code{values}.
+
+The first use of a compressed layout warns that libtorch regards it as a beta feature.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-torch_sparse_csr_tensor(c(0, 1, 3), c(2, 0, 1), c(10, 20, 30))$to_dense()
+# One value in the first row, and two in the second
+starts <- c(0, 1, 3)
+places <- c(2, 0, 1)
+x <- suppressWarnings(torch_sparse_csr_tensor(starts, places, c(10, 20, 30)))
+x$to_dense()
+
+# The same numbers, read by column
+torch_sparse_csc_tensor(starts, places, c(10, 20, 30))$to_dense()
+
+# One block of 2 by 2, in the second place of a row or a column of blocks
+block <- torch_ones(1, 2, 2)
+torch_sparse_bsr_tensor(c(0, 1), 1, block)$to_dense()
+torch_sparse_bsc_tensor(c(0, 1), 1, block)$to_dense()
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}}, whose positions count from 1, and \link{tensor_sparse_parts} to
+read the indices back.
+}
+\concept{sparse and quantized tensors}

@@ -16,36 +16,51 @@ torch_sparse_from_matrix(
 torch_sparse_to_matrix(tensor)
 }
 \arguments{
-\item{x}{A matrix of the Matrix package, or of base R.}
+\item{x}{A matrix of the Matrix package, or a numeric or logical matrix of base R.}
 
-\item{layout}{\code{"coo"}, for a coalesced tensor like those of \code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}}, or the
-compressed \code{"csr"} or \code{"csc"}.}
+\item{layout}{\code{"coo"} for the layout of \code{\link[=torch_sparse_coo_tensor]{torch_sparse_coo_tensor()}}, already coalesced. \code{"csr"}
+and \code{"csc"} give the compressed layouts of \code{\link[=torch_sparse_csr_tensor]{torch_sparse_csr_tensor()}}.}
 
 \item{dtype}{A \link[=torch_dtype]{dtype}. \code{NULL} is the default dtype for numbers, and bool for a
 logical or pattern matrix. Only \code{torch_float64()} keeps every digit.}
 
-\item{device}{A \link[=torch_device]{device}, or \code{NULL} for the CPU.}
+\item{device}{The device of the result. \code{NULL} is the default device.}
 
-\item{requires_grad}{Whether operations on the result are recorded for autograd.}
+\item{requires_grad}{If \code{TRUE}, autograd records operations on the result.}
 
-\item{tensor}{A tensor with two dimensions, of any layout and on any device.}
+\item{tensor}{A tensor with two dimensions, of any layout and on any device. It cannot be
+complex.}
 }
 \value{
-A sparse tensor, or a \code{dgCMatrix}; a bool tensor gives an \code{lgCMatrix}.
+\code{torch_sparse_from_matrix()} gives a sparse tensor of shape \code{dim(x)}.
+\code{torch_sparse_to_matrix()} gives a \code{dgCMatrix}, or an \code{lgCMatrix} for a bool tensor.
 }
 \description{
-Both copy the stored elements alone, so a matrix too large to be dense converts as well.
+\itemize{
+\item \code{torch_sparse_from_matrix()} turns a matrix of the Matrix package into a sparse tensor.
+\item \code{torch_sparse_to_matrix()} turns a tensor into a sparse matrix of that package.
+}
+
+Both copy only the stored elements. So they work on a matrix that would be too large if it were
+dense. The Matrix package must be installed.
 }
 \details{
-\code{torch_sparse_from_matrix()} takes every class of the Matrix package. The elements that a
-symmetric, unit triangular or diagonal matrix only implies become stored ones. Dimension names
-are dropped, and \code{NA} becomes \code{NaN}, as in \code{\link[=torch_tensor]{torch_tensor()}}.
+Every class of the Matrix package is accepted. A symmetric, unit triangular or diagonal matrix
+implies some elements without storing them, and the tensor stores those too. Row and column names
+are dropped. \code{NA} becomes \code{NaN}, as in \code{\link[=torch_tensor]{torch_tensor()}}.
 }
 \examples{
 \dontshow{if (torch_is_installed() && requireNamespace("Matrix", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 counts <- Matrix::sparseMatrix(i = c(1, 3), j = c(2, 1), x = c(5, 7), dims = c(3, 2))
 x <- torch_sparse_from_matrix(counts)
+
+# The sum of each row
 torch_mm(x, torch_ones(2, 1))
+
 torch_sparse_to_matrix(x * 2)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\link{tensor_to_sparse} to convert between layouts.
+}
+\concept{sparse and quantized tensors}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/grad-vmap.R
 \name{torch_vmap}
 \alias{torch_vmap}
-\title{Running a function on each sample of a batch}
+\title{Run a function on each sample of a batch}
 \usage{
 torch_vmap(
   f,
@@ -15,49 +15,68 @@ torch_vmap(
 \arguments{
 \item{f}{A function or a module. Its arguments and its result may be nested lists of tensors.}
 
-\item{in_dims}{The dimension that holds the samples. One number stands for every tensor. A list
-or vector has an item for each argument, in order or by name, and \code{NULL} or \code{NA} gives that
-argument whole to every sample. The item for a list may be such a list again.}
+\item{in_dims}{The dimension of the arguments that runs over the samples, from 1. One number
+applies to every tensor. A list or a vector has an item for each argument, in order or by name.
+An item of \code{NULL} or \code{NA} means that every sample gets the whole of that argument. If an
+argument is a list, its item may be a list too.}
 
-\item{out_dims}{Where the samples go in the result, in the same form. \code{NULL} or \code{NA} is for a
-part that is the same for all, or is no tensor.}
+\item{out_dims}{The dimension of the result that will run over the samples, from 1. It takes the
+same forms as \code{in_dims}. Use \code{NULL} or \code{NA} for a part of the result that is the same for all
+samples, or is not a tensor.}
 
-\item{randomness}{What a random operator such as dropout does: \code{"error"}, draw the \code{"same"}
-numbers for all samples, or \code{"different"} ones. R's own random numbers need \code{"same"}.}
+\item{randomness}{What a random operator such as dropout does. With \code{"error"} it fails. With
+\code{"same"}, all samples get the same random numbers. With \code{"different"}, each gets its own. R's
+own random numbers are allowed only with \code{"same"}.}
 
-\item{chunk_size}{The most samples to compute at once, to save memory. \code{NULL} for all.}
+\item{chunk_size}{The largest number of samples to compute at once. A smaller number saves
+memory. \code{NULL} takes them all.}
 }
 \value{
-A function with the arguments of \code{f}.
+A function with the arguments of \code{f}. Each tensor that it returns has one more dimension
+than that of \code{f}, at \code{out_dims}, and the same dtype.
 }
 \description{
-\code{torch_vmap(f)} turns a function of one sample into a function of a batch. The result is that of
-calling \code{f} on each slice and stacking, but \code{f} runs once and each operator in it acts on all
-the samples. It composes with itself and with \code{\link[=torch_grad]{torch_grad()}} and its relatives.
+\code{torch_vmap()} turns a function of one sample into a function of a batch. The result is what you
+would get by calling \code{f} on each slice, as \code{\link[base:apply]{base::apply()}} does, and stacking the results.
+But \code{f} runs only once, and each operator in it acts on all the samples together. The few
+operators that cannot do that take the samples in turn.
 }
 \details{
-Inside \code{f}, a tensor has the shape of one sample, and dimensions and positions count from 1 as
-everywhere. These need care:
+You can nest it, and combine it with \code{\link[=torch_grad]{torch_grad()}} and its relatives.
+}
+\section{Writing the function}{
+
+Inside \code{f}, a tensor has the shape of one sample. Dimensions and positions count from 1, as
+everywhere. These things need care:
 \itemize{
-\item R cannot read a tensor whose values differ by sample, so \code{if} cannot depend on one. Use
-\code{\link[=torch_where]{torch_where()}}. \code{print()} shows all the samples.
-\item A result cannot have a shape that depends on values, as \code{x[x > 0]} does.
-\item A tensor that is filled with a sample's values must come from a sample. Make it with
-\code{x$new_zeros()} or \code{torch_zeros_like(x)}, not \code{torch_zeros()}.
-\item Arithmetic with an R number gives at least one dimension. So \code{function(x) 2 * x} turns a vector
-into a matrix of one column, unless it ends with \verb{$squeeze()}.
-\item Results leave \code{f} as its value. A sample's tensor that is stored elsewhere cannot be used
+\item R cannot read a tensor whose values differ between samples. So an \code{if} cannot depend on one.
+Use \code{\link[=torch_where]{torch_where()}} instead. \code{print()} works, and shows all the samples.
+\item The shape of a tensor cannot depend on values, as that of \code{x[x > 0]} does.
+\item To fill a new tensor with a sample's values, make it from the sample. Use \code{x$new_zeros()} or
+\code{torch_zeros_like(x)}, and not \code{torch_zeros()}.
+\item Arithmetic with an R number gives at least one dimension. So mapping \code{function(x) 2 * x} over a
+vector gives a matrix with one column. End \code{f} with \verb{$squeeze()} to get a vector.
+\item Return everything that you need. A sample's tensor that \code{f} stores elsewhere cannot be used
 afterwards.
 }
-
-The few operators that libtorch cannot batch run for each sample in turn.
 }
+
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-points <- torch_randn(5, 3)
+points <- torch_tensor(rbind(c(3, 4), c(1, 0), c(0, 2)))
+
+# torch_dot() takes two vectors. This applies it to each row.
 torch_vmap(torch_dot)(points, points)
 
+# Every row gets the same centre
 distance <- function(x, centre) sqrt(sum((x - centre)^2))
-torch_vmap(distance, in_dims = list(1, NULL))(points, torch_zeros(3))
+torch_vmap(distance, in_dims = list(1, NULL))(points, torch_zeros(2))
+
+# The columns as samples
+torch_vmap(function(x) x / sum(x), in_dims = 2, out_dims = 2)(points)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("transforms", package = "torch")}.
+}
+\concept{function transforms}

@@ -12,27 +12,42 @@ torch_weighted_random_sampler(
 )
 }
 \arguments{
-\item{weights}{A vector or a tensor with a weight for each item of the dataset, not for each
-class. They need not add up to 1. An item of weight 0 is never drawn.}
+\item{weights}{A vector or a tensor with a weight for each item of the dataset, and not for each
+class. The weights must not be negative, and need not add up to 1. An item of weight 0 is never
+drawn.}
 
 \item{num_samples}{The number of items in a pass.}
 
-\item{replacement}{May an item be drawn more than once in a pass?}
+\item{replacement}{If \code{TRUE}, an item may be drawn more than once in a pass. If \code{FALSE}, at least
+\code{num_samples} weights must be above 0.}
 
-\item{generator}{A \code{\link[=torch_generator]{torch_generator()}}, or \code{NULL} to follow \code{\link[=torch_manual_seed]{torch_manual_seed()}}.}
+\item{generator}{A \code{\link[=torch_generator]{torch_generator()}} to draw from. With \code{NULL}, the draws follow
+\code{\link[=torch_manual_seed]{torch_manual_seed()}}.}
 }
 \value{
-A \code{\link[=sampler]{sampler()}}. Its field \code{weights} may be changed between passes.
+A sampler, to give to a loader as \code{sampler}. It gives integer positions, from 1. You may
+assign its field \code{weights} between passes.
 }
 \description{
-Each pass of a \code{\link[=dataloader]{dataloader()}} with this sampler draws \code{num_samples} items, each with a chance in
-proportion to its weight. The draws follow \code{\link[=torch_manual_seed]{torch_manual_seed()}}, with any number of workers.
+\code{torch_weighted_random_sampler()} makes a \code{\link[=dataloader]{dataloader()}} draw some items more often than others.
+Each pass draws \code{num_samples} items. An item's chance is in proportion to its weight, as with
+\code{prob} in \code{\link[base:sample]{base::sample()}}. Use it to show a model a rare class as often as a common one.
+}
+\details{
+The draws do not depend on the loader's number of workers.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 y <- rep(1:2, c(90, 10))
+
+# Each item weighs one over the size of its class
 balanced <- torch_weighted_random_sampler(1 / tabulate(y)[y])
-loader <- dataloader(tensor_dataset(torch_tensor(y)), batch_size = 100, sampler = balanced)
-table(as.integer(coro::collect(loader)[[1]][[1]]))
+ds <- tensor_dataset(y = torch_tensor(y))
+loader <- dataloader(ds, batch_size = 100, sampler = balanced)
+coro::loop(for (batch in loader) print(table(as_array(batch$y))))
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=torch_random_sampler]{torch_random_sampler()}} for equal weights.
+}
+\concept{data}

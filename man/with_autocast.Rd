@@ -5,7 +5,7 @@
 \alias{local_autocast}
 \alias{set_autocast}
 \alias{unset_autocast}
-\title{Mixed precision}
+\title{Compute in mixed precision}
 \usage{
 with_autocast(
   code,
@@ -30,40 +30,71 @@ set_autocast(device_type, dtype = NULL, enabled = TRUE, cache_enabled = NULL)
 unset_autocast(context)
 }
 \arguments{
-\item{code}{Code to run.}
+\item{code}{The code to run.}
 
 \item{...}{Must be empty.}
 
-\item{device_type}{\code{"cpu"}, \code{"cuda"} or \code{"mps"}. Tensors on other devices are not affected.}
+\item{device_type}{\code{"cpu"}, \code{"cuda"} or \code{"mps"}. Tensors on other devices are not affected. In
+\code{with_autocast()}, give it by name.}
 
-\item{dtype}{\code{torch_float16()} or \code{torch_bfloat16()}. \code{NULL} keeps that of the enclosing region,
-and outside one means bfloat16 on the CPU and float16 on a GPU.}
+\item{dtype}{\code{torch_float16()} or \code{torch_bfloat16()}. Inside another autocast region, \code{NULL}
+keeps that region's dtype. Otherwise it means bfloat16 on the CPU and float16 on a GPU.}
 
-\item{enabled}{\code{FALSE} turns autocast off for a part of a region.}
+\item{enabled}{Use \code{FALSE} to turn autocast off for a part of a region.}
 
-\item{cache_enabled}{Whether a parameter is converted once rather than at each use. \code{NULL} keeps
-the present choice, which is \code{TRUE} at first.}
+\item{cache_enabled}{If \code{TRUE}, a parameter is converted once in the region, and not at each use.
+\code{NULL} keeps the present choice, which is \code{TRUE} at first.}
 
-\item{.env}{The frame at whose exit the region ends.}
+\item{.env}{The environment of a running function. The region ends when that function does.}
 
-\item{context}{A result of \code{set_autocast()}, or \code{NULL} to do nothing.}
+\item{context}{The result of \code{set_autocast()}. With \code{NULL}, nothing happens.}
 }
 \value{
-\code{with_autocast()} gives the value of \code{code}, and \code{set_autocast()} the state to restore.
+\code{with_autocast()} gives the value of \code{code}. \code{set_autocast()} gives the earlier state,
+invisibly, for you to pass to \code{unset_autocast()}. The others give \code{NULL}, invisibly.
 }
 \description{
-Under autocast, operators that gain from 16-bit floats, such as matrix products and convolutions,
-convert their inputs to \code{dtype}, and those that need range, such as losses, run in float32.
-Parameters keep their dtype. Compute the output and the loss under autocast, and call
-\verb{$backward()} after it. With float16, use \code{\link[=cuda_amp_grad_scaler]{cuda_amp_grad_scaler()}} too.
+Autocast chooses a dtype for each operator. Matrix products, convolutions and the like convert
+their inputs to a 16-bit dtype, which saves memory and is faster on a recent GPU. Operators that
+need more range, such as losses, run in float32. Parameters keep their own dtype, and float64
+tensors are not converted.
+\itemize{
+\item \code{with_autocast()} runs \code{code} under autocast.
+\item \code{local_autocast()} turns it on until the function that calls it ends.
+\item \code{set_autocast()} turns it on, and \code{unset_autocast()} puts the earlier state back. They are for
+callbacks, where one function starts the region and another ends it.
+}
 }
 \details{
-\code{set_autocast()} and \code{unset_autocast()} are for callbacks, where the region starts in one
-function and ends in another.
+Compute the model's output and the loss under autocast. Call \verb{$backward()} after the region has
+ended.
+
+In float16, small gradients round to zero. Use \code{\link[=cuda_amp_grad_scaler]{cuda_amp_grad_scaler()}} to prevent that. bfloat16
+has the range of float32 and needs no scaler.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 layer <- nn_linear(3, 2)
-with_autocast(layer(torch_randn(4, 3)), device_type = "cpu")$dtype
+x <- torch_randn(4, 3)
+with_autocast(layer(x), device_type = "cpu")$dtype
+
+# The loss and the gradient are float32
+compute_loss <- function() {
+  local_autocast("cpu")
+  nnf_mse_loss(layer(x), torch_zeros(4, 2))
+}
+loss <- compute_loss()
+loss$backward()
+loss$dtype
+layer$weight$grad$dtype
+
+context <- set_autocast("cpu")
+layer(x)$dtype
+unset_autocast(context)
+layer(x)$dtype
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{vignette("gpu", package = "torch")}.
+}
+\concept{gpu}

@@ -4,7 +4,7 @@
 \alias{with_torch_profiler}
 \alias{print.torch_profile}
 \alias{plot.torch_profile}
-\title{Time and memory by operator}
+\title{Measure the time and memory of each operator}
 \usage{
 with_torch_profiler(
   code,
@@ -19,48 +19,71 @@ with_torch_profiler(
 \method{plot}{torch_profile}(x, what = "self_ms", n = 15, ...)
 }
 \arguments{
-\item{code}{Code to run. Its assignments take effect, and its value is dropped.}
+\item{code}{The code to run. Its assignments take effect, and its value is dropped.}
 
-\item{...}{Must be empty. For \code{plot()}, passed to \code{\link[graphics:barplot]{graphics::barplot()}}.}
+\item{...}{For \code{plot()}, more arguments of \code{\link[graphics:barplot]{graphics::barplot()}}. For \code{with_torch_profiler()} it
+must be empty, and \code{print()} ignores it.}
 
-\item{by_shape}{Whether to give each combination of input shapes a row of its own.}
+\item{by_shape}{If \code{TRUE}, an operator gets a row for each combination of input shapes.}
 
-\item{gpu}{Whether to time the GPU's kernels too. They run after the operator has returned, so
-the other times cover only their launch.}
+\item{gpu}{If \code{TRUE}, the work on the GPU is measured too. A GPU works after the operator has
+returned, so the other columns show only the time that it took to start that work.}
 
-\item{trace}{\code{NULL}, or a file name or binary connection for a timeline of every call, in
-Chrome's trace format. Open it in Perfetto or at \verb{chrome://tracing}.}
+\item{trace}{A file name or a binary connection, to which a timeline of every call is written. It
+is in Chrome's trace format: open it in Perfetto or at \verb{chrome://tracing}. \code{NULL} writes none.}
 
-\item{x}{A profile.}
+\item{x}{A result of \code{with_torch_profiler()}.}
 
-\item{n}{The number of rows to show.}
+\item{n}{The number of operators to show.}
 
-\item{what}{The column to plot.}
+\item{what}{The name of the column to plot.}
 }
 \value{
-A data frame of class \code{torch_profile}, with the costliest operators first:
+A data frame of class \code{torch_profile}, with the slowest operators first. Its columns are:
 \itemize{
-\item \code{operator}, \code{calls}, and with \code{by_shape}, \code{shapes}.
-\item \code{self_ms}, \code{total_ms}: milliseconds without and with the operators that it called.
-\item \code{self_bytes}, \code{total_bytes}: bytes that it allocated on the CPU less those that it freed, in
-the same way.
-\item With \code{gpu}, the same four for the GPU, as \code{self_gpu_ms} and so on.
+\item \code{operator}: libtorch's name for the operator.
+\item \code{shapes}: the shapes of its inputs, if \code{by_shape} is \code{TRUE}.
+\item \code{calls}: how many times it was called.
+\item \code{self_ms} and \code{total_ms}: its time in milliseconds.
+\item \code{self_bytes} and \code{total_bytes}: the bytes that it allocated on the CPU, less those that it
+freed.
+\item \code{self_gpu_ms}, \code{total_gpu_ms}, \code{self_gpu_bytes} and \code{total_gpu_bytes}: the same for the GPU, if
+\code{gpu} is \code{TRUE}.
 }
 
-The attribute \code{elapsed_ms} is the time that \code{code} took. What no operator accounts for was spent
-in R.
+The attribute \code{elapsed_ms} is the whole time that \code{code} took. The part that no operator accounts
+for was spent in R.
+
+\code{print()} and \code{plot()} give \code{x}, invisibly.
 }
 \description{
-Runs code under libtorch's profiler, which sees each operator of the forward pass, the backward
-pass and the optimizer. Profiling slows small operators, and keeps every call in memory, so
-profile a few steps after a first one that warms up. Loader workers are not profiled.
+\code{with_torch_profiler()} runs \code{code} and records each operator that torch calls for it. That
+covers the forward pass, the backward pass and the optimizer, but not the workers of a loader.
+
+\code{print()} shows the operators that took the longest. \code{plot()} draws one column as a bar chart.
+}
+\details{
+The first step of a model is slower than the rest, so run one step before you profile. Then
+profile only a few steps, because the profiler keeps every call in memory. It also makes small
+operators slower.
+
+One operator often calls others. A \code{self_} column counts only the operator's own part, so it can
+be summed over the rows. A \code{total_} column includes the operators that it called.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- nn_sequential(nn_linear(64, 256), nn_relu(), nn_linear(256, 1))
 x <- torch_randn(128, 64)
-profile <- with_torch_profiler(model(x)$sum()$backward())
+step <- function() model(x)$sum()$backward()
+step()
+
+profile <- with_torch_profiler(for (i in 1:3) step())
 print(profile, n = 5)
-plot(profile, what = "self_bytes")
+plot(profile, what = "total_bytes", n = 5)
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[utils:Rprof]{utils::Rprof()}} for the time spent in R, and
+\code{vignette("profiling", package = "torch")}.
+}
+\concept{memory and profiling}

@@ -48,7 +48,8 @@ read_page <- function(rd) {
   items <- Filter(function(item) nzchar(rd_text(item[[2L]])), rd_find(
     rd_parts(rd, "\\arguments"), "\\item"
   ))
-  prose <- rd_find(rd_parts(rd, c("\\description", "\\details")), "\\code")
+  prose <- rd_parts(rd, c("\\description", "\\details"))
+  prose <- c(rd_find(prose, "\\code"), rd_find(prose, "\\verb"))
   code <- example_code(rd)
   list(
     name = text_of("\\name"), title = text_of("\\title"), aliases = text_of("\\alias"),
