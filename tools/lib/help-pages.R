@@ -6,8 +6,11 @@ library(torch)
 this_file <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(gsub("~+~", " ", this_file, fixed = TRUE)), "help-rules.R"))
 
-# No example may do these to a reader's machine. The tests of the installer call them.
-never_reached <- c()
+# These download or change a reader's backends, so only the tests run them. The last needs a Mac.
+never_reached <- c(
+  "install_torch", "install_torch_backend", "install_torch_from_file", "get_install_libs_url",
+  "torch_use_backend", "torch_remove_backend", "backends_mps_synchronize"
+)
 
 # Gives the page's exports that its code never looked up.
 run_example <- function(page) {
