@@ -133,7 +133,7 @@ NULL
 #' @param source A tensor with the dtype and device of `self`. Leave it out to make `self` empty.
 #' @param storage_offset How many elements of `source` to skip, so it **counts from 0**. Give it
 #'   together with `size`, or leave out both to use the whole of `source`.
-#' @param size The new shape. It should not reach past the end of `source`.
+#' @param size The new shape. Reaching past the end of the memory of `source` is an error.
 #' @param stride The new [strides][tensor_stride]. By default the elements are taken row by row.
 #' @param new_data A tensor. If `self` requires a gradient, it must be floating or complex.
 #' @return `$set_()` returns `self`. `$set_data()` gives `NULL`, invisibly.

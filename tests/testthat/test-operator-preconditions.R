@@ -19,7 +19,6 @@ test_that("a tensor that cannot be resized keeps its shape", {
   x <- torch_ones(2)
   expect_error(x$resize_(2^55), class = "torch_memory_error")
   expect_error(x$resize_as_(torch_ones(1)$expand(2^55)), class = "torch_memory_error")
-  expect_error(x$set_(torch_ones(4), 0, c(2, 2), c(2^55, 1)), class = "torch_memory_error")
   expect_refusals(
     "value_error",
     x$set_(torch_ones(4), -9, 2, 1) ~ "negative", x$set_(torch_ones(4), 2^62, 2, 1) ~ "storage",
@@ -27,6 +26,19 @@ test_that("a tensor that cannot be resized keeps its shape", {
   )
   expect_tensor(x, c(1, 1))
   expect_tensor(x$resize_(c(2, 3))$fill_(2), matrix(2, 2, 3))
+})
+
+test_that("set_() shows neither the bytes of another dtype nor memory that was never set", {
+  x <- torch_ones(2)
+  source <- tt(c(1, 2, 3, 4, 5, 6))
+  expect_refusals(
+    "value_error",
+    x$set_(tt(1:3)) ~ "`source`.*dtype", x$set_(source$double(), 0, 2) ~ "`source`.*dtype",
+    x$set_(source, 3, c(2, 2)) ~ "past the end", x$set_(source[3:6], 1, 4) ~ "past the end",
+    x$set_(source, 0, c(2, 2), c(2^55, 1)) ~ "past the end"
+  )
+  expect_tensor(x, c(1, 1))
+  expect_tensor(x$set_(source, 2, c(2, 2)), rbind(3:4, 5:6))
 })
 
 test_that("counts and pivots that a kernel would follow out of bounds are refused", {

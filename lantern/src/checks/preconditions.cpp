@@ -180,6 +180,15 @@ void offset_is_addressable(const Call& call) {
           "`storage_offset` is beyond the end of any storage");
 }
 
+// The kernel would read the source's bytes as the other dtype.
+void source_has_same_dtype(const Call& call) {
+  if (!call["source"].isTensor()) return;
+  const c10::ScalarType own = call["self"].toTensor().scalar_type();
+  const c10::ScalarType given = call["source"].toTensor().scalar_type();
+  require(own == given, "`source` must have the dtype of `self`, which is ", own, ", not ", given,
+          ". Convert it with `$to()`, or use `$set_data()` to take its dtype too.");
+}
+
 // These give the tensor its new shape and then grow its memory. If that fails, the shape stays.
 void storage_can_grow(const Call& call) {
   const at::Tensor& self = call["self"].toTensor();
@@ -204,6 +213,9 @@ void storage_can_grow(const Call& call) {
                       : at::detail::computeStorageNbytes(sizes, strides, self.itemsize(), offset);
   const c10::Storage& storage = owner.storage();
   if (bytes <= storage.nbytes()) return;
+  require(!call["source"].isTensor(),
+          "`storage_offset`, `size` and `stride` reach past the end of `source`. Ask for fewer "
+          "elements, or give a larger `source`.");
   require(storage.resizable() && storage.allocator() != nullptr,
           "this tensor's memory cannot grow. Resize a `$clone()` of it.");
   storage.allocator()->allocate(bytes);
@@ -388,6 +400,7 @@ constexpr Rule kRules[] = {
     {"linalg_eigvals", matrix_is_finite},
     {"linalg_ldl_solve", ldl_pivots_are_rows},
     {"as_strided* set", offset_is_addressable},
+    {"set", source_has_same_dtype},
     {"resize resize_as set", storage_can_grow},
     {"repeat_interleave", repeats_are_counts},
     {"index_* scatter* put masked_scatter", none_is_mkldnn},
