@@ -96,6 +96,7 @@ rewordings <- c(
     "\\1 is deprecated. Use \\2, and mind its other arguments.",
   "(?s)^Integer division with addcdiv.*" =
     "addcdiv cannot divide integers. Convert `tensor1` or `tensor2` to a floating dtype.",
+  "^((Subtraction|Negation), the `-` operator, .*? is not supported\\.) .*" = "\\1",
   "Please drop names via .*" = "Drop the names first, with `$rename(NULL)`.",
   "(?s)\nYou could try the following options:.*" = " Make a new tensor of that size.",
   "(?s)^(Can't detach views in-place)\\..*" = "\\1. Use `$detach()`.",

@@ -26,6 +26,47 @@ forward_calls_note <- function(calls) {
   paste0(replace(headings, seq_along(calls) == 1L, "\nThe forward call was "), calls, collapse = "")
 }
 
+# What to do about libtorch's commonest complaints. Its words stay, as other code may look for them.
+common_remedies <- c(
+  "^grad can be implicitly created only for scalar outputs" = paste(
+    "Reduce the tensor to one number first, as with `$sum()` or `$mean()`, or give a gradient of",
+    "its shape: `gradient` in `$backward()`, `grad_outputs` in `autograd_grad()`."
+  ),
+  "^[Oo]nly Tensors of floating point (and complex )?dtype can require gradients" =
+    "Convert the tensor with `$float()`, or make it from doubles, such as `1` and not `1L`.",
+  "^Found dtype \\w+ but expected \\w+" = paste(
+    "If this is a loss, give `target` the dtype of `input`,",
+    "as with `target$to(dtype = input$dtype)`."
+  ),
+  "must have the same dtype, but got|to have (the )?same dtype, but|^Input type .* be the same$" =
+    paste(
+      "Convert one tensor to match the other, as with `$float()` or `$to()`.",
+      "A layer's input must match its parameters, which are float32 by default."
+    ),
+  "^result type \\w+ can't be cast to the desired output type" =
+    "A tensor keeps its dtype when changed in place. Convert it first, or leave out the `_`.",
+  "^expected scalar type \\w+ but found \\w+$" =
+    "Convert the tensor that has the wrong dtype with `$to(dtype = )`.",
+  "\" not implemented for '(Long|Int|Short|Char|Byte|Half|BFloat16|Float8\\w+)'$" =
+    "This operation does not take that dtype. Convert with `$float()`, or give a floating `dtype`.",
+  "\" not implemented for '(Bool|UInt\\d+)'$" =
+    "This operation does not take that dtype. Convert the tensor with `$long()` or `$float()`.",
+  "\" not implemented for '(Float|Double)'$" =
+    "This operation does not take that dtype. If it is for integers, convert with `$long()`.",
+  "\" not implemented for 'Complex\\w+'$" =
+    "This operation does not take that dtype. Use `torch_real()` or `torch_abs()` of the tensor.",
+  "^(Subtraction|Negation), the `-` operator, .* is not supported\\.$" =
+    "Convert with `$long()` to compute with 0 and 1. For logic, use `!` or `torch_logical_xor()`."
+)
+
+with_common_remedy <- function(message) {
+  applies <- vapply(names(common_remedies), grepl, NA, message, perl = TRUE)
+  if (!any(applies)) {
+    return(message)
+  }
+  paste0(sub("\\.$", "", message), ". ", common_remedies[applies][[1L]])
+}
+
 raise_native <- function(kind, message, from_lantern) {
   if (kind == distributed_error_kind) distributed_error(message)
   classes <- if (kind %in% seq_along(native_error_classes)) native_error_classes[[kind]]
@@ -35,7 +76,9 @@ raise_native <- function(kind, message, from_lantern) {
   # What anomaly detection has added is R's already.
   parts <- strsplit(message, forward_call_mark, fixed = TRUE)[[1L]]
   message <- c(parts, "")[[1L]]
-  if (from_lantern) message <- in_r_terms(message, unshifted_slots(user_frame()))
+  if (from_lantern) {
+    message <- with_common_remedy(in_r_terms(message, unshifted_slots(user_frame())))
+  }
   remedy <- switch(c(classes, "")[[1L]],
     torch_memory_error = {
       message <- paste0("Not enough memory: ", sub("\\.$", "", message))

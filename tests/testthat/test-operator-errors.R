@@ -100,3 +100,20 @@ test_that("Ctrl-C stops a training loop and leaves the session usable", {
     model(torch_ones(1, 2))$requires_grad && model$bias$item() != before
   }))
 })
+
+test_that("common mistakes get a remedy after libtorch's own words", {
+  x <- torch_ones(2, requires_grad = TRUE)
+  expect_refusals(
+    "torch_error",
+    (x * 2)$backward() ~ "scalar outputs.*sum.*`gradient`",
+    tt(1L)$requires_grad_() ~ "require gradients.*\\$float",
+    nn_linear(2, 1)(x$double()) ~ "same dtype.*match its parameters",
+    nnf_elu(tt(1L)) ~ "not implemented for 'Long'.*\\$float",
+    torch_rand(2, dtype = "long") ~ "floating `dtype`",
+    torch_gcd(x, x) ~ "not implemented for 'Float'.*\\$long",
+    tt(1L)$add_(0.5) ~ "can't be cast.*in place",
+    tt(TRUE) - tt(TRUE) ~ "^Subtraction[^^]*\\$long[^^]*$", -tt(TRUE) ~ "^Negation[^~]*`!`",
+    torch_bincount(tt(0:1)) ~ "starts at 1[^-]*add `1L`",
+    nnf_mse_loss(x, tt(1:2))$backward() ~ "Found dtype Long but expected Float.*`target`"
+  )
+})
