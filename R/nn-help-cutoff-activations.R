@@ -12,8 +12,8 @@
 #' `nn_hardtanh()`, `nn_hardsigmoid()` and `nn_hardswish()` make modules that do the same, and have
 #' no parameters. `nnf_hardtanh_()` is short for `inplace = TRUE`.
 #'
-#' @param input A floating-point tensor of any shape. The hard tanh also takes integers, with whole
-#'   numbers as its limits.
+#' @param input A floating-point tensor of any shape. The hard tanh also takes integers, which
+#'   become float32 if a limit is a fraction. In place, that is an error.
 #' @param min_val,max_val The smallest and the largest result. In the module, they must differ.
 #' @inheritParams nn_relu
 #' @inherit nn_relu return
@@ -76,8 +76,8 @@ NULL
 #' `nn_threshold()` makes a module that does the same, and has no parameters. `nnf_threshold_()` is
 #' short for `inplace = TRUE`.
 #'
-#' @param input A tensor of any shape. If it holds integers, give whole numbers for `threshold` and
-#'   `value`.
+#' @param input A tensor of any shape. Integers become float32 if `value` is a fraction. In place,
+#'   that is an error.
 #' @param threshold Elements that are less than or equal to this number are replaced.
 #' @param value The number to put in their place.
 #' @inheritParams nn_relu

@@ -89,6 +89,8 @@
 #' * Remainders, rounded division, [torch_clamp()], [torch_maximum()], [torch_where()] and their
 #'   like keep an integer tensor integer with any whole number, `2` as well as `2L`. Comparisons of
 #'   integers with R's numbers are exact.
+#' * So does a whole constant, such as `alpha` in [torch_add()] or `value` in [torch_addcmul()]. A
+#'   fraction there makes the result float32, and is an error in place.
 #' * With no tensor beside them, doubles become float32, integers int64 and logicals bool, as in
 #'   [torch_tensor()].
 #'

@@ -160,7 +160,7 @@ NULL
 #'   gradient that passes back through `$hardshrink()`. `$backward()` does this for you, so you need
 #'   it only to write a backward step of your own.
 #'
-#' @param self A floating tensor.
+#' @param self A floating tensor. `torch_threshold_()` also takes integers, if `value` is whole.
 #' @param threshold A number. Elements that are less than or equal to it are replaced.
 #' @param value The number to put in their place.
 #' @param lambd A number. Elements from `-lambd` to `lambd`, both included, become 0.

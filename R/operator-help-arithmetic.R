@@ -17,8 +17,8 @@
 #' To count or to subtract them, convert them first with `$long()`.
 #'
 #' @param self,other Tensors, or R numbers, whose shapes [broadcast][torch_operators] together.
-#' @param alpha A number that multiplies `other`. If both tensors hold integers, give an integer,
-#'   such as `2L`.
+#' @param alpha A number that multiplies `other`. Integer tensors stay integer with a whole number,
+#'   and give float32 with a fraction.
 #' @return A tensor of the broadcast shape. Its dtype is the [common dtype][torch_operators] of
 #'   `self` and `other`. R's `2` is a double, and turns an integer tensor into float32. Write `2L`
 #'   to keep integers.
@@ -158,7 +158,7 @@ NULL
 #' @param tensor1,tensor2 The tensors to multiply, or to divide. In `torch_addcdiv()`, at least one
 #'   of the two must hold floating or complex numbers.
 #' @param value A number that multiplies the product or the quotient. If all three tensors hold
-#'   integers, give a whole number.
+#'   integers, a fraction makes the result float32.
 #' @param end The tensor to move towards. It and `self` need the same floating or complex dtype.
 #' @param weight How far to move: 0 gives `self`, and 1 gives `end`. A weight below 0 or above 1
 #'   continues along the same line. Give one number, or a tensor with the dtype of `self`.
@@ -238,7 +238,8 @@ NULL
 #'
 #' @param self A tensor. Only `torch_sgn()` takes complex numbers.
 #' @param other The numbers whose signs to take: a tensor, or R numbers.
-#' @param values What to give where `self` is zero: a tensor with the dtype of `self`.
+#' @param values What to give where `self` is zero: R numbers, or a tensor with the dtype of
+#'   `self`. A fraction turns an integer `self` into float32.
 #' @return A tensor with the shape of `self`, [broadcast][torch_operators] with that of `other` or
 #'   `values`. `torch_sign()`, `torch_sgn()` and `torch_heaviside()` keep the dtype of `self`, and
 #'   `torch_signbit()` gives bool. `torch_copysign()` gives the common dtype of its arguments, or

@@ -98,8 +98,9 @@ NULL
 #' An infinity is close only to the same infinity. A tensor that holds `NaN` is not equal to any
 #' tensor, not even to itself.
 #'
-#' @param self,other The tensors to compare. For `torch_equal()`, their dtypes may differ. For the
-#'   other two, they need the same dtype, and their shapes must [broadcast][torch_operators]
+#' @param self,other The tensors to compare, or R numbers. For `torch_equal()`, their dtypes may
+#'   differ, and one R number matches a vector of length 1 or a tensor with no dimensions. For the
+#'   other two, tensors need the same dtype, and the shapes must [broadcast][torch_operators]
 #'   together.
 #' @param rtol The relative tolerance: the difference allowed, as a share of `abs(other)`.
 #' @param atol The absolute tolerance: the difference allowed on top of that.

@@ -19,8 +19,7 @@
 #'   tensor that holds one.
 #' @param zero_point The integer that stands for 0, within the range of `dtype`. Give it as a tensor
 #'   if `scale` is one.
-#' @param scales,zero_points Vectors of those, with an element for each slice along `axis`. Give
-#'   `zero_points` as integers, such as `c(0L, 0L)`.
+#' @param scales,zero_points Vectors of those, with an element for each slice along `axis`.
 #' @param axis The dimension whose slices are the channels. It **counts from 0**, so 0 gives each
 #'   row of a matrix its own scale.
 #' @param dtype `torch_quint8()` for integers from 0 to 255, `torch_qint8()` for -128 to 127, or

@@ -28,6 +28,9 @@ struct Name {
   std::string_view text;
 };
 
+// libtorch's code for a scheme that lantern passes on without naming it.
+constexpr int32_t kFloatingZeroPoints = 4;
+
 // The first name of each code is the one that objects, and so saved files, carry.
 constexpr Name kNames[] = {
     // NOLINT(modernize-avoid-c-arrays): sized by its contents
@@ -81,6 +84,7 @@ constexpr Name kNames[] = {
     {LANTERN_KIND_QSCHEME, LANTERN_PER_CHANNEL_AFFINE, "per_channel_affine"},
     {LANTERN_KIND_QSCHEME, LANTERN_PER_TENSOR_SYMMETRIC, "per_tensor_symmetric"},
     {LANTERN_KIND_QSCHEME, LANTERN_PER_CHANNEL_SYMMETRIC, "per_channel_symmetric"},
+    {LANTERN_KIND_QSCHEME, kFloatingZeroPoints, "per_channel_affine_float_qparams"},
 };
 
 const Family& family_of(int32_t kind) {

@@ -7,6 +7,7 @@
 #include "base/constants.h"
 #include "base/device_gate.h"
 #include "lifetime/collection.h"
+#include "operator/exact_numbers.h"
 #include "tensor/random.h"
 
 namespace torchr {
@@ -145,7 +146,8 @@ lantern_value string_value(SEXP vector, R_xlen_t i, bool is_dimname, const char*
   return value;
 }
 
-// A tensor's values, where an operator takes plain numbers.
+}  // namespace
+
 SEXP numbers_in(SEXP tensor, const char* argument) {
   const lantern_tensor_info info = defined_info_of(tensor_of(tensor, argument), argument);
   int64_t grad_mode = 0;
@@ -156,8 +158,6 @@ SEXP numbers_in(SEXP tensor, const char* argument) {
   }
   return info.element_count == 1 ? tensor_item(tensor) : tensor_to_array(tensor);
 }
-
-}  // namespace
 
 Sort sort_of(SEXP value) {
   switch (TYPEOF(value)) {
@@ -226,13 +226,16 @@ std::string wanted_for(const lantern_parameter& parameter) {
   }
 }
 
-[[noreturn]] static void fail_zero(const char* argument) {
+[[noreturn]] static void fail_zero(const char* argument, const char* advice) {
   fail(LANTERN_ERROR_INDEX, "Indexing starts at 1 but found a 0. In `", argument,
-       "`, use 1 for the first and -1 for the last.");
+       "`, use 1 for the first", advice);
 }
 
+// Many operators that take a tensor of positions refuse negative ones.
+constexpr const char* kAddOne = ". If its values count from 0, add `1L` to them.";
+
 int64_t from_one_based(int64_t value, const char* argument) {
-  if (value == 0) fail_zero(argument);
+  if (value == 0) fail_zero(argument, " and -1 for the last.");
   return value > 0 ? value - 1 : value;
 }
 
@@ -241,7 +244,7 @@ Tensor from_one_based(lantern_tensor positions, const char* argument) {
   try {
     allocating([&] { return lantern().tensor_from_one_based(positions, shifted.out()); });
   } catch (const Failure& failure) {
-    if (failure.kind == LANTERN_ERROR_INDEX) fail_zero(argument);
+    if (failure.kind == LANTERN_ERROR_INDEX) fail_zero(argument, kAddOne);
     throw;
   }
   return shifted;
@@ -259,7 +262,9 @@ SEXP shift_from_one_based(SEXP x, const std::string& argument) {
   }
   std::vector<int64_t> shifted;
   for (R_xlen_t i = 0; i < XLENGTH(x); ++i) {
-    shifted.push_back(from_one_based(whole_number_of(x, i, argument.c_str()), argument.c_str()));
+    const int64_t position = whole_number_of(x, i, argument.c_str());
+    if (position == 0 && argument == "index") fail_zero(argument.c_str(), kAddOne);
+    shifted.push_back(from_one_based(position, argument.c_str()));
   }
   const Protected result(integers_to_r(shifted.data(), shifted.size()));
   Rf_setAttrib(result, R_DimSymbol, Rf_getAttrib(x, R_DimSymbol));
@@ -267,11 +272,10 @@ SEXP shift_from_one_based(SEXP x, const std::string& argument) {
 }
 
 lantern_value Converter::convert(SEXP value, Sort sort, const lantern_parameter& parameter,
-                                 Role role, const char* argument,
-                                 std::optional<int32_t> integer_dtype) {
+                                 Role role, const char* argument, std::optional<int32_t> dtype) {
   const bool is_nothing = sort == Sort::kNull || sort == Sort::kEmptyList;
   if (is_nothing && (parameter.flags & LANTERN_PARAMETER_OPTIONAL)) return {LANTERN_KIND_NONE, {}};
-  const Target target{parameter, role, argument, integer_dtype};
+  const Target target{parameter, role, argument, dtype};
   if (is_list(parameter)) return list(value, sort, target);
   const bool is_weak = number_as_ == NumberAs::kWeak && is_number(sort) &&
                        !(parameter.flags & LANTERN_PARAMETER_WRITTEN) && !target.shifts();
@@ -355,8 +359,9 @@ lantern_value Converter::number(SEXP vector, R_xlen_t i, const Target& target) {
   }
   if (type == REALSXP && !is_integer64(vector)) {
     const double real = REAL_ELT(vector, i);
-    return target.integer_dtype ? integer_value(LANTERN_KIND_INT, static_cast<int64_t>(real))
-                                : real_value(real);
+    return target.dtype && is_integer(*target.dtype)
+               ? integer_value(LANTERN_KIND_INT, static_cast<int64_t>(real))
+               : real_value(real);
   }
   if (type != REALSXP && type != INTSXP && type != LGLSXP) {
     fail_wrong_type(target.argument, wanted_for(target.parameter), vector);
@@ -401,8 +406,13 @@ Tensor Converter::tensor_from_data(SEXP data, const Target& target) const {
     if (is_double && peer.dtype == LANTERN_COMPLEX128) request.dtype = LANTERN_FLOAT64;
     if (TYPEOF(data) == CPLXSXP && is_complex(peer.dtype)) request.dtype = peer.dtype;
   }
-  if (target.integer_dtype && (TYPEOF(data) == REALSXP || TYPEOF(data) == INTSXP)) {
-    request.dtype = target.integer_dtype;
+  if (target.dtype && (TYPEOF(data) == REALSXP || TYPEOF(data) == INTSXP)) {
+    request.dtype = target.dtype;
+  }
+  // Floating ones would choose another scheme of quantization.
+  if (is_double && std::strcmp(target.parameter.name, "zero_points") == 0 &&
+      dtype_holding(data, LANTERN_INT64) == LANTERN_INT64) {
+    request.dtype = LANTERN_INT64;
   }
   if (is_double && target.shifts()) {
     for (R_xlen_t i = 0; i < XLENGTH(data); ++i) whole_number_of(data, i, target.argument);

@@ -48,6 +48,9 @@ std::optional<int> distance(Sort sort, const lantern_parameter& parameter);
 // The parameter's type in a user's words.
 std::string wanted_for(const lantern_parameter& parameter);
 
+// A tensor's values, where an operator takes plain numbers.
+SEXP numbers_in(SEXP tensor, const char* argument);
+
 // Positive values lose 1, negative ones stay, and 0 is an error.
 int64_t from_one_based(int64_t value, const char* argument);
 Tensor from_one_based(lantern_tensor positions, const char* argument);
@@ -65,17 +68,17 @@ class Converter {
   // `peer` is the call's first tensor, or null. R data joins its device and its precision.
   Converter(lantern_tensor peer, NumberAs number_as) : peer_(peer), number_as_(number_as) {}
 
-  // With `integer_dtype`, the numbers in `value` are whole and go as integers, in that dtype if
-  // they become a tensor.
+  // The numbers in `value` take `dtype` if they become a tensor. If it is an integer one, they are
+  // whole and go as integers in any case.
   lantern_value convert(SEXP value, Sort sort, const lantern_parameter& parameter, Role role,
-                        const char* argument, std::optional<int32_t> integer_dtype);
+                        const char* argument, std::optional<int32_t> dtype);
 
  private:
   struct Target {
     const lantern_parameter& parameter;
     Role role;
     const char* argument;
-    std::optional<int32_t> integer_dtype;
+    std::optional<int32_t> dtype;
     bool shifts() const { return role == Role::kDimension || role == Role::kPosition; }
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -31,8 +32,8 @@ int position_of(const lantern_operator& op, const std::string& parameter) {
 // A GPU reads a number from the CPU only in unary and binary kernels, and in where().
 NumberAs number_as_for(const lantern_operator& op) {
   if (!(op.flags & LANTERN_OPERATOR_POINTWISE)) return NumberAs::kVector;
-  // lerp() wants both ends in one dtype.
-  if (position_of(op, "end") >= 0) return NumberAs::kScalar;
+  // lerp() and heaviside() want both operands in one dtype.
+  if (position_of(op, "end") >= 0 || position_of(op, "values") >= 0) return NumberAs::kScalar;
   const auto inputs = std::count_if(
       op.parameters, op.parameters + op.parameter_count, [](const lantern_parameter& parameter) {
         return parameter.kind == LANTERN_KIND_TENSOR && !(parameter.flags & LANTERN_PARAMETER_OUT);
@@ -195,7 +196,9 @@ std::optional<Binding::Plan> Binding::fit(const Overload& overload,
             0,
             any_parameter(op, LANTERN_PARAMETER_WRITTEN),
             number_as_for(op),
-            Exactness::kNone};
+            Exactness::kNone,
+            {},
+            std::strcmp(op.name, "aten::equal") == 0};
   for (int i = 0; i < static_cast<int>(formals_.size()); ++i) {
     const Given given = signature[i];
     if (given.sort == Sort::kAbsent || i == requires_grad_) continue;
@@ -209,6 +212,11 @@ std::optional<Binding::Plan> Binding::fit(const Overload& overload,
       plan.distance += *gap;
       if (given.sort != Sort::kTensor && is_operand(op.parameters[parameter])) {
         plan.exactness = exactness_of(op);
+      }
+      const bool is_read =
+          given.sort != Sort::kTensor || op.parameters[parameter].kind == LANTERN_KIND_SCALAR;
+      if (is_read && !given.is_default && is_constant(op, op.parameters[parameter])) {
+        plan.constants.push_back(parameter);
       }
     } else if (given.sort != Sort::kNull && !given.is_default) {
       return std::nullopt;
@@ -228,6 +236,11 @@ std::optional<Binding::Plan> Binding::fit(const Overload& overload,
     }
   }
   return plan;
+}
+
+// One R number is as much a vector of length 1 as it is a scalar.
+NumberAs Binding::Plan::number_beside(lantern_tensor peer) const {
+  return !peer || (compares_shapes && info_of(peer).rank > 0) ? NumberAs::kVector : number_as;
 }
 
 const Binding::Plan& Binding::plan_for(const Signature& signature, const SEXP* values) {
@@ -355,14 +368,91 @@ SEXP Binding::choose_and_run(const SEXP* values, const SEXP* traced) {
   }
 
   const Plan& plan = plan_for(signature, filled.data());
-  if (plan.exactness != Exactness::kNone && peer && is_integer(info_of(peer).dtype)) {
-    return run_exactly(plan, filled.data(), peer_formal, peer, traced);
+  if (!plan.constants.empty() && computes_in_integers(plan, filled.data(), peer)) {
+    return run_with_constants(plan, filled.data(), peer_formal, peer, traced);
+  }
+  if (plan.exactness != Exactness::kNone && peer) {
+    const int32_t dtype = info_of(peer).dtype;
+    const bool nears = plan.exactness == Exactness::kNears;
+    if (is_integer(dtype)) {
+      return nears ? run_converted(plan, filled.data(), LANTERN_FLOAT64, traced)
+                   : run_exactly(plan, filled.data(), peer_formal, peer, traced);
+    }
+    if (is_floating(dtype) && (nears || plan.exactness == Exactness::kMatches)) {
+      return run(plan, filled.data(), peer, traced, dtype);
+    }
   }
   SEXP result = run(plan, filled.data(), peer, traced);
   return requires_grad_ < 0 ? result : with_requires_grad(result, filled[requires_grad_]);
 }
 
+bool Binding::computes_in_integers(const Plan& plan, const SEXP* values,
+                                   lantern_tensor peer) const {
+  const bool doubles_may_be_whole = peer && plan.exactness != Exactness::kNone;
+  for (size_t i = 0; i < plan.op->parameter_count; ++i) {
+    const lantern_parameter& parameter = plan.op->parameters[i];
+    if (plan.sources[i] < 0 || !is_operand(parameter)) continue;
+    if (std::count(plan.constants.begin(), plan.constants.end(), i) > 0) continue;
+    SEXP value = values[plan.sources[i]];
+    if (is_tensor(value)) {
+      const int32_t dtype = info_of(tensor_of(value, name_of(plan.sources[i], parameter))).dtype;
+      if (!is_integer(dtype) && dtype != LANTERN_BOOL) return false;
+    } else if (TYPEOF(value) == CPLXSXP || (is_double(value) && !doubles_may_be_whole)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // See Note [Exact numbers].
+SEXP Binding::run_with_constants(const Plan& plan, SEXP* values, size_t peer_formal,
+                                 lantern_tensor peer, const SEXP* traced) {
+  const auto run_with = [&](int formal, SEXP value) {
+    const Protected replacement(value);
+    if (traced && traced[formal]) freeze_numbers(traced[formal]);
+    values[formal] = replacement;
+    return choose_and_run(values, traced);
+  };
+  if (const int first = plan.sources[0]; !is_tensor(values[first])) {
+    const bool is_scalar = plan.number_beside(peer) != NumberAs::kVector;
+    const TensorRequest request{std::nullopt, peer ? info_of(peer).device : kCpuDevice, is_scalar};
+    const char* name = name_of(first, plan.op->parameters[0]);
+    return run_with(first, wrap(tensor_from_r(values[first], request, name)));
+  }
+  for (const size_t i : plan.constants) {
+    const int formal = plan.sources[i];
+    const char* name = name_of(formal, plan.op->parameters[i]);
+    if (is_tensor(values[formal])) {
+      SEXP number = numbers_in(values[formal], name);
+      if (XLENGTH(number) == 1) return run_with(formal, number);
+    }
+    if (dtype_holding(values[formal], LANTERN_INT64) == LANTERN_INT64) continue;
+    // The same integers lie at or below a threshold and its floor.
+    if (std::strcmp(plan.op->parameters[i].name, "threshold") == 0) {
+      const double floor = std::floor(REAL_ELT(values[formal], 0));
+      if (holds(LANTERN_INT64, floor)) return run_with(formal, Rf_ScalarReal(floor));
+    }
+    if (plan.writes) {
+      fail(LANTERN_ERROR_VALUE, "`", name, "` must be a whole number to change a tensor of ",
+           dtype_name(info_of(peer).dtype), " in place. Convert the tensor with `$float()` first.");
+    }
+    return run_converted(plan, values, default_dtype(), traced);
+  }
+  return is_integer(info_of(peer).dtype) ? run_exactly(plan, values, peer_formal, peer, traced)
+                                         : run(plan, values, peer, traced);
+}
+
+// With every operand that is a tensor in `dtype`.
+SEXP Binding::run_converted(const Plan& plan, SEXP* values, int32_t dtype, const SEXP* traced) {
+  const Protected kept(Rf_allocVector(VECSXP, kMostArguments));
+  for (size_t i = 0; i < plan.op->parameter_count; ++i) {
+    const int formal = plan.sources[i];
+    if (formal < 0 || !is_operand(plan.op->parameters[i]) || !is_tensor(values[formal])) continue;
+    values[formal] = SET_VECTOR_ELT(kept, formal, converted(values[formal], dtype));
+  }
+  return choose_and_run(values, traced);
+}
+
 SEXP Binding::run_exactly(const Plan& plan, SEXP* values, size_t peer_formal, lantern_tensor peer,
                           const SEXP* traced) {
   const lantern_operator& op = *plan.op;
@@ -387,8 +477,9 @@ SEXP Binding::run_exactly(const Plan& plan, SEXP* values, size_t peer_formal, la
   if (needed != info.dtype && plan.exactness == Exactness::kAlways) {
     const lantern_parameter& parameter = op.parameters[widest];
     SEXP& value = values[plan.sources[widest]];
-    const bool is_scalar = is_number(sort_of(value)) && (parameter.kind == LANTERN_KIND_SCALAR ||
-                                                         plan.number_as != NumberAs::kVector);
+    const bool is_scalar =
+        is_number(sort_of(value)) &&
+        (parameter.kind == LANTERN_KIND_SCALAR || plan.number_beside(peer) != NumberAs::kVector);
     // A GPU's comparison reads one number from the CPU without a copy.
     const bool stays = is_scalar && position_of(op, "other") >= 0;
     const TensorRequest request{LANTERN_FLOAT64, stays ? kCpuDevice : info.device, is_scalar};
@@ -408,13 +499,13 @@ SEXP Binding::run_exactly(const Plan& plan, SEXP* values, size_t peer_formal, la
     return choose_and_run(values, traced);
   }
   return run(plan, values, peer, traced,
-             plan.exactness == Exactness::kStores ? info.dtype : LANTERN_INT64);
+             plan.exactness == Exactness::kMatches ? info.dtype : LANTERN_INT64);
 }
 
 SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer, const SEXP* traced,
-                  std::optional<int32_t> integer_dtype) const {
+                  std::optional<int32_t> operand_dtype) const {
   const lantern_operator& op = *plan.op;
-  Converter converter(peer, peer ? plan.number_as : NumberAs::kVector);
+  Converter converter(peer, plan.number_beside(peer));
   std::array<lantern_value, kMostArguments> arguments;
   for (size_t i = 0; i < op.parameter_count; ++i) {
     const int source = plan.sources[i];
@@ -424,7 +515,7 @@ SEXP Binding::run(const Plan& plan, const SEXP* values, lantern_tensor peer, con
       argument =
           converter.convert(values[source], plan.signature[source].sort, parameter,
                             formals_[source].role, name_of(source, parameter),
-                            integer_dtype && is_operand(parameter) ? integer_dtype : std::nullopt);
+                            operand_dtype && is_operand(parameter) ? operand_dtype : std::nullopt);
     } else {
       argument.kind = source == kNone ? LANTERN_KIND_NONE : LANTERN_KIND_DEFAULT;
     }

@@ -56,7 +56,11 @@ class Binding {
     int distance;
     bool writes;
     NumberAs number_as;
-    Exactness exactness;  // kNone unless an operand may hold R numbers
+    Exactness exactness;            // kNone unless an operand may hold R numbers
+    std::vector<size_t> constants;  // the parameters; see Note [Exact numbers]
+    bool compares_shapes;
+
+    NumberAs number_beside(lantern_tensor peer) const;
   };
 
   const Plan& plan_for(const Signature& signature, const SEXP* values);
@@ -65,10 +69,14 @@ class Binding {
   const char* name_of(size_t formal, const lantern_parameter& parameter) const;
   // In a trace, `traced` holds the arguments as they were given, and `values` their examples.
   SEXP choose_and_run(const SEXP* values, const SEXP* traced);
+  bool computes_in_integers(const Plan& plan, const SEXP* values, lantern_tensor peer) const;
+  SEXP run_with_constants(const Plan& plan, SEXP* values, size_t peer_formal, lantern_tensor peer,
+                          const SEXP* traced);
+  SEXP run_converted(const Plan& plan, SEXP* values, int32_t dtype, const SEXP* traced);
   SEXP run_exactly(const Plan& plan, SEXP* values, size_t peer_formal, lantern_tensor peer,
                    const SEXP* traced);
   SEXP run(const Plan& plan, const SEXP* values, lantern_tensor peer, const SEXP* traced,
-           std::optional<int32_t> integer_dtype = std::nullopt) const;
+           std::optional<int32_t> operand_dtype = std::nullopt) const;
   void follow(const Plan& plan, const lantern_value* arguments, const SEXP* traced) const;
 
   std::vector<Formal> formals_;

@@ -14,37 +14,53 @@ struct Family {
   std::string_view operators;  // between spaces; each stands for its in-place form too
 };
 
-constexpr std::array<Family, 5> kFamilies{{
+constexpr std::array<Family, 6> kFamilies{{
     {Exactness::kAlways,
      " eq ne lt le gt ge not_equal less less_equal greater greater_equal equal isin searchsorted "
      "bucketize copy_ "},
     {Exactness::kWidens,
      " clamp clamp_min clamp_max clip max min maximum minimum fmax fmin where gcd lcm diff cat "
-     "concat concatenate stack hstack vstack dstack row_stack column_stack "},
+     "concat concatenate stack hstack vstack dstack row_stack column_stack threshold hardtanh "},
     {Exactness::kDivides, " remainder fmod floor_divide div divide "},
     {Exactness::kWraps,
      " add_ sub_ subtract_ mul_ multiply_ pow_ bitwise_and bitwise_or bitwise_xor "
      "bitwise_left_shift bitwise_right_shift "},
-    {Exactness::kStores,
+    {Exactness::kMatches,
      " index_put index_add index_copy index_reduce put masked_scatter scatter scatter_add "
-     "scatter_reduce heaviside "},
+     "scatter_reduce heaviside lerp dot vdot inner mv mm bmm matmul addmv addmm addbmm baddbmm "
+     "cross linalg_cross "},
+    {Exactness::kNears, " isclose allclose "},
 }};
 
-bool is_double(SEXP value) { return TYPEOF(value) == REALSXP && !is_integer64(value); }
+constexpr std::string_view kWithConstants =
+    " add sub subtract rsub addcmul addr addmv addmm addbmm baddbmm sspaddmm index_add threshold "
+    "hardtanh heaviside ";
+constexpr std::string_view kConstants = " alpha beta value values threshold min_val max_val ";
+
+bool is_listed(std::string_view list, const std::string& word) {
+  return list.find(" " + word + " ") != std::string_view::npos;
+}
+
+// Empty for an operator of another library.
+std::string aten_name(const lantern_operator& op) {
+  constexpr std::string_view kNamespace = "aten::";
+  const bool is_aten = std::string_view(op.name).substr(0, kNamespace.size()) == kNamespace;
+  return is_aten ? op.name + kNamespace.size() : "";
+}
+
+std::string out_of_place(const std::string& name) {
+  return name.substr(0, name.size() - (!name.empty() && name.back() == '_'));
+}
 
 }  // namespace
 
 Exactness exactness_of(const lantern_operator& op) {
-  constexpr std::string_view kNamespace = "aten::";
-  if (std::string_view(op.name).substr(0, kNamespace.size()) != kNamespace) return Exactness::kNone;
-  const std::string name = op.name + kNamespace.size();
-  const std::string plain = name.substr(0, name.size() - (name.back() == '_'));
+  const std::string name = aten_name(op);
+  const std::string plain = out_of_place(name);
   const bool rounds = std::string_view(op.overload).find("_mode") != std::string_view::npos;
   if ((plain == "div" || plain == "divide") && !rounds) return Exactness::kNone;
   for (const auto& [exactness, operators] : kFamilies) {
-    for (const std::string& form : {name, plain}) {
-      if (operators.find(" " + form + " ") != std::string_view::npos) return exactness;
-    }
+    if (is_listed(operators, name) || is_listed(operators, plain)) return exactness;
   }
   return Exactness::kNone;
 }
@@ -53,6 +69,11 @@ bool is_operand(const lantern_parameter& parameter) {
   const std::string_view name = parameter.name;
   return (parameter.kind == LANTERN_KIND_TENSOR || parameter.kind == LANTERN_KIND_SCALAR) &&
          name != "index" && name != "indices" && name != "sorter";
+}
+
+bool is_constant(const lantern_operator& op, const lantern_parameter& parameter) {
+  return is_listed(kConstants, parameter.name) &&
+         is_listed(kWithConstants, out_of_place(aten_name(op)));
 }
 
 int32_t dtype_holding(SEXP value, int32_t dtype) {
