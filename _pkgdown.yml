@@ -38,82 +38,82 @@ articles:
     navbar: When things go wrong
     contents: [troubleshooting, profiling, tested]
 
-# A page joins a group through its `@concept`.
+# A page joins a group through its `@concept`. Those that are named come first.
 reference:
   - title: Tensors
   - subtitle: Make a tensor
-    contents: ['has_concept("making tensors")']
+    contents: [torch_tensor, torch_zeros, 'has_concept("making tensors")']
   - subtitle: Inspect and convert
-    contents: ['has_concept("properties and conversion")']
+    contents: [tensor_methods, as_array, tensor_generics, 'has_concept("properties and conversion")']
   - subtitle: Choose a dtype and a device
-    contents: ['has_concept("dtypes and devices")']
+    contents: [torch_dtype, torch_device, 'has_concept("dtypes and devices")']
   - subtitle: Select and assign
-    contents: ['has_concept("indexing")']
+    contents: [tensor_indexing, 'has_concept("indexing")']
   - subtitle: Reshape
-    contents: ['has_concept("reshaping")']
+    contents: [torch_reshape, 'has_concept("reshaping")']
   - subtitle: Join and split
-    contents: ['has_concept("joining and splitting")']
+    contents: [torch_cat, 'has_concept("joining and splitting")']
   - subtitle: Draw random numbers
-    contents: ['has_concept("random numbers")']
+    contents: [torch_manual_seed, torch_rand, 'has_concept("random numbers")']
   - subtitle: Use sparse and quantized tensors
     contents: ['has_concept("sparse and quantized tensors")']
   - title: Mathematics
   - subtitle: Do arithmetic
-    contents: ['has_concept("arithmetic")']
+    contents: [torch_operators, torch_add, 'has_concept("arithmetic")']
   - subtitle: Compare and test
     contents: ['has_concept("comparison and logic")']
   - subtitle: Summarize
-    contents: ['has_concept("summaries")']
+    contents: [torch_sum, 'has_concept("summaries")']
   - subtitle: Sort and count
     contents: ['has_concept("sorting and counting")']
   - subtitle: Do linear algebra
-    contents: ['has_concept("linear algebra")']
+    contents: [torch_matmul, 'has_concept("linear algebra")']
   - subtitle: Evaluate special functions
     contents: ['has_concept("special functions")']
   - subtitle: Analyse signals
     contents: ['has_concept("signals")']
   - title: Derivatives
   - subtitle: Compute gradients
-    contents: ['has_concept("autograd")']
+    contents: [autograd_backward, with_no_grad, 'has_concept("autograd")']
   - subtitle: Transform functions
     contents: ['has_concept("function transforms")']
   - title: Networks
   - subtitle: Build a module
-    contents: ['has_concept("modules")']
+    contents: [nn_module, nn_sequential, 'has_concept("modules")']
   - subtitle: Choose layers
-    contents: ['has_concept("layers")']
+    contents: [nn_linear, nn_conv2d, nn_lstm, nn_embedding, 'has_concept("layers")']
   - subtitle: Apply activations
-    contents: ['has_concept("activations")']
+    contents: [nn_relu, 'has_concept("activations")']
   - subtitle: Pool
     contents: ['has_concept("pooling")']
   - subtitle: Measure the loss
-    contents: ['has_concept("losses")']
+    contents: [nn_mse_loss, nn_cross_entropy_loss, 'has_concept("losses")']
   - subtitle: Initialize and constrain weights
     contents: ['has_concept("weights")']
   - title: Training
   - subtitle: Load data
-    contents: ['has_concept("data")']
+    contents: [dataset, dataloader, 'has_concept("data")']
   - subtitle: Optimize
-    contents: ['has_concept("optimizers")']
+    contents: [optim_adam, optim_sgd, 'has_concept("optimizers")']
   - subtitle: Schedule the learning rate
     contents: ['has_concept("schedulers")']
   - subtitle: Use a GPU
-    contents: ['has_concept("gpu")']
+    contents: [cuda_is_available, 'has_concept("gpu")']
   - subtitle: Train in several processes
     contents: ['has_concept("distributed training")']
   - title: Probability
   - subtitle: Choose a distribution
-    contents: ['has_concept("distributions")']
+    contents: [Distribution, 'has_concept("distributions")']
   - subtitle: Constrain and transform values
     contents: ['has_concept("constraints and bijections")']
   - title: Around a model
   - subtitle: Save and load
-    contents: ['has_concept("saving")']
+    contents: [torch_save, 'has_concept("saving")']
   - subtitle: Compile and export
-    contents: ['has_concept("compiling and exporting")']
+    contents: [torch_compile, 'has_concept("compiling and exporting")']
   - subtitle: Watch memory and time
     contents: ['has_concept("memory and profiling")']
   - subtitle: Install and diagnose
-    contents: ['has_concept("installing")']
+    contents: [install_torch, torch_sitrep, 'has_concept("installing")']
   - subtitle: Extend torch
     contents: ['has_concept("extending")']

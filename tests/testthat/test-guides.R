@@ -7,6 +7,11 @@ without_code <- function(lines) {
   lines[!is_fence & cumsum(is_fence) %% 2L == 0L]
 }
 
+block_at <- function(start, lines) {
+  ends <- which(lines == "```")
+  lines[seq(start + 1L, min(ends[ends > start]) - 1L)]
+}
+
 anchors_of <- function(path) {
   headings <- sub("^#+ ", "", grep("^#+ ", without_code(readLines(path)), value = TRUE))
   gsub(" ", "-", gsub("[^a-z0-9_ -]", "", tolower(headings)))
@@ -55,14 +60,24 @@ test_that("the website and the README list every guide", {
   expect_setequal(basename(linked), guides)
 })
 
+test_that("the README's example learns its product", {
+  skip_if_not_installed("luz")
+  lines <- readLines(source_path("README.md"))
+  code <- block_at(match("library(torch)", lines) - 1L, lines)
+  withr::local_package("luz", warn.conflicts = FALSE)
+  torch_manual_seed(1)
+  session <- new.env(parent = globalenv())
+  eval(parse(text = code), session)
+  # A model that predicts 0 has an error of 1.
+  expect_lt(nnf_mse_loss(predict(session$fitted, session$x)$cpu(), session$y)$item(), 0.2)
+})
+
 test_that("the guide to ONNX leads from a fit in R to a prediction in Python", {
   skip_if_not_installed("luz")
   skip_without_onnx()
   lines <- readLines(source_path("vignettes", "onnx.Rmd"))
-  ends <- which(lines == "```")
-  block_at <- function(start) lines[seq(start + 1L, min(ends[ends > start]) - 1L)]
   python_start <- match("```python", lines)
-  python <- block_at(python_start)
+  python <- block_at(python_start, lines)
   # The first chunk sets up knitr.
   r_starts <- grep("^```\\{r", lines[seq_len(python_start)])[-1L]
 
@@ -70,7 +85,7 @@ test_that("the guide to ONNX leads from a fit in R to a prediction in Python", {
   withr::local_dir(withr::local_tempdir())
   torch_manual_seed(1)
   session <- new.env(parent = globalenv())
-  capture.output(eval(parse(text = unlist(lapply(r_starts, block_at))), session))
+  capture.output(eval(parse(text = unlist(lapply(r_starts, block_at, lines))), session))
   printed <- pytorch(folder = getwd(), code = paste(python, collapse = "\n"), "
     import contextlib, io
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as printed:

@@ -81,7 +81,10 @@ test_that("every page is in one group of the website's reference", {
   skip_if_not_installed("yaml")
   rules <- load_help_rules()
   groups <- yaml::read_yaml(source_path("_pkgdown.yml"))$reference
-  listed <- sub(".*\"(.*)\".*", "\\1", unlist(lapply(groups, `[[`, "contents")))
+  contents <- unlist(lapply(groups, `[[`, "contents"))
+  is_concept <- startsWith(contents, "has_concept")
+  expect_true(all(file.exists(file.path(source_path("man"), paste0(contents[!is_concept], ".Rd")))))
+  listed <- sub(".*\"(.*)\".*", "\\1", contents[is_concept])
   pages <- Filter(function(page) length(rules$rd_parts(page, "\\keyword")) == 0L, package_pages())
   concepts <- vapply(pages, function(page) rules$rd_text(rules$rd_parts(page, "\\concept")), "")
   expect_setequal(concepts, listed)
