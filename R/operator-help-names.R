@@ -11,7 +11,8 @@
 #'   of size 1 for each name that the tensor lacks.
 #' * `$align_as()` does that with the names of another tensor, so that the two broadcast by name.
 #'
-#' Read the names with `$names`.
+#' The property `$names` gives the names, and `$has_names()` tells whether there are any. The
+#' `names` argument of [torch_zeros()] sets them on a new tensor.
 #'
 #' @details
 #' Named dimensions are an experiment of libtorch's, and their first use gives a warning. libtorch
@@ -32,7 +33,12 @@
 #'   puts the others first.
 #' @param other A tensor with names, which must include every name of `self`.
 #' @return A view that shares memory with `self` and has its dtype. `$rename_()` gives `self`.
+#'
+#'   `$names` is a character vector with `NA` for each unnamed dimension, or `NULL` if all are
+#'   unnamed. `$has_names()` gives `TRUE` or `FALSE`.
 #' @examplesIf torch_is_installed()
+#' torch_ones(2, 3)$has_names()
+#'
 #' # x is NULL if the backend has no named dimensions
 #' x <- tryCatch(
 #'   suppressWarnings(torch_ones(2, 3)$rename("sample", "feature")),
@@ -50,5 +56,5 @@
 #' @seealso [torch_permute()] to reorder dimensions by number.
 #' @concept reshaping
 #' @name tensor_names
-#' @members $rename $rename_ $refine_names $align_to $align_as
+#' @members $rename $rename_ $refine_names $align_to $align_as $names $has_names
 NULL

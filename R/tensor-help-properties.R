@@ -166,32 +166,6 @@ NULL
 #' @members torch_is_nonzero $is_nonzero
 NULL
 
-#' The names of a tensor's dimensions
-#'
-#' @description
-#' A tensor can have a name for each dimension, such as `"batch"`. These are like
-#' `names(dimnames(x))` for an R array. The rows and columns themselves never have names.
-#'
-#' The property `x$names` gives the names. `x$has_names()` tells whether any dimension has one.
-#'
-#' Named dimensions are experimental, and libtorch 2.13 and later do not have them. Where they
-#' exist, you set them with the `names` argument of [torch_zeros()], or with `x$rename()`.
-#'
-#' @param self A tensor.
-#' @return `$names` is a character vector, with `NA` for each dimension that has no name. It is
-#'   `NULL` if none has one. `$has_names()` gives `TRUE` or `FALSE`.
-#' @examplesIf torch_is_installed()
-#' x <- torch_zeros(2, 3)
-#' x$has_names()
-#' x$names
-#'
-#' # This fails on a libtorch that has no named dimensions
-#' try(suppressWarnings(torch_zeros(2, 3, names = c("batch", "feature")))$names)
-#' @concept properties and conversion
-#' @name tensor_names
-#' @members $names $has_names
-NULL
-
 #' Rarely needed facts about a tensor
 #'
 #' @description
