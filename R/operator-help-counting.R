@@ -9,7 +9,8 @@
 #' With `dim`, they compare whole slices, such as the rows of a matrix.
 #'
 #' @details
-#' `NaN` does not equal itself, so each `NaN` is kept as a value of its own.
+#' `NaN` does not equal itself, so each `NaN` is kept as a value of its own. So is each slice
+#' that holds one.
 #'
 #' @param self A tensor.
 #' @param sorted If `FALSE`, the values may come in any order. That need not be the order in which

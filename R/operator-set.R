@@ -6,10 +6,21 @@ torch_unique <- function(self, sorted = TRUE, return_inverse = FALSE, return_cou
   results <- if (is.null(dim)) {
     aten("_unique2", self, sorted, return_inverse, return_counts)
   } else {
-    aten("unique_dim", self, from_1_based(dim, "dim"), sorted, return_inverse, return_counts)
+    unique_slices(self, from_1_based(dim, "dim"), sorted, return_inverse, return_counts)
   }
   if (return_inverse) results[[2L]] <- to_1_based(results[[2L]])
   if (sum(wanted) == 1L) results[[1L]] else results[wanted]
+}
+
+# A NaN breaks the order by which libtorch brings equal slices together, so it is given ranks.
+unique_slices <- function(self, dim, ...) {
+  if (!is_torch_tensor(self) || !self$is_floating_point()) {
+    return(aten("unique_dim", self, dim, ...))
+  }
+  ranked <- aten("_unique2", self, TRUE, TRUE, FALSE)
+  results <- aten("unique_dim", ranked[[2L]], dim, ...)
+  results[[1L]] <- aten("take", ranked[[1L]], results[[1L]])
+  results
 }
 
 tensor_method("unique", function(sorted = TRUE, return_inverse = FALSE, return_counts = FALSE,
