@@ -171,8 +171,7 @@ NULL
 #'   must be finite and not negative, and each set needs one above 0. They need not add up to 1.
 #' @param num_samples How many positions to draw from each set.
 #' @param replacement If `TRUE`, a position can be drawn more than once. If `FALSE`, `num_samples`
-#'   must be at most the number of weights. Positions of weight 0 are then drawn last, once the
-#'   others have run out.
+#'   must be at most the number of weights above 0 in each set.
 #' @inheritParams torch_randint
 #' @return An int64 tensor of positions, counted from 1. Its shape is `(num_samples)` for a vector,
 #'   and `(nrow(self), num_samples)` for a matrix.

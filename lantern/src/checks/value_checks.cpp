@@ -132,14 +132,22 @@ void rates_are_not_negative(const Call& call) {
   require_numbers(call["self"], INT64_MAX, "self", "numbers of at least 0");
 }
 
+// Without replacement, every device's kernel would go on to the positions of weight 0.
 void weights_make_distributions(const Call& call) {
-  if (!needs_check(call["self"]) || !call["self"].toTensor().is_floating_point()) return;
-  const at::Tensor weights = call["self"].toTensor().detach();
-  const at::Tensor is_weight = weights.ge(0).logical_and(weights.isfinite());
-  if (holds_anywhere(is_weight.all().logical_and(weights.any(-1).all()).logical_not())) {
+  const at::Tensor& given = call["self"].toTensor();
+  const int64_t needed = call["replacement"].toBool() ? 1 : call["num_samples"].toInt();
+  if (needed <= 1 && !is_on_gpu(given)) return;
+  if (!has_range(given) || !given.is_floating_point()) return;
+  const at::Tensor weights = given.detach();
+  const at::Tensor are_weights = weights.ge(0).logical_and(weights.isfinite()).all();
+  const at::Tensor fewest = weights.gt(0).sum(-1).min().mul(are_weights);
+  if (!holds_anywhere(fewest.lt(std::max<int64_t>(needed, 1)))) return;
+  if (holds_anywhere(fewest.eq(0))) {
     fail(LANTERN_ERROR_VALUE, "`self` must hold finite weights of at least 0, and in each row one ",
          "above 0");
   }
+  fail(LANTERN_ERROR_VALUE, "`num_samples` is ", needed, ", but a row of `self` has fewer weights ",
+       "above 0. Draw fewer, or use `replacement = TRUE`.");
 }
 
 void source_covers_mask(const Call& call) {
