@@ -86,6 +86,14 @@ rewordings <- c(
     "`\\1` has no forward derivative. Use `torch_jacrev()`, `torch_vjp()` or `torch_grad()`.",
   "^Cannot access (data pointer of Tensor that doesn't have storage|storage of \\w+)$" =
     "This needs a tensor's memory, which a sparse one lacks, as does any in a function transform.",
+  "^derivative for aten::(special_\\w+) is not implemented" = paste(
+    "`torch_\\1()` has no derivative, so no gradient can pass through it.",
+    "To take its result for a constant, `$detach()` its input."
+  ),
+  "^.*linalg\\.ldl_factor(_ex)?: Unknown error code.*" = paste(
+    "`A` is singular, or holds a singular matrix.",
+    "`linalg_ldl_factor_ex()` gives a status for each matrix in place of this error."
+  ),
   "^ZeroDivisionError$" =
     "An integer cannot be divided by zero. Convert it to a floating dtype to get Inf or NaN.",
   "^Function '(?:.*::)?(\\w+)>?' returned nan values in its (\\d+)th output" =

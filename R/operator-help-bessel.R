@@ -13,7 +13,8 @@
 #'   above. For positive `x` it is `sqrt(x / 3) / pi * besselK(2 / 3 * x^1.5, 1 / 3)`.
 #'
 #' @details
-#' No gradient passes through these functions: autograd takes their results for constants.
+#' These functions have no derivative here, so a backward pass that reaches one is an error. To take
+#' a result for a constant, `$detach()` the input.
 #'
 #' Even in float64, the functions of the first and the second kind may agree with R's to only about
 #' six decimal places.
@@ -50,8 +51,8 @@ NULL
 #' * `torch_special_i0e()` and `torch_special_i1e()` give the same times `exp(-abs(x))`, as
 #'   `expon.scaled = TRUE` does in R. They stay finite for large `x`, where the others overflow.
 #' * `torch_special_modified_bessel_i0()` and `torch_special_modified_bessel_i1()` give the same
-#'   values as `torch_i0()` and `torch_special_i1()`. But no gradient passes through these two:
-#'   autograd takes their results for constants.
+#'   values as `torch_i0()` and `torch_special_i1()`. But these two have no derivative, so a
+#'   backward pass that reaches one is an error.
 #'
 #' @details
 #' Unlike `besselI()`, these take negative numbers. The function of order 0 has the same value at
@@ -95,7 +96,8 @@ NULL
 #'   `x`, where the others round to 0.
 #'
 #' @details
-#' No gradient passes through these functions: autograd takes their results for constants.
+#' These functions have no derivative here, so a backward pass that reaches one is an error. To take
+#' a result for a constant, `$detach()` the input.
 #'
 #' @param self,x A tensor of real numbers. A floating one must be float32 or float64. A negative
 #'   element gives `NaN`.

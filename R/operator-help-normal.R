@@ -55,9 +55,8 @@ NULL
 #'   `qnorm(self)` does.
 #'
 #' @details
-#' Use `torch_special_log_ndtr()` for very small chances. Far in the lower tail,
-#' `torch_special_ndtr()` has fewer correct digits than `pnorm()`. It has only about one left at -5
-#' in float32, or at -8 in float64.
+#' Use `torch_special_log_ndtr()` for very small chances. They become too small for float32 below
+#' about -13, and for float64 below about -37.
 #'
 #' @param self A tensor of real numbers. For `torch_special_ndtri()` they are probabilities: 0 gives
 #'   `-Inf`, 1 gives `Inf`, and a number below 0 or above 1 gives `NaN`. On the CPU, only

@@ -95,7 +95,9 @@ NULL
 #'   the largest difference in any coordinate, and 0 counts the coordinates that differ.
 #' @param compute_mode How to compute Euclidean distances. 1 uses a matrix product, which is fast,
 #'   but loses digits when points are close together and far from the origin. 2 subtracts the
-#'   points, which is accurate. 0 or `NULL` uses the product if either matrix has more than 25 rows.
+#'   points, which is accurate. 0 or `NULL` subtracts up to 25 rows. For more it takes the product
+#'   in float64, and on the CPU subtracts the pairs that lose digits even so. On a GPU, a distance
+#'   is then right to about `1e-7` times the points' distance from the origin.
 #' @param self A floating tensor. For `torch_pdist()`, a matrix with a point in each of `n` rows.
 #' @param other A tensor whose shape broadcasts with that of `self`.
 #' @return A tensor with the dtype of the input.

@@ -21,7 +21,8 @@
 #' `torch_special_shifted_chebyshev_polynomial_w()`.
 #'
 #' @details
-#' No gradient passes through these functions: autograd takes their results for constants.
+#' These functions have no derivative here, so a backward pass that reaches one is an error. To take
+#' a result for a constant, `$detach()` the input.
 #'
 #' @param x The points: a tensor of real numbers, or R numbers. A floating tensor must be float32 or
 #'   float64.
@@ -80,7 +81,8 @@ NULL
 #'   `2 * x`, and `H(n + 1)` is `2 * x * H(n) - 2 * n * H(n - 1)`.
 #'
 #' @details
-#' No gradient passes through these functions: autograd takes their results for constants.
+#' These functions have no derivative here, so a backward pass that reaches one is an error. To take
+#' a result for a constant, `$detach()` the input.
 #'
 #' Hermite polynomials grow very fast with the degree. At a high one, such as 200 in float32, the
 #' result is `NaN`.

@@ -90,11 +90,12 @@ NULL
 #' | `driver` | Method | Needs `A` of full rank | Also computes |
 #' |---|---|---|---|
 #' | `"gels"` | QR | yes | `residuals` |
-#' | `"gelsy"` | QR with pivoting | no | `rank` |
+#' | `"gelsy"` | As `"gelsd"` | no | `rank` |
 #' | `"gelsd"` | SVD | no | `residuals`, `rank`, `singular_values` |
 #' | `"gelss"` | SVD, by a slower route | no | `residuals`, `rank`, `singular_values` |
 #'
-#' A CUDA device has only `"gels"`.
+#' `"gelsy"` is the default on the CPU. libtorch's own routine of that name can misjudge the rank,
+#' so it is not used. A CUDA device has only `"gels"`.
 #'
 #' @param A A matrix of floating or complex numbers, with `m` observations in its rows and `n`
 #'   predictors in its columns. Any dimensions before those two are a batch of matrices.
@@ -168,8 +169,8 @@ NULL
 #' singular or not square. Multiplying `b` by it gives the least-squares solution of `A %*% x = b`.
 #' If `A` has an inverse, the two are the same.
 #'
-#' `torch_pinverse()` is an older form with fewer arguments. Prefer `linalg_pinv()`, whose default
-#' tolerance suits the dtype.
+#' `torch_pinverse()` is an older form with fewer arguments. Its default `rcond` stands for
+#' `sqrt(m + n)` times the precision of the dtype, if that is more than `1e-15`.
 #'
 #' @details
 #' The pseudoinverse comes from the singular value decomposition. Each singular value is replaced by

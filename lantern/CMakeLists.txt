@@ -44,12 +44,15 @@ add_library(lantern SHARED
   src/device/memory_pressure.cpp
   src/device/nvidia.cpp
   src/extensions.cpp
+  src/kernels/distances.cpp
   src/kernels/large_products.cpp
   src/kernels/lazy_signs.cpp
+  src/kernels/linear_algebra.cpp
   src/kernels/max_pooling.cpp
   src/kernels/meta.cpp
   src/kernels/meta_rules.cpp
   src/kernels/sparse_strides.cpp
+  src/kernels/special_functions.cpp
   src/kernels/transposing_copy.cpp
   src/runtime/autocast.cpp
   src/runtime/build.cpp

@@ -13,11 +13,14 @@
 #include "device/device.h"
 #include "device/memory_pressure.h"
 #include "extensions.h"
+#include "kernels/distances.h"
 #include "kernels/large_products.h"
 #include "kernels/lazy_signs.h"
+#include "kernels/linear_algebra.h"
 #include "kernels/max_pooling.h"
 #include "kernels/meta_rules.h"
 #include "kernels/sparse_strides.h"
+#include "kernels/special_functions.h"
 #include "runtime/autocast.h"
 #include "runtime/build.h"
 #include "runtime/process.h"
@@ -36,6 +39,9 @@ lantern_api start() {
   watch_memory_pressure();
   add_meta_kernels();
   mend_copies_of_lazy_signs();
+  mend_distances();
+  mend_linear_algebra();
+  mend_special_functions();
   mend_strides_of_sparse_values();
   speed_up_large_products();
   speed_up_max_pooling();

@@ -35,3 +35,45 @@ test_that("pivots that do not belong to the factors are refused", {
   expect_error(unpack(factors[[2L]]$new_zeros(0)), "LU_pivots", class = "value_error")
   expect_error(unpack(factors[[2L]] * 9L), "pivots", class = "torch_error")
 })
+
+test_that("least squares finds the rank in every call, and for each matrix of a batch", {
+  A <- cbind(0, c(1, 2, 3), 1)
+  batch <- torch_stack(list(tt(A[, 3:1]), tt(A)))
+  for (driver in list(NULL, "gelsy")) {
+    for (i in 1:10) {
+      fit <- linalg_lstsq(batch, tt(rbind(c(3, 5, 7), c(3, 5, 7))), driver = driver)
+      expect_tensor(fit$solution, rbind(c(1, 2, 0), c(0, 2, 1)), tolerance = 1e-5)
+    }
+    expect_tensor(fit$rank, c(2, 2))
+    expect_equal(fit$residuals$numel() + fit$singular_values$numel(), 0)
+  }
+})
+
+test_that("torch_pinverse() drops the singular values that are rounding errors, and no others", {
+  A <- rbind(c(1, 2), c(2, 4))
+  for (dtype in c("float32", "float64")) expect_tensor(tt(A, dtype = dtype)$pinverse(), A / 25)
+  expect_tensor(torch_vmap(torch_pinverse)(tt(A)$unsqueeze(1))[1, , ], A / 25)
+  tall <- tt(cbind(1, 1:10000))
+  expect_tensor(torch_pinverse(tall)$mv(tt(rep(1, 10000))), c(1, 0), tolerance = 1e-3)
+  expect_tensor(torch_pinverse(tt(diag(c(1, 2^-30))), rcond = 0), diag(c(1, 2^30)))
+})
+
+test_that("many points that are close together and far from the origin keep their distances", {
+  for (dtype in c("float32", "float64")) {
+    far <- if (dtype == "float32") 1000 else 1e9
+    points <- tt(rbind(cbind(far + (1:26) / 100, far), 0), dtype = dtype, requires_grad = TRUE)
+    expected <- unname(as.matrix(dist(as_array(points))))
+    distances <- torch_cdist(points, points)
+    expect_tensor(distances, expected, dtype)
+    gradient <- autograd_grad(distances[1, 2], points)[[1L]]
+    expect_tensor(gradient[1:2, ], rbind(c(-1, 0), c(1, 0)), tolerance = 1e-4)
+    batch <- torch_stack(list(points$flip(1), points))
+    expect_tensor(torch_cdist(batch, points[1:3, ])[2, , ], expected[, 1:3])
+    expect_tensor(torch_vmap(function(x) torch_cdist(points, x))(batch)[2, , ], expected)
+  }
+})
+
+test_that("a singular matrix has no LDL factors, and the error says so", {
+  expect_error(linalg_ldl_factor(torch_ones(2, 2)), "`A` is singular", class = "runtime_error")
+  expect_error(linalg_ldl_factor_ex(torch_ones(3, 2, 2), check_errors = TRUE), "`A` is singular")
+})

@@ -27,4 +27,13 @@ inline void replace_kernel(const char* name, torch::CppFunction kernel) {
   library.impl(name, std::move(kernel));
 }
 
+// For an operator that is made of others. vmap() keeps a kernel of its own for each of those.
+template <typename Function>
+void replace_composite(const char* name, Function function) {
+  for (const auto key :
+       {c10::DispatchKey::CompositeImplicitAutograd, c10::DispatchKey::FuncTorchBatched}) {
+    replace_kernel(name, torch::dispatch(key, Function(function)));
+  }
+}
+
 }  // namespace lantern

@@ -1,0 +1,24 @@
+test_that("the normal distribution function keeps its digits in the lower tail", {
+  x <- c(-12, -10, -6, 0, 2)
+  expect_tensor(torch_special_ndtr(tt(x))$log(), pnorm(x, log.p = TRUE), "float32")
+  by_sample <- torch_vmap(torch_special_ndtr)(tt(3 * x, dtype = "float64"))
+  expect_tensor(by_sample$log(), pnorm(3 * x, log.p = TRUE), tolerance = 1e-12)
+  expect_tensor(torch_special_ndtr(tt(-1:1)), pnorm(-1:1), "float32")
+  expect_tensor(torch_grad(function(x) torch_special_ndtr(x)$sum())(tt(x)), dnorm(x))
+})
+
+test_that("a gradient through a special function that has no derivative is an error", {
+  x <- tt(0.5, requires_grad = TRUE)
+  names <- grep("^torch_special_.*(airy|bessel|polynomial)", getNamespaceExports("torch"))
+  names <- getNamespaceExports("torch")[names]
+  expect_length(names, 24L)
+  for (name in names) {
+    result <- do.call(name, c(list(x), if (grepl("polynomial", name)) 2))
+    expect_error((x + result)$backward(), paste0(name, ".*detach"), class = "runtime_error")
+  }
+  total <- function(x) (x + torch_special_bessel_j0(x))$sum()
+  expect_error(torch_grad(total)(tt(1)), "no derivative", class = "torch_error")
+  expect_error(torch_jacfwd(total)(tt(1)), "derivative", class = "torch_error")
+  expect_tensor(torch_special_bessel_j0(x), besselJ(0.5, 0))
+  expect_tensor(autograd_grad(x * torch_special_bessel_j0(x$detach()), x)[[1L]], besselJ(0.5, 0))
+})
