@@ -16,8 +16,8 @@
 #' @param patience The number of steps without improvement that are allowed. With 2, the third
 #'   reduces the rate.
 #' @param threshold The margin by which a value must beat the best so far to count as better.
-#' @param threshold_mode `"rel"` if `threshold` is a share of the best value, or `"abs"` if it is an
-#'   amount in the units of the metric.
+#' @param threshold_mode `"rel"` if `threshold` is a share of the best value's size, or `"abs"` if
+#'   it is an amount in the units of the metric.
 #' @param cooldown The number of steps to wait after a reduction, before counting again.
 #' @param min_lr The lowest rate: one number, or one for each parameter group.
 #' @param eps A reduction that would change the rate by no more than this is skipped.
@@ -99,7 +99,8 @@ improves <- function(scheduler, value) {
   sign <- if (scheduler$mode == "min") -1 else 1
   margin <- sign * scheduler$threshold
   best <- scheduler$best
-  bar <- if (scheduler$threshold_mode == "rel") best * (1 + margin) else best + margin
+  is_share <- scheduler$threshold_mode == "rel" && is.finite(best)
+  bar <- if (is_share) best * (1 + if (best < 0) -margin else margin) else best + margin
   isTRUE(sign * value > sign * bar)
 }
 

@@ -144,7 +144,7 @@ test_that("the one-cycle schedule is defined at its edges", {
 })
 
 test_that("the plateau schedule follows PyTorch", {
-  metrics <- c(5, 4, 4, 3.9, 4.1, NaN, 3, 3, 3.5, 6, 6.1, 6, -1, -1, -1, -1)
+  metrics <- c(5, 4, 4, 3.9, 4.1, NaN, 3, 3, 3.5, 6, 6.1, 6, 1, 1, 1, 1)
   for (options in list(
     list(patience = 1), list(patience = 0, factor = 0.5, cooldown = 2),
     list(patience = 1, threshold = 0.1, min_lr = c(0.005, 0.2)),
@@ -157,6 +157,19 @@ test_that("the plateau schedule follows PyTorch", {
       metrics = metrics
     )
   }
+})
+
+test_that("a relative threshold asks for a real gain, whatever the metric's sign", {
+  rates <- function(metrics, ...) {
+    scheduler <- lr_reduce_on_plateau(optim_sgd(toy_parameters(), lr = 1), patience = 0, ...)
+    vapply(metrics, function(metric) {
+      scheduler$step(metric)
+      scheduler$get_last_lr()
+    }, 0)
+  }
+  expect_equal(rates(c(-10, -10, -10.5, -12), threshold = 0.1), c(1, 0.1, 0.01, 0.01))
+  expect_equal(rates(c(-10, -10, -9.5, -8), threshold = 0.1, mode = "max"), c(1, 0.1, 0.01, 0.01))
+  expect_equal(rates(c(1, 4, 5), threshold = 2, mode = "max"), c(1, 1, 0.1))
 })
 
 test_that("verbose schedulers report as luz's snapshots expect", {
