@@ -8,7 +8,7 @@
 #' of each sequence.
 #'
 #' @param sequences A list of tensors. The first dimension of each is time, and their other
-#'   dimensions must agree. Give them all one dtype.
+#'   dimensions must agree. Different dtypes are promoted to one, as in [torch_cat()].
 #' @param batch_first Whether the padded tensor has the batch before time.
 #' @param padding_value The number to fill with. If the sequences go to [nn_embedding()], give its
 #'   `padding_idx`, since 0 is not a row number.
@@ -66,7 +66,7 @@ NULL
 #' @param enforce_sorted With `TRUE`, it is an error unless the sequences run from longest to
 #'   shortest. Pass `FALSE` to give them in any order.
 #' @param sequences A list of tensors. The first dimension of each is time, and their other
-#'   dimensions must agree. Give them all one dtype.
+#'   dimensions must agree. Different dtypes are promoted to one, as in [torch_cat()].
 #' @param sequence,packed_sequences A packed sequence.
 #' @param padding_value The number to pad with.
 #' @param total_length The length to pad to, which is at least that of the longest sequence. `NULL`

@@ -28,7 +28,7 @@ nn_utils_rnn_pack_sequence <- function(sequences, enforce_sorted = TRUE) {
   if (any(lengths == 0L)) {
     value_error("`sequences[[", which.min(lengths), "]]` is empty. Each needs at least one step.")
   }
-  padded <- aten("pad_sequence", sequences)
+  padded <- aten("pad_sequence", in_common_dtype(sequences))
   nn_utils_rnn_pack_padded_sequence(padded, lengths, enforce_sorted = enforce_sorted)
 }
 
@@ -40,6 +40,7 @@ nn_utils_rnn_pad_packed_sequence <- function(sequence, batch_first = FALSE, padd
   if (!is.null(total_length)) {
     check_whole_number(example_value(total_length), example_value(longest), arg = "total_length")
   }
+  check_padding_value(padding_value, sequence$data)
   padded <- aten(
     "_pad_packed_sequence", sequence$data, sequence$batch_sizes, batch_first, padding_value,
     total_length %||% longest
@@ -57,6 +58,8 @@ nn_utils_rnn_pad_sequence <- function(sequences, batch_first = FALSE, padding_va
                                       padding_side = "right") {
   sequence_lengths(sequences)
   side <- check_choice(padding_side, c("right", "left"))
+  sequences <- in_common_dtype(sequences)
+  check_padding_value(padding_value, sequences[[1L]])
   aten("pad_sequence", sequences, batch_first, padding_value, side)
 }
 
@@ -180,4 +183,23 @@ sequence_lengths <- function(sequences) {
     }
     shape[[1L]]
   }))
+}
+
+# libtorch would convert them all to the dtype of the first.
+in_common_dtype <- function(sequences) {
+  dtypes <- unique(vapply(sequences, function(x) constant_name(tensor_fact(x, "dtype")), ""))
+  if (length(dtypes) == 1L) {
+    return(sequences)
+  }
+  dtype <- Reduce(function(a, b) aten("promote_types", a, b), dtypes)
+  lapply(sequences, function(x) x$to(dtype = dtype))
+}
+
+check_padding_value <- function(padding_value, steps) {
+  if (is.double(padding_value) && !isTRUE(all(padding_value %% 1 == 0)) && !is_inexact(steps)) {
+    value_error(
+      "`padding_value` is ", toString(padding_value), ", which sequences of dtype ",
+      dtype_name(steps$dtype), " cannot hold. Give a whole number, or convert them with `$float()`."
+    )
+  }
 }

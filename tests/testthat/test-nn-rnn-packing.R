@@ -80,3 +80,20 @@ test_that("padding on the left, unpadding and unpacking match PyTorch", {
     nn_utils_rnn_packed_sequence(x, 2:1, c(1, 1)) ~ "each of 1 to 2 once"
   )
 })
+
+test_that("sequences of different dtypes keep their values", {
+  sequences <- list(tt(1:2), tt(1.5))
+  expect_tensor(nn_utils_rnn_pad_sequence(sequences), cbind(1:2, c(1.5, 0)), "float32")
+  expect_tensor(nn_utils_rnn_pack_sequence(sequences)$data, c(1, 1.5, 2), "float32")
+  expect_tensor(nn_utils_rnn_pad_sequence(list(tt(TRUE), tt(300L))), cbind(1L, 300L), "int64")
+})
+
+test_that("whole numbers are not padded with a fraction", {
+  whole <- list(tt(1:2), tt(1L))
+  packed <- nn_utils_rnn_pack_sequence(whole)
+  expect_refusals(
+    "value_error",
+    nn_utils_rnn_pad_sequence(whole, padding_value = 0.5) ~ "`padding_value` is 0.5",
+    nn_utils_rnn_pad_packed_sequence(packed, padding_value = -Inf) ~ "`padding_value` is -Inf"
+  )
+})
