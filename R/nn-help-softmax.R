@@ -22,8 +22,8 @@
 #'
 #' @param input A floating-point tensor of scores. Integers need `dtype`.
 #' @param dim The dimension along which the probabilities sum to 1, counted from 1. The last is -1.
-#'   Always give it. `NULL` warns, and then takes dimension 1 of a tensor with 0, 1 or 3 dimensions,
-#'   and dimension 2 of any other.
+#'   Always give it. If it is missing or `NULL`, each call warns, and takes dimension 1 of a tensor
+#'   with 0, 1 or 3 dimensions, and dimension 2 of any other.
 #' @param dtype The dtype in which to compute, or `NULL` for that of `input`.
 #' @return The `nnf_*()` functions return a tensor with the shape of `input`. Its dtype is `dtype`
 #'   if given, and otherwise that of `input`. The `nn_*()` functions return a module, which you call

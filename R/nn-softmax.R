@@ -3,7 +3,7 @@
 nn_softmax <- nn_module(
   "nn_softmax",
   initialize = function(dim) {
-    self$dim <- if (!is.null(dim)) check_dimension(dim)
+    self$dim <- if (!missing(dim) && !is.null(dim)) check_dimension(dim)
   },
   forward = function(input) nnf_softmax(input, self$dim)
 )
@@ -13,7 +13,7 @@ nn_softmax <- nn_module(
 nn_softmin <- nn_module(
   "nn_softmin",
   initialize = function(dim) {
-    self$dim <- if (!is.null(dim)) check_dimension(dim)
+    self$dim <- if (!missing(dim) && !is.null(dim)) check_dimension(dim)
   },
   forward = function(input) nnf_softmin(input, self$dim)
 )
@@ -23,7 +23,7 @@ nn_softmin <- nn_module(
 nn_log_softmax <- nn_module(
   "nn_log_softmax",
   initialize = function(dim) {
-    self$dim <- if (!is.null(dim)) check_dimension(dim)
+    self$dim <- if (!missing(dim) && !is.null(dim)) check_dimension(dim)
   },
   forward = function(input) nnf_log_softmax(input, self$dim)
 )

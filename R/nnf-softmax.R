@@ -7,6 +7,8 @@ nnf_softmax <- function(input, dim, dtype = NULL) {
 #' @rdname nn_softmax
 #' @export
 nnf_softmin <- function(input, dim, dtype = NULL) {
+  # An unsigned integer has no negative.
+  if (!is.null(dtype)) input <- aten("to.dtype", input, dtype)
   aten("softmax.int", aten("neg", input), softmax_dim(input, dim), dtype)
 }
 

@@ -50,3 +50,17 @@ test_that("bad input to the softmax family is named", {
   expect_error(nn_softmax2d()(x), "not (2, 2)", fixed = TRUE, class = "value_error")
   expect_error(nnf_gumbel_softmax(x, tau = 0), "`tau`", class = "value_error")
 })
+
+test_that("softmin converts before it negates", {
+  expect_tensor(nnf_softmin(tt(0:1, dtype = "uint8"), 1, torch_float()), plogis(c(1, -1)))
+  expect_tensor(nnf_softmin(tt(c(FALSE, TRUE)), 1, torch_double()), plogis(c(1, -1)), "float64")
+})
+
+test_that("a module without `dim` warns, as its function does", {
+  modules <- list(nn_softmax(), nn_softmin(), nn_log_softmax())
+  expected <- list(plogis(c(-1, 1)), plogis(c(1, -1)), plogis(c(-1, 1), log.p = TRUE))
+  for (i in 1:3) {
+    expect_warning(result <- modules[[i]](tt(c(0, 1))), "`dim`", class = "implicit_dim_warning")
+    expect_tensor(result, expected[[i]])
+  }
+})
