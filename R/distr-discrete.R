@@ -16,10 +16,10 @@ chance_constraints <- function() constraints_named(probs = "unit_interval", logi
 
 category_constraints <- function() constraints_named(probs = "simplex", logits = "real_vector")
 
-# Away from 0 and 1, so that logs and their gradients are finite.
+# The nearest numbers to 0 and 1 stand in for those, so that logs and their gradients are finite.
 inner_probs <- function(probs) {
-  eps <- torch_finfo(probs$dtype)$eps
-  aten("clamp", probs, eps, 1 - eps)
+  limits <- torch_finfo(probs$dtype)
+  aten("clamp", probs, limits$tiny, 1 - limits$eps / 2)
 }
 
 # `given` is the distribution's `probs` or `logits`, whichever it keeps, in any dtype.
@@ -159,7 +159,7 @@ CategoricalDistribution <- define_class(
       if (is.null(self$.probs)) {
         aten("log_softmax", self$.logits, -1L)
       } else {
-        log(inner_probs(self$probs))
+        log(above_zero(self$probs))
       }
     },
     batch_shape = function() utils::head(given_parameter(self)$shape, -1L),

@@ -5,8 +5,8 @@
 #' is `dbinom(x, size = 1, prob = probs)`. The draws are floating numbers, not logicals.
 #'
 #' @details
-#' Logs are computed as if a possible outcome had a probability of at least the precision of the
-#' dtype, which is about 1e-7 for float32. For rarer outcomes, give `logits`.
+#' Logs are computed as if a possible outcome had a probability of at least
+#' `torch_finfo(dtype)$tiny`, about 1e-38 for float32. For rarer outcomes, give `logits`.
 #'
 #' @param probs,logits Give exactly one, as a tensor or R numbers. `probs` is the probability of a
 #'   1. `logits` is its log odds, `qlogis(probs)`, which may be any number. The result has both as
@@ -38,8 +38,8 @@ NULL
 #' `mean` and the `variance` are `NaN`. The `mode` is the most likely category.
 #'
 #' @details
-#' Logs are computed as if a possible category had a probability of at least the precision of the
-#' dtype, which is about 1e-7 for float32. For rarer categories, give `logits`.
+#' Logs are computed as if a possible category had a probability of at least
+#' `torch_finfo(dtype)$tiny`, about 1e-38 for float32. For rarer categories, give `logits`.
 #'
 #' @param probs,logits Give exactly one, as a tensor or R numbers of shape `(..., k)`. `probs` holds
 #'   a weight of at least 0 for each of `k` categories. The weights need not sum to 1. `logits`

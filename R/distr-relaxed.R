@@ -5,7 +5,10 @@ check_temperature <- function(distribution, temperature) {
   check_limits(distribution, temperature, "temperature", min = 0, open = TRUE)
 }
 
-inner_uniform <- function(shape, like) inner_probs(standard_uniform(shape, like))
+inner_uniform <- function(shape, like) {
+  eps <- torch_finfo(like$dtype)$eps
+  aten("clamp", standard_uniform(shape, like), eps, 1 - eps)
+}
 
 LogitRelaxedBernoulliDistribution <- define_class(
   "torch_LogitRelaxedBernoulli",

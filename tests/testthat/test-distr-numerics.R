@@ -78,3 +78,19 @@ test_that("the gradient of a beta draw has the right mean, where gamma draws und
     expect_equal(a$grad$item() * 4 * size, 1, tolerance = 0.15)
   }
 })
+
+test_that("a rare outcome has its own log probability", {
+  p <- tt(1e-12, requires_grad = TRUE)
+  log_prob <- distr_bernoulli(p)$log_prob(1)
+  log_prob$backward()
+  expect_tensor(log_prob, log(1e-12))
+  expect_tensor(p$grad * 1e-12, 1, tolerance = 1e-5)
+  expect_tensor(distr_bernoulli(1 - 2^-24)$log_prob(0), log(2^-24))
+  expect_tensor(distr_categorical(c(1e-12, 1))$log_prob(1:2), c(log(1e-12), 0))
+  expect_tensor(distr_one_hot_categorical(c(1e-12, 1))$log_prob(c(1, 0)), log(1e-12))
+  expect_tensor(distr_binomial(3, 1e-30)$log_prob(1), dbinom(1, 3, 1e-30, log = TRUE))
+  expect_tensor(distr_geometric(1e-12)$logits, qlogis(1e-12))
+  expect_tensor(
+    distr_kl_divergence(distr_bernoulli(0.5), distr_bernoulli(1e-30)), log(0.5) - log(1e-30) / 2
+  )
+})
