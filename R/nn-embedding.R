@@ -74,8 +74,16 @@ add_embedding_table <- function(self, num_embeddings, embedding_dim, padding_idx
     self$weight <- empty_parameter(wanted)
     self$reset_parameters()
   } else {
-    self$weight <- nn_parameter(check_exact_shape(weight, wanted, ".weight"))
+    self$weight <- table_parameter(check_exact_shape(weight, wanted, ".weight"))
   }
+}
+
+# A tensor that is learned already is shared, to tie weights. Any other stays what it was.
+table_parameter <- function(weight) {
+  if (is_nn_parameter(weight)) {
+    return(weight)
+  }
+  nn_parameter(if (may_need_gradient(weight)) weight else without_history(weight))
 }
 
 reset_embedding_table <- function(weight, padding_idx) {

@@ -41,7 +41,8 @@
 #'   that were used. That saves work for a very large table, but needs an optimizer that takes
 #'   sparse gradients, such as [optim_sgd()].
 #' @param .weight A tensor of shape (`num_embeddings`, `embedding_dim`) to use as the table, or
-#'   `NULL` for random values.
+#'   `NULL` for random values. The table shares its memory, so training changes its values. An
+#'   [nn_parameter()] is used as it is, which ties the layers that hold it.
 #' @param input An int64 or int32 tensor of row numbers, counted from 1.
 #' @param weight The table, as a tensor of shape (`num_embeddings`, `embedding_dim`).
 #' @return `nn_embedding()` returns a module. That module and `nnf_embedding()` return a tensor of

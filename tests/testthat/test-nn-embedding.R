@@ -113,3 +113,18 @@ test_that("from_pretrained() makes a layer of a table", {
   expect_tensor(learning$weight$grad, rbind(c(0, 0), c(1, 1)))
   expect_error(nn_embedding$from_pretrained(1:3), "`embeddings`", class = "value_error")
 })
+
+test_that("`.weight` stays what it was, and a parameter ties layers", {
+  for (layer in c(nn_embedding, nn_embedding_bag)) {
+    plain <- torch_ones(3, 2)
+    first <- layer(3, 2, .weight = plain)
+    expect_false(is_nn_parameter(plain) || plain$requires_grad)
+    second <- layer(3, 2, .weight = first$weight)
+    rows <- tt(cbind(2L))
+    (first(rows) + second(rows))$sum()$backward()
+    expect_tensor(first$weight$grad, matrix(c(0, 2, 0), 3, 2))
+    expect_length(nn_module_list(list(first, second))$parameters, 1)
+    frozen <- nn_parameter(torch_ones(3, 2), requires_grad = FALSE)
+    expect_false(layer(3, 2, .weight = frozen)$weight$requires_grad)
+  }
+})
