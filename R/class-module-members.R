@@ -51,7 +51,21 @@ member_of <- function(module, name) .Call(ffi_module_member, module, name)
 `[[<-.nn_Module` <- `[[<-.nn_module`
 
 #' @export
-names.nn_module <- function(x) names(module_object(x))
+names.nn_module <- function(x) {
+  as.character(names(if (is_module_dict(x)) module_private(x)$modules_ else module_object(x)))
+}
+
+# A dict has no class of its own, as in mlverse/torch, so it is known by its `initialize`.
+is_module_dict <- function(x) {
+  object <- if (is_nn_module(x)) module_object(x)
+  while (!is.null(object)) {
+    if (is_stub_of(.subset2(object, "initialize"), "nn_module_dict$initialize")) {
+      return(TRUE)
+    }
+    object <- .subset2(object, ".__enclos_env__")$super
+  }
+  FALSE
+}
 
 #' @rawNamespace S3method(utils::.DollarNames, nn_module)
 .DollarNames.nn_module <- function(x, pattern = "") {

@@ -55,9 +55,9 @@ nn_sequential <- nn_module(
 #' with it. Keep them in one of these containers. A container cannot be called itself: your
 #' `forward` method calls the layers in it as it likes.
 #'
-#' `nn_module_list()` holds modules by position. `x[[i]]` is the `i`-th, counting from 1, and
-#' `length()` and `as.list()` work as for a list. To loop over it, write
-#' `for (layer in as.list(x))`. These methods make it longer, in place:
+#' `nn_module_list()` holds modules by position. `x[[i]]` is the `i`-th, counting from 1, and `x[i]`
+#' is a new list that shares the chosen ones. `length()` and `as.list()` work as for a list. To loop
+#' over it, write `for (layer in as.list(x))`. These methods make it longer, in place:
 #'
 #' * `$append(module)` adds a module at the end.
 #' * `$extend(modules)` adds a list of modules at the end.
@@ -67,7 +67,7 @@ nn_sequential <- nn_module(
 #' counting from 0, as in [nn_sequential()].
 #'
 #' `nn_module_dict()` holds modules by name. Read or assign one as `x$name` or `x[["name"]]`.
-#' `x$children` gives them all, as a named list.
+#' `length()`, `names()`, `as.list()` and `x[i]` work as for a named list.
 #'
 #' @param modules A list of modules.
 #' @param dict A list of modules, each with a name of its own.
@@ -92,7 +92,7 @@ nn_sequential <- nn_module(
 #'
 #' heads <- nn_module_dict(list(mean = nn_linear(4, 1), scale = nn_linear(4, 1)))
 #' heads[["mean"]](torch_randn(1, 4))
-#' names(heads$children)
+#' names(heads)
 #' @seealso [nn_parameter_list()] to hold tensors.
 #' @concept modules
 #' @export
@@ -133,7 +133,7 @@ nn_module_dict <- define_module(NULL, nn_Module, id = "nn_module_dict", public =
 ))
 
 module_list_argument <- function(modules, arg) {
-  if (is_container(modules)) modules <- as.list(modules)
+  if (is_container(modules) || is_module_dict(modules)) modules <- as.list(modules)
   if (!is.list(modules) && !is.null(modules)) wrong_type(modules, arg, "a list of modules")
   checked_modules(modules, paste0(arg, "[[%d]]"))
 }
@@ -171,7 +171,28 @@ as.list.nn_sequential <- function(x, ...) {
 as.list.nn_module_list <- as.list.nn_sequential
 
 #' @export
-`[.nn_sequential` <- function(x, i) {
+length.nn_module <- function(x) if (is_module_dict(x)) length(module_private(x)$modules_) else 1L
+
+#' @export
+as.list.nn_module <- function(x, ...) {
+  if (is_module_dict(x)) as.list(module_private(x)$modules_) else NextMethod()
+}
+
+#' @export
+`[.nn_sequential` <- function(x, i) nn_sequential(!!!unname(chosen_children(x, i)))
+
+#' @export
+`[.nn_module_list` <- function(x, i) nn_module_list(chosen_children(x, i))
+
+#' @export
+`[.nn_module` <- function(x, i, ...) {
+  if (!is_module_dict(x)) {
+    type_error("`[` needs a sequence, list or dict of modules. Use `[[` to get one member.")
+  }
+  nn_module_dict(chosen_children(x, i))
+}
+
+chosen_children <- function(x, i) {
   children <- module_private(x)$modules_
   chosen <- tryCatch(children[i], error = function(error) {
     index_error("`i` does not select modules: ", conditionMessage(error), ".")
@@ -179,7 +200,7 @@ as.list.nn_module_list <- as.list.nn_sequential
   if (anyNA(names(chosen))) {
     index_error("`i` selects a module that is not among the ", length(children), " here.")
   }
-  nn_sequential(!!!unname(chosen))
+  chosen
 }
 
 #' Drop the last layers of a module

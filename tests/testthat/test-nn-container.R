@@ -58,6 +58,28 @@ test_that("a dict keeps its names and has no class of its own", {
   expect_error(nn_module_dict(list(a = scaler(), a = scaler())), "name", class = "value_error")
 })
 
+test_that("a dict acts as a named list, also in a subclass or a copy", {
+  layers <- list(a = nn_relu(), b = nn_tanh())
+  heads <- nn_module(inherit = nn_module_dict, initialize = function() super$initialize(layers))
+  dict <- nn_module_dict(layers)
+  for (m in list(dict, heads(), dict$clone(deep = TRUE), unserialize(serialize(dict, NULL)))) {
+    expect_identical(length(m), 2L)
+    expect_identical(names(m), c("a", "b"))
+    expect_identical(sapply(m, function(x) class(x)[[1]]), c(a = "nn_relu", b = "nn_tanh"))
+  }
+  expect_same(as.list(dict["b"]), layers["b"])
+  expect_identical(length(nn_module_dict(list())), 0L)
+  for (other in c(nn_module_dict, nn_relu())) expect_identical(length(other), 1L)
+})
+
+test_that("a part of a list is a list that shares its modules", {
+  m <- nn_module_list(list(scaler(2), scaler(3)))
+  expect_s3_class(m[2], "nn_module_list")
+  expect_same(as.list(m[-1]), list(`0` = m[[2]]))
+  expect_error(m[3], class = "index_error")
+  expect_error(scaler()[1], "Use `[[`", fixed = TRUE, class = "type_error")
+})
+
 test_that("containers take modules only", {
   expect_error(nn_sequential(scaler(), torch_exp), "..2.*module", class = "type_error")
   expect_error(nn_sequential(scaler), "generator", class = "type_error")
