@@ -43,7 +43,7 @@ nn_rnn <- nn_module(
                         batch_first = FALSE, dropout = 0, bidirectional = FALSE, ...) {
     self$nonlinearity <- check_choice(nonlinearity %||% "tanh", c("tanh", "relu"), "nonlinearity")
     mode <- if (self$nonlinearity == "tanh") "RNN_TANH" else "RNN_RELU"
-    check_no_rnn_extras(...)
+    check_no_rnn_extras("nn_rnn", ...names(), ...length())
     super$initialize(
       mode, input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
     )
@@ -57,7 +57,7 @@ nn_lstm <- nn_module(
   inherit = nn_rnn_base,
   initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
                         dropout = 0, bidirectional = FALSE, ..., proj_size = 0) {
-    check_no_rnn_extras(...)
+    check_no_rnn_extras("nn_lstm", ...names(), ...length())
     # Not passed on, as `super` may be the class that an earlier version saved.
     check_whole_number(hidden_size, min = 1)
     self$proj_size <- check_whole_number(proj_size, 0, hidden_size - 1)
@@ -74,18 +74,18 @@ nn_gru <- nn_module(
   inherit = nn_rnn_base,
   initialize = function(input_size, hidden_size, num_layers = 1, bias = TRUE, batch_first = FALSE,
                         dropout = 0, bidirectional = FALSE, ...) {
-    check_no_rnn_extras(...)
+    check_no_rnn_extras("nn_gru", ...names(), ...length())
     super$initialize(
       "GRU", input_size, hidden_size, num_layers, bias, batch_first, dropout, bidirectional
     )
   }
 )
 
-check_no_rnn_extras <- function(...) {
-  if (...length() > 0L) {
-    name <- c(...names(), "")[[1L]]
+check_no_rnn_extras <- function(layer, names, count) {
+  if (count > 0L) {
+    name <- c(names, "")[[1L]]
     extra <- if (nzchar(name)) paste0("argument `", name, "`") else "further arguments"
-    value_error("Recurrent layers take no ", extra, ". See `?nn_rnn` for those that they take.")
+    value_error("`", layer, "()` takes no ", extra, ". See `?", layer, "` for those that it takes.")
   }
 }
 

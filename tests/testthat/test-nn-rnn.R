@@ -135,7 +135,8 @@ test_that("bad arguments of recurrent layers are named", {
     nn_lstm(3, 4, proj_size = 4) ~ "`proj_size`",
     nn_lstm(3, 4, proj_size = 2)(torch_ones(1, 3), list(torch_ones(1, 4), torch_ones(1, 4))) ~
       "`hx\\[\\[1\\]\\]` must have shape \\(1, 2\\).*proj_size",
-    nn_gru(3, 4, proj_size = 2) ~ "no argument `proj_size`"
+    nn_gru(3, 4, proj_size = 2) ~ "no argument `proj_size`. See `.nn_gru`",
+    nn_lstm(3, 4, layers = 2) ~ "no argument `layers`. See `.nn_lstm`"
   )
   expect_warning(nn_lstm(3, 4, dropout = 0.5), "num_layers = 1", class = "torch_warning")
 })
