@@ -15,9 +15,10 @@
 #' `input` holds **raw scores**, also called logits or log-odds. Do not apply a sigmoid first. A
 #' score above 0 means that yes is the likelier answer.
 #'
-#' `target` holds **0 for no and 1 for yes, as floating-point numbers**. Values in between are
-#' probabilities. Convert an integer or logical tensor with `$float()`. The codes of a factor are 1
-#' and 2, so compare it with a level first, as in the example.
+#' `target` holds **0 for no and 1 for yes**. Values in between are probabilities. The codes of a
+#' factor are 1 and 2, so compare it with a level first, as in the example. A target of such codes
+#' is an error. The check is skipped if `reduction` is `"none"`, inside [torch_compile()], and where
+#' it would have to wait for a GPU.
 #'
 #' Both have the **same shape**. A model that ends in `nn_linear(n, 1)` gives (N, 1). For a target
 #' of shape (N), drop that last dimension with `input$squeeze(2)`.
@@ -26,8 +27,8 @@
 #' is then a question of its own.
 #'
 #' @param input A floating-point tensor of raw scores, of any shape.
-#' @param target A floating-point tensor of values from 0 to 1, in the shape of `input`. An R vector
-#'   of numbers or logicals works too.
+#' @param target A tensor of values from 0 to 1, in the shape of `input`. An R vector of
+#'   numbers or logicals works too.
 #' @param weight Factors for the elements' losses, which broadcast to the shape of `input`, or
 #'   `NULL`. The mean still divides by the number of elements. The module keeps it as a buffer.
 #' @param pos_weight A factor for the term `y * log(p)` alone, or `NULL`. Give one number, or one
@@ -77,9 +78,8 @@ NULL
 #' @section What the input and the target must be:
 #' `input` holds **the probability of yes, from 0 to 1**. Any other value is an error.
 #'
-#' `target` holds **0 for no and 1 for yes, with the dtype of `input`**. Values in between are
-#' probabilities. Convert an integer or logical tensor with `$float()`. The codes of a factor are 1
-#' and 2, which is an error, so compare the factor with a level first.
+#' `target` holds **0 for no and 1 for yes**. Values in between are probabilities. The codes of a
+#' factor are 1 and 2, which is an error, so compare the factor with a level first.
 #'
 #' Both have the **same shape**, apart from dimensions of size 1. So (N, 1) may be paired with (N).
 #'
@@ -113,6 +113,9 @@ NULL
 #' * `nnf_multilabel_soft_margin_loss()` takes targets of **0 and 1**, with a row for each
 #'   observation and a column for each label. With `p = plogis(x)`, the loss of a row is
 #'   `-mean(y * log(p) + (1 - y) * log(1 - p))`.
+#'
+#' A target of 1s and 2s is an error in both, and one of 0s and 1s is an error in the first. The
+#' check is skipped in the same cases as in [nn_bce_with_logits_loss()].
 #'
 #' `nn_soft_margin_loss()` and `nn_multilabel_soft_margin_loss()` make modules that remember the
 #' options, and that you call as `loss(input, target)`.

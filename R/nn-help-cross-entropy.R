@@ -21,7 +21,7 @@
 #' | `N` observations | (N, C) | (N), not (N, 1) |
 #' | A class for each of `L` steps | (N, C, L) | (N, L) |
 #' | A class for each pixel | (N, C, H, W) | (N, H, W) |
-#' | One observation | (C) | No dimensions, as from [torch_scalar_tensor()] |
+#' | One observation | (C) | (1), or no dimensions |
 #'
 #' In a batch, the classes are always dimension 2. If a model gives (N, L, C), pass
 #' `input$transpose(2, 3)`.

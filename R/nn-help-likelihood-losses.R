@@ -77,7 +77,7 @@ NULL
 #' This loss measures how far a predicted distribution is from a target distribution, such as the
 #' output of a larger model. For target probabilities `p` and predicted ones `q`, the divergence is
 #' `sum(p * (log(p) - log(q)))`. It is 0 when the two agree. A term with `p` of 0 counts as 0,
-#' provided that `log(q)` is finite.
+#' even where `log(q)` is `-Inf`.
 #'
 #' `nnf_kl_div()` computes the loss. `nn_kl_div_loss()` makes a module that remembers the options,
 #' and that you call as `loss(input, target)`.

@@ -109,8 +109,10 @@ NULL
 #' @param input1,input2 Floating-point tensors of shape (N, D). Each row is the embedding of one
 #'   side of a pair. For a single pair, give two vectors and a target with no dimensions.
 #' @param input A floating-point tensor with the distance within each pair, of any shape.
-#' @param target A tensor with **1** for each similar pair and **-1** for each dissimilar one. Do
-#'   not use 0. Its shape is (N) for the cosine loss, and that of `input` for the hinge loss.
+#' @param target A tensor with **1** for each similar pair and **-1** for each dissimilar one. Its
+#'   shape is (N) for the cosine loss, and that of `input` for the hinge loss. A target of 0s and
+#'   1s, or of 1s and 2s, is an error. The check is skipped in the same cases as in
+#'   [nn_bce_with_logits_loss()].
 #' @param margin The point at which a dissimilar pair costs nothing: a cosine of at most `margin`,
 #'   or a distance of at least `margin`.
 #' @inheritParams nn_cross_entropy_loss

@@ -8,8 +8,8 @@
 #' `loss(input, target)`.
 #'
 #' @section What the input and the target must be:
-#' `input` holds the predictions, and `target` holds the observed values. Give both the **same shape
-#' and the same floating-point dtype**. Convert a tensor of integers with `$float()`. With several
+#' `input` holds the predictions, and `target` holds the observed values. Give both the **same
+#' shape**. If their dtypes differ, the loss is computed in one that holds both. With several
 #' outputs for each observation, the mean runs over all the elements.
 #'
 #' The usual mistake is an `input` of shape (N, 1), as `nn_linear(n, 1)` gives, with a `target` of
@@ -20,7 +20,7 @@
 #' A missing value in either tensor is `NaN`, and makes the loss `NaN`. Leave such observations out.
 #'
 #' @param input A floating-point tensor of predictions, of any shape.
-#' @param target A tensor of observed values, with the shape and dtype of `input`. An R vector or
+#' @param target A tensor of observed values, with the shape of `input`. An R vector or
 #'   matrix works too.
 #' @param weight A weight for each element's loss, in the shape of `input`, or `NULL`. The mean then
 #'   divides by the sum of the weights, as [stats::weighted.mean()] does.

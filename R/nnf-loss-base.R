@@ -19,6 +19,10 @@ same_shape <- function(input, target) {
   identical(tensor_fact(input, "shape"), tensor_fact(target, "shape"))
 }
 
+same_dtype <- function(input, target) {
+  identical(tensor_fact(input, "dtype"), tensor_fact(target, "dtype"))
+}
+
 shape_mismatch_text <- function(input, target) {
   paste("`input` has shape", sizes_text(input$shape), "and `target` has", sizes_text(target$shape))
 }
@@ -47,10 +51,28 @@ warn_of_broadcast <- function(input, target, when) {
   }
 }
 
+# `x` in the dtype that a loss of it and `peer` is computed in, as many kernels take only one. Half
+# precision would round whole numbers, so they need float32 at least.
+in_loss_dtype <- function(x, peer) {
+  dtype <- aten("promote_types", x$dtype, peer$dtype)
+  if (is_inexact(x) != is_inexact(peer)) dtype <- aten("promote_types", dtype, "float32")
+  aten("to.dtype", x, dtype)
+}
+
+# The `target` of a loss that can mix floating dtypes itself.
+as_real_target <- function(target, input) {
+  target <- as_operand(target, input)
+  if (is_inexact(target)) target else in_loss_dtype(target, input)
+}
+
 # `...` are the operator's further arguments.
 elementwise_loss <- function(operator, input, target, reduction, ...) {
   input <- as_operand(input, target)
   target <- as_operand(target, input)
+  if (!same_dtype(input, target)) {
+    target <- in_loss_dtype(target, input)
+    input <- in_loss_dtype(input, target)
+  }
   if (same_shape(input, target)) {
     return(aten(operator, input, target, reduction_code(reduction), ...))
   }

@@ -44,12 +44,13 @@ nnf_multilabel_margin_loss <- function(input, target, reduction = "mean") {
 #' @export
 nnf_multilabel_soft_margin_loss <- function(input, target, weight = NULL, reduction = "mean") {
   input <- as_operand(input, target)
-  target <- as_operand(target, input)
+  target <- as_real_target(target, input)
   warn_of_broadcast(input, target, all)
   present <- aten("mul", target, aten("log_sigmoid", input))
   absent <- aten("mul", aten("rsub", target, 1L), aten("log_sigmoid", aten("neg", input)))
   losses <- aten("neg", aten("add", present, absent))
   if (!is.null(weight)) losses <- aten("mul", losses, weight)
+  check_binary_coding(target, reduction_code(reduction), weight)
   reduce_loss(aten("mean.dim", losses, -1L), reduction)
 }
 
@@ -59,6 +60,10 @@ nnf_binary_cross_entropy <- function(input, target, weight = NULL,
                                      reduction = c("mean", "sum", "none")) {
   input <- as_operand(input, target)
   target <- as_operand(target, input)
+  if (!same_dtype(input, target)) {
+    target <- in_loss_dtype(target, input)
+    input <- in_loss_dtype(input, target)
+  }
   if (!same_shape(input, target)) {
     # Code written for mlverse/torch pairs (N, 1) with (N), which libtorch does correctly here.
     if (!unfrozen(same_shape(aten("squeeze", input), aten("squeeze", target)))) {
@@ -83,19 +88,26 @@ nnf_binary_cross_entropy_with_logits <- function(input, target, weight = NULL,
                                                  reduction = c("mean", "sum", "none"),
                                                  pos_weight = NULL) {
   input <- as_operand(input, target)
-  target <- as_operand(target, input)
+  target <- as_real_target(target, input)
   if (!same_shape(input, target)) {
     if (any(repeated_by_broadcast(input, target))) shape_mismatch_error(input, target)
     target <- aten("reshape_as", target, input)
   }
   code <- reduction_code(reduction)
-  aten("binary_cross_entropy_with_logits", input, target, weight, pos_weight, code)
+  loss <- aten("binary_cross_entropy_with_logits", input, target, weight, pos_weight, code)
+  check_binary_coding(target, code, weight)
+  loss
 }
 
 #' @rdname nn_soft_margin_loss
 #' @export
 nnf_soft_margin_loss <- function(input, target, reduction = "mean") {
-  elementwise_loss("soft_margin_loss", input, target, reduction)
+  input <- as_operand(input, target)
+  target <- as_real_target(target, input)
+  warn_of_broadcast(input, target, any)
+  check_sign_coding(target, reduction_code(reduction))
+  # libtorch's own kernel overflows in exp().
+  reduce_loss(aten("neg", aten("log_sigmoid", aten("mul", input, target))), reduction)
 }
 
 #' @rdname nn_aum_loss
@@ -134,7 +146,15 @@ check_two_classes <- function(has_two) {
 likelihood_loss <- function(operator, input, target, weight, ignore_index, reduction,
                             label_smoothing = 0) {
   input <- as_operand(input, target)
-  if (!inherits(target, "torch_tensor")) target <- as_likelihood_target(target, input)
+  if (!inherits(target, "torch_tensor")) target <- as_likelihood_target(target, input, operator)
+  if (tensor_fact(target, "ndim") == tensor_fact(input, "ndim")) {
+    if (!is_inexact(target)) {
+      # One R number has shape (1), but libtorch wants no dimensions for a single sample.
+      if (identical(target$shape, 1L)) target <- aten("squeeze", target)
+    } else if (same_shape(input, target) && isTRUE(label_smoothing == 0)) {
+      input <- finite_where_ruled_out(input, target)
+    }
+  }
   code <- reduction_code(reduction)
   ignored <- from_1_based(ignore_index, "ignore_index")
   with_value_check(
@@ -146,8 +166,20 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
     if (operator == "nll_loss_nd" || !same_shape(input, target)) {
       check_class_target(input, target, exempt = ignore_index)
       check_class_target_shape(input, target)
+    } else {
+      check_probability_dtype(target)
     }
   )
+}
+
+# A score of -Inf for a class of probability 0 adds nothing, but libtorch would make it NaN.
+finite_where_ruled_out <- function(input, target) {
+  if (!tensor_fact(input, "dtype")$is_floating_point) {
+    return(input)
+  }
+  is_moot <- aten("logical_and", aten("isneginf", input), aten("eq.Scalar", target, 0))
+  # Half the least number leaves room to subtract the greatest score.
+  aten("where.ScalarSelf", is_moot, torch_finfo(input$dtype)$min / 2, input)
 }
 
 smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothing) {
@@ -157,8 +189,6 @@ smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothi
   if (target$is_floating_point()) {
     return(loss(code))
   }
-  # One R number has shape {1}, which libtorch takes for a single sample only without smoothing.
-  if (input$ndim == 1L) target <- aten("squeeze", target)
   if (is.null(weight) || code != reduction_code("mean")) {
     return(loss(code))
   }
@@ -168,9 +198,9 @@ smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothi
   aten("div", loss(total), aten("nll_loss_nd", ones, target, weight, total, ignored))
 }
 
-# R numbers in the shape of `input` are probabilities, and others are class numbers.
-as_likelihood_target <- function(target, input) {
-  if (identical(dim(target) %||% length(target), input$shape)) {
+# For cross entropy, R numbers in the shape of `input` are probabilities. Others are class numbers.
+as_likelihood_target <- function(target, input, operator) {
+  if (operator != "nll_loss_nd" && identical(dim(target) %||% length(target), input$shape)) {
     return(as_operand(target, input))
   }
   as_integer_tensor(target, "target", input$device)

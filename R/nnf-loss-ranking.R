@@ -11,14 +11,18 @@ nnf_hinge_embedding_loss <- function(input, target, margin = 1, reduction = "mea
   input <- as_operand(input, target)
   target <- as_operand(target, input)
   warn_of_broadcast(input, target, all)
-  aten("hinge_embedding_loss", input, target, margin, reduction_code(reduction))
+  code <- reduction_code(reduction)
+  check_sign_coding(target, code)
+  aten("hinge_embedding_loss", input, target, margin, code)
 }
 
 #' @rdname nn_cosine_embedding_loss
 #' @export
 nnf_cosine_embedding_loss <- function(input1, input2, target, margin = 0,
                                       reduction = c("mean", "sum", "none")) {
-  aten("cosine_embedding_loss", input1, input2, target, margin, reduction_code(reduction))
+  code <- reduction_code(reduction)
+  check_sign_coding(as_operand(target), code)
+  aten("cosine_embedding_loss", input1, input2, target, margin, code)
 }
 
 #' @rdname nn_triplet_margin_loss

@@ -52,7 +52,7 @@ weighted_loss <- function(losses, weight, reduction) {
 nnf_gaussian_nll_loss <- function(input, target, var, full = FALSE, eps = 1e-06,
                                   reduction = "mean") {
   input <- as_operand(input, target)
-  target <- as_operand(target, input)
+  target <- as_real_target(target, input)
   warn_of_broadcast(input, target, all)
   var <- variance_for(as_operand(var, input), input)
   # A variance that is raised to `eps` keeps its gradient, and so can recover.
@@ -101,12 +101,11 @@ nnf_kl_div <- function(input, target, reduction = "mean", log_target = FALSE) {
   reduction <- check_choice(reduction, kl_div_reductions)
   check_flag(log_target)
   input <- as_operand(input, target)
-  target <- as_operand(target, input)
+  target <- as_real_target(target, input)
   warn_of_broadcast(input, target, all)
   if (reduction == "batchmean") {
     batch_size <- if (input$ndim == 0L) 1L else input$shape[[1L]]
-    total <- aten("kl_div", input, target, reduction_code("sum"), log_target = log_target)
-    return(aten("div", total, batch_size))
+    return(aten("div", kl_divergence_terms(input, target, "sum", log_target), batch_size))
   }
   if (reduction == "mean") {
     raise_warning(
@@ -115,5 +114,13 @@ nnf_kl_div <- function(input, target, reduction = "mean", log_target = FALSE) {
       class = "reduction_warning"
     )
   }
+  kl_divergence_terms(input, target, reduction, log_target)
+}
+
+# An outcome that the target rules out adds 0, where libtorch would multiply 0 by infinity.
+kl_divergence_terms <- function(input, target, reduction, log_target) {
+  is_ruled_out <- aten("eq.Scalar", target, if (log_target) -Inf else 0)
+  input <- aten("where.ScalarSelf", is_ruled_out, 0, input)
+  if (log_target) target <- aten("where.ScalarSelf", is_ruled_out, 0, target)
   aten("kl_div", input, target, reduction_code(reduction), log_target = log_target)
 }

@@ -141,3 +141,72 @@ test_that("label smoothing matches PyTorch, with weights, ignored classes and pr
   expect_error(nnf_cross_entropy(x, 1:2, label_smoothing = -1), "0 to 1", class = "value_error")
   expect_error(nnf_cross_entropy(x, 3:4, label_smoothing = 0.1), "holds 4", class = "index_error")
 })
+
+test_that("the soft margin loss and its gradient do not overflow", {
+  scores <- c(-200, -1, 20, 200)
+  input <- tt(scores, requires_grad = TRUE)
+  losses <- nnf_soft_margin_loss(input, torch_ones(4), "none")
+  losses$sum()$backward()
+  expect_tensor(losses, -plogis(scores, log.p = TRUE))
+  expect_tensor(input$grad, -plogis(-scores))
+})
+
+test_that("a class that both the scores and the probabilities rule out adds nothing", {
+  input <- tt(rbind(c(2, -Inf, 0)), requires_grad = TRUE)
+  loss <- nnf_cross_entropy(input, tt(rbind(c(1, 0, 0))))
+  loss$backward()
+  expect_tensor(loss, -plogis(2, log.p = TRUE))
+  expect_tensor(input$grad, rbind(c(-1, 0, 1) * plogis(-2)))
+  expect_tensor(nnf_cross_entropy(input, tt(rbind(c(0.5, 0.5, 0)))), Inf)
+})
+
+test_that("one observation takes one class number", {
+  scores <- tt(c(2, 0, 0))
+  for (target in list(1L, 1, tt(1L))) {
+    expect_tensor(nnf_cross_entropy(scores, target), log(exp(2) + 2) - 2)
+    expect_tensor(nnf_nll_loss(scores, target), -2)
+    expect_tensor(nnf_nll_loss(tt(3), target), -3)
+  }
+  expect_error(nnf_cross_entropy(scores, 1:2), "one observation", class = "value_error")
+})
+
+test_that("a one-hot target of whole numbers is told to become floating", {
+  one_hot <- tt(rbind(c(1L, 0L, 0L)))
+  for (target in list(one_hot, one_hot$bool())) {
+    expect_error(nnf_cross_entropy(torch_ones(1, 3), target), "float\\(\\)", class = "type_error")
+  }
+})
+
+test_that("a target in another coding is refused", {
+  x <- tt(c(0.2, 0.7))
+  pairs <- torch_ones(2, 3)
+  expect_refusals(
+    "value_error",
+    nnf_binary_cross_entropy_with_logits(x, tt(c(1, 2))) ~ "holds 2.*0 and 1",
+    nn_bce_with_logits_loss(c(1, 3))(x, tt(factor(c("no", "yes")))) ~ "holds 2.*0 and 1",
+    nnf_multilabel_soft_margin_loss(x, c(2, 2)) ~ "holds 2.*0 and 1",
+    nnf_soft_margin_loss(x, c(0, 1)) ~ "holds 0.*-1 and 1",
+    nnf_soft_margin_loss(x, tt(1:2)) ~ "holds 2.*-1 and 1",
+    nnf_hinge_embedding_loss(x, tt(c(TRUE, FALSE))) ~ "holds 0.*-1 and 1",
+    nnf_cosine_embedding_loss(pairs, pairs, c(0, 1)) ~ "holds 0.*-1 and 1",
+    torch_vmap(nnf_soft_margin_loss)(x, tt(c(0, 1))) ~ "holds 0.*-1 and 1"
+  )
+})
+
+test_that("targets that are rounded past 1, or masked, are not taken for another coding", {
+  x <- torch_zeros(2)
+  loss <- nnf_binary_cross_entropy_with_logits
+  expect_tensor(loss(x, c(1, 1 + 1e-6)), log(2))
+  expect_tensor(loss(x, c(1, 2), weight = c(1, 0)), log(2) / 2)
+  for (mark in c(NaN, 2, -100)) expect_tensor(loss(x, c(1, mark), reduction = "none")[1], log(2))
+  expect_tensor(nnf_soft_margin_loss(x, c(0, 1), "none"), log(c(2, 2)))
+  expect_tensor(nnf_soft_margin_loss(x, c(0.9, 1)), log(2))
+})
+
+test_that("the check of a target's coding leaves a compiled loss to be replayed", {
+  loss <- function(x, y) nnf_binary_cross_entropy_with_logits(x, y) + nnf_soft_margin_loss(x, y)
+  expect_replayed(function(compile) {
+    compiled <- compile(loss)
+    function(round) compiled(torch_randn(2), torch_ones(2))
+  })
+})

@@ -95,3 +95,40 @@ test_that("a broadcast loss has PyTorch's value and gradient", {
     "F.smooth_l1_loss(x, y)" = suppressWarnings(nnf_smooth_l1_loss(x, y))
   ))
 })
+
+test_that("a target may have another dtype than the input", {
+  p <- c(0.2, 0.7)
+  y <- 0:1
+  # Each loss, with its sum and its gradient.
+  cases <- list(
+    list(nnf_mse_loss, sum((p - y)^2), 2 * (p - y)),
+    list(nnf_l1_loss, sum(abs(p - y)), sign(p - y)),
+    list(nnf_huber_loss, sum((p - y)^2) / 2, p - y),
+    list(nnf_kl_div, -p[[2]], -y),
+    list(function(...) nnf_gaussian_nll_loss(..., var = 1), sum((p - y)^2) / 2, p - y),
+    list(nnf_binary_cross_entropy, -sum(dbinom(y, 1, p, TRUE)), (p - y) / (p * (1 - p))),
+    list(nnf_binary_cross_entropy_with_logits, -sum(dbinom(y, 1, plogis(p), TRUE)), plogis(p) - y),
+    list(nnf_multilabel_soft_margin_loss, -mean(dbinom(y, 1, plogis(p), TRUE)), (plogis(p) - y) / 2)
+  )
+  for (case in cases) {
+    for (dtype in c("int64", "bool", "float64")) {
+      input <- tt(p, requires_grad = TRUE)
+      loss <- case[[1]](input, tt(y)$to(dtype = dtype), reduction = "sum")
+      loss$backward()
+      expect_tensor(torch_cat(list(loss$view(1), input$grad)), c(case[[2]], case[[3]]))
+    }
+  }
+  expect_tensor(nnf_l1_loss(tt(256, dtype = "bfloat16"), tt(257L)), 1)
+})
+
+test_that("an outcome that the target rules out adds nothing to the KL divergence", {
+  for (log_target in c(FALSE, TRUE)) {
+    as_target <- function(p) tt(if (log_target) log(p) else p)
+    input <- tt(c(-Inf, -1, -2), requires_grad = TRUE)
+    loss <- nnf_kl_div(input, as_target(c(0, 0, 1)), "sum", log_target)
+    loss$backward()
+    expect_tensor(loss, 2)
+    expect_tensor(input$grad, c(0, 0, -1))
+    expect_tensor(nnf_kl_div(input, as_target(c(0.5, 0, 0.5)), "sum", log_target), Inf)
+  }
+})
