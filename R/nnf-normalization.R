@@ -88,7 +88,8 @@ normalize_single_values <- function(input, weight, bias, eps) {
     "shape ", sizes_text(input$shape), ", so the result ignores it. Use a larger batch ",
     "(`drop_last = TRUE` in `dataloader()` drops a last batch of one), or `$eval()` to predict."
   )
-  aten("batch_norm", input, weight, bias, NULL, NULL, TRUE, 0, eps, FALSE)
+  # The kernel would subtract the mean only after it has scaled both, and leave a rounding error.
+  aten("batch_norm", aten("sub", input, input), weight, bias, NULL, NULL, TRUE, 0, eps, FALSE)
 }
 
 check_running_stats <- function(running_mean, running_var, from_input, flag) {

@@ -102,7 +102,9 @@ NULL
 #' @param B The responses, with the dtype of `A`: a vector of length `m`, a matrix of shape
 #'   `(m, k)`, or a batch of either.
 #' @param rcond Singular values of `A` below this fraction of the largest count as zero. `NULL` is
-#'   `max(m, n)` times the precision of the dtype. The driver `"gels"` ignores it.
+#'   `max(m, n)` times the precision of the dtype. If that drops one, the columns are scaled to one
+#'   size and tried again, so that their units do not decide the rank. The driver `"gels"` ignores
+#'   `rcond`.
 #' @param ... Must be empty. Give `driver` by name.
 #' @param driver The name of the LAPACK routine to use, from the table. `NULL` picks one for the
 #'   device. Name one if you need more than the solution.

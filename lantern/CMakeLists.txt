@@ -45,6 +45,7 @@ add_library(lantern SHARED
   src/device/nvidia.cpp
   src/extensions.cpp
   src/kernels/distances.cpp
+  src/kernels/extreme_values.cpp
   src/kernels/large_products.cpp
   src/kernels/lazy_signs.cpp
   src/kernels/linear_algebra.cpp

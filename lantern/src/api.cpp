@@ -14,6 +14,7 @@
 #include "device/memory_pressure.h"
 #include "extensions.h"
 #include "kernels/distances.h"
+#include "kernels/extreme_values.h"
 #include "kernels/large_products.h"
 #include "kernels/lazy_signs.h"
 #include "kernels/linear_algebra.h"
@@ -40,6 +41,7 @@ lantern_api start() {
   add_meta_kernels();
   mend_copies_of_lazy_signs();
   mend_distances();
+  mend_extreme_values();
   mend_linear_algebra();
   mend_special_functions();
   mend_strides_of_sparse_values();

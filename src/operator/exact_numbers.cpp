@@ -28,7 +28,7 @@ constexpr std::array<Family, 6> kFamilies{{
     {Exactness::kMatches,
      " index_put index_add index_copy index_reduce put masked_scatter scatter scatter_add "
      "scatter_reduce heaviside lerp dot vdot inner mv mm bmm matmul addmv addmm addbmm baddbmm "
-     "cross linalg_cross "},
+     "cross linalg_cross histogram "},
     {Exactness::kNears, " isclose allclose "},
 }};
 

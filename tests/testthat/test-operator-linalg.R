@@ -77,3 +77,23 @@ test_that("a singular matrix has no LDL factors, and the error says so", {
   expect_error(linalg_ldl_factor(torch_ones(2, 2)), "`A` is singular", class = "runtime_error")
   expect_error(linalg_ldl_factor_ex(torch_ones(3, 2, 2), check_errors = TRUE), "`A` is singular")
 })
+
+test_that("the units of the columns do not decide the rank in least squares", {
+  years <- cbind(1, rep(1990:2020, 30))
+  y <- drop(years %*% c(-500, 0.25))
+  fit <- linalg_lstsq(tt(years), tt(y))
+  expect_tensor(fit$solution, c(-500, 0.25), tolerance = 1e-3)
+  expect_identical(fit$rank$item(), 2L)
+  # The second matrix does lack a rank, and keeps its shortest solution.
+  batch <- torch_stack(list(tt(years), tt(cbind(rep(3, 930), 4))))
+  targets <- torch_stack(list(tt(cbind(y)), torch_full(c(930, 1), 25)))
+  fit <- linalg_lstsq(batch, targets)
+  expect_tensor(fit$solution$squeeze(3), rbind(c(-500, 0.25), c(3, 4)), tolerance = 1e-3)
+  expect_tensor(fit$rank, 2:1)
+})
+
+test_that("a Kronecker product takes matrices of any layout", {
+  a <- rbind(c(1, 2), c(3, 5))
+  expect_tensor(torch_kron(tt(a), tt(a)$t()), kronecker(a, t(a)))
+  expect_tensor(torch_kron(linalg_inv(tt(a)), tt(a)), kronecker(solve(a), a), tolerance = 1e-4)
+})

@@ -22,3 +22,26 @@ test_that("a gradient through a special function that has no derivative is an er
   expect_tensor(torch_special_bessel_j0(x), besselJ(0.5, 0))
   expect_tensor(autograd_grad(x * torch_special_bessel_j0(x$detach()), x)[[1L]], besselJ(0.5, 0))
 })
+
+test_that("ldexp() is exact wherever its result is finite", {
+  expect_identical(as_array(torch_ldexp(tt(2^c(-100, 100)), tt(c(200L, -200L)))), 2^c(100, -100))
+  expect_identical(as_array(tt(2^-149)$ldexp_(tt(276L))), 2^127)
+  parts <- torch_frexp(tt(c(1.7e308, 5e-324), dtype = "float64"))
+  expect_identical(as_array(torch_ldexp(parts[[1L]], parts[[2L]])), c(1.7e308, 5e-324))
+  x <- tt(c(3, 5), requires_grad = TRUE)
+  power <- tt(c(7.5, -4), requires_grad = TRUE)
+  gradients <- autograd_grad(torch_ldexp(x, power)$sum(), list(x, power))
+  expect_tensor(gradients[[1L]], 2^c(7.5, -4))
+  expect_tensor(gradients[[2L]], c(3, 5) * 2^c(7.5, -4) * log(2))
+})
+
+test_that("a quantile beside an infinite value is R's", {
+  values <- c(-Inf, 1, 2, Inf, Inf)
+  probs <- 0:8 / 8
+  expected <- quantile(values, probs, names = FALSE)
+  expect_identical(as_array(torch_quantile(tt(values), tt(probs))), expected)
+  expect_identical(as_array(torch_nanquantile(tt(c(NaN, values)), tt(probs))), expected)
+  expect_identical(torch_quantile(tt(values), 0.625)$item(), Inf)
+  by_row <- torch_vmap(function(x) x$quantile(0.625))(tt(rbind(values, 1:5)))
+  expect_identical(as.vector(by_row), c(Inf, 3.5))
+})

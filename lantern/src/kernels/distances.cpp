@@ -50,8 +50,9 @@ at::Tensor euclidean_distances(const at::Tensor& x1, const at::Tensor& x2) {
   const at::Tensor left = for_each_batch(x1), right = for_each_batch(x2);
   const int64_t rows = x1.size(-2), columns = x2.size(-2), width = x1.size(-1);
   for (int64_t row = 0; row < result.numel() / columns; ++row) {
-    const double* a = left.const_data_ptr<double>() + row * width;
-    const double* others = right.const_data_ptr<double>() + row / rows * columns * width;
+    const double* a = static_cast<const double*>(left.const_data_ptr()) + row * width;
+    const double* others =
+        static_cast<const double*>(right.const_data_ptr()) + row / rows * columns * width;
     double* distances = result.data_ptr<double>() + row * columns;
     const double length = std::sqrt(std::inner_product(a, a + width, a, 0.0));
     for (int64_t i = 0; i < columns; ++i) {

@@ -1,4 +1,4 @@
-// Least squares and pseudoinverses that are right for a matrix without full rank.
+// Least squares, pseudoinverses and Kronecker products, for matrices on which libtorch fails.
 #pragma once
 
 namespace lantern {
