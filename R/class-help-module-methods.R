@@ -97,6 +97,7 @@
 #' Each function that registers a [forward hook][nn_register_forward_hook], a
 #' [backward hook][nn_register_full_backward_hook] or a
 #' [hook on state dicts][nn_register_state_dict_pre_hook] has such a method.
+#' These methods return the hook's handle, and not the module.
 #'
 #' @section Names that you may reuse:
 #' Some of these methods give way to a field, a child or a method of yours with the same name. So

@@ -6,7 +6,7 @@
 #'
 #' For a copy that can be trained apart from the original, pass **`deep = TRUE`**. The default is a
 #' shallow copy. That has its own plain fields and its own training mode, but it shares its tensors
-#' and its children with the original.
+#' and its children with the original. So `$eval()` on it switches the original's children too.
 #'
 #' @section What a deep copy holds:
 #' It has its own children, parameters and buffers. Gradients are not copied. It also has its own

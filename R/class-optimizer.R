@@ -90,7 +90,8 @@ Optimizer <- define_class(
 #' * `load_state_dict(state_dict)` takes over the settings and the state from such a list. The state
 #'   is copied to each parameter's device and dtype. If the list does not fit the optimizer, that is
 #'   an error and nothing changes.
-#' * `clone(deep = TRUE)` gives an optimizer of the same parameters, with its own copy of the state.
+#' * `clone(deep = FALSE)` gives a second optimizer of the same parameters. The two share their
+#'   state, unless you pass `deep = TRUE`.
 #'
 #' @section Writing a step:
 #' `private$step_helper(closure, loop_fun)` runs the usual loop for you. It first calls `closure`,

@@ -53,7 +53,8 @@
 #' @param dataset A dataset, such as one from [tensor_dataset()], [dataset()] or
 #'   [iterable_dataset()].
 #' @param batch_size The number of items in a batch. With `NULL`, the items come one at a time, and
-#'   no dimension is added to them.
+#'   no dimension is added to them. But a dataset that has a `.getbatch()`, as a [tensor_dataset()]
+#'   does, then gives batches of one item.
 #' @param shuffle If `TRUE`, each pass takes the items in a new random order. [torch_manual_seed()]
 #'   fixes that order. An iterable dataset always keeps its own order.
 #' @param sampler A [sampler()] that chooses the positions, such as
@@ -63,6 +64,7 @@
 #' @param num_workers The number of worker processes. With 0, this process makes the batches.
 #' @param collate_fn A function that makes a batch, in place of the rules below. It is given the
 #'   list of the items. If the dataset has a `.getbatch()`, it is given the result of that instead.
+#'   Otherwise, with `batch_size = NULL`, it is given the one item and not a list.
 #' @param pin_memory If `TRUE`, the tensors of each batch are put in page-locked memory, from which
 #'   a GPU copies faster. It does nothing where there is no GPU.
 #' @param drop_last If `TRUE`, the last batch is left out when it is smaller than `batch_size`.

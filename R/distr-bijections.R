@@ -3,10 +3,11 @@
 #' @description
 #' An optimizer may move a parameter to any real number, but a scale must be positive and
 #' probabilities must sum to 1. So let the model learn free numbers, and transform them into valid
-#' ones. Both functions return a [transform][distr_transform] whose results always meet
-#' `constraint`.
+#' ones. Both functions return a [transform][distr_transform] whose results meet `constraint`, apart
+#' from rounding. In float32, `exp(-200)` rounds to 0, so an extreme number can land on a bound.
 #'
-#' * `distr_transform_to()` keeps the shape of its input where it can. Use it for a parameter that
+#' * `distr_transform_to()` keeps the shape of its input, except for triangular or symmetric
+#'   matrices and factors of correlations, which it fills from a vector. Use it for a parameter that
 #'   an optimizer learns.
 #' * `distr_biject_to()` is always one to one, so it has `log_abs_det_jacobian()`. Use it when you
 #'   need a density on the scale of the free numbers. It may take fewer numbers than it returns.
@@ -18,15 +19,15 @@
 #' | A lower bound | `lower_bound + exp(x)` | The same |
 #' | An upper bound | `upper_bound - exp(x)` | The same |
 #' | Two bounds | `plogis(x)`, stretched between them | The same |
-#' | Simplex | [distr_stick_breaking_transform()] | [distr_softmax_transform()] |
+#' | Simplex (sums to 1) | [distr_stick_breaking_transform()] | [distr_softmax_transform()] |
 #' | Factors of correlations | [distr_corr_cholesky_transform()] | The same |
 #' | Triangular or symmetric | A vector fills the lower triangle, row by row | The same |
 #' | Cholesky factors | That, with `exp()` of its diagonal | [distr_lower_cholesky_transform()] |
 #' | Positive (semi)definite | That times its transpose | [distr_positive_definite_transform()] |
 #'
-#' A combination of constraints gets the same combination of transforms. A discrete constraint has
-#' no transform, so it is an error. For a triangular or symmetric matrix, the Jacobian is that of
-#' the elements in its lower triangle.
+#' In the last two rows, "that" is the result of the row above. A combination of constraints gets
+#' the same combination of transforms. A discrete constraint has no transform, so it is an error.
+#' For a triangular or symmetric matrix, the Jacobian is that of the elements in its lower triangle.
 #'
 #' @param constraint A [constraint][distr_constraint], such as the `support` of a distribution.
 #' @inherit distr_exp_transform return

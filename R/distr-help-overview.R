@@ -9,9 +9,9 @@
 #' follow a parameter that an optimizer changes. This page describes what all families share.
 #'
 #' @section Shapes and dtypes:
-#' One object holds a whole *batch* of distributions of one family. Its parameters are broadcast
-#' against each other, and the result is the `batch_shape`. For example,
-#' `distr_normal(c(0, 10), 1)` holds two normal distributions.
+#' One object holds a whole *batch* of distributions of one family. Its parameters are
+#' [broadcast][torch_broadcast_to] against each other, and the result is the `batch_shape`. For
+#' example, `distr_normal(c(0, 10), 1)` holds two normal distributions.
 #'
 #' One draw from one of them is an *event*. Its shape is the `event_shape`, which is empty for a
 #' single number, and `n` for a vector of `n` numbers.
@@ -34,7 +34,7 @@
 #' | `log_prob(value)` | The log of the density or the probability | `dnorm(log = TRUE)` |
 #' | `cdf(value)` | The probability of a draw of at most `value` | `pnorm()` |
 #' | `icdf(value)` | The quantile for the probability `value` | `qnorm()` |
-#' | `entropy()` | The mean of `-log_prob()` over draws, in nats | |
+#' | `entropy()` | The mean of `-log_prob()` over draws, with natural logs | |
 #' | `perplexity()` | `exp(entropy())` | |
 #' | `enumerate_support(expand = TRUE)` | Every possible value, along a new first dimension | |
 #' | `expand(batch_shape)` | The same distribution with a larger batch | |
@@ -44,11 +44,13 @@
 #' `expand()` copies no data.
 #'
 #' @section Fields:
-#' * The parameters are fields, under the names of their arguments. Where there is a `probs`,
-#'   `param_shape` is its shape.
+#' * The parameters are fields, under the names of their arguments. Most families with a `probs`
+#'   also give its shape, as `param_shape`.
 #' * `batch_shape` and `event_shape` are integer vectors.
 #' * `mean`, `variance`, `stddev` and `mode` are tensors with the shape of one draw from the whole
-#'   batch. A `mode` that is not unique may be `NaN`.
+#'   batch. A `mode` that is not unique may be `NaN`. The relaxed, LKJ and logistic normal families
+#'   have none of the four, nor has [distr_transformed_distribution()]. Mixtures, the multinomial
+#'   and the continuous Bernoulli have no `mode`.
 #' * `support` is the [constraint][distr_constraint] that describes the possible draws.
 #' * `arg_constraints` is a named list with the constraint on each parameter.
 #' * `has_rsample` and `has_enumerate_support` tell whether the family has those methods.
@@ -56,7 +58,7 @@
 #'   log-normal, they are a normal distribution and a list of one [transform][distr_transform].
 #'
 #' @section The families:
-#' All have `sample()`, `log_prob()` and `expand()`. The table lists what else they have. To use a
+#' All have `sample()`, `log_prob()` and `expand()`. The table lists their other methods. To use a
 #' method or a field that a family lacks is an error of class `not_implemented_error`.
 #'
 #' | Family | Also has |
@@ -73,6 +75,8 @@
 #' | [distr_low_rank_multivariate_normal()] | `rsample`, `entropy` |
 #' | [distr_fisher_snedecor()], [distr_logistic_normal()], [distr_lkj_cholesky()] | `rsample` |
 #' | [distr_relaxed_bernoulli()], [distr_relaxed_one_hot_categorical()] | `rsample` |
+#' | [distr_logit_relaxed_bernoulli()], [distr_exp_relaxed_categorical()] | `rsample` |
+#' | [distr_one_hot_categorical_straight_through()] | `rsample`, `enumerate_support`, `entropy` |
 #' | [distr_bernoulli()], [distr_categorical()] | `enumerate_support`, `entropy` |
 #' | [distr_binomial()], [distr_one_hot_categorical()] | `enumerate_support`, `entropy` |
 #' | [distr_geometric()], [distr_multinomial()] | `entropy` |

@@ -23,8 +23,8 @@
 #'   need that too, and the same one-to-one transforms.
 #' * A family of your own has one only if it comes from [distr_exponential_family()].
 #'
-#' Nine families can be paired with each other: the normal, half-normal, exponential, gamma,
-#' chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
+#' Nearly any two of these nine families have a formula: the normal, half-normal, exponential,
+#' gamma, chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
 #' Bernoulli `p` with a gamma, chi-squared or beta `q`. These pairs have a formula too:
 #'
 #' | `p` | `q` |

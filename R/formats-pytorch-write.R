@@ -22,6 +22,9 @@
 #' | Any other vector | A list |
 #' | `NULL` | `None` |
 #'
+#' An R matrix or array is an error, so convert it with [torch_tensor()] first. A factor and `NA`
+#' are errors too.
+#'
 #' Tensors must be dense. One that occurs twice is stored once. An earlier file at `path` is
 #' replaced only when the new one is complete.
 #'

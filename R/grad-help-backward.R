@@ -169,7 +169,7 @@ NULL
 #' One case is ambiguous, and is an error. It is an assignment of a tensor that has the gradient's
 #' shape but other values, as in `seen$doubled <- 2 * grad`. torch cannot tell whether you meant to
 #' replace the gradient. So end such a hook with the new gradient, or with `NULL`. The same goes for
-#' any other invisible value, and for an update such as `total$add_(grad)`.
+#' such a tensor that is returned invisibly, or by an update such as `total$add_(grad)`.
 #'
 #' @param self A tensor that requires a gradient.
 #' @param hook A function of one argument, the gradient. It returns `NULL`, or a tensor with the

@@ -23,6 +23,7 @@
 #' @param f A function or a module that returns a tensor with one real number. Its arguments may be
 #'   nested lists of tensors.
 #' @param argnums The arguments to differentiate by. Give their names, or their positions from 1.
+#'   Each of these arguments must be a tensor or a list of tensors, and not an R number.
 #' @param has_aux Set it to `TRUE` if `f` returns a list of two items. The first is differentiated.
 #'   The second, called `aux`, is handed back as it is.
 #' @return A function with the arguments of `f`.
@@ -82,7 +83,8 @@ NULL
 #' @return A function with the arguments of `f`. It returns a Jacobian of shape
 #'   `c(result$shape, argument$shape)`. A Hessian has the argument's dimensions once more.
 #'   So for a vector of `n` numbers, it has the shape `(n, n)` if the result has no dimensions, as
-#'   that of `sum()` has none. If the result has the shape `(1)`, it has the shape `(1, n, n)`.
+#'   with `sum(x^2) / 2`. If the result has the shape `(1)`, as `0.5 * sum(x^2)` does, the Hessian
+#'   has the shape `(1, n, n)`.
 #'   Derivatives from `torch_jacrev()` have the dtype of the argument.
 #'
 #'   If `f` returns a list, there is a list of the same form, with a Jacobian in the place of each

@@ -16,8 +16,9 @@
 #' * The shape of a tensor cannot depend on values, as that of `x[x > 0]` does.
 #' * To fill a new tensor with a sample's values, make it from the sample. Use `x$new_zeros()` or
 #'   `torch_zeros_like(x)`, and not `torch_zeros()`.
-#' * Arithmetic with an R number gives at least one dimension. So mapping `function(x) 2 * x` over a
-#'   vector gives a matrix with one column. End `f` with `$squeeze()` to get a vector.
+#' * A sample with no dimensions gains one if an R value is on the left of an operator, or if you
+#'   compare it with an R value. So mapping `function(x) 2 * x` or `function(x) x > 0` over a vector
+#'   gives a matrix with one column. Write `x * 2` or `x$gt(0)` to get a vector.
 #' * Return everything that you need. A sample's tensor that `f` stores elsewhere cannot be used
 #'   afterwards.
 #'

@@ -100,7 +100,7 @@ jit_scalar <- function(x) {
 #' the form that fits its arguments best.
 #'
 #' Dimensions and positions count from 0 here. Some operators do not check their arguments, so **a
-#' wrong argument can crash R**. The same holds for [call_torch_function()].
+#' wrong argument can crash R**. [call_torch_function()] carries the same risk.
 #'
 #' @format An object of class `torch_ops`.
 #' @return `jit_ops$namespace$name` is a function. It returns the operator's result as an R value.

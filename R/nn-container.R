@@ -10,11 +10,13 @@
 #'
 #' @section The names of the layers:
 #' The layers are *named* `"0"`, `"1"` and so on, **counting from 0**, so that weights saved by
-#' PyTorch fit. The weight of `net[[1]]` is therefore `"0.weight"` in `$parameters` and in a state
-#' dict. If you name the arguments, your names appear only in error messages.
+#' PyTorch fit. The weight of `net[[1]]` is therefore `"0.weight"` in `$parameters` and in a
+#' [state dict][nn_module_methods]. If you name the arguments, your names appear only in error
+#' messages. `net[i]` numbers its layers afresh, from `"0"`.
 #'
 #' @param ... Modules, in the order in which they run. Write `!!!layers` to pass a list of them. A
 #'   `NULL` is skipped, but uses up its number, so an optional layer does not rename those after it.
+#'   `net[[i]]` counts only the layers that are there.
 #' @return A module. Calling it returns the output of the last layer.
 #' @examplesIf torch_is_installed()
 #' net <- nn_sequential(

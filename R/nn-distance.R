@@ -9,7 +9,7 @@
 #' * `nnf_pdist()` compares every row of one matrix with every later row, as [stats::dist()] does.
 #'
 #' @param x1,x2 Tensors whose last dimension holds the vectors, such as two matrices of shape
-#'   (N, D). They broadcast, so one of them may be a single vector.
+#'   (N, D). They [broadcast][torch_broadcast_to], so one of them may be a single vector.
 #' @param input A floating-point matrix of shape (N, D), with a vector in each row.
 #' @param p The kind of distance. 2 is the Euclidean distance, 1 sums the absolute differences, and
 #'   `Inf` takes the largest of them.

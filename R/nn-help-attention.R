@@ -7,8 +7,9 @@
 #'
 #' The layer first passes the queries, keys and values through a linear layer each. It then splits
 #' their features among `num_heads` *heads*. Each head computes
-#' `softmax(q %*% t(k) / sqrt(ncol(q))) %*% v`, with the softmax taken over each row. A last linear
-#' layer mixes the results of the heads.
+#' `softmax(q %*% t(k) / sqrt(ncol(q))) %*% v`, where `q`, `k` and `v` are its parts of the queries,
+#' the keys and the values. The [softmax][nnf_softmax] turns each row of scores into weights that
+#' sum to 1. A last linear layer mixes the results of the heads.
 #'
 #' @section Calling the layer:
 #' ```
@@ -145,7 +146,8 @@ NULL
 #' @description
 #' `nnf_scaled_dot_product_attention()` gives, for each query, a weighted mean of the rows of
 #' `value`. A row weighs more the better its key matches the query. For matrices, it computes
-#' `softmax(query %*% t(key) * scale + attn_mask) %*% value`, with the softmax taken over each row.
+#' `softmax(query %*% t(key) * scale + attn_mask) %*% value`. The [softmax][nnf_softmax] turns each
+#' row of scores into weights that sum to 1.
 #'
 #' Use it to write an attention layer of your own. Where it can, it never holds all the weights in
 #' memory at once, which matters for long sequences.

@@ -26,7 +26,7 @@
 #'
 #' @section Parameters and buffers:
 #' The parameters `$weight` and `$bias` have one value for each channel, and start at 1 and 0. The
-#' buffers `$running_mean` and `$running_var` hold the estimates, and start at 0 and 1.
+#' [buffers][nn_buffer] `$running_mean` and `$running_var` hold the estimates, and start at 0 and 1.
 #' `$num_batches_tracked` counts the batches.
 #'
 #' `$reset_running_stats()` puts the buffers back to their start, and `$reset_parameters()` resets

@@ -30,7 +30,8 @@
 #' @param target A tensor of values from 0 to 1, in the shape of `input`. An R vector of
 #'   numbers or logicals works too.
 #' @param weight Factors for the elements' losses, which broadcast to the shape of `input`, or
-#'   `NULL`. The mean still divides by the number of elements. The module keeps it as a buffer.
+#'   `NULL`. The mean still divides by the number of elements. The module keeps it as a
+#'   [buffer][nn_buffer], so `$to()` moves it.
 #' @param pos_weight A factor for the term `y * log(p)` alone, or `NULL`. Give one number, or one
 #'   for each label in the last dimension. If no is three times as common as yes, 3 balances the
 #'   two. The module keeps it as a buffer.
@@ -123,7 +124,8 @@ NULL
 #' @param input A floating-point tensor of raw scores. For the multilabel loss its shape is (N, C),
 #'   for `N` observations and `C` labels.
 #' @param target A tensor in the shape of `input`, coded as described above.
-#' @param weight A factor for each of the `C` labels, or `NULL`. The module keeps it as a buffer.
+#' @param weight A factor for each of the `C` labels, or `NULL`. The module keeps it as a
+#'   [buffer][nn_buffer], so `$to()` moves it.
 #' @inheritParams nn_cross_entropy_loss
 #' @return The `nnf_*()` functions return a floating-point tensor with a single number. With
 #'   `reduction = "none"`, the first has the shape of `input`, and the multilabel loss has shape

@@ -45,7 +45,8 @@
 #'   `stride`, `padding` and `dilation` take one number or two in the same way.
 #' @param stride How many pixels the kernel moves at each step.
 #' @param padding How many pixels to add on each side of the input first. It can also be `"valid"`
-#'   for none, or `"same"` for as many as keep the size. `"same"` needs `stride = 1`.
+#'   for none, or `"same"` for as many as keep the size. `"same"` needs `stride = 1`. If it has to
+#'   add an odd number, the end gets the extra one.
 #' @param dilation The distance between the pixels that a kernel reads. With 1 they are neighbours.
 #'   With 2 it reads every other pixel, and so sees further with the same number of weights.
 #' @param groups The number of groups to split the channels into. Each output channel sees only the

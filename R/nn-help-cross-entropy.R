@@ -43,7 +43,7 @@
 #'   vector works too. Or a tensor of probabilities in the shape of `input`.
 #' @param weight A weight for each of the `C` classes, as an R vector or a tensor with the dtype of
 #'   `input`. Give rare classes larger weights to make them count more. `NULL` weighs all the same.
-#'   The module keeps it as a buffer, so `$to()` moves it.
+#'   The module keeps it as a [buffer][nn_buffer], so `$to()` moves it.
 #' @param ignore_index Observations with this target add nothing to the loss or the gradient. Use it
 #'   for padding or unknown labels. It is a class counted from 1, or any other whole number but 0.
 #'   It cannot be used with probabilities.
@@ -73,7 +73,7 @@
 #' # Make foxes count five times as much
 #' nnf_cross_entropy(scores, target, weight = c(1, 1, 5))
 #'
-#' # Leave out the second observation
+#' # Leave out the second observation, as -100 is the default `ignore_index`
 #' nnf_cross_entropy(scores, torch_tensor(c(1L, -100L)))
 #'
 #' # Probabilities as the target

@@ -13,7 +13,8 @@
 #' @param p 1 to add up the shortfalls, or 2 to add up their squares.
 #' @param margin The lead that the true class should have.
 #' @param weight A weight for each class, or `NULL`. An observation's loss is multiplied by
-#'   `weight[y]`, and the mean still divides by `N`. The module keeps it as a buffer.
+#'   `weight[y]`, and the mean still divides by `N`. The module keeps it as a [buffer][nn_buffer],
+#'   so `$to()` moves it.
 #' @inheritParams nn_cross_entropy_loss
 #' @return The `nnf_*()` form returns a tensor with the dtype of `input`. It is a single number, or
 #'   has shape (N) with `reduction = "none"`. The `nn_*()` form returns a module.

@@ -48,7 +48,7 @@
 #' nn_max_pool1d(2)(x)
 #' nnf_max_pool1d(x, 2, ceil_mode = TRUE)
 #'
-#' # Halve the frames of a video, and then only their height and width
+#' # Halve the number of frames in a video, or else their height and width
 #' video <- torch_randn(1, 3, 4, 8, 8)
 #' nn_max_pool3d(c(2, 1, 1))(video)$shape
 #' nnf_max_pool3d(video, c(1, 2, 2))$shape
@@ -169,7 +169,8 @@ NULL
 #'   from 1 within each channel, and the last dimension runs fastest.
 #' @param output_size The shape before pooling, either whole or only the sizes after the channels.
 #'   **Give it if the windows did not cover the original exactly**, as when an odd width was halved.
-#'   Otherwise the result is too small, and the values of an image can land in the wrong places.
+#'   Otherwise the result is too small. The values of an image can then land in the wrong places,
+#'   and a position beyond its end is an error.
 #' @return The `nn_` functions return a module without parameters. That module and the `nnf_`
 #'   functions return a tensor of shape (batch, channels, new sizes), with the dtype of `input`.
 #' @examplesIf torch_is_installed()

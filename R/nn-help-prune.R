@@ -100,9 +100,10 @@ NULL
 #' @description
 #' * `nn_utils_prune_custom_from_mask()` holds the elements that you choose at 0. Elements that were
 #'   pruned before stay pruned.
-#' * `nn_utils_prune_identity()` adds a mask that prunes nothing. A pruned model's state dict holds
-#'   masks, and a new model needs a place for them. So call this on each tensor that was pruned, and
-#'   then load the state dict. It may also come from PyTorch.
+#' * `nn_utils_prune_identity()` adds a mask that prunes nothing. A pruned model's
+#'   [state dict][nn_module_methods] holds masks, and a new model needs a place for them. So call
+#'   this on each tensor that was pruned, and then load the state dict. It may also come from
+#'   PyTorch.
 #' * `nn_utils_prune_is_pruned()` says whether a module, or any module inside it, has a mask.
 #'
 #' @inheritSection nn_utils_prune_l1_unstructured How pruning works

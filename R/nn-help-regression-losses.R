@@ -13,9 +13,9 @@
 #' outputs for each observation, the mean runs over all the elements.
 #'
 #' The usual mistake is an `input` of shape (N, 1), as `nn_linear(n, 1)` gives, with a `target` of
-#' shape (N). The two broadcast to (N, N), which compares every prediction with every target. Use
-#' `input$squeeze(2)` or `target$unsqueeze(2)` to make them agree. Whenever one of the two has to be
-#' repeated, you get a warning of class `broadcast_warning`.
+#' shape (N). The two [broadcast][torch_broadcast_to] to (N, N), which compares every prediction
+#' with every target. Use `input$squeeze(2)` or `target$unsqueeze(2)` to make them agree. Whenever
+#' one of the two has to be repeated, you get a warning of class `broadcast_warning`.
 #'
 #' A missing value in either tensor is `NaN`, and makes the loss `NaN`. Leave such observations out.
 #'

@@ -70,8 +70,9 @@
 #' `1 / sqrt(hidden_size)` of 0. The layers count from 1 in these names and from 0 in PyTorch's, so
 #' convert its weights with [nn_utils_rnn_names_from_pytorch()].
 #'
-#' On a GPU, cuDNN needs the weights in one block of memory. The layer moves them there when it is
-#' first called, and `$flatten_parameters()` does so at once.
+#' On an NVIDIA GPU, the layer runs through the cuDNN library, which needs the weights in one block
+#' of memory. The layer moves them there when it is first called, and `$flatten_parameters()` does
+#' so at once.
 #'
 #' @param input_size The number of features at each step. It is 1 for a single time series, and is
 #'   not the length of the sequences.
@@ -87,7 +88,8 @@
 #' @param ... Must be empty.
 #' @param proj_size If above 0, each step ends by projecting `h` down to this many features, with a
 #'   further parameter `weight_hr_l1`. It must be less than `hidden_size`. It then takes the place
-#'   of `hidden_size` in the shapes of `h` and `output`, but not of `c`.
+#'   of `hidden_size` in the shapes of `h` and `output`, and in the columns of the weights that read
+#'   them. `c` keeps its shape.
 #' @return A module. Calling it returns a list of the output and the final states, with the dtype of
 #'   the input.
 #' @examplesIf torch_is_installed()
@@ -101,7 +103,8 @@
 #' h <- result[[2]][[1]]
 #' h$shape
 #'
-#' # The output of the last step is the final hidden state
+#' # The output of the last step is the final hidden state.
+#' # In a tensor, the index -1 picks the last position. It drops nothing.
 #' torch_equal(output[, -1, ], h[1, , ])
 #'
 #' # Read 5 more steps, and carry on from where the layer stopped

@@ -48,7 +48,8 @@
 #' @param batch_first Whether sequences have shape (batch, length, features) rather than (length,
 #'   batch, features).
 #' @param norm_first Whether to normalize the input of each block rather than the sum after it.
-#' @param bias Whether the linear layers have biases, and the normalizations a scale and a shift.
+#' @param bias Whether the linear layers have biases. With `FALSE`, the normalizations lose both
+#'   their shift and their scale. In PyTorch and in [nn_transformer()], they keep the scale.
 #' @param encoder_layer The layer to copy. Every copy starts with its weights, and then learns on
 #'   its own.
 #' @param num_layers The number of copies.

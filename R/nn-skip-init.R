@@ -5,15 +5,16 @@
 #' you then load trained weights. `nn_utils_skip_init()` makes the module without that step, and
 #' draws no random numbers.
 #'
-#' Its parameters and buffers hold whatever was in memory. **Load a state dict before you use the
-#' module**, or set every one of them yourself.
+#' Its parameters and buffers hold whatever was in memory. **Load a [state dict][nn_module_methods]
+#' before you use the module**, or set every one of them yourself.
 #'
 #' @details
 #' The module is first built on the meta device, where tensors have a shape but no values. So its
 #' `initialize()` cannot read the values of the tensors that it makes.
 #'
-#' Each tensor that it makes and keeps must be a parameter or a persistent buffer. Any other is an
-#' error, because no state dict would ever fill it.
+#' Each tensor that it makes and keeps must be a parameter or a persistent [buffer][nn_buffer],
+#' which is one that is saved with the module. Any other is an error, because no state dict would
+#' ever fill it.
 #'
 #' @param module_cls The function that makes the module, such as [nn_linear] or a result of
 #'   [nn_module()]. Pass it without calling it.

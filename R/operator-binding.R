@@ -11,24 +11,30 @@
 #' `x$sum(dim = 1)`. The help pages call that first tensor `self`. [tensor_methods] lists the
 #' methods.
 #'
-#' The computing is done by libtorch, the library that PyTorch uses too. So the values and the
-#' gradients are those of the PyTorch operator of the same name.
+#' A tensor's *shape* is what `dim()` gives. The help pages write it as `(2, 3)` or "2 by 3". Its
+#' [dtype][torch_dtype] is the type of its elements. A tensor prints float32 as `Float`, float64 as
+#' `Double` and int64 as `Long`. The dtype bool holds logicals, which print as 1 and 0.
+#'
+#' The computing is done by libtorch, the library that PyTorch uses too. So an operator computes
+#' what the PyTorch operator of the same name does, unless its page says otherwise.
 #'
 #' @section Counting from 1:
 #' Dimensions and positions count from 1, as in R. That holds for arguments, such as `dim` and
 #' `index`, and for results, such as those of [torch_argmax()]. Giving 0 is an error.
 #'
 #' A negative dimension counts from the end, so -1 is the last. Some functions take a negative
-#' position in the same way. It never means "leave this one out", as it does in R.
+#' position in the same way. In R a negative position means "leave this one out", but here it never
+#' does.
 #'
-#' Other whole numbers, such as sizes, counts and offsets, mean what they do in PyTorch. In
-#' particular, these count from 0:
+#' A few positions and dimensions count from 0 instead, and their pages say so:
 #'
 #' * the results of [torch_searchsorted()] and [torch_bucketize()], where 0 means "before the
 #'   first";
 #' * `dimension` in `$unfold()`;
 #' * `start` in `$slice()` and [torch_slice_scatter()];
-#' * `axis` in [torch_quantize_per_channel()];
+#' * `axis` in [torch_quantize_per_channel()], and the result of `$q_per_channel_axis()`;
+#' * the result of [contrib_sort_vertices()], and that of [torch_repeat_interleave()] without
+#'   `self`;
 #' * `path` in [torch_einsum()];
 #' * offsets into a tensor's storage, as in [torch_as_strided()];
 #' * the indices of the compressed sparse layouts, as in [torch_sparse_csr_tensor()].

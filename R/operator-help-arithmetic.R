@@ -62,8 +62,9 @@ NULL
 #' the tensor in place.
 #'
 #' @details
-#' Dividing by zero gives `Inf`, `-Inf` or `NaN`, as in R. An integer tensor cannot hold those, so
-#' a rounded division of integers by zero is an error.
+#' Dividing by zero gives `Inf`, `-Inf` or `NaN`, as in R. An integer tensor cannot hold those, so a
+#' rounded division of integers by an integer zero, such as `0L`, is an error. With the double `0`,
+#' the result is float32.
 #'
 #' `torch_floor_divide()` has no gradient, and `$backward()` through it is an error.
 #'
@@ -113,13 +114,15 @@ NULL
 #' the tensor in place.
 #'
 #' @details
-#' The remainder of a division by zero is `NaN` for floating numbers, and an error for integers.
+#' The remainder of a division by zero is `NaN`. If both arguments are integers, as with an integer
+#' tensor and `0L`, it is an error.
 #'
 #' A common divisor or multiple ignores the signs. For a positive `n`, the greatest common divisor
 #' of `n` and 0 is `n`, and their least common multiple is 0.
 #'
 #' @param self,other Tensors, or R numbers, whose shapes [broadcast][torch_operators] together. For
-#'   `torch_gcd()` and `torch_lcm()`, a tensor must have an integer dtype.
+#'   `torch_gcd()` and `torch_lcm()`, a tensor must have an integer dtype. If both are R numbers,
+#'   write them as integers, such as `12L`.
 #' @return A tensor of the broadcast shape, and of the [common dtype][torch_operators] of `self` and
 #'   `other`. An integer tensor and a whole R number give integers.
 #' @examplesIf torch_is_installed()
@@ -231,8 +234,8 @@ NULL
 #' * `torch_signbit()` tells whether a number is stored with a minus sign. It is like `self < 0`,
 #'   but is also `TRUE` for the floating number `-0`.
 #' * `torch_copysign()` gives the absolute value of `self` with the sign of `other`.
-#' * `torch_heaviside()` is the step function. It gives 0 for a negative number, 1 for a positive
-#'   one, and `values` for zero. It has no gradient.
+#' * `torch_heaviside()` is the step function. It gives 0 for a negative number or `NaN`, 1 for a
+#'   positive number, and `values` for zero. `$backward()` through it is an error.
 #'
 #' The methods that end in `_`, such as `$sign_()`, change the tensor in place.
 #'

@@ -30,8 +30,9 @@
 #'   goes from left to right. Otherwise it is a vector of pairs of positions in the list, counted
 #'   from **0**. Each pair is taken out of the list, and its product is put at the end. So
 #'   `c(1, 2, 0, 1)` combines the second and third tensors first.
-#' @return A tensor with one dimension for each letter of the result, in the dtype of the input. An
-#'   equation that only rearranges one tensor gives a view, which shares its memory.
+#' @return A tensor with one dimension for each letter of the result, in the dtype of the input. A
+#'   sum of narrower integers can come back as int64. An equation that only rearranges one tensor
+#'   gives a view, which shares its memory.
 #' @examplesIf torch_is_installed()
 #' A <- torch_tensor(rbind(c(1, 2), c(3, 4)))
 #' torch_einsum("ij,jk->ik", list(A, A))

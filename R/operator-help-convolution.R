@@ -3,14 +3,15 @@
 #' @description
 #' A convolution slides a small array of weights, the kernel, over its input. At each place it
 #' multiplies the kernel by the elements under it, and sums the products over the window and over
-#' the input channels. Each output channel has its own kernel.
+#' the input channels. Each output channel has its own kernel. Channels are the several numbers that
+#' belong to one place, such as the red, green and blue of a pixel.
 #'
 #' `torch_conv1d()` slides along sequences, `torch_conv2d()` over images and `torch_conv3d()`
 #' through volumes. You supply the weights. For a layer that holds and learns them, use
 #' [nn_conv2d()].
 #'
 #' @details
-#' The kernel is not reversed, as it is in [stats::filter()] and in the mathematical definition.
+#' [stats::filter()] and the mathematical definition reverse the kernel, but these functions do not.
 #' With one channel and the default settings, element `i` of the result is
 #' `sum(input[i:(i + k - 1)] * weight) + bias`, for a kernel of length `k`.
 #'
@@ -135,8 +136,9 @@ NULL
 #' @param count_include_pad If `TRUE`, the zeros from `padding` count towards each mean.
 #' @param output_size The length of the result.
 #' @return A tensor with the dtype and the shape of `self`, except for its length. That becomes
-#'   `output_size`, or `floor((n + 2 * padding - kernel_size) / stride) + 1`. `ceil_mode` rounds up
-#'   instead.
+#'   `output_size`, or `floor((n + 2 * padding - kernel_size) / stride) + 1`. Here `n` is the length
+#'   of `self`. `ceil_mode` rounds up instead, unless the extra window would start past the last
+#'   element.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(c(10, 20, 30, 40, 50))$view(c(1, 1, 5))
 #' torch_avg_pool1d(x, kernel_size = 2)

@@ -4,8 +4,9 @@
 #' An eigenvector `v` of a square matrix `A` is one that `A` only scales: `A %*% v` equals
 #' `lambda * v`. The number `lambda` is its eigenvalue. These functions are like [base::eigen()].
 #'
-#' * `linalg_eigh()` is for a symmetric matrix, or a Hermitian one if it is complex. The eigenvalues
-#'   are real, and come in **increasing** order. R gives them in decreasing order.
+#' * `linalg_eigh()` is for a symmetric matrix. A complex one must be Hermitian, which means that it
+#'   equals `Conj(t(A))`. The eigenvalues are real, and come in **increasing** order. R gives them
+#'   in decreasing order.
 #' * `linalg_eig()` is for any square matrix. Its results are always complex, and in no set order.
 #' * `linalg_eigvalsh()` and `linalg_eigvals()` are the same two without the eigenvectors, and
 #'   take less work.
@@ -21,7 +22,8 @@
 #'   is taken to mirror it. That is not checked.
 #' @return `linalg_eigh()` and `linalg_eig()` give a list of two tensors. The first holds the `n`
 #'   eigenvalues. The second has the shape of `A`, and holds the matching eigenvectors in its
-#'   columns. The other two functions give just the first tensor. All have the precision of `A`.
+#'   columns. The other two functions give just the first tensor. All have the precision of `A`, so
+#'   float32 gives float32 or complex64.
 #' @examplesIf torch_is_installed()
 #' A <- torch_tensor(rbind(c(2, 1), c(1, 2)))
 #' linalg_eigvalsh(A)
@@ -104,11 +106,11 @@ NULL
 #'   two are a batch of matrices.
 #' @param ... Must be empty. Give the arguments that follow by name.
 #' @param atol The absolute tolerance. `NULL` is 0.
-#' @param rtol The relative tolerance. `NULL` is `max(m, n)` times the precision of the dtype, or 0
-#'   if you give a positive `atol`.
+#' @param rtol The relative tolerance. `NULL` is `max(m, n) * torch_finfo(A$dtype)$eps`, or 0 if you
+#'   give a positive `atol`. For float32, that `eps` is about `1.2e-7`.
 #' @param tol An absolute tolerance, in place of both `atol` and `rtol`.
-#' @param hermitian `TRUE` promises that `A` is symmetric, or Hermitian if it is complex. That saves
-#'   time, and only the lower triangle is read.
+#' @param hermitian `TRUE` promises that `A` is symmetric or, if complex, equals `Conj(t(A))`. That
+#'   saves time, and only the lower triangle is read.
 #' @param p Which norm to use, as `ord` in [linalg_matrix_norm()]. `NULL` is 2, and -2 gives the
 #'   reciprocal of that. For 1, -1, `Inf`, `-Inf`, `"fro"` and `"nuc"`, `A` must be square, and the
 #'   result is the norm of `A` times the norm of its inverse.

@@ -25,8 +25,8 @@
 #' * With only `self`, a tensor with no dimensions and the dtype of `self`.
 #' * With `dim`, a list of two tensors that have the shape of `self` less that dimension. The first
 #'   holds the values. The second holds their positions, as int64 counted from 1.
-#' * With `other`, a tensor with the shape that the two broadcast to, and the dtype of
-#'   `self + other`.
+#' * With `other`, a tensor with the shape that the two broadcast to, and their
+#'   [common dtype][torch_operators]. An integer tensor stays integer beside a whole R number.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(3, 9, 4), c(8, 1, 2)))
 #' torch_max(x)
@@ -122,7 +122,8 @@ NULL
 #'   give `NaN` only where both elements are `NaN`.
 #'
 #' @param self,other Tensors or numbers, whose shapes broadcast together. They cannot be complex.
-#' @return A tensor with the shape that the two broadcast to, and the dtype of `self + other`.
+#' @return A tensor with the shape that the two broadcast to, and their
+#'   [common dtype][torch_operators]. An integer tensor stays integer beside a whole R number.
 #' @examplesIf torch_is_installed()
 #' a <- torch_tensor(c(1, 5, NaN))
 #' b <- torch_tensor(c(4, 2, 3))

@@ -20,8 +20,10 @@
 #' @param self For `torch_cholesky()`, the matrix `A`. For `torch_cholesky_inverse()`, its factor.
 #'   For `torch_cholesky_solve()`, the right-hand sides `B`, as a matrix of shape `(n, k)`.
 #' @param input2 The Cholesky factor of `A`, and not `A` itself.
-#' @param upper If `TRUE`, the factor that you give or get is the upper one, as in R.
-#' @return A tensor with the shape and the dtype of the first argument.
+#' @param upper If `TRUE`, the factor that you give or get is the upper one, as in R. The two
+#'   `linalg_` functions lack this argument, so transpose their factor with `$mH()`.
+#' @return A tensor with the shape and the dtype of the first argument. In `torch_cholesky_solve()`,
+#'   the batch dimensions of the two arguments broadcast.
 #'
 #'   `linalg_cholesky_ex()` gives a named list. `L` is the factor. `info` is an int32 status for
 #'   each matrix, which is 0 for success. A status of `i` means that `A[1:i, 1:i]` is not positive
@@ -59,7 +61,8 @@ NULL
 #' * `linalg_lu_factor()` gives the packed form. A zero on the diagonal of `U`, which means that a
 #'   square `A` is singular, is an error.
 #' * `linalg_lu_factor_ex()` gives a status in place of that error.
-#' * `torch_lu()` is an older form of it, which gives the status only if you ask.
+#' * `torch_lu()` is an older form of `linalg_lu_factor_ex()`. A singular matrix is no error there,
+#'   and you get the status only with `get_infos = TRUE`.
 #' * `torch_lu_unpack()` turns the packed form into `P`, `L` and `U`.
 #'
 #' @details

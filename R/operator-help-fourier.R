@@ -27,7 +27,8 @@
 #'   the same value in both directions.
 #' @return A tensor with the shape of `self`, except along `dim`. There its size is `n`, or
 #'   `n %/% 2 + 1` for `torch_fft_rfft()`. It is complex, except that `torch_fft_irfft()` gives real
-#'   numbers. It has the precision of `self`, and integers count as the default floating dtype.
+#'   numbers. It has the precision of `self`: float32 goes with complex64, and float64 with
+#'   complex128. Integers count as the default floating dtype.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(c(1, 2, 4, 7))
 #' spectrum <- torch_fft_fft(x)
@@ -66,8 +67,8 @@ NULL
 #'   with zeros to fit. `NULL` uses the input as it is. For `torch_fft_irfft2()` and
 #'   `torch_fft_irfftn()`, `s` is the size of the result, and `NULL` assumes that its last size is
 #'   even. So give `s` to recover an odd size.
-#' @param dim The dimensions to transform. `NULL` means all of them, or the last `length(s)` if you
-#'   give `s`.
+#' @param dim The dimensions to transform. In the functions that end in `n`, `NULL` means all of
+#'   them, or the last `length(s)` if you give `s`.
 #' @param norm Which direction is scaled. With `"backward"` or `NULL`, the inverse divides by
 #'   `prod(s)`. With `"forward"`, the forward transform does. With `"ortho"`, both divide by
 #'   `sqrt(prod(s))`. Give the same value in both directions.
@@ -116,8 +117,8 @@ NULL
 #'   For `torch_fft_hfft()`, `NULL` assumes an even length: `2 * (m - 1)` for `m` elements. So give
 #'   `n` for an odd one. For the inverse, `NULL` is the length of the input.
 #' @param s The same for several dimensions, with one size for each.
-#' @param dim The dimension or dimensions to transform. `NULL` means all of them, or the last
-#'   `length(s)` if you give `s`.
+#' @param dim The dimension or dimensions to transform. In the functions that end in `n`, `NULL`
+#'   means all of them, or the last `length(s)` if you give `s`.
 #' @param norm Which direction is scaled. With `"backward"` or `NULL`, the inverse divides by the
 #'   number of elements in the whole signal. With `"forward"`, the forward transform does. With
 #'   `"ortho"`, both divide by its square root.

@@ -50,11 +50,11 @@ NULL
 #' `$digamma_()` and `$polygamma_()` change the tensor in place.
 #'
 #' @details
-#' The digamma function has poles at 0 and at the negative whole numbers. `torch_digamma()` gives
-#' `-Inf` at 0, and `NaN` at the others.
+#' The digamma function is not defined at 0 or at the negative whole numbers. `torch_digamma()`
+#' gives `-Inf` at 0, and `NaN` at the others.
 #'
-#' A fraction below `-1e6` would take too long in `torch_polygamma()`. It is an error if `n` is 2 or
-#' more, or if the tensor requires a gradient.
+#' A number below `-1e6` that is not whole would take too long in `torch_polygamma()`. It is an
+#' error if `n` is 2 or more, or if the tensor requires a gradient.
 #'
 #' @param self,input A tensor of real numbers.
 #' @param n The order of the derivative: one whole number, 0 or more. 0 gives the digamma function
@@ -136,7 +136,7 @@ NULL
 #' @param self The exponent `s`: a tensor, or R numbers. It should be above 1. The result is `Inf`
 #'   at 1, and `NaN` below.
 #' @param other The number `q` at which the sum starts: a tensor, or R numbers. It is usually
-#'   positive. A fraction below `-1e6` would take too long, and is an error.
+#'   positive. A number below `-1e6` that is not whole would take too long, and is an error.
 #' @return A tensor with the shape of `self`, [broadcast][torch_operators] with that of `other`. It
 #'   has their common dtype, or float32 for integers and logicals.
 #' @examplesIf torch_is_installed()

@@ -17,7 +17,8 @@
 #' @param condition A bool tensor.
 #' @param self,other Tensors or numbers. Give both or neither. They and `condition` are broadcast to
 #'   one shape.
-#' @return A new tensor of the broadcast shape. Its dtype is the one that `self + other` would have.
+#' @return A new tensor of the broadcast shape. It has the [common dtype][torch_operators] of `self`
+#'   and `other`. An integer tensor stays integer beside a whole R number.
 #'
 #'   With `condition` alone, a list with an int64 vector for each dimension. These positions count
 #'   from 1.

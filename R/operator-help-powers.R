@@ -163,9 +163,8 @@ NULL
 #'
 #' @description
 #' Entropies and log-likelihoods have terms such as `p * log(p)`, which should count as 0 when `p`
-#' is
-#' 0. Plain arithmetic gives `NaN` there, because `log(0)` is `-Inf`. These functions give 0. They
-#' work element by element.
+#' is zero. Plain arithmetic gives `NaN` there, because `log(0)` is `-Inf`. These functions give 0.
+#' They work element by element.
 #'
 #' * `torch_xlogy()` computes `self * log(other)`, and gives 0 where `self` is 0.
 #'   `torch_special_xlogy()` is another name for it, and `$xlogy_()` changes the tensor in place.

@@ -150,7 +150,7 @@ NULL
 #' @return A quantized tensor with the dtype of the input. Normalizing keeps the shape. Pooling
 #'   keeps the scale and the zero point, and turns each pooled size `n` into
 #'   `floor((n + 2 * padding - dilation * (kernel_size - 1) - 1) / stride) + 1`. `ceil_mode` rounds
-#'   that up instead.
+#'   that up instead, unless the extra window would start past the last element.
 #' @examplesIf torch_is_installed()
 #' x <- torch_tensor(rbind(c(1, 2, 3, 4), c(5, 6, 7, 8)))$view(c(1, 1, 2, 4))
 #' image <- torch_quantize_per_tensor(x, scale = 0.5, zero_point = 0, torch_quint8())

@@ -50,8 +50,8 @@ NULL
 #' * `torch_repeat_interleave()` repeats each element, row or column where it stands, like
 #'   `rep(v, each = 2)`. With a count for each, it is like `rep(v, times = counts)`.
 #'
-#' @param self A tensor. You may leave it out of `torch_repeat_interleave()`, which then repeats the
-#'   numbers 0, 1, 2 and so on. Add 1 to use those as positions.
+#' @param self A tensor. You may leave it out of `torch_repeat_interleave()`, and give `repeats` by
+#'   name. It then repeats the numbers 0, 1, 2 and so on. Add 1 to use those as positions.
 #' @param dims The number of copies along each dimension. If there are too few counts, they apply to
 #'   the last dimensions. If there are too many, dimensions are added at the front.
 #' @param repeats For `torch_repeat_interleave()`, one count for all, or a vector or integer tensor

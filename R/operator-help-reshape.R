@@ -54,7 +54,8 @@ NULL
 #'
 #' @description
 #' * `torch_flatten()` merges a run of adjacent dimensions into one. By default it merges them all.
-#' * `torch_ravel()` always merges them all, and gives a contiguous vector.
+#' * `torch_ravel()` always merges them all. Its result is contiguous, which means that the elements
+#'   lie in order in memory, with no gaps.
 #' * `torch_unflatten()` does the reverse. It splits one dimension into several.
 #'
 #' @details

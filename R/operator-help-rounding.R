@@ -102,7 +102,7 @@ NULL
 #'   `mantissa * 2^exponent`.
 #' * `torch_ldexp()` puts them together again. It computes `self * 2^other`.
 #' * `torch_nextafter()` gives the very next number after `self` that the dtype can hold, in the
-#'   direction of `other`. It has no gradient.
+#'   direction of `other`. `$backward()` through it is an error.
 #'
 #' `$ldexp_()` and `$nextafter_()` change the tensor in place.
 #'

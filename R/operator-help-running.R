@@ -51,8 +51,8 @@ NULL
 #' @param dim The dimension to work along.
 #' @param prepend,append Tensors to join to the start and the end of `self` first. They must have
 #'   its shape in every dimension but `dim`.
-#' @return A tensor with the dtype of `self`. Along `dim` it is shorter by `n`, and longer by what
-#'   you joined on.
+#' @return A tensor with the [common dtype][torch_operators] of `self` and what you joined on. Along
+#'   `dim` it is shorter by `n`, and longer by what you joined on.
 #' @examplesIf torch_is_installed()
 #' squares <- torch_tensor(c(1, 4, 9, 16))
 #' torch_diff(squares)

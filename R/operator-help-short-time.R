@@ -37,9 +37,9 @@
 #'   with the real and imaginary parts in an extra last dimension of size 2. `NULL` is `TRUE` only
 #'   if the signal or the window is complex. In `torch_istft()`, `TRUE` says that the signal to
 #'   rebuild is complex.
-#' @param align_to_window With `center = FALSE`, `TRUE` starts the window at the first sample,
-#'   instead of the frame. That matters if the window is shorter than `n_fft`. It needs libtorch 2.7
-#'   or later.
+#' @param align_to_window Only for `$stft()`, with `center = FALSE`. If `TRUE`, the first window
+#'   starts at the first sample. Otherwise the first frame does. That matters if the window is
+#'   shorter than `n_fft`. It needs libtorch 2.7 or later.
 #' @param length The number of samples to return. Give the signal's original length, because the
 #'   result may otherwise be a few samples short.
 #' @return `torch_stft()` gives a tensor of frequencies by frames. A matrix of signals adds a first

@@ -16,7 +16,8 @@
 #' @param B The right-hand side, with the dtype of `A`. It is a vector of length `n`, or a matrix of
 #'   shape `(n, k)` with one right-hand side in each column, or a batch of either. If its shape is
 #'   that of `A` less the last dimension, it is taken as a batch of vectors.
-#' @param left If `FALSE`, solve `X %*% A = B` instead. `B` then has shape `(k, n)`.
+#' @param left If `FALSE`, `linalg_solve_ex()` solves `X %*% A = B` instead. `B` then has shape
+#'   `(k, n)`.
 #' @param check_errors If `TRUE`, a singular matrix is an error after all.
 #' @return `linalg_solve()` gives `X`, with the shape and the dtype of `B`. The batch dimensions of
 #'   `A` and `B` broadcast.
@@ -182,11 +183,11 @@ NULL
 #' @param A,self A matrix of floating or complex numbers, of shape `(m, n)`. Any dimensions before
 #'   those two are a batch of matrices.
 #' @param rcond An older name for `rtol`. Do not give it together with `atol` or `rtol`.
-#' @param hermitian `TRUE` promises that `A` is symmetric, or Hermitian if it is complex. That saves
-#'   time, and only the lower triangle is read.
+#' @param hermitian `TRUE` promises that `A` is symmetric or, if complex, equals `Conj(t(A))`. That
+#'   saves time, and only the lower triangle is read.
 #' @param atol The absolute tolerance. `NULL` is 0.
-#' @param rtol The relative tolerance. `NULL` is `max(m, n)` times the precision of the dtype, or 0
-#'   if you give a positive `atol`.
+#' @param rtol The relative tolerance. `NULL` is `max(m, n) * torch_finfo(A$dtype)$eps`, or 0 if you
+#'   give a positive `atol`. For float32, that `eps` is about `1.2e-7`.
 #' @return A tensor of shape `(n, m)` after any batch dimensions, with the dtype of the input.
 #' @examplesIf torch_is_installed()
 #' # This matrix has no inverse

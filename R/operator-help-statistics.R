@@ -89,8 +89,9 @@ NULL
 #'   dtype of `self`.
 #' @param dim The one dimension to reduce. `NULL` uses all the elements.
 #' @param keepdim If `TRUE`, the reduced dimension stays, with size 1.
-#' @param interpolation `"linear"` goes the right part of the way from one value to the next.
-#'   `"lower"`, `"higher"` and `"nearest"` pick one of the two. `"midpoint"` takes their mean.
+#' @param interpolation `"linear"` interpolates, so position 2.25 is a quarter of the way from the
+#'   second value to the third. `"lower"`, `"higher"` and `"nearest"` pick one of the two.
+#'   `"midpoint"` takes their mean.
 #' @return A tensor with the dtype of `self`, and its shape less the dimension `dim`. If `q` is a
 #'   vector, the result has an extra first dimension, with one entry for each probability.
 #' @examplesIf torch_is_installed()

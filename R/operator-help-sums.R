@@ -13,11 +13,12 @@
 #'
 #' With no elements, a sum is 0, a product is 1 and a mean is `NaN`.
 #'
-#' @param self A tensor. A mean needs floating or complex numbers, unless `dtype` is given.
+#' @param self A tensor. `torch_mean()` needs floating or complex numbers, unless `dtype` is given.
+#'   `torch_nanmean()` always needs floating numbers, and `torch_nansum()` takes no complex ones.
 #' @param dim The dimension to reduce, or a vector of several. `torch_prod()` takes only one.
 #'   Leave it out to reduce them all.
 #' @param keepdim If `TRUE`, each reduced dimension stays, with size 1. The result then broadcasts
-#'   against `self`.
+#'   against `self`. For `torch_prod()`, give `dim` too.
 #' @param dtype The dtype to convert `self` to first, such as `torch_double()` for more digits.
 #' @return A tensor with the shape of `self` less the reduced dimensions. Its dtype is `dtype` if
 #'   given, and otherwise that of `self`. Sums and products of integers and logicals are int64.

@@ -13,7 +13,8 @@
 #'
 #' @details
 #' No element moves in memory. The result only reads them in another order, so it is usually not
-#' contiguous. Before `$view()`, call `$contiguous()` on it, or else use [torch_reshape()].
+#' *contiguous*, which means stored row by row with no gaps. Before `$view()`, call `$contiguous()`
+#' on it, or else use [torch_reshape()].
 #'
 #' @param self A tensor. `torch_t()` takes at most two dimensions. `$mT()`, `$mH()` and
 #'   `torch_adjoint()` take at least two. Give `$matrix_H()` and `$numpy_T()` a matrix.

@@ -31,8 +31,8 @@ with_lambda <- function(state_dict) {
 #'
 #' @description
 #' `optim_asgd()` takes gradient steps with a slowly falling rate. It also keeps the average of the
-#' values that each parameter takes after the first `t0` steps. When gradients are noisy, that
-#' average tends to be nearer to the minimum than the last value is.
+#' values that each parameter takes from step `t0 + 2` on. When gradients are noisy, that average
+#' tends to be nearer to the minimum than the last value is.
 #'
 #' The parameter itself always holds the last value. Its average is `opt$state$get(param)$ax`, a
 #' tensor of the same shape. To use the average, copy it into the parameter, as the example does.

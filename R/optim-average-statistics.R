@@ -2,8 +2,8 @@
 #'
 #' @description
 #' `nn_utils_update_bn()` measures the running mean and variance of a model's batch normalization
-#' layers afresh. Call it after averaging weights with [nn_averaged_model()]. Averaged weights give
-#' other activations than the weights that went into them, so the old statistics no longer fit.
+#' layers afresh. Call it after averaging weights with [nn_averaged_model()]. With averaged weights,
+#' the layers give other outputs than they did in training, so the old statistics no longer fit.
 #'
 #' It runs `model` on each batch, in training mode and without gradients. Each layer's statistics
 #' become the mean of those of the batches. The model then returns to the mode that it was in. If

@@ -2,7 +2,8 @@
 #'
 #' @description
 #' These schedulers multiply an optimizer's learning rate by `gamma` from time to time. Call the
-#' scheduler's `$step()` after the optimizer's, usually once at the end of each epoch.
+#' scheduler's `$step()` after the optimizer's, usually once at the end of each epoch, which is one
+#' pass over the data.
 #'
 #' Let `lr` be the initial rate, and `t` the number of calls to `$step()` so far. So `t` is 0 during
 #' the first epoch.
@@ -24,8 +25,9 @@
 #'   takes the next step. Loading the scheduler's state is simpler: see [lr_scheduler()].
 #' @param verbose If `TRUE`, each new rate is reported in a message.
 #' @return A scheduler, which has already set the optimizer's rates for the start. Its `$step()`
-#'   sets the next ones, and `$get_last_lr()` returns them, one number for each parameter group.
-#'   [lr_scheduler()] lists all of its members.
+#'   sets the next ones, and `$get_last_lr()` returns them, one number for each
+#'   [parameter group][optim_sgd]. Unless you made groups, that is a single number. [lr_scheduler()]
+#'   lists all of its members.
 #' @examplesIf torch_is_installed()
 #' w <- torch_tensor(5, requires_grad = TRUE)
 #' opt <- optim_sgd(w, lr = 0.4)

@@ -66,7 +66,8 @@ scheduler_parts <- function(scheduler) {
 #' In a sequence, each scheduler counts its own steps from 0 when its turn comes. Most then start
 #' from the optimizer's initial rate, whatever the one before left. [lr_multiplicative()] and
 #' [lr_swa()] go on from the rate that they find, as does a scheduler of your own that reads the
-#' current rate.
+#' current rate. [lr_swa()] also takes its first step as it takes over, so it reaches `swa_lr` one
+#' step sooner than it would alone.
 #'
 #' @inheritParams lr_step
 #' @param optimizer The optimizer whose learning rates are set. `lr_chained()` takes it from the

@@ -6,7 +6,8 @@
 #'
 #' They take R's arguments, not those of the `torch_` function of the same name. Where the order
 #' of the elements matters, they go column by column, as R does. They treat a tensor with one
-#' dimension, or none, as a vector. They treat `NaN` as `NA`.
+#' dimension, or none, as a vector. Functions such as `is.na()` and `sort()` treat `NaN` as `NA`,
+#' and so does `na.rm`.
 #'
 #' This holds for the *generic* functions listed here. `vignette("tensors", package = "torch")`
 #' says what to use in place of others, such as `apply()`, `ifelse()` and `sd()`.
@@ -31,8 +32,9 @@
 #' `sum()`, `prod()`, `min()`, `max()`, `range()`, `all()`, `any()` and `mean()` also take `dim` and
 #' `keepdim`, which mean what they do in [torch_sum()].
 #'
-#' The results of `t()`, `aperm()`, `head()`, `tail()`, `Re()`, `Im()` and `dim<-` may share memory
-#' with the tensor, as slices do. Call `$clone()` on one before you change it in place.
+#' The results of `t()`, `aperm()`, `head()`, `tail()`, `Re()`, `Im()`, `Conj()` and `dim<-` may
+#' share memory with the tensor, as slices do. `+x` and `na.fail(x)` give `x` itself. Call
+#' `$clone()` on such a result before you change it in place.
 #'
 #' @section Functions that give R values:
 #' `dim()` and `length()` give the shape and the number of elements.
@@ -51,7 +53,12 @@
 #' * `c()` and `unlist()` collect tensors in a list. Use [torch_cat()] to join them.
 #' * `is.numeric()`, `is.matrix()` and `is.array()` are `FALSE`.
 #' * Elements, rows and columns have no names.
-#' * `cumsum()` runs down the first dimension and keeps the shape.
+#' * A comparison never gives `NA`. With `NaN`, `!=` is `TRUE` and the others are `FALSE`.
+#' * `if ()` cannot test a tensor. Use `$item()`, as in `if (sum(x)$item() > 0)`.
+#' * A tensor with no dimensions gets the shape `(1)` when an R value is on the left of an operator,
+#'   as in `2 * sum(x)`. So it does with an R value on the right of a comparison, `&` or `|`.
+#' * `cumsum()` runs down the first dimension and keeps the shape. But `cumprod()`, `cummax()` and
+#'   `cummin()` give one vector of all the elements, as in R.
 #' * `%*%` is [torch_matmul()].
 #' * `format(x)` gives the dtype and the shape. With any other argument, it formats the values.
 #' * `solve()` refuses a matrix that is singular at the precision of its dtype, unless `tol = 0`.

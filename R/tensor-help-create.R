@@ -187,7 +187,7 @@ NULL
 #' @param options A named list with any of `dtype`, `layout`, `device` and `requires_grad`. What it
 #'   names is used in place of the default.
 #' @param dtype,device A [dtype][torch_dtype] and a [device][torch_device()]. `NULL` means that of
-#'   `self`.
+#'   `self`. In the methods that have `options`, give them there instead.
 #' @inheritParams torch_empty
 #' @inheritParams torch_zeros
 #' @return A new tensor of shape `size`, or with the shape of `data`. It needs no gradient unless

@@ -23,7 +23,11 @@
 #' * Dimensions that you do not mention are taken whole. For a matrix, `x[2]` is the second row.
 #' * A mask is not recycled. It must have exactly the shape of the dimensions that it covers. A mask
 #'   over several dimensions picks the elements row by row.
-#' * A position of 0 or `NA` is an error.
+#' * A position of 0 or `NA` is an error. But a slice may start or end at 0, which is skipped.
+#' * A matrix of positions does not pick pairs of a row and a column. Like a vector, it selects
+#'   along one dimension, and its own dimensions replace that one.
+#' * The value that you assign is not recycled, but [broadcast][torch_operators]. So
+#'   `x[, 1:2] <- c(10, 20)` puts 10 in the first column and 20 in the second.
 #' * `[<-` changes the tensor for every variable that holds it, and keeps its dtype. So an integer
 #'   tensor drops the fraction of a number that you assign.
 #'
@@ -31,12 +35,18 @@
 #' same elements that `[` reads. To pick pairs of a row and a column instead, use [torch_index()]
 #' and [torch_index_put_()].
 #'
+#' To assign to a parameter, or to another tensor that you made with `requires_grad = TRUE`, do so
+#' inside [with_no_grad()].
+#'
 #' @section Slices:
 #' A slice that runs forwards stops at the end of its dimension. So `x[2:100]` of five elements
 #' gives the last four.
 #'
+#' `a:b` is a slice only if you write it inside the brackets. After `i <- 2:100`, `i` is a vector.
+#' So `x[i]` gives a copy, and each of its positions must exist.
+#'
 #' A slice whose start comes after its end runs backwards, as `4:1`, `N:1` and `-1:-3` do. All its
-#' positions must exist.
+#' positions must exist, except that an end of 0 stops at 1, as in R.
 #'
 #' Three kinds of slice are empty instead of running backwards. They are what you get when a range
 #' that you compute has nothing left in it:
