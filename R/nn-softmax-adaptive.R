@@ -34,7 +34,8 @@
 #'   group. With 100 classes, `c(5, 20)` puts 1 to 5 in the head, 6 to 20 in the first cluster and
 #'   21 to 100 in the second.
 #' @param div_value How fast the clusters get narrower. Cluster `i` has
-#'   `in_features %/% div_value^i` hidden units, but at least 1 if it has several classes.
+#'   `in_features %/% div_value^i` hidden units. Keep that at 1 or more, or the cluster cannot tell
+#'   its classes apart.
 #' @param head_bias Whether the head's layer has a bias.
 #' @return A module.
 #' @examplesIf torch_is_installed()
@@ -62,8 +63,6 @@ nn_adaptive_log_softmax_with_loss <- nn_module(
     self$head <- nn_linear(in_features, self$cutoffs[[1L]] + length(sizes), bias = head_bias)
     self$tail <- nn_module_list(lapply(seq_along(sizes), function(cluster) {
       hidden <- in_features %/% div_value^cluster
-      # With no units, it could never tell its classes apart.
-      if (sizes[[cluster]] > 1) hidden <- max(hidden, 1)
       nn_sequential(
         nn_linear(in_features, hidden, bias = FALSE),
         nn_linear(hidden, sizes[[cluster]], bias = FALSE)

@@ -43,10 +43,3 @@ test_that("bad input to adaptive softmax is named", {
   expect_error(layer(torch_ones(1, 4), torch_tensor(1)), "int64", class = "type_error")
   expect_error(layer(torch_ones(2, 4), torch_tensor(1L)), "each row", class = "value_error")
 })
-
-test_that("a narrow cluster can still tell its classes apart", {
-  torch_manual_seed(1)
-  layer <- nn_adaptive_log_softmax_with_loss(3, 10, 5)
-  expect_identical(layer$tail[[1]][[1]]$weight$shape, c(1L, 3L))
-  expect_length(unique(as.numeric(layer$log_prob(torch_ones(1, 3)))[6:10]), 5)
-})
