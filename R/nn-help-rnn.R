@@ -76,7 +76,7 @@
 #'
 #' @param input_size The number of features at each step. It is 1 for a single time series, and is
 #'   not the length of the sequences.
-#' @param hidden_size The number of features in the state, and so in the output of each step.
+#' @param hidden_size How many numbers the state holds. The output of each step has as many.
 #' @param num_layers The number of recurrent layers to stack. Each reads the output of the one
 #'   before.
 #' @param bias Whether the layers learn biases.

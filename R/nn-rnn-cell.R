@@ -36,8 +36,8 @@ nn_rnn_cell_base <- nn_module(
 #' The parameters are `$weight_ih`, `$weight_hh`, `$bias_ih` and `$bias_hh`. They have the shapes of
 #' those of a first layer, and start uniform within `1 / sqrt(hidden_size)` of 0.
 #'
-#' @param input_size The number of features in the input.
-#' @param hidden_size The number of features in the state.
+#' @param input_size How many numbers the cell reads at each step.
+#' @param hidden_size How many numbers its state holds.
 #' @param bias Whether the cell learns biases.
 #' @param nonlinearity `"tanh"` or `"relu"`.
 #' @return A module. Calling it returns the next state, in the form of `hx` and with the dtype of

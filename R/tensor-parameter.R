@@ -25,7 +25,7 @@
 #' @param x A tensor, or an R value as described in Details. The `is_` functions take any object.
 #' @param requires_grad Whether the parameter gets a gradient. With `FALSE` it is frozen. `TRUE`
 #'   needs a floating or complex tensor.
-#' @param persistent Whether the buffer is part of the module's `$state_dict()`. It moves with the
+#' @param persistent Whether to save the buffer in the module's `$state_dict()`. It moves with the
 #'   module either way.
 #' @return A marked tensor with the shape, dtype and memory of `x`, and with no history. The `is_`
 #'   functions give `TRUE` or `FALSE`.

@@ -13,9 +13,9 @@ follow a parameter that an optimizer changes. This page describes what all famil
 }
 \section{Shapes and dtypes}{
 
-One object holds a whole \emph{batch} of distributions of one family. Its parameters are broadcast
-against each other, and the result is the \code{batch_shape}. For example,
-\code{distr_normal(c(0, 10), 1)} holds two normal distributions.
+One object holds a whole \emph{batch} of distributions of one family. Its parameters are
+\link[=torch_broadcast_to]{broadcast} against each other, and the result is the \code{batch_shape}. For
+example, \code{distr_normal(c(0, 10), 1)} holds two normal distributions.
 
 One draw from one of them is an \emph{event}. Its shape is the \code{event_shape}, which is empty for a
 single number, and \code{n} for a vector of \code{n} numbers.
@@ -39,7 +39,7 @@ except that the categories from \code{\link[=distr_categorical]{distr_categorica
    \code{log_prob(value)} \tab The log of the density or the probability \tab \code{dnorm(log = TRUE)} \cr
    \code{cdf(value)} \tab The probability of a draw of at most \code{value} \tab \code{pnorm()} \cr
    \code{icdf(value)} \tab The quantile for the probability \code{value} \tab \code{qnorm()} \cr
-   \code{entropy()} \tab The mean of \code{-log_prob()} over draws, in nats \tab  \cr
+   \code{entropy()} \tab The mean of \code{-log_prob()} over draws, with natural logs \tab  \cr
    \code{perplexity()} \tab \code{exp(entropy())} \tab  \cr
    \code{enumerate_support(expand = TRUE)} \tab Every possible value, along a new first dimension \tab  \cr
    \code{expand(batch_shape)} \tab The same distribution with a larger batch \tab  \cr
@@ -54,11 +54,13 @@ With \code{expand = FALSE}, \code{enumerate_support()} gives the dimensions of t
 \section{Fields}{
 
 \itemize{
-\item The parameters are fields, under the names of their arguments. Where there is a \code{probs},
-\code{param_shape} is its shape.
+\item The parameters are fields, under the names of their arguments. Most families with a \code{probs}
+also give its shape, as \code{param_shape}.
 \item \code{batch_shape} and \code{event_shape} are integer vectors.
 \item \code{mean}, \code{variance}, \code{stddev} and \code{mode} are tensors with the shape of one draw from the whole
-batch. A \code{mode} that is not unique may be \code{NaN}.
+batch. A \code{mode} that is not unique may be \code{NaN}. The relaxed, LKJ and logistic normal families
+have none of the four, nor has \code{\link[=distr_transformed_distribution]{distr_transformed_distribution()}}. Mixtures, the multinomial
+and the continuous Bernoulli have no \code{mode}.
 \item \code{support} is the \link[=distr_constraint]{constraint} that describes the possible draws.
 \item \code{arg_constraints} is a named list with the constraint on each parameter.
 \item \code{has_rsample} and \code{has_enumerate_support} tell whether the family has those methods.
@@ -69,7 +71,7 @@ log-normal, they are a normal distribution and a list of one \link[=distr_transf
 
 \section{The families}{
 
-All have \code{sample()}, \code{log_prob()} and \code{expand()}. The table lists what else they have. To use a
+All have \code{sample()}, \code{log_prob()} and \code{expand()}. The table lists their other methods. To use a
 method or a field that a family lacks is an error of class \code{not_implemented_error}.\tabular{ll}{
    Family \tab Also has \cr
    \code{\link[=distr_normal]{distr_normal()}}, \code{\link[=distr_log_normal]{distr_log_normal()}} \tab \code{rsample}, \code{cdf}, \code{icdf}, \code{entropy} \cr
@@ -84,6 +86,8 @@ method or a field that a family lacks is an error of class \code{not_implemented
    \code{\link[=distr_low_rank_multivariate_normal]{distr_low_rank_multivariate_normal()}} \tab \code{rsample}, \code{entropy} \cr
    \code{\link[=distr_fisher_snedecor]{distr_fisher_snedecor()}}, \code{\link[=distr_logistic_normal]{distr_logistic_normal()}}, \code{\link[=distr_lkj_cholesky]{distr_lkj_cholesky()}} \tab \code{rsample} \cr
    \code{\link[=distr_relaxed_bernoulli]{distr_relaxed_bernoulli()}}, \code{\link[=distr_relaxed_one_hot_categorical]{distr_relaxed_one_hot_categorical()}} \tab \code{rsample} \cr
+   \code{\link[=distr_logit_relaxed_bernoulli]{distr_logit_relaxed_bernoulli()}}, \code{\link[=distr_exp_relaxed_categorical]{distr_exp_relaxed_categorical()}} \tab \code{rsample} \cr
+   \code{\link[=distr_one_hot_categorical_straight_through]{distr_one_hot_categorical_straight_through()}} \tab \code{rsample}, \code{enumerate_support}, \code{entropy} \cr
    \code{\link[=distr_bernoulli]{distr_bernoulli()}}, \code{\link[=distr_categorical]{distr_categorical()}} \tab \code{enumerate_support}, \code{entropy} \cr
    \code{\link[=distr_binomial]{distr_binomial()}}, \code{\link[=distr_one_hot_categorical]{distr_one_hot_categorical()}} \tab \code{enumerate_support}, \code{entropy} \cr
    \code{\link[=distr_geometric]{distr_geometric()}}, \code{\link[=distr_multinomial]{distr_multinomial()}} \tab \code{entropy} \cr

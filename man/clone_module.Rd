@@ -25,7 +25,7 @@ Assigning a module to a second name does not copy it. \code{clone_module()} does
 
 For a copy that can be trained apart from the original, pass \strong{\code{deep = TRUE}}. The default is a
 shallow copy. That has its own plain fields and its own training mode, but it shares its tensors
-and its children with the original.
+and its children with the original. So \verb{$eval()} on it switches the original's children too.
 }
 \section{What a deep copy holds}{
 

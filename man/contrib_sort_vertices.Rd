@@ -29,7 +29,7 @@ padding.
 }
 \description{
 \code{contrib_sort_vertices()} puts the corners of each polygon in anticlockwise order. It is a step
-in finding the area that two rotated boxes share, as object detectors do. It runs on any device.
+in finding the area that two rotated boxes share, as object detectors do.
 
 The shared region is a polygon with at most 8 corners. Each is a corner of one box, or a point
 where two edges cross. You give all such points as candidates, and mark the real corners.

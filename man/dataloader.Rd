@@ -28,7 +28,8 @@ is_dataloader(x)
 \code{\link[=iterable_dataset]{iterable_dataset()}}.}
 
 \item{batch_size}{The number of items in a batch. With \code{NULL}, the items come one at a time, and
-no dimension is added to them.}
+no dimension is added to them. But a dataset that has a \code{.getbatch()}, as a \code{\link[=tensor_dataset]{tensor_dataset()}}
+does, then gives batches of one item.}
 
 \item{shuffle}{If \code{TRUE}, each pass takes the items in a new random order. \code{\link[=torch_manual_seed]{torch_manual_seed()}}
 fixes that order. An iterable dataset always keeps its own order.}
@@ -42,7 +43,8 @@ one, \code{batch_size}, \code{shuffle}, \code{sampler} and \code{drop_last} are 
 \item{num_workers}{The number of worker processes. With 0, this process makes the batches.}
 
 \item{collate_fn}{A function that makes a batch, in place of the rules below. It is given the
-list of the items. If the dataset has a \code{.getbatch()}, it is given the result of that instead.}
+list of the items. If the dataset has a \code{.getbatch()}, it is given the result of that instead.
+Otherwise, with \code{batch_size = NULL}, it is given the one item and not a list.}
 
 \item{pin_memory}{If \code{TRUE}, the tensors of each batch are put in page-locked memory, from which
 a GPU copies faster. It does nothing where there is no GPU.}

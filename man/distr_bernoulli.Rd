@@ -26,8 +26,8 @@ is the shape of the parameters after broadcasting, where a single R number has s
 is \code{dbinom(x, size = 1, prob = probs)}. The draws are floating numbers, not logicals.
 }
 \details{
-Logs are computed as if a possible outcome had a probability of at least the precision of the
-dtype, which is about 1e-7 for float32. For rarer outcomes, give \code{logits}.
+Logs are computed as if a possible outcome had a probability of at least
+\code{torch_finfo(dtype)$tiny}, about 1e-38 for float32. For rarer outcomes, give \code{logits}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

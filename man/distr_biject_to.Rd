@@ -19,10 +19,11 @@ tensor. Its \verb{$inv} is the inverse, and \code{\link[=distr_transform]{distr_
 \description{
 An optimizer may move a parameter to any real number, but a scale must be positive and
 probabilities must sum to 1. So let the model learn free numbers, and transform them into valid
-ones. Both functions return a \link[=distr_transform]{transform} whose results always meet
-\code{constraint}.
+ones. Both functions return a \link[=distr_transform]{transform} whose results meet \code{constraint}, apart
+from rounding. In float32, \code{exp(-200)} rounds to 0, so an extreme number can land on a bound.
 \itemize{
-\item \code{distr_transform_to()} keeps the shape of its input where it can. Use it for a parameter that
+\item \code{distr_transform_to()} keeps the shape of its input, except for triangular or symmetric
+matrices and factors of correlations, which it fills from a vector. Use it for a parameter that
 an optimizer learns.
 \item \code{distr_biject_to()} is always one to one, so it has \code{log_abs_det_jacobian()}. Use it when you
 need a density on the scale of the free numbers. It may take fewer numbers than it returns.
@@ -35,7 +36,7 @@ need a density on the scale of the free numbers. It may take fewer numbers than 
    A lower bound \tab \code{lower_bound + exp(x)} \tab The same \cr
    An upper bound \tab \code{upper_bound - exp(x)} \tab The same \cr
    Two bounds \tab \code{plogis(x)}, stretched between them \tab The same \cr
-   Simplex \tab \code{\link[=distr_stick_breaking_transform]{distr_stick_breaking_transform()}} \tab \code{\link[=distr_softmax_transform]{distr_softmax_transform()}} \cr
+   Simplex (sums to 1) \tab \code{\link[=distr_stick_breaking_transform]{distr_stick_breaking_transform()}} \tab \code{\link[=distr_softmax_transform]{distr_softmax_transform()}} \cr
    Factors of correlations \tab \code{\link[=distr_corr_cholesky_transform]{distr_corr_cholesky_transform()}} \tab The same \cr
    Triangular or symmetric \tab A vector fills the lower triangle, row by row \tab The same \cr
    Cholesky factors \tab That, with \code{exp()} of its diagonal \tab \code{\link[=distr_lower_cholesky_transform]{distr_lower_cholesky_transform()}} \cr
@@ -43,9 +44,9 @@ need a density on the scale of the free numbers. It may take fewer numbers than 
 }
 
 
-A combination of constraints gets the same combination of transforms. A discrete constraint has
-no transform, so it is an error. For a triangular or symmetric matrix, the Jacobian is that of
-the elements in its lower triangle.
+In the last two rows, "that" is the result of the row above. A combination of constraints gets
+the same combination of transforms. A discrete constraint has no transform, so it is an error.
+For a triangular or symmetric matrix, the Jacobian is that of the elements in its lower triangle.
 }
 
 \examples{

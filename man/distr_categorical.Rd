@@ -28,8 +28,8 @@ Category \code{i} has the probability \code{probs[i] / sum(probs)}. Categories a
 \code{mean} and the \code{variance} are \code{NaN}. The \code{mode} is the most likely category.
 }
 \details{
-Logs are computed as if a possible category had a probability of at least the precision of the
-dtype, which is about 1e-7 for float32. For rarer categories, give \code{logits}.
+Logs are computed as if a possible category had a probability of at least
+\code{torch_finfo(dtype)$tiny}, about 1e-38 for float32. For rarer categories, give \code{logits}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

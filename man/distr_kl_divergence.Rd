@@ -50,8 +50,8 @@ need that too, and the same one-to-one transforms.
 \item A family of your own has one only if it comes from \code{\link[=distr_exponential_family]{distr_exponential_family()}}.
 }
 
-Nine families can be paired with each other: the normal, half-normal, exponential, gamma,
-chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
+Nearly any two of these nine families have a formula: the normal, half-normal, exponential,
+gamma, chi-squared, beta, uniform, Pareto and continuous Bernoulli. The one gap is a continuous
 Bernoulli \code{p} with a gamma, chi-squared or beta \code{q}. These pairs have a formula too:\tabular{ll}{
    \code{p} \tab \code{q} \cr
    Laplace, log-normal, Gumbel, Weibull or inverse gamma \tab Any of the nine \cr

@@ -25,7 +25,7 @@ operator may have several forms, with other types of arguments. Print it to see 
 the form that fits its arguments best.
 
 Dimensions and positions count from 0 here. Some operators do not check their arguments, so \strong{a
-wrong argument can crash R}. The same holds for \code{\link[=call_torch_function]{call_torch_function()}}.
+wrong argument can crash R}. \code{\link[=call_torch_function]{call_torch_function()}} carries the same risk.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -36,12 +36,14 @@ For \code{torch_cholesky_solve()}, the right-hand sides \code{B}, as a matrix of
 
 \item{input2}{The Cholesky factor of \code{A}, and not \code{A} itself.}
 
-\item{upper}{If \code{TRUE}, the factor that you give or get is the upper one, as in R.}
+\item{upper}{If \code{TRUE}, the factor that you give or get is the upper one, as in R. The two
+\code{linalg_} functions lack this argument, so transpose their factor with \verb{$mH()}.}
 
 \item{check_errors}{If \code{TRUE}, a matrix that is not positive definite is an error after all.}
 }
 \value{
-A tensor with the shape and the dtype of the first argument.
+A tensor with the shape and the dtype of the first argument. In \code{torch_cholesky_solve()},
+the batch dimensions of the two arguments broadcast.
 
 \code{linalg_cholesky_ex()} gives a named list. \code{L} is the factor. \code{info} is an int32 status for
 each matrix, which is 0 for success. A status of \code{i} means that \code{A[1:i, 1:i]} is not positive

@@ -25,14 +25,16 @@ is taken to mirror it. That is not checked.}
 \value{
 \code{linalg_eigh()} and \code{linalg_eig()} give a list of two tensors. The first holds the \code{n}
 eigenvalues. The second has the shape of \code{A}, and holds the matching eigenvectors in its
-columns. The other two functions give just the first tensor. All have the precision of \code{A}.
+columns. The other two functions give just the first tensor. All have the precision of \code{A}, so
+float32 gives float32 or complex64.
 }
 \description{
 An eigenvector \code{v} of a square matrix \code{A} is one that \code{A} only scales: \code{A \%*\% v} equals
 \code{lambda * v}. The number \code{lambda} is its eigenvalue. These functions are like \code{\link[base:eigen]{base::eigen()}}.
 \itemize{
-\item \code{linalg_eigh()} is for a symmetric matrix, or a Hermitian one if it is complex. The eigenvalues
-are real, and come in \strong{increasing} order. R gives them in decreasing order.
+\item \code{linalg_eigh()} is for a symmetric matrix. A complex one must be Hermitian, which means that it
+equals \code{Conj(t(A))}. The eigenvalues are real, and come in \strong{increasing} order. R gives them
+in decreasing order.
 \item \code{linalg_eig()} is for any square matrix. Its results are always complex, and in no set order.
 \item \code{linalg_eigvalsh()} and \code{linalg_eigvals()} are the same two without the eigenvectors, and
 take less work.

@@ -14,7 +14,9 @@ predictors in its columns. Any dimensions before those two are a batch of matric
 \verb{(m, k)}, or a batch of either.}
 
 \item{rcond}{Singular values of \code{A} below this fraction of the largest count as zero. \code{NULL} is
-\code{max(m, n)} times the precision of the dtype. The driver \code{"gels"} ignores it.}
+\code{max(m, n)} times the precision of the dtype. If that drops one, the columns are scaled to one
+size and tried again, so that their units do not decide the rank. The driver \code{"gels"} ignores
+\code{rcond}.}
 
 \item{...}{Must be empty. Give \code{driver} by name.}
 
@@ -42,13 +44,14 @@ If many solutions fit equally well, you get the one with the smallest norm.
 \tabular{llll}{
    \code{driver} \tab Method \tab Needs \code{A} of full rank \tab Also computes \cr
    \code{"gels"} \tab QR \tab yes \tab \code{residuals} \cr
-   \code{"gelsy"} \tab QR with pivoting \tab no \tab \code{rank} \cr
+   \code{"gelsy"} \tab As \code{"gelsd"} \tab no \tab \code{rank} \cr
    \code{"gelsd"} \tab SVD \tab no \tab \code{residuals}, \code{rank}, \code{singular_values} \cr
    \code{"gelss"} \tab SVD, by a slower route \tab no \tab \code{residuals}, \code{rank}, \code{singular_values} \cr
 }
 
 
-A CUDA device has only \code{"gels"}.
+\code{"gelsy"} is the default on the CPU. libtorch's own routine of that name can misjudge the rank,
+so it is not used. A CUDA device has only \code{"gels"}.
 }
 
 \examples{

@@ -63,7 +63,8 @@ The other functions use a packed form, which is what \code{\link[=linalg_lu_solv
 \item \code{linalg_lu_factor()} gives the packed form. A zero on the diagonal of \code{U}, which means that a
 square \code{A} is singular, is an error.
 \item \code{linalg_lu_factor_ex()} gives a status in place of that error.
-\item \code{torch_lu()} is an older form of it, which gives the status only if you ask.
+\item \code{torch_lu()} is an older form of \code{linalg_lu_factor_ex()}. A singular matrix is no error there,
+and you get the status only with \code{get_infos = TRUE}.
 \item \code{torch_lu_unpack()} turns the packed form into \code{P}, \code{L} and \code{U}.
 }
 }

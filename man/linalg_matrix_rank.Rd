@@ -29,13 +29,13 @@ result is the norm of \code{A} times the norm of its inverse.}
 
 \item{atol}{The absolute tolerance. \code{NULL} is 0.}
 
-\item{rtol}{The relative tolerance. \code{NULL} is \code{max(m, n)} times the precision of the dtype, or 0
-if you give a positive \code{atol}.}
+\item{rtol}{The relative tolerance. \code{NULL} is \code{max(m, n) * torch_finfo(A$dtype)$eps}, or 0 if you
+give a positive \code{atol}. For float32, that \code{eps} is about \code{1.2e-7}.}
 
 \item{tol}{An absolute tolerance, in place of both \code{atol} and \code{rtol}.}
 
-\item{hermitian}{\code{TRUE} promises that \code{A} is symmetric, or Hermitian if it is complex. That saves
-time, and only the lower triangle is read.}
+\item{hermitian}{\code{TRUE} promises that \code{A} is symmetric or, if complex, equals \code{Conj(t(A))}. That
+saves time, and only the lower triangle is read.}
 }
 \value{
 A tensor with one value for each matrix, so with no dimensions for a single one. A rank

@@ -19,13 +19,13 @@ those two are a batch of matrices.}
 
 \item{rcond}{An older name for \code{rtol}. Do not give it together with \code{atol} or \code{rtol}.}
 
-\item{hermitian}{\code{TRUE} promises that \code{A} is symmetric, or Hermitian if it is complex. That saves
-time, and only the lower triangle is read.}
+\item{hermitian}{\code{TRUE} promises that \code{A} is symmetric or, if complex, equals \code{Conj(t(A))}. That
+saves time, and only the lower triangle is read.}
 
 \item{atol}{The absolute tolerance. \code{NULL} is 0.}
 
-\item{rtol}{The relative tolerance. \code{NULL} is \code{max(m, n)} times the precision of the dtype, or 0
-if you give a positive \code{atol}.}
+\item{rtol}{The relative tolerance. \code{NULL} is \code{max(m, n) * torch_finfo(A$dtype)$eps}, or 0 if you
+give a positive \code{atol}. For float32, that \code{eps} is about \code{1.2e-7}.}
 }
 \value{
 A tensor of shape \verb{(n, m)} after any batch dimensions, with the dtype of the input.
@@ -35,8 +35,8 @@ A tensor of shape \verb{(n, m)} after any batch dimensions, with the dtype of th
 singular or not square. Multiplying \code{b} by it gives the least-squares solution of \code{A \%*\% x = b}.
 If \code{A} has an inverse, the two are the same.
 
-\code{torch_pinverse()} is an older form with fewer arguments. Prefer \code{linalg_pinv()}, whose default
-tolerance suits the dtype.
+\code{torch_pinverse()} is an older form with fewer arguments. Its default \code{rcond} stands for
+\code{sqrt(m + n)} times the precision of the dtype, if that is more than \code{1e-15}.
 }
 \details{
 The pseudoinverse comes from the singular value decomposition. Each singular value is replaced by

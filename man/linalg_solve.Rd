@@ -17,7 +17,8 @@ those two are a batch of matrices.}
 shape \verb{(n, k)} with one right-hand side in each column, or a batch of either. If its shape is
 that of \code{A} less the last dimension, it is taken as a batch of vectors.}
 
-\item{left}{If \code{FALSE}, solve \code{X \%*\% A = B} instead. \code{B} then has shape \verb{(k, n)}.}
+\item{left}{If \code{FALSE}, \code{linalg_solve_ex()} solves \code{X \%*\% A = B} instead. \code{B} then has shape
+\verb{(k, n)}.}
 
 \item{check_errors}{If \code{TRUE}, a singular matrix is an error after all.}
 }

@@ -23,8 +23,9 @@ takes the next step. Loading the scheduler's state is simpler: see \code{\link[=
 }
 \value{
 A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
-sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
-\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each
+\link[=optim_sgd]{parameter group}. Unless you made groups, that is a single number. \code{\link[=lr_scheduler]{lr_scheduler()}}
+lists all of its members.
 }
 \description{
 These schedulers call your function \code{lr_lambda} with \code{t}, the number of calls to their \verb{$step()}

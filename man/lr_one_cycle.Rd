@@ -60,8 +60,9 @@ third phase then lowers it to the last value.}
 }
 \value{
 A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
-sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
-\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each
+\link[=optim_sgd]{parameter group}. Unless you made groups, that is a single number. \code{\link[=lr_scheduler]{lr_scheduler()}}
+lists all of its members.
 }
 \description{
 \code{lr_one_cycle()} raises the learning rate once, and then lowers it for the rest of the training.

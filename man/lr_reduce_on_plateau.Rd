@@ -30,8 +30,8 @@ reduces the rate.}
 
 \item{threshold}{The margin by which a value must beat the best so far to count as better.}
 
-\item{threshold_mode}{\code{"rel"} if \code{threshold} is a share of the best value, or \code{"abs"} if it is an
-amount in the units of the metric.}
+\item{threshold_mode}{\code{"rel"} if \code{threshold} is a share of the best value's size, or \code{"abs"} if
+it is an amount in the units of the metric.}
 
 \item{cooldown}{The number of steps to wait after a reduction, before counting again.}
 

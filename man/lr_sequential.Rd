@@ -27,8 +27,9 @@ takes the next step. Loading the scheduler's state is simpler: see \code{\link[=
 }
 \value{
 A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
-sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
-\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each
+\link[=optim_sgd]{parameter group}. Unless you made groups, that is a single number. \code{\link[=lr_scheduler]{lr_scheduler()}}
+lists all of its members.
 }
 \description{
 These make one scheduler out of several.
@@ -44,7 +45,8 @@ the states of the parts.
 In a sequence, each scheduler counts its own steps from 0 when its turn comes. Most then start
 from the optimizer's initial rate, whatever the one before left. \code{\link[=lr_multiplicative]{lr_multiplicative()}} and
 \code{\link[=lr_swa]{lr_swa()}} go on from the rate that they find, as does a scheduler of your own that reads the
-current rate.
+current rate. \code{\link[=lr_swa]{lr_swa()}} also takes its first step as it takes over, so it reaches \code{swa_lr} one
+step sooner than it would alone.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

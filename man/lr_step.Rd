@@ -37,12 +37,14 @@ have the old rate. A value that is given twice counts twice.}
 }
 \value{
 A scheduler, which has already set the optimizer's rates for the start. Its \verb{$step()}
-sets the next ones, and \verb{$get_last_lr()} returns them, one number for each parameter group.
-\code{\link[=lr_scheduler]{lr_scheduler()}} lists all of its members.
+sets the next ones, and \verb{$get_last_lr()} returns them, one number for each
+\link[=optim_sgd]{parameter group}. Unless you made groups, that is a single number. \code{\link[=lr_scheduler]{lr_scheduler()}}
+lists all of its members.
 }
 \description{
 These schedulers multiply an optimizer's learning rate by \code{gamma} from time to time. Call the
-scheduler's \verb{$step()} after the optimizer's, usually once at the end of each epoch.
+scheduler's \verb{$step()} after the optimizer's, usually once at the end of each epoch, which is one
+pass over the data.
 
 Let \code{lr} be the initial rate, and \code{t} the number of calls to \verb{$step()} so far. So \code{t} is 0 during
 the first epoch.

@@ -99,7 +99,7 @@ last batch of one.
 \section{Parameters and buffers}{
 
 The parameters \verb{$weight} and \verb{$bias} have one value for each channel, and start at 1 and 0. The
-buffers \verb{$running_mean} and \verb{$running_var} hold the estimates, and start at 0 and 1.
+\link[=nn_buffer]{buffers} \verb{$running_mean} and \verb{$running_var} hold the estimates, and start at 0 and 1.
 \verb{$num_batches_tracked} counts the batches.
 
 \verb{$reset_running_stats()} puts the buffers back to their start, and \verb{$reset_parameters()} resets

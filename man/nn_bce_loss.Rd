@@ -17,7 +17,8 @@ nnf_binary_cross_entropy(
 }
 \arguments{
 \item{weight}{Factors for the elements' losses, which broadcast to the shape of \code{input}, or
-\code{NULL}. The mean still divides by the number of elements. The module keeps it as a buffer.}
+\code{NULL}. The mean still divides by the number of elements. The module keeps it as a
+\link[=nn_buffer]{buffer}, so \verb{$to()} moves it.}
 
 \item{reduction}{How to combine the separate losses. \code{"mean"}, the default, averages them,
 \code{"sum"} adds them up and \code{"none"} keeps them apart. You can change a module's \verb{$reduction}
@@ -25,8 +26,8 @@ later.}
 
 \item{input}{A floating-point tensor of probabilities, of any shape.}
 
-\item{target}{A floating-point tensor of values from 0 to 1, in the shape of \code{input}. An R vector
-of numbers or logicals works too.}
+\item{target}{A tensor of values from 0 to 1, in the shape of \code{input}. An R vector of
+numbers or logicals works too.}
 }
 \value{
 The \verb{nnf_*()} form returns a floating-point tensor. It is a single number with no
@@ -48,9 +49,8 @@ If the model ends in a sigmoid, it is more accurate to remove that and use
 
 \code{input} holds \strong{the probability of yes, from 0 to 1}. Any other value is an error.
 
-\code{target} holds \strong{0 for no and 1 for yes, with the dtype of \code{input}}. Values in between are
-probabilities. Convert an integer or logical tensor with \verb{$float()}. The codes of a factor are 1
-and 2, which is an error, so compare the factor with a level first.
+\code{target} holds \strong{0 for no and 1 for yes}. Values in between are probabilities. The codes of a
+factor are 1 and 2, which is an error, so compare the factor with a level first.
 
 Both have the \strong{same shape}, apart from dimensions of size 1. So (N, 1) may be paired with (N).
 }

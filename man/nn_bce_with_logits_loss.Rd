@@ -18,7 +18,8 @@ nnf_binary_cross_entropy_with_logits(
 }
 \arguments{
 \item{weight}{Factors for the elements' losses, which broadcast to the shape of \code{input}, or
-\code{NULL}. The mean still divides by the number of elements. The module keeps it as a buffer.}
+\code{NULL}. The mean still divides by the number of elements. The module keeps it as a
+\link[=nn_buffer]{buffer}, so \verb{$to()} moves it.}
 
 \item{reduction}{How to combine the separate losses. \code{"mean"}, the default, averages them,
 \code{"sum"} adds them up and \code{"none"} keeps them apart. You can change a module's \verb{$reduction}
@@ -30,8 +31,8 @@ two. The module keeps it as a buffer.}
 
 \item{input}{A floating-point tensor of raw scores, of any shape.}
 
-\item{target}{A floating-point tensor of values from 0 to 1, in the shape of \code{input}. An R vector
-of numbers or logicals works too.}
+\item{target}{A tensor of values from 0 to 1, in the shape of \code{input}. An R vector of
+numbers or logicals works too.}
 }
 \value{
 The \verb{nnf_*()} form returns a floating-point tensor. It is a single number with no
@@ -54,9 +55,10 @@ small scores, where the probability would be rounded to 1 or 0.
 \code{input} holds \strong{raw scores}, also called logits or log-odds. Do not apply a sigmoid first. A
 score above 0 means that yes is the likelier answer.
 
-\code{target} holds \strong{0 for no and 1 for yes, as floating-point numbers}. Values in between are
-probabilities. Convert an integer or logical tensor with \verb{$float()}. The codes of a factor are 1
-and 2, so compare it with a level first, as in the example.
+\code{target} holds \strong{0 for no and 1 for yes}. Values in between are probabilities. The codes of a
+factor are 1 and 2, so compare it with a level first, as in the example. A target of such codes
+is an error. The check is skipped if \code{reduction} is \code{"none"}, inside \code{\link[=torch_compile]{torch_compile()}}, and where
+it would have to wait for a GPU.
 
 Both have the \strong{same shape}. A model that ends in \code{nn_linear(n, 1)} gives (N, 1). For a target
 of shape (N), drop that last dimension with \code{input$squeeze(2)}.

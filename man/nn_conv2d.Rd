@@ -39,7 +39,8 @@ or the \code{out_channels} of the layer before.}
 \item{stride}{How many pixels the kernel moves at each step.}
 
 \item{padding}{How many pixels to add on each side of the input first. It can also be \code{"valid"}
-for none, or \code{"same"} for as many as keep the size. \code{"same"} needs \code{stride = 1}.}
+for none, or \code{"same"} for as many as keep the size. \code{"same"} needs \code{stride = 1}. If it has to
+add an odd number, the end gets the extra one.}
 
 \item{dilation}{The distance between the pixels that a kernel reads. With 1 they are neighbours.
 With 2 it reads every other pixel, and so sees further with the same number of weights.}

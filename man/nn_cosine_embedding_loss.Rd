@@ -32,8 +32,10 @@ later.}
 
 \item{input}{A floating-point tensor with the distance within each pair, of any shape.}
 
-\item{target}{A tensor with \strong{1} for each similar pair and \strong{-1} for each dissimilar one. Do
-not use 0. Its shape is (N) for the cosine loss, and that of \code{input} for the hinge loss.}
+\item{target}{A tensor with \strong{1} for each similar pair and \strong{-1} for each dissimilar one. Its
+shape is (N) for the cosine loss, and that of \code{input} for the hinge loss. A target of 0s and
+1s, or of 1s and 2s, is an error. The check is skipped in the same cases as in
+\code{\link[=nn_bce_with_logits_loss]{nn_bce_with_logits_loss()}}.}
 
 \item{input1, input2}{Floating-point tensors of shape (N, D). Each row is the embedding of one
 side of a pair. For a single pair, give two vectors and a target with no dimensions.}

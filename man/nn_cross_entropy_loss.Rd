@@ -25,7 +25,7 @@ nnf_cross_entropy(
 \arguments{
 \item{weight}{A weight for each of the \code{C} classes, as an R vector or a tensor with the dtype of
 \code{input}. Give rare classes larger weights to make them count more. \code{NULL} weighs all the same.
-The module keeps it as a buffer, so \verb{$to()} moves it.}
+The module keeps it as a \link[=nn_buffer]{buffer}, so \verb{$to()} moves it.}
 
 \item{ignore_index}{Observations with this target add nothing to the loss or the gradient. Use it
 for padding or unknown labels. It is a class counted from 1, or any other whole number but 0.
@@ -69,7 +69,7 @@ start at 0, add \code{1L} to them. If they are floating-point numbers, convert t
    \code{N} observations \tab (N, C) \tab (N), not (N, 1) \cr
    A class for each of \code{L} steps \tab (N, C, L) \tab (N, L) \cr
    A class for each pixel \tab (N, C, H, W) \tab (N, H, W) \cr
-   One observation \tab (C) \tab No dimensions, as from \code{\link[=torch_scalar_tensor]{torch_scalar_tensor()}} \cr
+   One observation \tab (C) \tab (1), or no dimensions \cr
 }
 
 
@@ -109,7 +109,7 @@ nnf_cross_entropy(scores, target, reduction = "none")
 # Make foxes count five times as much
 nnf_cross_entropy(scores, target, weight = c(1, 1, 5))
 
-# Leave out the second observation
+# Leave out the second observation, as -100 is the default `ignore_index`
 nnf_cross_entropy(scores, torch_tensor(c(1L, -100L)))
 
 # Probabilities as the target

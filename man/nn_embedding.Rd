@@ -49,7 +49,8 @@ that were used. That saves work for a very large table, but needs an optimizer t
 sparse gradients, such as \code{\link[=optim_sgd]{optim_sgd()}}.}
 
 \item{.weight}{A tensor of shape (\code{num_embeddings}, \code{embedding_dim}) to use as the table, or
-\code{NULL} for random values.}
+\code{NULL} for random values. The table shares its memory, so training changes its values. An
+\code{\link[=nn_parameter]{nn_parameter()}} is used as it is, which ties the layers that hold it.}
 
 \item{input}{An int64 or int32 tensor of row numbers, counted from 1.}
 

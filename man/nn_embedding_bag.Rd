@@ -60,7 +60,8 @@ sparse gradients, such as \code{\link[=optim_sgd]{optim_sgd()}}.}
 count in a mean. It counts from 1, or from the end if negative.}
 
 \item{.weight, weight}{A tensor of shape (\code{num_embeddings}, \code{embedding_dim}) to use as the table, or
-\code{NULL} for random values.}
+\code{NULL} for random values. The table shares its memory, so training changes its values. An
+\code{\link[=nn_parameter]{nn_parameter()}} is used as it is, which ties the layers that hold it.}
 
 \item{input}{An int64 or int32 tensor of row numbers, counted from 1. It has one or two
 dimensions.}

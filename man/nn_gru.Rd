@@ -32,7 +32,7 @@ nn_gru(
 \item{input_size}{The number of features at each step. It is 1 for a single time series, and is
 not the length of the sequences.}
 
-\item{hidden_size}{The number of features in the state, and so in the output of each step.}
+\item{hidden_size}{How many numbers the state holds. The output of each step has as many.}
 
 \item{num_layers}{The number of recurrent layers to stack. Each reads the output of the one
 before.}

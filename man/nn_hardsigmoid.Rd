@@ -31,8 +31,8 @@ error for a parameter, and \verb{$backward()} fails if it needs the values that 
 
 \item{min_val, max_val}{The smallest and the largest result. In the module, they must differ.}
 
-\item{input}{A floating-point tensor of any shape. The hard tanh also takes integers, with whole
-numbers as its limits.}
+\item{input}{A floating-point tensor of any shape. The hard tanh also takes integers, which
+become float32 if a limit is a fraction. In place, that is an error.}
 }
 \value{
 The \verb{nnf_*()} functions return a tensor with the shape and dtype of \code{input}. In place,

@@ -29,7 +29,7 @@ above 0.}
 
 \item{input}{A floating-point tensor of predictions, of any shape.}
 
-\item{target}{A tensor of observed values, with the shape and dtype of \code{input}. An R vector or
+\item{target}{A tensor of observed values, with the shape of \code{input}. An R vector or
 matrix works too.}
 
 \item{weight}{A factor for each element's loss, in the shape of \code{input}, or \code{NULL}. Unlike in

@@ -33,7 +33,7 @@ module.
 This loss measures how far a predicted distribution is from a target distribution, such as the
 output of a larger model. For target probabilities \code{p} and predicted ones \code{q}, the divergence is
 \code{sum(p * (log(p) - log(q)))}. It is 0 when the two agree. A term with \code{p} of 0 counts as 0,
-provided that \code{log(q)} is finite.
+even where \code{log(q)} is \code{-Inf}.
 
 \code{nnf_kl_div()} computes the loss. \code{nn_kl_div_loss()} makes a module that remembers the options,
 and that you call as \code{loss(input, target)}.

@@ -20,7 +20,7 @@ nn_lstm(
 \item{input_size}{The number of features at each step. It is 1 for a single time series, and is
 not the length of the sequences.}
 
-\item{hidden_size}{The number of features in the state, and so in the output of each step.}
+\item{hidden_size}{How many numbers the state holds. The output of each step has as many.}
 
 \item{num_layers}{The number of recurrent layers to stack. Each reads the output of the one
 before.}
@@ -39,7 +39,8 @@ weights.}
 
 \item{proj_size}{If above 0, each step ends by projecting \code{h} down to this many features, with a
 further parameter \code{weight_hr_l1}. It must be less than \code{hidden_size}. It then takes the place
-of \code{hidden_size} in the shapes of \code{h} and \code{output}, but not of \code{c}.}
+of \code{hidden_size} in the shapes of \code{h} and \code{output}, and in the columns of the weights that read
+them. \code{c} keeps its shape.}
 }
 \value{
 A module. Calling it returns a list of the output and the final states, with the dtype of
@@ -121,8 +122,9 @@ In later layers, \code{weight_ih} has \code{directions * hidden_size} columns. A
 \code{1 / sqrt(hidden_size)} of 0. The layers count from 1 in these names and from 0 in PyTorch's, so
 convert its weights with \code{\link[=nn_utils_rnn_names_from_pytorch]{nn_utils_rnn_names_from_pytorch()}}.
 
-On a GPU, cuDNN needs the weights in one block of memory. The layer moves them there when it is
-first called, and \verb{$flatten_parameters()} does so at once.
+On an NVIDIA GPU, the layer runs through the cuDNN library, which needs the weights in one block
+of memory. The layer moves them there when it is first called, and \verb{$flatten_parameters()} does
+so at once.
 }
 
 \examples{
@@ -137,7 +139,8 @@ output$shape
 h <- result[[2]][[1]]
 h$shape
 
-# The output of the last step is the final hidden state
+# The output of the last step is the final hidden state.
+# In a tensor, the index -1 picks the last position. It drops nothing.
 torch_equal(output[, -1, ], h[1, , ])
 
 # Read 5 more steps, and carry on from where the layer stopped

@@ -125,7 +125,7 @@ x <- torch_tensor(c(1, 5, 4, 2, 9))$view(c(1, 1, 5))
 nn_max_pool1d(2)(x)
 nnf_max_pool1d(x, 2, ceil_mode = TRUE)
 
-# Halve the frames of a video, and then only their height and width
+# Halve the number of frames in a video, or else their height and width
 video <- torch_randn(1, 3, 4, 8, 8)
 nn_max_pool3d(c(2, 1, 1))(video)$shape
 nnf_max_pool3d(video, c(1, 2, 2))$shape

@@ -54,7 +54,8 @@ from 1 within each channel, and the last dimension runs fastest.}
 
 \item{output_size}{The shape before pooling, either whole or only the sizes after the channels.
 \strong{Give it if the windows did not cover the original exactly}, as when an odd width was halved.
-Otherwise the result is too small, and the values of an image can land in the wrong places.}
+Otherwise the result is too small. The values of an image can then land in the wrong places,
+and a position beyond its end is an error.}
 }
 \value{
 The \code{nn_} functions return a module without parameters. That module and the \code{nnf_}

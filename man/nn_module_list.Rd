@@ -22,9 +22,9 @@ A module does not see layers that it keeps in a plain \code{list()}, so they are
 with it. Keep them in one of these containers. A container cannot be called itself: your
 \code{forward} method calls the layers in it as it likes.
 
-\code{nn_module_list()} holds modules by position. \code{x[[i]]} is the \code{i}-th, counting from 1, and
-\code{length()} and \code{as.list()} work as for a list. To loop over it, write
-\verb{for (layer in as.list(x))}. These methods make it longer, in place:
+\code{nn_module_list()} holds modules by position. \code{x[[i]]} is the \code{i}-th, counting from 1, and \code{x[i]}
+is a new list that shares the chosen ones. \code{length()} and \code{as.list()} work as for a list. To loop
+over it, write \verb{for (layer in as.list(x))}. These methods make it longer, in place:
 \itemize{
 \item \verb{$append(module)} adds a module at the end.
 \item \verb{$extend(modules)} adds a list of modules at the end.
@@ -35,7 +35,7 @@ In \verb{$parameters} and in a state dict, the modules of a list are named \code
 counting from 0, as in \code{\link[=nn_sequential]{nn_sequential()}}.
 
 \code{nn_module_dict()} holds modules by name. Read or assign one as \code{x$name} or \code{x[["name"]]}.
-\code{x$children} gives them all, as a named list.
+\code{length()}, \code{names()}, \code{as.list()} and \code{x[i]} work as for a named list.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -58,7 +58,7 @@ length(net$layers)
 
 heads <- nn_module_dict(list(mean = nn_linear(4, 1), scale = nn_linear(4, 1)))
 heads[["mean"]](torch_randn(1, 4))
-names(heads$children)
+names(heads)
 \dontshow{\}) # examplesIf}
 }
 \seealso{

@@ -122,6 +122,7 @@ it moves with the module but is left out of the state dict.
 Each function that registers a \link[=nn_register_forward_hook]{forward hook}, a
 \link[=nn_register_full_backward_hook]{backward hook} or a
 \link[=nn_register_state_dict_pre_hook]{hook on state dicts} has such a method.
+These methods return the hook's handle, and not the module.
 }
 
 \section{Names that you may reuse}{

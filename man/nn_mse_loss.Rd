@@ -17,7 +17,7 @@ later.}
 
 \item{input}{A floating-point tensor of predictions, of any shape.}
 
-\item{target}{A tensor of observed values, with the shape and dtype of \code{input}. An R vector or
+\item{target}{A tensor of observed values, with the shape of \code{input}. An R vector or
 matrix works too.}
 
 \item{weight}{A weight for each element's loss, in the shape of \code{input}, or \code{NULL}. The mean then
@@ -37,14 +37,14 @@ that minimizes it learns the mean of the target, as least squares regression doe
 }
 \section{What the input and the target must be}{
 
-\code{input} holds the predictions, and \code{target} holds the observed values. Give both the \strong{same shape
-and the same floating-point dtype}. Convert a tensor of integers with \verb{$float()}. With several
+\code{input} holds the predictions, and \code{target} holds the observed values. Give both the \strong{same
+shape}. If their dtypes differ, the loss is computed in one that holds both. With several
 outputs for each observation, the mean runs over all the elements.
 
 The usual mistake is an \code{input} of shape (N, 1), as \code{nn_linear(n, 1)} gives, with a \code{target} of
-shape (N). The two broadcast to (N, N), which compares every prediction with every target. Use
-\code{input$squeeze(2)} or \code{target$unsqueeze(2)} to make them agree. Whenever one of the two has to be
-repeated, you get a warning of class \code{broadcast_warning}.
+shape (N). The two \link[=torch_broadcast_to]{broadcast} to (N, N), which compares every prediction
+with every target. Use \code{input$squeeze(2)} or \code{target$unsqueeze(2)} to make them agree. Whenever
+one of the two has to be repeated, you get a warning of class \code{broadcast_warning}.
 
 A missing value in either tensor is \code{NaN}, and makes the loss \code{NaN}. Leave such observations out.
 }

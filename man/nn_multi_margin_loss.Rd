@@ -23,7 +23,8 @@ nnf_multi_margin_loss(
 \item{margin}{The lead that the true class should have.}
 
 \item{weight}{A weight for each class, or \code{NULL}. An observation's loss is multiplied by
-\code{weight[y]}, and the mean still divides by \code{N}. The module keeps it as a buffer.}
+\code{weight[y]}, and the mean still divides by \code{N}. The module keeps it as a \link[=nn_buffer]{buffer},
+so \verb{$to()} moves it.}
 
 \item{reduction}{How to combine the separate losses. \code{"mean"}, the default, averages them,
 \code{"sum"} adds them up and \code{"none"} keeps them apart. You can change a module's \verb{$reduction}

@@ -51,8 +51,9 @@ from other positions. It compares each \emph{query} with every \emph{key}, and r
 
 The layer first passes the queries, keys and values through a linear layer each. It then splits
 their features among \code{num_heads} \emph{heads}. Each head computes
-\code{softmax(q \%*\% t(k) / sqrt(ncol(q))) \%*\% v}, with the softmax taken over each row. A last linear
-layer mixes the results of the heads.
+\code{softmax(q \%*\% t(k) / sqrt(ncol(q))) \%*\% v}, where \code{q}, \code{k} and \code{v} are its parts of the queries,
+the keys and the values. The \link[=nnf_softmax]{softmax} turns each row of scores into weights that
+sum to 1. A last linear layer mixes the results of the heads.
 }
 \section{Calling the layer}{
 

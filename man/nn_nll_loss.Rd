@@ -19,7 +19,7 @@ nnf_nll_loss(
 \arguments{
 \item{weight}{A weight for each of the \code{C} classes, as an R vector or a tensor with the dtype of
 \code{input}. Give rare classes larger weights to make them count more. \code{NULL} weighs all the same.
-The module keeps it as a buffer, so \verb{$to()} moves it.}
+The module keeps it as a \link[=nn_buffer]{buffer}, so \verb{$to()} moves it.}
 
 \item{ignore_index}{Observations with this target add nothing to the loss or the gradient. It is
 a class counted from 1, or any other whole number but 0.}

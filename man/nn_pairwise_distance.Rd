@@ -22,7 +22,7 @@ above 0.}
 \item{keepdim}{If \code{TRUE}, the last dimension stays, with size 1.}
 
 \item{x1, x2}{Tensors whose last dimension holds the vectors, such as two matrices of shape
-(N, D). They broadcast, so one of them may be a single vector.}
+(N, D). They \link[=torch_broadcast_to]{broadcast}, so one of them may be a single vector.}
 
 \item{input}{A floating-point matrix of shape (N, D), with a vector in each row.}
 }

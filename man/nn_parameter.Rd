@@ -21,7 +21,7 @@ is_nn_buffer(x)
 \item{requires_grad}{Whether the parameter gets a gradient. With \code{FALSE} it is frozen. \code{TRUE}
 needs a floating or complex tensor.}
 
-\item{persistent}{Whether the buffer is part of the module's \verb{$state_dict()}. It moves with the
+\item{persistent}{Whether to save the buffer in the module's \verb{$state_dict()}. It moves with the
 module either way.}
 }
 \value{

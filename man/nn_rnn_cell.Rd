@@ -13,9 +13,9 @@ nn_lstm_cell(input_size, hidden_size, bias = TRUE)
 nn_gru_cell(input_size, hidden_size, bias = TRUE)
 }
 \arguments{
-\item{input_size}{The number of features in the input.}
+\item{input_size}{How many numbers the cell reads at each step.}
 
-\item{hidden_size}{The number of features in the state.}
+\item{hidden_size}{How many numbers its state holds.}
 
 \item{bias}{Whether the cell learns biases.}
 

@@ -8,7 +8,8 @@ nn_sequential(...)
 }
 \arguments{
 \item{...}{Modules, in the order in which they run. Write \code{!!!layers} to pass a list of them. A
-\code{NULL} is skipped, but uses up its number, so an optional layer does not rename those after it.}
+\code{NULL} is skipped, but uses up its number, so an optional layer does not rename those after it.
+\code{net[[i]]} counts only the layers that are there.}
 }
 \value{
 A module. Calling it returns the output of the last layer.
@@ -24,8 +25,9 @@ new sequence that shares the chosen modules with \code{net}. \code{length()} and
 \section{The names of the layers}{
 
 The layers are \emph{named} \code{"0"}, \code{"1"} and so on, \strong{counting from 0}, so that weights saved by
-PyTorch fit. The weight of \code{net[[1]]} is therefore \code{"0.weight"} in \verb{$parameters} and in a state
-dict. If you name the arguments, your names appear only in error messages.
+PyTorch fit. The weight of \code{net[[1]]} is therefore \code{"0.weight"} in \verb{$parameters} and in a
+\link[=nn_module_methods]{state dict}. If you name the arguments, your names appear only in error
+messages. \code{net[i]} numbers its layers afresh, from \code{"0"}.
 }
 
 \examples{

@@ -22,7 +22,8 @@ nnf_multilabel_soft_margin_loss(
 nnf_soft_margin_loss(input, target, reduction = "mean")
 }
 \arguments{
-\item{weight}{A factor for each of the \code{C} labels, or \code{NULL}. The module keeps it as a buffer.}
+\item{weight}{A factor for each of the \code{C} labels, or \code{NULL}. The module keeps it as a
+\link[=nn_buffer]{buffer}, so \verb{$to()} moves it.}
 
 \item{reduction}{How to combine the separate losses. \code{"mean"}, the default, averages them,
 \code{"sum"} adds them up and \code{"none"} keeps them apart. You can change a module's \verb{$reduction}
@@ -48,6 +49,9 @@ scores \code{x}, but they code the target \code{y} differently.
 observation and a column for each label. With \code{p = plogis(x)}, the loss of a row is
 \code{-mean(y * log(p) + (1 - y) * log(1 - p))}.
 }
+
+A target of 1s and 2s is an error in both, and one of 0s and 1s is an error in the first. The
+check is skipped in the same cases as in \code{\link[=nn_bce_with_logits_loss]{nn_bce_with_logits_loss()}}.
 
 \code{nn_soft_margin_loss()} and \code{nn_multilabel_soft_margin_loss()} make modules that remember the
 options, and that you call as \code{loss(input, target)}.

@@ -27,8 +27,8 @@ nnf_log_softmax(input, dim = NULL, dtype = NULL)
 }
 \arguments{
 \item{dim}{The dimension along which the probabilities sum to 1, counted from 1. The last is -1.
-Always give it. \code{NULL} warns, and then takes dimension 1 of a tensor with 0, 1 or 3 dimensions,
-and dimension 2 of any other.}
+Always give it. If it is missing or \code{NULL}, each call warns, and takes dimension 1 of a tensor
+with 0, 1 or 3 dimensions, and dimension 2 of any other.}
 
 \item{input}{A floating-point tensor of scores. Integers need \code{dtype}.}
 

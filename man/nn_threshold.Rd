@@ -21,8 +21,8 @@ nnf_threshold_(input, threshold, value)
 \item{inplace}{If \code{TRUE}, the result is written over \code{input}, which saves memory. That is an
 error for a parameter, and \verb{$backward()} fails if it needs the values that were overwritten.}
 
-\item{input}{A tensor of any shape. If it holds integers, give whole numbers for \code{threshold} and
-\code{value}.}
+\item{input}{A tensor of any shape. Integers become float32 if \code{value} is a fraction. In place,
+that is an error.}
 }
 \value{
 The \verb{nnf_*()} functions return a tensor with the shape and dtype of \code{input}. In place,

@@ -38,7 +38,8 @@ batch, features).}
 
 \item{norm_first}{Whether to normalize the input of each block rather than the sum after it.}
 
-\item{bias}{Whether the linear layers have biases, and the normalizations a scale and a shift.}
+\item{bias}{Whether the linear layers have biases. With \code{FALSE}, the normalizations lose both
+their shift and their scale. In PyTorch and in \code{\link[=nn_transformer]{nn_transformer()}}, they keep the scale.}
 
 \item{encoder_layer}{The layer to copy. Every copy starts with its weights, and then learns on
 its own.}

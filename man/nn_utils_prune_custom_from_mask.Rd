@@ -29,9 +29,10 @@ invisibly.
 \itemize{
 \item \code{nn_utils_prune_custom_from_mask()} holds the elements that you choose at 0. Elements that were
 pruned before stay pruned.
-\item \code{nn_utils_prune_identity()} adds a mask that prunes nothing. A pruned model's state dict holds
-masks, and a new model needs a place for them. So call this on each tensor that was pruned, and
-then load the state dict. It may also come from PyTorch.
+\item \code{nn_utils_prune_identity()} adds a mask that prunes nothing. A pruned model's
+\link[=nn_module_methods]{state dict} holds masks, and a new model needs a place for them. So call
+this on each tensor that was pruned, and then load the state dict. It may also come from
+PyTorch.
 \item \code{nn_utils_prune_is_pruned()} says whether a module, or any module inside it, has a mask.
 }
 }

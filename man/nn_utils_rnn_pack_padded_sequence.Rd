@@ -41,7 +41,7 @@ at least 1.}
 shortest. Pass \code{FALSE} to give them in any order.}
 
 \item{sequences}{A list of tensors. The first dimension of each is time, and their other
-dimensions must agree. Give them all one dtype.}
+dimensions must agree. Different dtypes are promoted to one, as in \code{\link[=torch_cat]{torch_cat()}}.}
 
 \item{sequence, packed_sequences}{A packed sequence.}
 

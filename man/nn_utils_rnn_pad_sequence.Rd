@@ -16,7 +16,7 @@ nn_utils_rnn_unpad_sequence(padded_sequences, lengths, batch_first = FALSE)
 }
 \arguments{
 \item{sequences}{A list of tensors. The first dimension of each is time, and their other
-dimensions must agree. Give them all one dtype.}
+dimensions must agree. Different dtypes are promoted to one, as in \code{\link[=torch_cat]{torch_cat()}}.}
 
 \item{batch_first}{Whether the padded tensor has the batch before time.}
 

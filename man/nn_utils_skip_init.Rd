@@ -22,15 +22,16 @@ A new module draws random starting weights. For a large model that takes time, w
 you then load trained weights. \code{nn_utils_skip_init()} makes the module without that step, and
 draws no random numbers.
 
-Its parameters and buffers hold whatever was in memory. \strong{Load a state dict before you use the
-module}, or set every one of them yourself.
+Its parameters and buffers hold whatever was in memory. \strong{Load a \link[=nn_module_methods]{state dict}
+before you use the module}, or set every one of them yourself.
 }
 \details{
 The module is first built on the meta device, where tensors have a shape but no values. So its
 \code{initialize()} cannot read the values of the tensors that it makes.
 
-Each tensor that it makes and keeps must be a parameter or a persistent buffer. Any other is an
-error, because no state dict would ever fill it.
+Each tensor that it makes and keeps must be a parameter or a persistent \link[=nn_buffer]{buffer},
+which is one that is saved with the module. Any other is an error, because no state dict would
+ever fill it.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

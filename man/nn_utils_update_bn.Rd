@@ -19,8 +19,8 @@ list, such as of inputs and targets, the model gets its first element.}
 }
 \description{
 \code{nn_utils_update_bn()} measures the running mean and variance of a model's batch normalization
-layers afresh. Call it after averaging weights with \code{\link[=nn_averaged_model]{nn_averaged_model()}}. Averaged weights give
-other activations than the weights that went into them, so the old statistics no longer fit.
+layers afresh. Call it after averaging weights with \code{\link[=nn_averaged_model]{nn_averaged_model()}}. With averaged weights,
+the layers give other outputs than they did in training, so the old statistics no longer fit.
 
 It runs \code{model} on each batch, in training mode and without gradients. Each layer's statistics
 become the mean of those of the batches. The model then returns to the mode that it was in. If

@@ -45,7 +45,8 @@ A tensor of shape (..., L, V), with the dtype of \code{query}.
 \description{
 \code{nnf_scaled_dot_product_attention()} gives, for each query, a weighted mean of the rows of
 \code{value}. A row weighs more the better its key matches the query. For matrices, it computes
-\code{softmax(query \%*\% t(key) * scale + attn_mask) \%*\% value}, with the softmax taken over each row.
+\code{softmax(query \%*\% t(key) * scale + attn_mask) \%*\% value}. The \link[=nnf_softmax]{softmax} turns each
+row of scores into weights that sum to 1.
 
 Use it to write an attention layer of your own. Where it can, it never holds all the weights in
 memory at once, which matters for long sequences.

@@ -39,8 +39,8 @@ and dtypes. \code{\link[=optimizer]{optimizer()}} lists all of its fields and me
 }
 \description{
 \code{optim_asgd()} takes gradient steps with a slowly falling rate. It also keeps the average of the
-values that each parameter takes after the first \code{t0} steps. When gradients are noisy, that
-average tends to be nearer to the minimum than the last value is.
+values that each parameter takes from step \code{t0 + 2} on. When gradients are noisy, that average
+tends to be nearer to the minimum than the last value is.
 
 The parameter itself always holds the last value. Its average is \code{opt$state$get(param)$ax}, a
 tensor of the same shape. To use the average, copy it into the parameter, as the example does.

@@ -80,7 +80,8 @@ replaced by its position, counted from 1. It is a copy, so later steps do not ch
 \item \code{load_state_dict(state_dict)} takes over the settings and the state from such a list. The state
 is copied to each parameter's device and dtype. If the list does not fit the optimizer, that is
 an error and nothing changes.
-\item \code{clone(deep = TRUE)} gives an optimizer of the same parameters, with its own copy of the state.
+\item \code{clone(deep = FALSE)} gives a second optimizer of the same parameters. The two share their
+state, unless you pass \code{deep = TRUE}.
 }
 }
 

@@ -9,7 +9,8 @@ R's operators and many of its functions work on tensors as they do on arrays. Yo
 
 They take R's arguments, not those of the \code{torch_} function of the same name. Where the order
 of the elements matters, they go column by column, as R does. They treat a tensor with one
-dimension, or none, as a vector. They treat \code{NaN} as \code{NA}.
+dimension, or none, as a vector. Functions such as \code{is.na()} and \code{sort()} treat \code{NaN} as \code{NA},
+and so does \code{na.rm}.
 
 This holds for the \emph{generic} functions listed here. \code{vignette("tensors", package = "torch")}
 says what to use in place of others, such as \code{apply()}, \code{ifelse()} and \code{sd()}.
@@ -36,8 +37,9 @@ The result is on the same device, and gradients flow through it.
 \code{sum()}, \code{prod()}, \code{min()}, \code{max()}, \code{range()}, \code{all()}, \code{any()} and \code{mean()} also take \code{dim} and
 \code{keepdim}, which mean what they do in \code{\link[=torch_sum]{torch_sum()}}.
 
-The results of \code{t()}, \code{aperm()}, \code{head()}, \code{tail()}, \code{Re()}, \code{Im()} and \verb{dim<-} may share memory
-with the tensor, as slices do. Call \verb{$clone()} on one before you change it in place.
+The results of \code{t()}, \code{aperm()}, \code{head()}, \code{tail()}, \code{Re()}, \code{Im()}, \code{Conj()} and \verb{dim<-} may
+share memory with the tensor, as slices do. \code{+x} and \code{na.fail(x)} give \code{x} itself. Call
+\verb{$clone()} on such a result before you change it in place.
 }
 
 \section{Functions that give R values}{
@@ -61,7 +63,12 @@ matrix goes along each row, not down the columns.
 \item \code{c()} and \code{unlist()} collect tensors in a list. Use \code{\link[=torch_cat]{torch_cat()}} to join them.
 \item \code{is.numeric()}, \code{is.matrix()} and \code{is.array()} are \code{FALSE}.
 \item Elements, rows and columns have no names.
-\item \code{cumsum()} runs down the first dimension and keeps the shape.
+\item A comparison never gives \code{NA}. With \code{NaN}, \code{!=} is \code{TRUE} and the others are \code{FALSE}.
+\item \verb{if ()} cannot test a tensor. Use \verb{$item()}, as in \verb{if (sum(x)$item() > 0)}.
+\item A tensor with no dimensions gets the shape \code{(1)} when an R value is on the left of an operator,
+as in \code{2 * sum(x)}. So it does with an R value on the right of a comparison, \code{&} or \code{|}.
+\item \code{cumsum()} runs down the first dimension and keeps the shape. But \code{cumprod()}, \code{cummax()} and
+\code{cummin()} give one vector of all the elements, as in R.
 \item \code{\%*\%} is \code{\link[=torch_matmul]{torch_matmul()}}.
 \item \code{format(x)} gives the dtype and the shape. With any other argument, it formats the values.
 \item \code{solve()} refuses a matrix that is singular at the precision of its dtype, unless \code{tol = 0}.

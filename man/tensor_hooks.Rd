@@ -31,7 +31,7 @@ gradient then stays as it is.
 One case is ambiguous, and is an error. It is an assignment of a tensor that has the gradient's
 shape but other values, as in \code{seen$doubled <- 2 * grad}. torch cannot tell whether you meant to
 replace the gradient. So end such a hook with the new gradient, or with \code{NULL}. The same goes for
-any other invisible value, and for an update such as \code{total$add_(grad)}.
+such a tensor that is returned invisibly, or by an update such as \code{total$add_(grad)}.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -57,7 +57,11 @@ a vector.
 \item Dimensions that you do not mention are taken whole. For a matrix, \code{x[2]} is the second row.
 \item A mask is not recycled. It must have exactly the shape of the dimensions that it covers. A mask
 over several dimensions picks the elements row by row.
-\item A position of 0 or \code{NA} is an error.
+\item A position of 0 or \code{NA} is an error. But a slice may start or end at 0, which is skipped.
+\item A matrix of positions does not pick pairs of a row and a column. Like a vector, it selects
+along one dimension, and its own dimensions replace that one.
+\item The value that you assign is not recycled, but \link[=torch_operators]{broadcast}. So
+\code{x[, 1:2] <- c(10, 20)} puts 10 in the first column and 20 in the second.
 \item \verb{[<-} changes the tensor for every variable that holds it, and keeps its dtype. So an integer
 tensor drops the fraction of a number that you assign.
 }
@@ -65,6 +69,9 @@ tensor drops the fraction of a number that you assign.
 Several vectors select every combination of their positions, as they do in R. \verb{[<-} writes to the
 same elements that \code{[} reads. To pick pairs of a row and a column instead, use \code{\link[=torch_index]{torch_index()}}
 and \code{\link[=torch_index_put_]{torch_index_put_()}}.
+
+To assign to a parameter, or to another tensor that you made with \code{requires_grad = TRUE}, do so
+inside \code{\link[=with_no_grad]{with_no_grad()}}.
 }
 
 \section{Slices}{
@@ -72,8 +79,11 @@ and \code{\link[=torch_index_put_]{torch_index_put_()}}.
 A slice that runs forwards stops at the end of its dimension. So \code{x[2:100]} of five elements
 gives the last four.
 
+\code{a:b} is a slice only if you write it inside the brackets. After \code{i <- 2:100}, \code{i} is a vector.
+So \code{x[i]} gives a copy, and each of its positions must exist.
+
 A slice whose start comes after its end runs backwards, as \code{4:1}, \code{N:1} and \code{-1:-3} do. All its
-positions must exist.
+positions must exist, except that an end of 0 stops at 1, as in R.
 
 Three kinds of slice are empty instead of running backwards. They are what you get when a range
 that you compute has nothing left in it:

@@ -34,7 +34,7 @@ number of elements.}
 \item{data}{An R vector, matrix or array, or anything else that \code{\link[=torch_tensor]{torch_tensor()}} takes.}
 
 \item{dtype, device}{A \link[=torch_dtype]{dtype} and a \link[=torch_device]{device}. \code{NULL} means that of
-\code{self}.}
+\code{self}. In the methods that have \code{options}, give them there instead.}
 
 \item{requires_grad}{If \code{TRUE}, operations on the result are recorded, so that you can take
 gradients with respect to it. The dtype must then be floating or complex.}

@@ -18,7 +18,7 @@
 \item{storage_offset}{How many elements of \code{source} to skip, so it \strong{counts from 0}. Give it
 together with \code{size}, or leave out both to use the whole of \code{source}.}
 
-\item{size}{The new shape. It should not reach past the end of \code{source}.}
+\item{size}{The new shape. Reaching past the end of the memory of \code{source} is an error.}
 
 \item{stride}{The new \link[=tensor_stride]{strides}. By default the elements are taken row by row.}
 

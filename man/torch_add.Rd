@@ -43,8 +43,8 @@ torch_multiply(self, other)
 \arguments{
 \item{self, other}{Tensors, or R numbers, whose shapes \link[=torch_operators]{broadcast} together.}
 
-\item{alpha}{A number that multiplies \code{other}. If both tensors hold integers, give an integer,
-such as \code{2L}.}
+\item{alpha}{A number that multiplies \code{other}. Integer tensors stay integer with a whole number,
+and give float32 with a fraction.}
 }
 \value{
 A tensor of the broadcast shape. Its dtype is the \link[=torch_operators]{common dtype} of

@@ -34,7 +34,7 @@ torch_lerp(self, end, weight)
 of the two must hold floating or complex numbers.}
 
 \item{value}{A number that multiplies the product or the quotient. If all three tensors hold
-integers, give a whole number.}
+integers, a fraction makes the result float32.}
 
 \item{end}{The tensor to move towards. It and \code{self} need the same floating or complex dtype.}
 

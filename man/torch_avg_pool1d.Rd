@@ -33,8 +33,9 @@ torch_adaptive_avg_pool1d(self, output_size)
 }
 \value{
 A tensor with the dtype and the shape of \code{self}, except for its length. That becomes
-\code{output_size}, or \code{floor((n + 2 * padding - kernel_size) / stride) + 1}. \code{ceil_mode} rounds up
-instead.
+\code{output_size}, or \code{floor((n + 2 * padding - kernel_size) / stride) + 1}. Here \code{n} is the length
+of \code{self}. \code{ceil_mode} rounds up instead, unless the extra window would start past the last
+element.
 }
 \description{
 These shorten a sequence by taking the mean of each window along the last dimension. Each channel

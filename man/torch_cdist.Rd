@@ -25,7 +25,9 @@ the largest difference in any coordinate, and 0 counts the coordinates that diff
 
 \item{compute_mode}{How to compute Euclidean distances. 1 uses a matrix product, which is fast,
 but loses digits when points are close together and far from the origin. 2 subtracts the
-points, which is accurate. 0 or \code{NULL} uses the product if either matrix has more than 25 rows.}
+points, which is accurate. 0 or \code{NULL} subtracts up to 25 rows. For more it takes the product
+in float64, and on the CPU subtracts the pairs that lose digits even so. On a GPU, a distance
+is then right to about \code{1e-7} times the points' distance from the origin.}
 
 \item{self}{A floating tensor. For \code{torch_pdist()}, a matrix with a point in each of \code{n} rows.}
 

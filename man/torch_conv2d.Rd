@@ -63,14 +63,15 @@ of size \code{k}, each size \code{n} becomes \code{(n + 2 * padding - dilation *
 \description{
 A convolution slides a small array of weights, the kernel, over its input. At each place it
 multiplies the kernel by the elements under it, and sums the products over the window and over
-the input channels. Each output channel has its own kernel.
+the input channels. Each output channel has its own kernel. Channels are the several numbers that
+belong to one place, such as the red, green and blue of a pixel.
 
 \code{torch_conv1d()} slides along sequences, \code{torch_conv2d()} over images and \code{torch_conv3d()}
 through volumes. You supply the weights. For a layer that holds and learns them, use
 \code{\link[=nn_conv2d]{nn_conv2d()}}.
 }
 \details{
-The kernel is not reversed, as it is in \code{\link[stats:filter]{stats::filter()}} and in the mathematical definition.
+\code{\link[stats:filter]{stats::filter()}} and the mathematical definition reverse the kernel, but these functions do not.
 With one channel and the default settings, element \code{i} of the result is
 \code{sum(input[i:(i + k - 1)] * weight) + bias}, for a kernel of length \code{k}.
 }

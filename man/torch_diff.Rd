@@ -21,8 +21,8 @@ torch_diff(self, n = 1L, dim = -1L, prepend = list(), append = list())
 its shape in every dimension but \code{dim}.}
 }
 \value{
-A tensor with the dtype of \code{self}. Along \code{dim} it is shorter by \code{n}, and longer by what
-you joined on.
+A tensor with the \link[=torch_operators]{common dtype} of \code{self} and what you joined on. Along
+\code{dim} it is shorter by \code{n}, and longer by what you joined on.
 }
 \description{
 \code{torch_diff()} subtracts each element from the next one, \code{x[i + 1] - x[i]}, like \code{\link[base:diff]{base::diff()}}.

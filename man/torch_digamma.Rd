@@ -50,11 +50,11 @@ is another name for it.
 \verb{$digamma_()} and \verb{$polygamma_()} change the tensor in place.
 }
 \details{
-The digamma function has poles at 0 and at the negative whole numbers. \code{torch_digamma()} gives
-\code{-Inf} at 0, and \code{NaN} at the others.
+The digamma function is not defined at 0 or at the negative whole numbers. \code{torch_digamma()}
+gives \code{-Inf} at 0, and \code{NaN} at the others.
 
-A fraction below \code{-1e6} would take too long in \code{torch_polygamma()}. It is an error if \code{n} is 2 or
-more, or if the tensor requires a gradient.
+A number below \code{-1e6} that is not whole would take too long in \code{torch_polygamma()}. It is an
+error if \code{n} is 2 or more, or if the tensor requires a gradient.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -67,8 +67,9 @@ You can also use \code{/} and \code{\%/\%} on tensors. The methods that end in \
 the tensor in place.
 }
 \details{
-Dividing by zero gives \code{Inf}, \code{-Inf} or \code{NaN}, as in R. An integer tensor cannot hold those, so
-a rounded division of integers by zero is an error.
+Dividing by zero gives \code{Inf}, \code{-Inf} or \code{NaN}, as in R. An integer tensor cannot hold those, so a
+rounded division of integers by an integer zero, such as \code{0L}, is an error. With the double \code{0},
+the result is float32.
 
 \code{torch_floor_divide()} has no gradient, and \verb{$backward()} through it is an error.
 }

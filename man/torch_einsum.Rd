@@ -17,8 +17,9 @@ from \strong{0}. Each pair is taken out of the list, and its product is put at t
 \code{c(1, 2, 0, 1)} combines the second and third tensors first.}
 }
 \value{
-A tensor with one dimension for each letter of the result, in the dtype of the input. An
-equation that only rearranges one tensor gives a view, which shares its memory.
+A tensor with one dimension for each letter of the result, in the dtype of the input. A
+sum of narrower integers can come back as int64. An equation that only rearranges one tensor
+gives a view, which shares its memory.
 }
 \description{
 \code{torch_einsum()} multiplies tensors and sums over some of their dimensions. You say which with a

@@ -21,8 +21,9 @@ torch_isclose(self, other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)
 # self$isclose(other, rtol = 1e-05, atol = 1e-08, equal_nan = FALSE)
 }
 \arguments{
-\item{self, other}{The tensors to compare. For \code{torch_equal()}, their dtypes may differ. For the
-other two, they need the same dtype, and their shapes must \link[=torch_operators]{broadcast}
+\item{self, other}{The tensors to compare, or R numbers. For \code{torch_equal()}, their dtypes may
+differ, and one R number matches a vector of length 1 or a tensor with no dimensions. For the
+other two, tensors need the same dtype, and the shapes must \link[=torch_operators]{broadcast}
 together.}
 
 \item{rtol}{The relative tolerance: the difference allowed, as a share of \code{abs(other)}.}

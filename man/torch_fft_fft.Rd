@@ -32,7 +32,8 @@ the same value in both directions.}
 \value{
 A tensor with the shape of \code{self}, except along \code{dim}. There its size is \code{n}, or
 \code{n \%/\% 2 + 1} for \code{torch_fft_rfft()}. It is complex, except that \code{torch_fft_irfft()} gives real
-numbers. It has the precision of \code{self}, and integers count as the default floating dtype.
+numbers. It has the precision of \code{self}: float32 goes with complex64, and float64 with
+complex128. Integers count as the default floating dtype.
 }
 \description{
 The discrete Fourier transform splits a signal into waves of different frequencies. For a signal

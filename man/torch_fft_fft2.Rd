@@ -35,8 +35,8 @@ with zeros to fit. \code{NULL} uses the input as it is. For \code{torch_fft_irff
 \code{torch_fft_irfftn()}, \code{s} is the size of the result, and \code{NULL} assumes that its last size is
 even. So give \code{s} to recover an odd size.}
 
-\item{dim}{The dimensions to transform. \code{NULL} means all of them, or the last \code{length(s)} if you
-give \code{s}.}
+\item{dim}{The dimensions to transform. In the functions that end in \code{n}, \code{NULL} means all of
+them, or the last \code{length(s)} if you give \code{s}.}
 
 \item{norm}{Which direction is scaled. With \code{"backward"} or \code{NULL}, the inverse divides by
 \code{prod(s)}. With \code{"forward"}, the forward transform does. With \code{"ortho"}, both divide by

@@ -28,8 +28,8 @@ torch_fft_ihfftn(self, s = NULL, dim = NULL, norm = NULL)
 For \code{torch_fft_hfft()}, \code{NULL} assumes an even length: \code{2 * (m - 1)} for \code{m} elements. So give
 \code{n} for an odd one. For the inverse, \code{NULL} is the length of the input.}
 
-\item{dim}{The dimension or dimensions to transform. \code{NULL} means all of them, or the last
-\code{length(s)} if you give \code{s}.}
+\item{dim}{The dimension or dimensions to transform. In the functions that end in \code{n}, \code{NULL}
+means all of them, or the last \code{length(s)} if you give \code{s}.}
 
 \item{norm}{Which direction is scaled. With \code{"backward"} or \code{NULL}, the inverse divides by the
 number of elements in the whole signal. With \code{"forward"}, the forward transform does. With

@@ -48,7 +48,8 @@ copy.
 \description{
 \itemize{
 \item \code{torch_flatten()} merges a run of adjacent dimensions into one. By default it merges them all.
-\item \code{torch_ravel()} always merges them all, and gives a contiguous vector.
+\item \code{torch_ravel()} always merges them all. Its result is contiguous, which means that the elements
+lie in order in memory, with no gaps.
 \item \code{torch_unflatten()} does the reverse. It splits one dimension into several.
 }
 }

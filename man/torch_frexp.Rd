@@ -48,7 +48,7 @@ functions work with that form, element by element.
 \code{mantissa * 2^exponent}.
 \item \code{torch_ldexp()} puts them together again. It computes \code{self * 2^other}.
 \item \code{torch_nextafter()} gives the very next number after \code{self} that the dtype can hold, in the
-direction of \code{other}. It has no gradient.
+direction of \code{other}. \verb{$backward()} through it is an error.
 }
 
 \verb{$ldexp_()} and \verb{$nextafter_()} change the tensor in place.

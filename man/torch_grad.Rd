@@ -13,7 +13,8 @@ torch_grad_and_value(f, argnums = 1, has_aux = FALSE)
 \item{f}{A function or a module that returns a tensor with one real number. Its arguments may be
 nested lists of tensors.}
 
-\item{argnums}{The arguments to differentiate by. Give their names, or their positions from 1.}
+\item{argnums}{The arguments to differentiate by. Give their names, or their positions from 1.
+Each of these arguments must be a tensor or a list of tensors, and not an R number.}
 
 \item{has_aux}{Set it to \code{TRUE} if \code{f} returns a list of two items. The first is differentiated.
 The second, called \code{aux}, is handed back as it is.}

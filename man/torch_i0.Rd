@@ -47,8 +47,8 @@ name for it, and \verb{$i0_()} changes the tensor in place.
 \item \code{torch_special_i0e()} and \code{torch_special_i1e()} give the same times \code{exp(-abs(x))}, as
 \code{expon.scaled = TRUE} does in R. They stay finite for large \code{x}, where the others overflow.
 \item \code{torch_special_modified_bessel_i0()} and \code{torch_special_modified_bessel_i1()} give the same
-values as \code{torch_i0()} and \code{torch_special_i1()}. But no gradient passes through these two:
-autograd takes their results for constants.
+values as \code{torch_i0()} and \code{torch_special_i1()}. But these two have no derivative, so a
+backward pass that reaches one is an error.
 }
 }
 \details{

@@ -16,7 +16,8 @@ torch_hessian(f, argnums = 1, has_aux = FALSE)
 \item{f}{A function or a module. Its arguments and its result are real tensors, or nested lists
 of them.}
 
-\item{argnums}{The arguments to differentiate by. Give their names, or their positions from 1.}
+\item{argnums}{The arguments to differentiate by. Give their names, or their positions from 1.
+Each of these arguments must be a tensor or a list of tensors, and not an R number.}
 
 \item{has_aux}{Set it to \code{TRUE} if \code{f} returns a list of two items. The first is differentiated.
 The second, called \code{aux}, is handed back as it is.}
@@ -34,7 +35,8 @@ the forward passes get the same random numbers, which is what dropout needs. Wit
 A function with the arguments of \code{f}. It returns a Jacobian of shape
 \code{c(result$shape, argument$shape)}. A Hessian has the argument's dimensions once more.
 So for a vector of \code{n} numbers, it has the shape \verb{(n, n)} if the result has no dimensions, as
-that of \code{sum()} has none. If the result has the shape \code{(1)}, it has the shape \verb{(1, n, n)}.
+with \code{sum(x^2) / 2}. If the result has the shape \code{(1)}, as \code{0.5 * sum(x^2)} does, the Hessian
+has the shape \verb{(1, n, n)}.
 Derivatives from \code{torch_jacrev()} have the dtype of the argument.
 
 If \code{f} returns a list, there is a list of the same form, with a Jacobian in the place of each

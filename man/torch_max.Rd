@@ -30,8 +30,8 @@ from the end. A tensor in this place is taken as \code{other}.}
 \item With only \code{self}, a tensor with no dimensions and the dtype of \code{self}.
 \item With \code{dim}, a list of two tensors that have the shape of \code{self} less that dimension. The first
 holds the values. The second holds their positions, as int64 counted from 1.
-\item With \code{other}, a tensor with the shape that the two broadcast to, and the dtype of
-\code{self + other}.
+\item With \code{other}, a tensor with the shape that the two broadcast to, and their
+\link[=torch_operators]{common dtype}. An integer tensor stays integer beside a whole R number.
 }
 }
 \description{

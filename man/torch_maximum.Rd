@@ -29,7 +29,8 @@ torch_fmin(self, other)
 \item{self, other}{Tensors or numbers, whose shapes broadcast together. They cannot be complex.}
 }
 \value{
-A tensor with the shape that the two broadcast to, and the dtype of \code{self + other}.
+A tensor with the shape that the two broadcast to, and their
+\link[=torch_operators]{common dtype}. An integer tensor stays integer beside a whole R number.
 }
 \description{
 \itemize{

@@ -17,8 +17,7 @@ must be finite and not negative, and each set needs one above 0. They need not a
 \item{num_samples}{How many positions to draw from each set.}
 
 \item{replacement}{If \code{TRUE}, a position can be drawn more than once. If \code{FALSE}, \code{num_samples}
-must be at most the number of weights. Positions of weight 0 are then drawn last, once the
-others have run out.}
+must be at most the number of weights above 0 in each set.}
 
 \item{generator}{A \code{\link[=torch_generator]{torch_generator()}} to draw from, or \code{NULL} for the one that
 \code{\link[=torch_manual_seed]{torch_manual_seed()}} seeds.}

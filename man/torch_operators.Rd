@@ -12,8 +12,12 @@ Most operators are also methods of a tensor, so \code{torch_sum(x, dim = 1)} is 
 \code{x$sum(dim = 1)}. The help pages call that first tensor \code{self}. \link{tensor_methods} lists the
 methods.
 
-The computing is done by libtorch, the library that PyTorch uses too. So the values and the
-gradients are those of the PyTorch operator of the same name.
+A tensor's \emph{shape} is what \code{dim()} gives. The help pages write it as \verb{(2, 3)} or "2 by 3". Its
+\link[=torch_dtype]{dtype} is the type of its elements. A tensor prints float32 as \code{Float}, float64 as
+\code{Double} and int64 as \code{Long}. The dtype bool holds logicals, which print as 1 and 0.
+
+The computing is done by libtorch, the library that PyTorch uses too. So an operator computes
+what the PyTorch operator of the same name does, unless its page says otherwise.
 }
 \section{Counting from 1}{
 
@@ -21,16 +25,18 @@ Dimensions and positions count from 1, as in R. That holds for arguments, such a
 \code{index}, and for results, such as those of \code{\link[=torch_argmax]{torch_argmax()}}. Giving 0 is an error.
 
 A negative dimension counts from the end, so -1 is the last. Some functions take a negative
-position in the same way. It never means "leave this one out", as it does in R.
+position in the same way. In R a negative position means "leave this one out", but here it never
+does.
 
-Other whole numbers, such as sizes, counts and offsets, mean what they do in PyTorch. In
-particular, these count from 0:
+A few positions and dimensions count from 0 instead, and their pages say so:
 \itemize{
 \item the results of \code{\link[=torch_searchsorted]{torch_searchsorted()}} and \code{\link[=torch_bucketize]{torch_bucketize()}}, where 0 means "before the
 first";
 \item \code{dimension} in \verb{$unfold()};
 \item \code{start} in \verb{$slice()} and \code{\link[=torch_slice_scatter]{torch_slice_scatter()}};
-\item \code{axis} in \code{\link[=torch_quantize_per_channel]{torch_quantize_per_channel()}};
+\item \code{axis} in \code{\link[=torch_quantize_per_channel]{torch_quantize_per_channel()}}, and the result of \verb{$q_per_channel_axis()};
+\item the result of \code{\link[=contrib_sort_vertices]{contrib_sort_vertices()}}, and that of \code{\link[=torch_repeat_interleave]{torch_repeat_interleave()}} without
+\code{self};
 \item \code{path} in \code{\link[=torch_einsum]{torch_einsum()}};
 \item offsets into a tensor's storage, as in \code{\link[=torch_as_strided]{torch_as_strided()}};
 \item the indices of the compressed sparse layouts, as in \code{\link[=torch_sparse_csr_tensor]{torch_sparse_csr_tensor()}}.
@@ -100,6 +106,8 @@ has only about 7 digits. Write \code{2L} to keep integers.
 \item Remainders, rounded division, \code{\link[=torch_clamp]{torch_clamp()}}, \code{\link[=torch_maximum]{torch_maximum()}}, \code{\link[=torch_where]{torch_where()}} and their
 like keep an integer tensor integer with any whole number, \code{2} as well as \code{2L}. Comparisons of
 integers with R's numbers are exact.
+\item So does a whole constant, such as \code{alpha} in \code{\link[=torch_add]{torch_add()}} or \code{value} in \code{\link[=torch_addcmul]{torch_addcmul()}}. A
+fraction there makes the result float32, and is an error in place.
 \item With no tensor beside them, doubles become float32, integers int64 and logicals bool, as in
 \code{\link[=torch_tensor]{torch_tensor()}}.
 }

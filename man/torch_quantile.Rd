@@ -37,8 +37,9 @@ dtype of \code{self}.}
 
 \item{keepdim}{If \code{TRUE}, the reduced dimension stays, with size 1.}
 
-\item{interpolation}{\code{"linear"} goes the right part of the way from one value to the next.
-\code{"lower"}, \code{"higher"} and \code{"nearest"} pick one of the two. \code{"midpoint"} takes their mean.}
+\item{interpolation}{\code{"linear"} interpolates, so position 2.25 is a quarter of the way from the
+second value to the third. \code{"lower"}, \code{"higher"} and \code{"nearest"} pick one of the two.
+\code{"midpoint"} takes their mean.}
 }
 \value{
 A tensor with the dtype of \code{self}, and its shape less the dimension \code{dim}. If \code{q} is a

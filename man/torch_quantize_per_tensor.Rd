@@ -33,8 +33,7 @@ if \code{scale} is one.}
 
 \item{reduce_range}{If \code{TRUE}, use only half of the range, which is 7 bits.}
 
-\item{scales, zero_points}{Vectors of those, with an element for each slice along \code{axis}. Give
-\code{zero_points} as integers, such as \code{c(0L, 0L)}.}
+\item{scales, zero_points}{Vectors of those, with an element for each slice along \code{axis}.}
 
 \item{axis}{The dimension whose slices are the channels. It \strong{counts from 0}, so 0 gives each
 row of a matrix its own scale.}

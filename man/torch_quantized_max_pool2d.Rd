@@ -63,7 +63,7 @@ needed.}
 A quantized tensor with the dtype of the input. Normalizing keeps the shape. Pooling
 keeps the scale and the zero point, and turns each pooled size \code{n} into
 \code{floor((n + 2 * padding - dilation * (kernel_size - 1) - 1) / stride) + 1}. \code{ceil_mode} rounds
-that up instead.
+that up instead, unless the extra window would start past the last element.
 }
 \description{
 These take a tensor from \code{\link[=torch_quantize_per_tensor]{torch_quantize_per_tensor()}}, and give a quantized result.

@@ -35,7 +35,8 @@ torch_lcm(self, other)
 }
 \arguments{
 \item{self, other}{Tensors, or R numbers, whose shapes \link[=torch_operators]{broadcast} together. For
-\code{torch_gcd()} and \code{torch_lcm()}, a tensor must have an integer dtype.}
+\code{torch_gcd()} and \code{torch_lcm()}, a tensor must have an integer dtype. If both are R numbers,
+write them as integers, such as \code{12L}.}
 }
 \value{
 A tensor of the broadcast shape, and of the \link[=torch_operators]{common dtype} of \code{self} and
@@ -56,7 +57,8 @@ You can also use \code{\%\%} on tensors. The methods that end in \verb{_}, such 
 the tensor in place.
 }
 \details{
-The remainder of a division by zero is \code{NaN} for floating numbers, and an error for integers.
+The remainder of a division by zero is \code{NaN}. If both arguments are integers, as with an integer
+tensor and \code{0L}, it is an error.
 
 A common divisor or multiple ignores the signs. For a positive \code{n}, the greatest common divisor
 of \code{n} and 0 is \code{n}, and their least common multiple is 0.

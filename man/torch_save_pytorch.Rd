@@ -48,6 +48,9 @@ change any name, so rename them yourself:
 }
 
 
+An R matrix or array is an error, so convert it with \code{\link[=torch_tensor]{torch_tensor()}} first. A factor and \code{NA}
+are errors too.
+
 Tensors must be dense. One that occurs twice is stored once. An earlier file at \code{path} is
 replaced only when the new one is complete.
 }

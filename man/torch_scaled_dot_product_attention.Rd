@@ -24,10 +24,11 @@ torch_scaled_dot_product_attention(
 
 \item{attn_mask}{An optional tensor that broadcasts to \verb{(..., queries, keys)}. In a bool mask,
 \code{TRUE} means that the query \strong{may} attend to the key. That is the opposite of the masks of
-\code{\link[=nn_multihead_attention]{nn_multihead_attention()}}. A floating mask is added to the scores.}
+\code{\link[=nn_multihead_attention]{nn_multihead_attention()}}. A floating mask is added to the scores. A query that may attend to
+no key gives zeros.}
 
-\item{dropout_p}{The probability of setting each weight to zero. It applies on every call, so
-give 0 when you evaluate a model.}
+\item{dropout_p}{The probability of setting each weight to zero. The weights that stay are
+divided by \code{1 - dropout_p}. It applies on every call, so give 0 when you evaluate a model.}
 
 \item{is_causal}{If \code{TRUE}, query \code{i} attends only to keys 1 to \code{i}. Do not give \code{attn_mask} as
 well.}
@@ -43,11 +44,13 @@ A tensor of shape \verb{(..., queries, value_features)}, with the dtype of \code
 }
 \description{
 \code{torch_scaled_dot_product_attention()} gives, for each query, a weighted mean of the values. A
-value has more weight when its key is more like the query.
+value has more weight when its key is more like the query. Each query, key and value is a vector,
+stored as a row, and each key belongs to the value in the same row.
 
 For matrices, the scores are \code{s = scale * query \%*\% t(key)}. A softmax turns each row of scores
-into weights, \code{w = exp(s) / rowSums(exp(s))}. The result is \code{w \%*\% value}. Any earlier
-dimensions, such as the batch and the heads, are handled one matrix at a time.
+into weights, \code{w = exp(s) / rowSums(exp(s))}. The result is \code{w \%*\% value}. Any earlier dimensions
+are handled one matrix at a time. They are usually the batch and the \emph{heads}, which are several
+attentions computed side by side.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

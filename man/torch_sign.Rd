@@ -43,7 +43,8 @@ torch_heaviside(self, values)
 
 \item{other}{The numbers whose signs to take: a tensor, or R numbers.}
 
-\item{values}{What to give where \code{self} is zero: a tensor with the dtype of \code{self}.}
+\item{values}{What to give where \code{self} is zero: R numbers, or a tensor with the dtype of
+\code{self}. A fraction turns an integer \code{self} into float32.}
 }
 \value{
 A tensor with the shape of \code{self}, \link[=torch_operators]{broadcast} with that of \code{other} or
@@ -61,8 +62,8 @@ These work element by element.
 \item \code{torch_signbit()} tells whether a number is stored with a minus sign. It is like \code{self < 0},
 but is also \code{TRUE} for the floating number \code{-0}.
 \item \code{torch_copysign()} gives the absolute value of \code{self} with the sign of \code{other}.
-\item \code{torch_heaviside()} is the step function. It gives 0 for a negative number, 1 for a positive
-one, and \code{values} for zero. It has no gradient.
+\item \code{torch_heaviside()} is the step function. It gives 0 for a negative number or \code{NaN}, 1 for a
+positive number, and \code{values} for zero. \verb{$backward()} through it is an error.
 }
 
 The methods that end in \verb{_}, such as \verb{$sign_()}, change the tensor in place.

@@ -41,7 +41,8 @@ above. For positive \code{x} it is \code{sqrt(x / 3) / pi * besselK(2 / 3 * x^1.
 }
 }
 \details{
-No gradient passes through these functions: autograd takes their results for constants.
+These functions have no derivative here, so a backward pass that reaches one is an error. To take
+a result for a constant, \verb{$detach()} the input.
 
 Even in float64, the functions of the first and the second kind may agree with R's to only about
 six decimal places.

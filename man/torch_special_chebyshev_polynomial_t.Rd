@@ -60,7 +60,8 @@ the same letter has at \code{2 * x - 1}. They are \code{torch_special_shifted_ch
 \code{torch_special_shifted_chebyshev_polynomial_w()}.
 }
 \details{
-No gradient passes through these functions: autograd takes their results for constants.
+These functions have no derivative here, so a backward pass that reaches one is an error. To take
+a result for a constant, \verb{$detach()} the input.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

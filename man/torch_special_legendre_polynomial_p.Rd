@@ -45,7 +45,8 @@ which suit standard normal data. \code{He(1)} is \code{x}, and \code{He(n + 1)} 
 }
 }
 \details{
-No gradient passes through these functions: autograd takes their results for constants.
+These functions have no derivative here, so a backward pass that reaches one is an error. To take
+a result for a constant, \verb{$detach()} the input.
 
 Hermite polynomials grow very fast with the degree. At a high one, such as 200 in float32, the
 result is \code{NaN}.

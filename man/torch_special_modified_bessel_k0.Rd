@@ -33,7 +33,8 @@ give the same times \code{exp(x)}, as \code{expon.scaled = TRUE} does in R. They
 }
 }
 \details{
-No gradient passes through these functions: autograd takes their results for constants.
+These functions have no derivative here, so a backward pass that reaches one is an error. To take
+a result for a constant, \verb{$detach()} the input.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

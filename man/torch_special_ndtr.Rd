@@ -31,9 +31,8 @@ does.
 }
 }
 \details{
-Use \code{torch_special_log_ndtr()} for very small chances. Far in the lower tail,
-\code{torch_special_ndtr()} has fewer correct digits than \code{pnorm()}. It has only about one left at -5
-in float32, or at -8 in float64.
+Use \code{torch_special_log_ndtr()} for very small chances. They become too small for float32 below
+about -13, and for float64 below about -37.
 }
 \examples{
 \dontshow{if (torch_is_installed()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -11,7 +11,7 @@ torch_special_zeta(self, other)
 at 1, and \code{NaN} below.}
 
 \item{other}{The number \code{q} at which the sum starts: a tensor, or R numbers. It is usually
-positive. A fraction below \code{-1e6} would take too long, and is an error.}
+positive. A number below \code{-1e6} that is not whole would take too long, and is an error.}
 }
 \value{
 A tensor with the shape of \code{self}, \link[=torch_operators]{broadcast} with that of \code{other}. It

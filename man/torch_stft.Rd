@@ -94,9 +94,9 @@ rebuild is complex.}
 \item{pad_mode}{What to pad with. \code{"reflect"} mirrors the signal, \code{"constant"} uses zeros,
 \code{"replicate"} repeats the end sample, and \code{"circular"} wraps around.}
 
-\item{align_to_window}{With \code{center = FALSE}, \code{TRUE} starts the window at the first sample,
-instead of the frame. That matters if the window is shorter than \code{n_fft}. It needs libtorch 2.7
-or later.}
+\item{align_to_window}{Only for \verb{$stft()}, with \code{center = FALSE}. If \code{TRUE}, the first window
+starts at the first sample. Otherwise the first frame does. That matters if the window is
+shorter than \code{n_fft}. It needs libtorch 2.7 or later.}
 
 \item{input}{A floating or complex signal, or a matrix with one signal in each row.}
 }

@@ -31,13 +31,14 @@ torch_nanmean(self, dim = NULL, keepdim = FALSE, dtype = NULL)
 # self$nanmean(dim = NULL, keepdim = FALSE, dtype = NULL)
 }
 \arguments{
-\item{self}{A tensor. A mean needs floating or complex numbers, unless \code{dtype} is given.}
+\item{self}{A tensor. \code{torch_mean()} needs floating or complex numbers, unless \code{dtype} is given.
+\code{torch_nanmean()} always needs floating numbers, and \code{torch_nansum()} takes no complex ones.}
 
 \item{dim}{The dimension to reduce, or a vector of several. \code{torch_prod()} takes only one.
 Leave it out to reduce them all.}
 
 \item{keepdim}{If \code{TRUE}, each reduced dimension stays, with size 1. The result then broadcasts
-against \code{self}.}
+against \code{self}. For \code{torch_prod()}, give \code{dim} too.}
 
 \item{dtype}{The dtype to convert \code{self} to first, such as \code{torch_double()} for more digits.}
 }

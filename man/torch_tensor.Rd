@@ -60,6 +60,9 @@ Unless you give \code{dtype}, it follows the type of \code{data}.\tabular{ll}{
 float32 keeps about 7 digits, where R's doubles have about 16. Give \code{dtype = torch_double()} to
 keep them all.
 
+A number that is too large for a floating dtype becomes \code{Inf}. For float32 the limit is about
+3e38.
+
 A number loses its fraction in an integer dtype. One that is outside the range of that dtype is
 an error.
 }

@@ -13,7 +13,7 @@ torch_threshold_(self, threshold, value)
 # self$hardshrink_backward(grad_out, lambd)
 }
 \arguments{
-\item{self}{A floating tensor.}
+\item{self}{A floating tensor. \code{torch_threshold_()} also takes integers, if \code{value} is whole.}
 
 \item{threshold}{A number. Elements that are less than or equal to it are replaced.}
 

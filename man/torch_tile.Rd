@@ -18,8 +18,8 @@ torch_repeat_interleave(self, repeats, dim = NULL, output_size = NULL)
 # self$repeat_interleave(repeats, dim = NULL, output_size = NULL)
 }
 \arguments{
-\item{self}{A tensor. You may leave it out of \code{torch_repeat_interleave()}, which then repeats the
-numbers 0, 1, 2 and so on. Add 1 to use those as positions.}
+\item{self}{A tensor. You may leave it out of \code{torch_repeat_interleave()}, and give \code{repeats} by
+name. It then repeats the numbers 0, 1, 2 and so on. Add 1 to use those as positions.}
 
 \item{dims}{The number of copies along each dimension. If there are too few counts, they apply to
 the last dimensions. If there are too many, dimensions are added at the front.}

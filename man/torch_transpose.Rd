@@ -72,7 +72,8 @@ The methods that end in \verb{_}, such as \verb{$t_()}, change the tensor in pla
 }
 \details{
 No element moves in memory. The result only reads them in another order, so it is usually not
-contiguous. Before \verb{$view()}, call \verb{$contiguous()} on it, or else use \code{\link[=torch_reshape]{torch_reshape()}}.
+\emph{contiguous}, which means stored row by row with no gaps. Before \verb{$view()}, call \verb{$contiguous()}
+on it, or else use \code{\link[=torch_reshape]{torch_reshape()}}.
 }
 \section{What counts from 1}{
 

@@ -72,7 +72,8 @@ sort. With its counts, it is like \code{\link[base:rle]{base::rle()}}.
 With \code{dim}, they compare whole slices, such as the rows of a matrix.
 }
 \details{
-\code{NaN} does not equal itself, so each \code{NaN} is kept as a value of its own.
+\code{NaN} does not equal itself, so each \code{NaN} is kept as a value of its own. So is each slice
+that holds one.
 }
 \section{What counts from 1}{
 

@@ -54,8 +54,9 @@ Use \code{\link[=torch_where]{torch_where()}} instead. \code{print()} works, and
 \item The shape of a tensor cannot depend on values, as that of \code{x[x > 0]} does.
 \item To fill a new tensor with a sample's values, make it from the sample. Use \code{x$new_zeros()} or
 \code{torch_zeros_like(x)}, and not \code{torch_zeros()}.
-\item Arithmetic with an R number gives at least one dimension. So mapping \code{function(x) 2 * x} over a
-vector gives a matrix with one column. End \code{f} with \verb{$squeeze()} to get a vector.
+\item A sample with no dimensions gains one if an R value is on the left of an operator, or if you
+compare it with an R value. So mapping \code{function(x) 2 * x} or \code{function(x) x > 0} over a vector
+gives a matrix with one column. Write \code{x * 2} or \code{x$gt(0)} to get a vector.
 \item Return everything that you need. A sample's tensor that \code{f} stores elsewhere cannot be used
 afterwards.
 }

@@ -17,7 +17,8 @@ one shape.}
 \item{condition}{A bool tensor.}
 }
 \value{
-A new tensor of the broadcast shape. Its dtype is the one that \code{self + other} would have.
+A new tensor of the broadcast shape. It has the \link[=torch_operators]{common dtype} of \code{self}
+and \code{other}. An integer tensor stays integer beside a whole R number.
 
 With \code{condition} alone, a list with an int64 vector for each dimension. These positions count
 from 1.

@@ -33,9 +33,8 @@ has the common dtype of the arguments, or float32 for integers and logicals.
 }
 \description{
 Entropies and log-likelihoods have terms such as \code{p * log(p)}, which should count as 0 when \code{p}
-is
-0. Plain arithmetic gives \code{NaN} there, because \code{log(0)} is \code{-Inf}. These functions give 0. They
-work element by element.
+is zero. Plain arithmetic gives \code{NaN} there, because \code{log(0)} is \code{-Inf}. These functions give 0.
+They work element by element.
 \itemize{
 \item \code{torch_xlogy()} computes \code{self * log(other)}, and gives 0 where \code{self} is 0.
 \code{torch_special_xlogy()} is another name for it, and \verb{$xlogy_()} changes the tensor in place.

@@ -30,7 +30,8 @@ autograd_set_grad_mode(enabled)
 \code{NULL}, invisibly.
 }
 \description{
-While autograd is off, torch does not record operations, so no gradient can pass through them.
+Autograd is the part of torch that records operations, so that it can compute gradients later.
+While it is off, nothing is recorded, so no gradient can pass through those operations.
 Turn it off to make predictions with less memory, or to change a parameter in place.
 \itemize{
 \item \code{with_no_grad()} runs \code{code} with autograd off.
