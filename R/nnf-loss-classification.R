@@ -174,12 +174,13 @@ likelihood_loss <- function(operator, input, target, weight, ignore_index, reduc
 
 # A score of -Inf for a class of probability 0 adds nothing, but libtorch would make it NaN.
 finite_where_ruled_out <- function(input, target) {
-  if (!tensor_fact(input, "dtype")$is_floating_point) {
+  if (!is_inexact(input)) {
     return(input)
   }
-  is_moot <- aten("logical_and", aten("isneginf", input), aten("eq.Scalar", target, 0))
-  # Half the least number leaves room to subtract the greatest score.
-  aten("where.ScalarSelf", is_moot, torch_finfo(input$dtype)$min / 2, input)
+  is_moot <- aten("logical_and", aten("isneginf", input), aten("logical_not", target))
+  # Far below any score, with room to subtract the greatest score.
+  lowest <- if (constant_name(tensor_fact(input, "dtype")) == "float16") -3e4 else -1e38
+  aten("where.ScalarSelf", is_moot, lowest, input)
 }
 
 smoothed_cross_entropy <- function(input, target, weight, code, ignored, smoothing) {

@@ -63,7 +63,7 @@ other_tensor_member <- function(x, name) {
     T = if (x$ndim == 2L) aten("t", x) else reversed_dimensions(x),
     H = aten("matrix_H", x),
     layout = tensor_fact(x, "layout"),
-    is_cpu = , is_meta = , is_mps = , is_xpu = x$device$type == substring(name, 4L),
+    is_meta = , is_mps = , is_xpu = x$device$type == substring(name, 4L),
     is_mkldnn = layout_name(x) == "mkldnn",
     itemsize = tensor_fact(x, "element_size"),
     nbytes = dense_bytes(x),

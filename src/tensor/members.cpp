@@ -33,6 +33,7 @@ const std::unordered_map<std::string_view, NamedFact>& facts() {
       {"ndim", {[](T, Info x) { return Rf_ScalarInteger(static_cast<int>(x.rank)); }, true}},
       {"dtype", {[](T, Info x) { return constant_for(LANTERN_KIND_DTYPE, x.dtype); }, true}},
       {"device", {[](T, Info x) { return device_for(x.device); }, true}},
+      {"is_cpu", {[](T, Info x) { return flag(x.device.type == LANTERN_CPU); }, true}},
       {"is_cuda", {[](T, Info x) { return flag(x.device.type == LANTERN_CUDA); }, true}},
       {"is_leaf", {[](T, Info x) { return flag(x.flags & LANTERN_TENSOR_LEAF); }, true}},
       {"requires_grad",

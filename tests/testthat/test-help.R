@@ -34,7 +34,8 @@ test_that("a page that lacks a part is reported", {
   expect_identical(problems_of_page(value = NULL), "f: no value")
   expect_identical(problems_of_page(value = " "), "f: no value")
   for (arguments in list(NULL, "\\item{y}{A number.}", "\\item{x}{}")) {
-    expect_identical(problems_of_page(arguments = arguments), "f: the argument `x` is not described")
+    problems <- problems_of_page(arguments = arguments)
+    expect_identical(problems, "f: the argument `x` is not described")
   }
   for (examples in list(NULL, "g(1)", "f", "# f(1)", "'f(1)'", "\\dontrun{f(1)}")) {
     expect_identical(problems_of_page(examples = examples), "f: no example calls `f`")
