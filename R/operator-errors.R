@@ -34,10 +34,8 @@ common_remedies <- c(
   ),
   "^[Oo]nly Tensors of floating point (and complex )?dtype can require gradients" =
     "Convert the tensor with `$float()`, or make it from doubles, such as `1` and not `1L`.",
-  "^Found dtype \\w+ but expected \\w+" = paste(
-    "If this is a loss, give `target` the dtype of `input`,",
-    "as with `target$to(dtype = input$dtype)`."
-  ),
+  "^a leaf Variable that requires grad is being used in an in-place operation" =
+    "Change it inside `with_no_grad()`, or leave out the `_` to get a new tensor.",
   "must have the same dtype, but got|to have (the )?same dtype, but|^Input type .* be the same$" =
     paste(
       "Convert one tensor to match the other, as with `$float()` or `$to()`.",

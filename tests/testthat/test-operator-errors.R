@@ -106,6 +106,7 @@ test_that("common mistakes get a remedy after libtorch's own words", {
   expect_refusals(
     "torch_error",
     (x * 2)$backward() ~ "scalar outputs.*sum.*`gradient`",
+    x$sub_(1) ~ "in-place operation.*with_no_grad",
     tt(1L)$requires_grad_() ~ "require gradients.*\\$float",
     nn_linear(2, 1)(x$double()) ~ "same dtype.*match its parameters",
     nnf_elu(tt(1L)) ~ "not implemented for 'Long'.*\\$float",
@@ -113,7 +114,6 @@ test_that("common mistakes get a remedy after libtorch's own words", {
     torch_gcd(x, x) ~ "not implemented for 'Float'.*\\$long",
     tt(1L)$add_(0.5) ~ "can't be cast.*in place",
     tt(TRUE) - tt(TRUE) ~ "^Subtraction[^^]*\\$long[^^]*$", -tt(TRUE) ~ "^Negation[^~]*`!`",
-    torch_bincount(tt(0:1)) ~ "starts at 1[^-]*add `1L`",
-    nnf_mse_loss(x, tt(1:2))$backward() ~ "Found dtype Long but expected Float.*`target`"
+    torch_bincount(tt(0:1)) ~ "starts at 1[^-]*add `1L`"
   )
 })

@@ -139,7 +139,10 @@ test_that("R's integers and doubles both serve where an operator wants one dtype
   expect_tensor(torch_dot(tt(1:2), c(big, 1)), big + 2, "int64")
 
   scheme <- function(zero_points) {
-    torch_quantize_per_channel(torch_ones(2, 3), c(0.1, 0.5), zero_points, 0, "qint8")$qscheme()
+    # A later libtorch warns that quantized tensors are deprecated.
+    suppressWarnings(
+      torch_quantize_per_channel(torch_ones(2, 3), c(0.1, 0.5), zero_points, 0, "qint8")$qscheme()
+    )
   }
   expect_true(scheme(c(0, 0)) == torch_per_channel_affine())
   expect_identical(format(scheme(c(0, 0.5))), "torch_per_channel_affine_float_qparams")
