@@ -7,8 +7,8 @@
 #'
 #' * `nn_utils_fuse_conv_bn_eval()` and `nn_utils_fuse_linear_bn_eval()` take the two modules, and
 #'   give one new layer that computes `bn(layer(x))`.
-#' * `nn_utils_fuse_conv_bn_weights()` and `nn_utils_fuse_linear_bn_weights()` take the modules'
-#'   tensors, and give the new weight and bias.
+#' * `nn_utils_fuse_conv_bn_weights()` and `nn_utils_fuse_linear_bn_weights()` take the tensors
+#'   of the modules, and give the new weight and bias.
 #'
 #' @details
 #' Each output channel has the factor `scale = bn_w / sqrt(bn_rv + bn_eps)`. Its weights are

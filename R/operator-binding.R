@@ -35,6 +35,7 @@
 #' * `axis` in [torch_quantize_per_channel()], and the result of `$q_per_channel_axis()`;
 #' * the result of [contrib_sort_vertices()], and that of [torch_repeat_interleave()] without
 #'   `self`;
+#' * the result of [torch_randperm()], and the points at which [torch_tensor_split()] cuts;
 #' * `path` in [torch_einsum()];
 #' * offsets into a tensor's storage, as in [torch_as_strided()];
 #' * the indices of the compressed sparse layouts, as in [torch_sparse_csr_tensor()].

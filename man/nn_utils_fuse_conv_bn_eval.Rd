@@ -68,8 +68,8 @@ in predicting. Do it when training is over.
 \itemize{
 \item \code{nn_utils_fuse_conv_bn_eval()} and \code{nn_utils_fuse_linear_bn_eval()} take the two modules, and
 give one new layer that computes \code{bn(layer(x))}.
-\item \code{nn_utils_fuse_conv_bn_weights()} and \code{nn_utils_fuse_linear_bn_weights()} take the modules'
-tensors, and give the new weight and bias.
+\item \code{nn_utils_fuse_conv_bn_weights()} and \code{nn_utils_fuse_linear_bn_weights()} take the tensors
+of the modules, and give the new weight and bias.
 }
 }
 \details{

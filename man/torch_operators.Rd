@@ -37,6 +37,7 @@ first";
 \item \code{axis} in \code{\link[=torch_quantize_per_channel]{torch_quantize_per_channel()}}, and the result of \verb{$q_per_channel_axis()};
 \item the result of \code{\link[=contrib_sort_vertices]{contrib_sort_vertices()}}, and that of \code{\link[=torch_repeat_interleave]{torch_repeat_interleave()}} without
 \code{self};
+\item the result of \code{\link[=torch_randperm]{torch_randperm()}}, and the points at which \code{\link[=torch_tensor_split]{torch_tensor_split()}} cuts;
 \item \code{path} in \code{\link[=torch_einsum]{torch_einsum()}};
 \item offsets into a tensor's storage, as in \code{\link[=torch_as_strided]{torch_as_strided()}};
 \item the indices of the compressed sparse layouts, as in \code{\link[=torch_sparse_csr_tensor]{torch_sparse_csr_tensor()}}.

@@ -67,7 +67,7 @@ install_as_on_windows <- function(code, address, library) {
 }
 
 test_that("the README's line installs torch and all its imports, with no complaint", {
-  line <- grep("^install.packages\\(.*ADDRESS", readLines(source_path("README.md")), value = TRUE)
+  line <- grep('^install.packages\\("torch"', readLines(source_path("README.md")), value = TRUE)
   expect_length(line, 1L)
   known <- utils::installed.packages()
   needs <- tools::package_dependencies("torch", known, c("Depends", "Imports"), TRUE)$torch

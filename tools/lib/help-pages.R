@@ -44,6 +44,8 @@ stopifnot(cuda_is_available() == has_gpu)
 pages <- lapply(tools::Rd_db("torch"), read_page)
 if (has_gpu) pages <- Filter(asks_for_gpu, pages)
 grDevices::pdf(NULL)
+# Examples show errors with try().
+options(try.outFile = nullfile())
 set.seed(1)
 torch_manual_seed(1)
 findings <- unlist(lapply(pages, example_problems, has_gpu))
