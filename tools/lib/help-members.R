@@ -30,14 +30,11 @@ roclet_process.roclet_help <- function(x, blocks, env, base_path) {
     topics[[file]]$add(member_usage(members[[file]], env))
     topics[[file]]$add(counting_section(members[[file]], env))
   }
-  index <- topics$tensor_methods.Rd
-  if (!is.null(index)) index$add(member_index(topics, members))
+  topics$tensor_methods.Rd$add(member_index(topics, members))
   topics
 }
 
 is_member <- function(names) startsWith(names, "$")
-
-is_property <- function(name, env) is_member(name) && substring(name, 2L) %in% env$tensor_properties
 
 formals_of <- function(name, env) {
   if (!is_member(name)) {
@@ -69,15 +66,13 @@ usage_section <- function(lines) {
 member_usage <- function(names, env) {
   lines <- unlist(lapply(names[is_member(names)], function(name) {
     callee <- paste0("self", member_code(name))
-    if (is_property(name, env)) callee else call_lines(callee, formals_of(name, env)[-1L])
+    is_property <- substring(name, 2L) %in% env$tensor_properties
+    if (is_property) callee else call_lines(callee, formals_of(name, env)[-1L])
   }))
   if (length(lines) > 0L) usage_section(c("## With a tensor `self`:", paste("#", lines)))
 }
 
-rd_name <- function(name, env) {
-  code <- if (is_member(name)) member_code(name) else name
-  sprintf(if (is_property(name, env)) "\\code{%s}" else "\\code{%s()}", code)
-}
+rd_call <- function(name) sprintf("\\code{%s()}", if (is_member(name)) member_code(name) else name)
 
 in_words <- function(items) {
   if (length(items) == 1L) items else paste(toString(head(items, -1L)), "and", tail(items, 1L))
@@ -107,7 +102,7 @@ counting_section <- function(names, env) {
   if (length(clauses) == 0L) {
     return(NULL)
   }
-  sharers <- split(vapply(names(clauses), rd_name, "", env = env), factor(clauses, unique(clauses)))
+  sharers <- split(vapply(names(clauses), rd_call, ""), factor(clauses, unique(clauses)))
   sentences <- sprintf("In %s, %s from 1.", vapply(sharers, in_words, ""), names(sharers))
   roles <- unlist(lapply(names(clauses), function(name) env$operator_descriptions[[name]]$roles))
   if ("dim" %in% roles) {

@@ -54,7 +54,6 @@ read_page <- function(rd) {
   list(
     name = text_of("\\name"), title = text_of("\\title"), aliases = text_of("\\alias"),
     description = text_of("\\description"), value = text_of("\\value"),
-    concepts = text_of("\\concept"),
     arguments = unlist(lapply(items, function(item) strsplit(rd_text(item[[1L]]), ", *"))),
     mentioned = sub("^[a-z]*\\$", "$", gsub("`|\\(.*", "", vapply(prose, rd_text, ""))),
     code = code, used = names_used(code),
